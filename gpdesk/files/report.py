@@ -97,6 +97,11 @@ def methods(scene: Scene, fit: Fit) -> str:
             len(fit.members) > 1,
             "Predictions were averaged over an approximation to the hyperparameters' posterior.",
         ),
+        (
+            fit.widening > 1,
+            f"The posterior's spread was multiplied by {fit.widening:.3g}, so that it agrees with "
+            "the leave-one-out errors.",
+        ),
         (not fit.exact, f"The posterior was approximated, with the {fit.solver} solver."),
         (
             True,

@@ -19,6 +19,7 @@ from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.pairs import Pairs
 from gpdesk.gp.posterior import Posterior
+from gpdesk.gp.space import Space
 from gpdesk.gp.trial import Trial
 
 _SAMPLED_ROWS = 100
@@ -36,17 +37,42 @@ class Member:
 
 
 def average(best: Trial) -> tuple[Member, ...]:
-    data = best.problem.data
-    reach = float(np.interp(len(data.sites), _FADE, (1, 0)))
-    if not reach or (information := best.gradient.information) is None:
-        return (Member(best.posterior, 1.0),)
-    covariance = _inverse(information, float(best.space.firmness.min()))
-    few = len(data) <= _SAMPLED_ROWS
-    members = _sampled(best, covariance) if few else _along_axes(best, covariance * reach**2)
+    members = _plausible(best)
     total = sum(member.weight for member in members)
     return tuple(Member(m.posterior, m.weight / total) for m in members) or (
         Member(best.posterior, 1.0),
     )
+
+
+def widening(best: Posterior) -> float:
+    """The factor on the band that makes it as wide as the leave-one-out errors, if they ask more.
+
+    Where the kernel does not suit the data, the likelihood can settle on far too narrow a band,
+    and cross-validation gives the better size (Bachoc, 2013). Along one input close neighbours
+    make the two agree, and with few rows the average over the values has widened it already.
+    """
+    model, data = best.model, best.problem.data
+    if model.training == "ml" or data.dimensions == 1 or len(data) <= _SAMPLED_ROWS:
+        return 1.0
+    if not Space(model, best.problem).growth.any():
+        return 1.0
+    rows = best.row_inverse()
+    chance = np.sqrt(2 / len(data))  # the standard error of a mean of squared standard normals
+    return float(np.sqrt(max(1.0, np.mean(rows.weights**2 / rows.diagonal) - chance)))
+
+
+def _plausible(best: Trial) -> list[Member]:
+    data, centre = best.problem.data, best
+    if (factor := widening(best.posterior)) > 1:
+        with suppress(NumericalError):
+            centre = best.moved(best.point + best.space.growth * np.log(factor))
+    reach = float(np.interp(len(data.sites), _FADE, (1, 0)))
+    if not reach or (information := best.gradient.information) is None:
+        return [Member(centre.posterior, 1.0)]
+    covariance = _inverse(information, float(best.space.firmness.min()))
+    if len(data) <= _SAMPLED_ROWS:
+        return _sampled(best, covariance)
+    return _along_axes(centre, covariance * reach**2)
 
 
 def _inverse(information: Array, least: float) -> Array:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from gpdesk.gp import formula
 from gpdesk.gp.arguments import as_count, as_inputs
 from gpdesk.gp.arrays import Array, Indices
-from gpdesk.gp.averaging import Member, average
+from gpdesk.gp.averaging import Member, average, widening
 from gpdesk.gp.data import Data
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.model import Model
@@ -96,6 +96,11 @@ class Fit:
     def jitter(self) -> float:
         """The standard deviation that had to be added to the noise to factorise; usually 0."""
         return float(np.sqrt(self.best.solver.jitter))
+
+    @cached_property
+    def widening(self) -> float:
+        """The factor by which the band was widened to agree with leave-one-out; usually 1."""
+        return widening(self.best)
 
     @cached_property
     def outliers(self) -> Indices:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpdesk.gp.arrays import Array
+from gpdesk.gp.confounding import best_alternative
 from gpdesk.gp.data import Data
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.fit import Fit
@@ -81,15 +82,17 @@ def _summit(model: Model, problem: Problem, reporter: "_Reporter", near: Model |
         return start.climbed(_tolerance(problem), reporter).posterior
     small, *larger = sketches(problem)
     found = _explanations(space, small, problem, reporter)
-    if not larger:
+    if larger:
+        points = _distinct(trial.point for trial in found)
+        for part in larger:
+            best = _best(space, part, points) or Trial(space, part, space.guess)
+            best = best.climbed(_tolerance(part) if part is problem else _CLOSE_ENOUGH, reporter)
+            points = [best.point]
+    else:
         best = max(found, key=height, default=None) or Trial(space, problem, space.guess)
-        return best.climbed(_tolerance(problem), reporter).posterior
-    points = _distinct(trial.point for trial in found)
-    for part in larger:
-        best = _best(space, part, points) or Trial(space, part, space.guess)
-        best = best.climbed(_tolerance(part) if part is problem else _CLOSE_ENOUGH, reporter)
-        points = [best.point]
-    return best.posterior
+        best = best.climbed(_tolerance(problem), reporter)
+    other = best_alternative(best, reporter)
+    return (best if other is best else other.climbed(_tolerance(problem), reporter)).posterior
 
 
 def _tolerance(problem: Problem) -> float:

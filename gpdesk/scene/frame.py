@@ -104,6 +104,8 @@ class Renderer:
         fit = self._fits[subject] = self._fits.get(subject) or fit_of(subject)
         if subject.mode != "trained":
             return fit, ""
+        if round(fit.widening, 1) > 1:
+            return fit, f" (band widened {fit.widening:.1f}×)"
         return fit, " (averaged)" if len(fit.members) > 1 else " (best values)"
 
 

@@ -80,3 +80,27 @@ def test_information_that_swamps_the_prior_still_gives_a_spread(monkeypatch):
     monkeypatch.setattr(Trial, "gradient", swamped)
     fit = Fit.of(best.model, best.data)
     assert np.isfinite(fit.predict(x[:, None] + 0.5).sd).all()
+
+
+def ridge_with_a_step(n, seed=1):
+    rng = np.random.default_rng(seed)
+    x = rng.random((n, 2))
+    y = (x[:, 0] > 0.5) + x[:, 1]
+    return x, y + rng.normal(0, 0.003 * y.std(), n)
+
+
+def test_a_band_that_leave_one_out_finds_too_narrow_is_widened():
+    x, y = ridge_with_a_step(2150)
+    fit, new_x = gpdesk.fit(x[:150], y[:150]), x[150:]
+    plain = Fit.of(fit.model.held(), fit.data)
+    errors = [(y[150:] - p.mean) / p.sd_observed for p in (f.predict(new_x) for f in (fit, plain))]
+    assert (fit.widening > 1.2, plain.widening) == (True, 1)
+    assert np.mean(errors[0] ** 2) < 0.75 * np.mean(errors[1] ** 2)
+
+
+def test_a_band_that_suits_the_data_is_left_alone():
+    rng = np.random.default_rng(0)
+    x = rng.random((450, 3))
+    fit = gpdesk.fit(x, np.sin(3 * x).sum(axis=1) + rng.normal(0, 0.05, 450))
+    assert fit.widening == 1
+    assert fit.members[0].posterior is fit.best

@@ -12,6 +12,7 @@ from gpdesk.gp.cancel import Cancelled, cancel_when
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.training import train
+from tests.benchmarks.accuracy import folds
 
 RBF_MODEL = Model(formula.parse("rbf"))
 
@@ -89,3 +90,12 @@ def test_a_preview_from_an_earlier_answer_follows_a_moved_point():
     moved = Data(data.x, data.y + 0.2 * (np.arange(60) == 7))
     preview = train(RBF_MODEL, moved, near=train(RBF_MODEL, data).model)
     assert preview.parameters == pytest.approx(train(RBF_MODEL, moved).parameters, rel=0.01)
+
+
+def test_inputs_that_stand_in_for_one_another_do_not_hide_the_best_optimum():
+    """The hulls' measures are confounded. These lengths are scikit-learn's, after restarts."""
+    x, y, _, _ = list(folds("yacht"))[5]
+    lengths = x.std(axis=0) * [7.71, 1.39, 4.87e4, 33.9, 17.2, 2.43]
+    start = f"matern52(length=[{', '.join(f'~{length}' for length in lengths)}])"
+    hinted = gpdesk.fit(x, y, kernel=start).log_marginal_likelihood
+    assert gpdesk.fit(x, y).log_marginal_likelihood > hinted - 0.5
