@@ -12,6 +12,7 @@ from gpdesk.files.reading.rows import Piece, Row
 
 _EDGE = 500  # rows at either end that stay rows, because headers and footers hide among them
 _PIECE_CELLS = 20_000  # packed at a time
+_MOST_ASIDES = 1000
 _SAMPLE = 20  # rows that show a header where the columns are
 
 _DAMAGED_NUMBER = re.compile(r"[<>~≈≤≥]\s*\d.*|[-+]?\d+[.,]\d.*|[a-z.]+ [-+]?\d+[.,]\d+")
@@ -40,6 +41,7 @@ class Block:
         self.head: list[Row] = []
         self.middle: list[Piece] = []
         self.tail: list[Row] = []
+        self.asides: dict[str, Row] = {}  # as in `Pattern`
         self.form = ""  # the usual kind in each column
         self.width = 0  # the usual number of cells
         self.size = 0
@@ -81,6 +83,12 @@ class Block:
         self.middle.append(piece)
         self.tail = []
         self.size += len(piece.lines)
+
+    def pass_over(self, row: Row) -> None:
+        """Notes a line between two rows, but no header: the next table's may have its shape."""
+        heading = any(row.text == heading.text for heading in self.header.rows)
+        if (row.blank or row.comment) and not heading and len(self.asides) < _MOST_ASIDES:
+            self.asides[row.shape] = row
 
     def pieces(self) -> list[Piece]:
         head, tail = ([Piece.of(rows)] if rows else [] for rows in (self.head, self.tail))

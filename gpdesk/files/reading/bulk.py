@@ -2,14 +2,18 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gpdesk.files.reading.kinds import EMPTY, MISSING, NUMBER, VALUES, kinds_of
-from gpdesk.files.reading.rows import SPACES, WIDE_SPACES, Piece, Row
+from gpdesk.files.reading.dialect import split_rows
+from gpdesk.files.reading.kinds import EMPTY, MISSING, NUMBER, TEXT, VALUES, kinds_of
+from gpdesk.files.reading.rows import SPACES, WIDE_SPACES, Pattern, Piece, Row
 from gpdesk.files.reading.shapes import Texts, shapes_of
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
@@ -22,18 +26,51 @@ _EPOCH = np.datetime64(0, "s")
 
 
 def parse_in_bulk(
-    text: str, stretch: slice, first_line: int, separator: str, model: Sequence[Row]
+    text: str, stretch: slice, first_line: int, separator: str, pattern: Pattern
 ) -> Piece | None:
-    """None if any line needs a closer look than rows like `model` do."""
-    width = max(len(row.cells) for row in model)
+    """None if any line needs a closer look than those of `pattern` do."""
+    if separator == WIDE_SPACES:
+        return None
+    if not pattern.asides:
+        return _parse_rows(lambda: text[stretch], first_line, separator, pattern)
+
+    shapes = shapes_of([text[stretch]])[0].split("\n")[:-1]
+    is_row = [shape not in pattern.asides for shape in shapes]
+    resuming = {
+        shape for shape, a, b in zip(shapes, [False, *is_row], is_row, strict=False) if b > a
+    }
+    if not is_row[-1] or not all(_resumes(shape, separator, pattern) for shape in resuming):
+        return None
+    kept = np.array(is_row)
+
+    def rows() -> str:
+        return "\n".join([*compress(text[stretch].split("\n"), kept.tolist()), ""])
+
+    if (piece := _parse_rows(rows, first_line, separator, pattern)) is None:
+        return None
+    counts = Counter(shapes)
+    blank_count = sum(counts[shape] for shape, row in pattern.asides.items() if row.blank)
+    return replace(piece, lines=first_line + np.flatnonzero(kept), blank_count=blank_count)
+
+
+def _resumes(shape: str, separator: str, pattern: Pattern) -> bool:
+    """After a gap, a row of another width, or with words among values, may start another table."""
+    kinds = next(split_rows([shape], separator)).kinds
+    words = (i for i, kind in enumerate(kinds) if kind == TEXT)
+    return len(kinds) == len(pattern.rows[-1].kinds) and all(map(pattern.has_words, words))
+
+
+def _parse_rows(
+    rows: Callable[[], str], first_line: int, separator: str, pattern: Pattern
+) -> Piece | None:
+    """`rows` makes the text when it is needed, so that no piece has to keep a copy."""
+    model, width = pattern.rows, pattern.width
     shapes = [_shapes(model, column) for column in range(width)]
     written = "".join(row.cells[i] for row in model for i, k in enumerate(row.kinds) if k == NUMBER)
     decimal = "," if separator != "," and "," in written and "." not in written else "."
     numbers = {i for i in range(width) if all(map(_PLAIN[decimal].fullmatch, shapes[i]))}
     dates = [i for i in range(width) if shapes[i] and all(map(_ISO.fullmatch, shapes[i]))]
-    part = text[stretch]
-    if separator == WIDE_SPACES:
-        return None
+    part = rows()
     if 0 not in numbers and 0 not in dates and _COMMENT.search(part):
         return None
 
@@ -70,7 +107,7 @@ def parse_in_bulk(
     values = {i: frame[i].to_numpy(float) for i in numbers}
     if any(frame[i].dtype.kind != "M" for i in dates):
         return None
-    moments = {i: _seconds(frame[i]) for i in dates}
+    moments = {i: seconds_of(frame[i]) for i in dates}
     words = {
         i: frame[i].to_numpy(object) for i in range(width) if i not in numbers and i not in moments
     }
@@ -84,7 +121,7 @@ def parse_in_bulk(
             return np.full(len(lines), "", object)
         if column in words:
             return _stripped(words[column])
-        again = parse(text[stretch].encode(errors="replace"), usecols=[column], dtype=object)
+        again = parse(rows().encode(errors="replace"), usecols=[column], dtype=object)
         return _stripped(again[column].to_numpy(object))
 
     lines = np.arange(first_line, first_line + len(frame))
@@ -109,7 +146,7 @@ def _shapes(model: Sequence[Row], column: int) -> set[str]:
     return set(shapes_of([row.cells[column] for row in filled])) - {""}
 
 
-def _seconds(moments: "pd.Series[Any]") -> Array:
+def seconds_of(moments: "pd.Series[Any]") -> Array:
     stamps = moments.to_numpy(f"M8[{moments.dt.unit}]")  # in UTC, if they have a zone
     return np.asarray((stamps - _EPOCH) / np.timedelta64(1, "s"))
 

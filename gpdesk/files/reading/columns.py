@@ -14,6 +14,7 @@ from gpdesk.files.reading.kinds import DATE, EMPTY, NO_VALUE, NUMBER, TIME
 from gpdesk.files.reading.names import named
 from gpdesk.files.reading.numbers import Numbers
 from gpdesk.files.reading.records import Doubt
+from gpdesk.files.reading.rows import STORED
 from gpdesk.files.reading.shapes import Texts
 from gpdesk.files.reading.survey import RawColumn, survey
 from gpdesk.gp.arrays import Array, Mask
@@ -119,7 +120,7 @@ def _draft(raw: RawColumn, options: ReadOptions, separator: str | None) -> _Draf
     marks = {piece.decimal for piece in raw.pieces if raw.index in piece.numbers}
     mark = _agreed(marks) or "."
     customary = mark == ("," if separator == ";" else ".") and options.decimal in (None, mark)
-    if len(marks) > 1 or (marks and not customary):
+    if len(marks) > 1 or (marks - {STORED} and not customary):
         # The mark with which pandas parsed stands only if the cells around prove it.
         around = Numbers.of(replace(found, parsed=np.full_like(found.parsed, np.nan)), mark)
         whole = not around.lone.any() and not np.any(found.parsed > np.floor(found.parsed))

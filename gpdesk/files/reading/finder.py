@@ -8,7 +8,7 @@ from gpdesk.files.reading.block import Block
 from gpdesk.files.reading.header import find_header
 from gpdesk.files.reading.kinds import TEXT, count_values
 from gpdesk.files.reading.limits import check_shape
-from gpdesk.files.reading.rows import SPACES, WIDE_SPACES, Piece, Row, Source
+from gpdesk.files.reading.rows import SPACES, WIDE_SPACES, Pattern, Piece, Row, Source
 
 _STRAY = 3  # so few rows may be an interruption of a table, and not a table
 _MODEL = 32  # rows that show what the rest will be like
@@ -27,7 +27,7 @@ class Finder:
         self._current: Block | None = None
         self._main: Block | None = None  # the last that was clearly a table
 
-        for item in source.scan(self._model):
+        for item in source.scan(self._pattern):
             if isinstance(item, Piece):
                 self._take_piece(item)
             else:
@@ -35,15 +35,20 @@ class Finder:
         for block in self.blocks:
             block.review()
 
-    def _model(self) -> Sequence[Row]:
+    def _pattern(self) -> Pattern | None:
         block = self._current
-        if block is None or self._gap or block.size < _MODEL:
-            return ()
-        return (block.tail if len(block.tail) > _STRAY else block.head)[-_MODEL:]
+        if block is None or block.size < _MODEL:
+            return None
+        if any(row.shape not in block.asides for row in self._gap):
+            return None
+        rows = block.tail if len(block.tail) > _STRAY else block.head
+        return Pattern(rows[-_MODEL:], block.asides)
 
     def _take_piece(self, piece: Piece) -> None:
         assert self._current
         self._current.add_piece(piece)
+        self._gap.clear()
+        self.blank_count += piece.blank_count
         check_shape(self._current.size, piece.width)
 
     def _take_row(self, row: Row) -> None:
@@ -78,6 +83,9 @@ class Finder:
         if block is current and self._gap_is_damaged_rows(block):
             for damaged in self._gap:
                 block.add(damaged)
+        elif block is current:
+            for aside in self._gap:
+                block.pass_over(aside)
         block.add(row)
         self._gap.clear()
         self._current = block

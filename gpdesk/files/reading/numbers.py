@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdesk.files.reading.number_spelling import Style, number_spelling
+from gpdesk.files.reading.rows import STORED
 from gpdesk.files.reading.shapes import Stored
 from gpdesk.files.reading.survey import Survey
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.cancel import checkpoint
 
 _SURE = {Style.LONE_POINT: Style.POINT, Style.LONE_COMMA: Style.COMMA}
+_PROVES = {".": Style.POINT, ",": Style.COMMA, STORED: Style.PLAIN}
 _SAME_DIGITS = 0.02  # in log10: values that differ by under 5%, apart from a power of ten
 
 
@@ -28,7 +30,7 @@ class Numbers:
         values = survey.parsed
         styles = (~np.isnan(values)).astype(np.int8)  # PLAIN or NONE
         fractional = (values != np.rint(values)) & (styles == Style.PLAIN)
-        styles[fractional] = Style.POINT if parsed_with == "." else Style.COMMA
+        styles[fractional] = _PROVES[parsed_with]
         values = values.copy() if survey.groups else values
         spelt = [(g, s) for g in survey.groups if (s := number_spelling(g.shape))]
         units = Counter({"": int(np.count_nonzero(styles))})

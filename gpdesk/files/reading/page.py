@@ -66,7 +66,7 @@ class Page:
 
     def _words_only(self) -> list[Block]:
         """A table without any value, which only its even rows tell from prose."""
-        rows = (r for r in self._source.scan(tuple) if isinstance(r, Row) and not r.blank)
+        rows = (r for r in self._source.scan(lambda: None) if isinstance(r, Row) and not r.blank)
         if (first := next(rows, None)) is None:
             return []
         if not self._pasted and re.search(r"\d\.\d", first.text):

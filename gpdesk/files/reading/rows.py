@@ -8,11 +8,12 @@ from typing import Protocol
 import numpy as np
 
 from gpdesk.files.reading.kinds import EMPTY, MISSING, TEXT, count_values, kinds_of
-from gpdesk.files.reading.shapes import Texts
+from gpdesk.files.reading.shapes import Texts, shapes_of
 from gpdesk.gp.arrays import Array, Indices
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 WIDE_SPACES = "  "  # two or more, so that a cell may hold single ones
+STORED = "stored"  # as a decimal mark: a workbook's numbers have none, and prove none
 
 _COMMENT = re.compile(r"\s*(?:#|%|//|!)")
 _RULE = re.compile(r"[\s#%|+:,;]*(?:-{3}|={3}|_{3}|\*{3}|─{3})[-=_*─\s|+:,;]*")
@@ -30,6 +31,10 @@ class Row:
     def of(cls, line: int, cells: list[str], text: str, span: int = 1) -> "Row":
         cells = cells or [""]
         return cls(line, cells, kinds_of(cells), text, span)
+
+    @property
+    def shape(self) -> str:
+        return shapes_of([self.text])[0]
 
     @property
     def reach(self) -> int:
@@ -66,6 +71,7 @@ class Piece:
     dates: Mapping[int, Array] = field(default_factory=dict)
     decimal: str = "."  # with which `numbers` were parsed
     width: int = 0
+    blank_count: int = 0  # of the lines between its rows
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Piece":
@@ -76,6 +82,21 @@ class Piece:
             cells[i, : len(filled)] = filled
         lines = np.array([row.line for row in rows], np.intp)
         return cls(lines, lambda column: cells[:, min(column, width)], width=width)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """How the table has gone so far, and so what may be taken in bulk."""
+
+    rows: Sequence[Row]  # the latest few
+    asides: Mapping[str, Row]  # blank lines and comments that stood between rows, by their shapes
+
+    @property
+    def width(self) -> int:
+        return max(len(row.cells) for row in self.rows)
+
+    def has_words(self, column: int) -> bool:
+        return any(row.kinds[column : column + 1] == TEXT for row in self.rows)
 
 
 class Source(Protocol):
@@ -93,8 +114,8 @@ class Source(Protocol):
     def line_count(self) -> int:
         """Known once `scan` has ended."""
 
-    def scan(self, model: Callable[[], Sequence[Row]]) -> Iterator[Row | Piece]:
-        """Every line in order. Lines like the rows of `model()` may come as one piece."""
+    def scan(self, pattern: Callable[[], Pattern | None]) -> Iterator[Row | Piece]:
+        """Every line in order. Lines that follow `pattern()` may come as one piece."""
 
     def row(self, line: int) -> Row:
         """A line that `scan` has passed."""

@@ -4,14 +4,15 @@ import io
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import charset_normalizer
 
 from gpdesk.files.reading.bulk import parse_in_bulk
 from gpdesk.files.reading.dialect import MOST_LINES_IN_A_ROW, split_rows
 from gpdesk.files.reading.records import Progress
-from gpdesk.files.reading.rows import Piece, Row
+from gpdesk.files.reading.rows import Pattern, Piece, Row
+from gpdesk.files.reading.shapes import shapes_of
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
 
@@ -86,7 +87,7 @@ class Text:
         self._stretches: list[tuple[int, slice]] = []  # each with the number of its first line
         self._opened: tuple[int, list[str]] = (0, [])
 
-    def scan(self, model: Callable[[], Sequence[Row]]) -> Iterator[Row | Piece]:
+    def scan(self, pattern: Callable[[], Pattern | None]) -> Iterator[Row | Piece]:
         self._stretches, self.line_count = [], 0
         start, size = 0, _SHORT
         while start < len(self._text):
@@ -95,22 +96,22 @@ class Text:
             first = self.line_count + 1
             # The last lines are never taken in bulk: that is where totals and cut lines are.
             size = min(size, len(self._text) - start - _SHORT // 2)
-            rows = model() if size >= _SHORT else ()
-            stretch = slice(start, self._end(start, size if rows else _SHORT))
-            bulk = rows and stretch.stop < len(self._text)
-            piece = (
-                parse_in_bulk(self._text, stretch, first, self.separator, rows) if bulk else None
-            )
-            if piece is None and bulk and size > _SHORT:
-                size = max(size // 4, _SHORT)  # close in on the untidy line
-                continue
+            usual = pattern() if size >= _SHORT else None
+            stretch = slice(start, self._end(start, size if usual else _SHORT))
+            piece = None
+            if usual and stretch.stop < len(self._text):
+                stretch = self._up_to_last_row(stretch, usual)
+                piece = parse_in_bulk(self._text, stretch, first, self.separator, usual)
+                if piece is None and size > _SHORT:
+                    size = max(size // 4, _SHORT)  # close in on the untidy line
+                    continue
             self._stretches.append((first, stretch))
             if piece is None:
                 lines = self._lines(stretch)
                 self.line_count += len(lines)
                 yield from split_rows(lines, self.separator, first)
             else:
-                self.line_count += len(piece.lines)
+                self.line_count = int(piece.lines[-1])
                 yield piece
             start, size = stretch.stop, _SHORT if piece is None else min(size * 16, _LONG)
 
@@ -124,6 +125,16 @@ class Text:
 
     def _lines(self, stretch: slice) -> list[str]:
         return self._text[stretch].removesuffix("\n").split("\n")
+
+    def _up_to_last_row(self, stretch: slice, pattern: Pattern) -> slice:
+        """Blank lines and comments at the end may be what parts the table from the next."""
+        end = stretch.stop
+        while before := self._text.rfind("\n", stretch.start, end - 1) + 1:
+            checkpoint()
+            if shapes_of([self._text[before : end - 1]])[0] not in pattern.asides:
+                return slice(stretch.start, end)
+            end = before
+        return stretch
 
     def _end(self, start: int, size: int) -> int:
         """The end of a line, and outside quotes if they pair up."""

@@ -1,0 +1,110 @@
+"""A worksheet as a source of rows. Untidy stretches go row by row, and tidy ones by column."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineSheet
+
+from gpdesk.files.reading.bulk import seconds_of
+from gpdesk.files.reading.kinds import TEXT, VALUES, kinds_of
+from gpdesk.files.reading.limits import check_shape
+from gpdesk.files.reading.records import Progress
+from gpdesk.files.reading.rows import STORED, Pattern, Piece, Row
+from gpdesk.files.reading.shapes import Stored, Texts
+from gpdesk.gp.arrays import Array
+from gpdesk.gp.cancel import checkpoint
+
+_STRETCH = 5000  # cells that are taken at a time
+_FOOTER = 100  # last rows, which are never taken in bulk: that is where totals are
+
+
+class Worksheet:
+    separator = None
+    unfinished = False
+
+    def __init__(self, sheet: CalamineSheet, progress: Progress) -> None:
+        check_shape(max(sheet.height, 1), max(sheet.width, 1))
+        self.line_count = sheet.end[0] + 1 if sheet.end else 0
+        self._sheet = sheet
+        self._progress = progress
+        self._again: Iterator[Sequence[object]] = iter(())
+        self._passed = self.line_count  # the lines that `_again` has given
+
+    def scan(self, pattern: Callable[[], Pattern | None]) -> Iterator[Row | Piece]:
+        remaining = self._sheet.iter_rows() if self.line_count else iter(())
+        first = 1
+        while rows := list(islice(remaining, 1 + _STRETCH // max(self._sheet.width, 1))):
+            checkpoint()
+            self._progress((first - 1) / self.line_count)
+            usual = pattern() if first + len(rows) + _FOOTER <= self.line_count else None
+            if usual and (piece := _piece(first, rows, usual)):
+                yield piece
+            else:
+                yield from (_row(line, cells) for line, cells in enumerate(rows, first))
+            first += len(rows)
+
+    def row(self, line: int) -> Row:
+        """Quick for lines that are asked for in order."""
+        if line <= self._passed:
+            self._again, self._passed = self._sheet.iter_rows(), 0
+        while self._passed < line:
+            checkpoint()
+            cells = next(self._again)
+            self._passed += 1
+        return _row(line, cells)
+
+
+def _piece(first_line: int, rows: Sequence[Sequence[object]], pattern: Pattern) -> Piece | None:
+    """None if any row needs a closer look than those of `pattern` do."""
+    cells = np.array(rows, object)
+    filled = cells != ""
+    width = max(row.reach for row in pattern.rows)
+    if filled[:, width:].any():
+        return None
+
+    def texts(column: int) -> Texts:
+        if column >= width:
+            return np.full(len(cells), "", object)
+        return np.array([_text(cell) for cell in cells[:, column]], object)
+
+    numbers: dict[int, Array] = {}
+    dates: dict[int, Array] = {}
+    valued = np.zeros(len(cells), bool)  # blank rows, messages and repeated headers are not
+    for i in range(width):
+        types = set(map(type, cells[filled[:, i], i]))
+        if types <= {int, float}:
+            numbers[i] = np.where(filled[:, i], cells[:, i], np.nan).astype(float)
+            valued |= filled[:, i]
+        elif types <= {dt.date, dt.datetime}:
+            dates[i] = seconds_of(pd.to_datetime(pd.Series(cells[:, i], dtype=object)))
+            valued |= filled[:, i]
+        else:
+            kinds = kinds_of(texts(i).tolist())
+            if TEXT in kinds and not pattern.has_words(i):
+                return None
+            valued |= np.array([kind in VALUES for kind in kinds])
+    lines = np.arange(first_line, first_line + len(cells))
+    return Piece(lines, texts, numbers, dates, STORED, width) if valued.all() else None
+
+
+def _row(line: int, cells: Sequence[object]) -> Row:
+    texts = [_text(cell) for cell in cells]
+    return Row.of(line, texts, "\t".join(texts).strip())
+
+
+def _text(cell: object) -> str:
+    """An error such as #DIV/0! comes as an empty string."""
+    match cell:
+        case str():
+            return cell.replace("\0", "").strip()
+        case bool():
+            return str(cell).upper()
+        case float() | int():
+            return Stored(repr(cell).removesuffix(".0"))
+        case dt.timedelta():
+            minutes, seconds = divmod(cell.total_seconds(), 60)
+            return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    return str(cell)
