@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gpdesk.files.reading import month_days
 from gpdesk.files.reading.dates import Dates, clock_seconds, compact_dates
 from gpdesk.files.reading.doubts import Cause, Finding, doubts_from
 from gpdesk.files.reading.kinds import DATE, EMPTY, NO_VALUE, NUMBER, TIME
+from gpdesk.files.reading.month_days import MonthDays
 from gpdesk.files.reading.names import named
 from gpdesk.files.reading.numbers import Numbers
 from gpdesk.files.reading.records import Doubt
@@ -37,7 +39,7 @@ class _Draft:
 
     raw: RawColumn
     filled: Mask
-    content: Numbers | Dates | Array | None
+    content: Numbers | Dates | MonthDays | Array | None
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def read_columns(
     return columns, doubts_from(findings, options)
 
 
-def categories(name: str, unit: str, parts: Iterable[Texts]) -> Column:
+def _categories(name: str, unit: str, parts: Iterable[Texts]) -> Column:
     """The levels are in the order of their first appearance."""
     levels: dict[str, int] = {}
 
@@ -103,13 +105,13 @@ def categories(name: str, unit: str, parts: Iterable[Texts]) -> Column:
 
 
 def _labels(raw: RawColumn, options: ReadOptions) -> Column:
-    return categories(raw.name, raw.unit, (raw.texts(p, options.missing) for p in raw.pieces))
+    return _categories(raw.name, raw.unit, (raw.texts(p, options.missing) for p in raw.pieces))
 
 
 def _draft(raw: RawColumn, options: ReadOptions, separator: str | None) -> _Draft:
     found = survey(raw, options.missing)
     if found.kind == DATE:
-        return _Draft(raw, found.filled, Dates.of(found))
+        return _Draft(raw, found.filled, MonthDays.of(found) or Dates.of(found))
     if found.kind == TIME:
         minutes_first = bool(_MINUTES_FIRST.search(f"{raw.name} {raw.unit}"))
         raw = replace(raw, name=_CLOCK_FORMAT.sub("", raw.name) or raw.name, unit="s")
@@ -149,6 +151,14 @@ def _settle(draft: _Draft, evidence: _Evidence, options: ReadOptions) -> Column 
         unit = unit or ("" if content.unit in raw.name.split() else content.unit)
     elif isinstance(content, Dates):
         values, kind = _dates(content, evidence, options), "date"
+    elif isinstance(content, MonthDays):
+        order = content.order or options.dates
+        if order is None:
+            return _Open(Cause.DAY_OR_YEAR, ~np.isnan(content.numbers))
+        if order == "mdy":
+            values, unit = content.days, month_days.UNIT
+        else:
+            values, kind = content.months, "date"
     else:
         values = content
     if isinstance(values, _Open):

@@ -21,6 +21,12 @@ class DateSpelling:
     def has_date(self) -> bool:
         return "year" in self.fields
 
+    @property
+    def year_may_be_day(self) -> bool:
+        """As in Mar-29."""
+        year = self.fields["year"]
+        return bool(self.month) and "day" not in self.fields and year.stop - year.start <= 2
+
 
 # Hours east of UTC. Other parts of the world use some of the same letters.
 ZONES = {
@@ -80,7 +86,8 @@ _DATES = [
         _DAY + _GAP + _NAME + _GAP + _YEAR,
         _NAME + _GAP + _DAY + r"[-/,\s]+" + _YEAR,
         r"(?P<year>0000)" + _GAP + _NAME + rf"(?:{_GAP}{_DAY})?",
-        _NAME + r"(?:[-/,\s]*(?=0000)|-)" + _YEAR,
+        _NAME + r"[-/,\s]*(?P<year>0000)",
+        _NAME + r"-(?P<year>00?)",
         r"(?P<year>0000)(?:[-/M](?=00)|M)(?P<month>00?)",
         r"(?P<month>00?)[-/](?P<year>0000)",
         r"(?P<year>0000)[- ]?Q(?P<quarter>0)",
@@ -114,7 +121,7 @@ def _spelling(*matches: re.Match[str]) -> DateSpelling | None:
     found = {name: m for m in matches for name, text in m.groupdict().items() if text}
     fields = {name: slice(*m.span(name)) for name, m in found.items() if m[name].isdigit()}
     words = {name: m[name] for name, m in found.items()}
-    month = _month(words["name"]) if "name" in words else 0
+    month = month_number(words["name"]) if "name" in words else 0
     if month is None:
         return None
     return DateSpelling(
@@ -127,6 +134,6 @@ def _spelling(*matches: re.Match[str]) -> DateSpelling | None:
     )
 
 
-def _month(name: str) -> int | None:
+def month_number(name: str) -> int | None:
     months = [i for i, names in enumerate(_MONTHS, 1) if f" {name.lower()}" in f" {names}"]
     return months[0] if len(months) == 1 else None

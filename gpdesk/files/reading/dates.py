@@ -3,24 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gpdesk.files.reading.date_spelling import SHARED_ZONES, ZONES, DateSpelling, date_spelling
+from gpdesk.files.reading.date_fields import PIVOT, Fields, midnights
+from gpdesk.files.reading.date_spelling import SHARED_ZONES, DateSpelling, date_spelling
 from gpdesk.files.reading.shapes import Group
 from gpdesk.files.reading.survey import Survey
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.cancel import checkpoint
+from gpdesk.scene.table import DAY
 
-DAY = 86_400
-_HOUR = 3600
-_PIVOT = 69  # two-digit years from here on are 19xx, as in POSIX
-_EARLY_PIVOT = 40  # and from here on, in a column that does not run through the thirties
+_HOUR = 3600.0
+_EARLY_PIVOT = 40  # for two-digit years, in a column that does not run through the thirties
 _FEWEST_RISING = 3  # distinct times; fewer are always in order
 _FEWEST_FALLING = 5  # files that run backwards are rarer, and so need more evidence
 _STEADY = 3.5  # the longest step of a steady log, in usual steps: a weekend fits
 _BROKEN = 8  # and the step that shows a month to have passed in the place of a day
-
-_Whole = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Dates:
         pivot = _pivot(spelt)
         for group, spelling in spelt:
             checkpoint()
-            fields = _Fields(group, spelling)
+            fields = Fields(group, spelling)
             clock = fields.clock()
             clock[clock > DAY] = np.nan
             clock -= 0 if as_written else fields.offset()
@@ -85,7 +82,7 @@ class Dates:
         """What a person would take the order for, where no cell in the file proves it."""
         if self.dotted or self.dmy is self.mdy or not self.differing.any():
             return "dmy"
-        dmy, mdy = _steps(self.dmy), _steps(self.mdy)
+        dmy, mdy = ordered_steps(self.dmy), ordered_steps(self.mdy)
         if dmy is None or mdy is None:
             return None if dmy is mdy else "dmy" if mdy is None else "mdy"
         for order, steps, other in (("dmy", dmy, mdy), ("mdy", mdy, dmy)):
@@ -100,7 +97,7 @@ class Dates:
         others = [values for values in (self.dmy, self.mdy) if not np.isnan(values).all()]
         if any(np.isnan(self.ymd).sum() > np.isnan(values).sum() for values in others):
             return False
-        if not others or _steps(self.ymd) is None:
+        if not others or ordered_steps(self.ymd) is None:
             return not others
         if all(_on_month_edges(values) for values in others) and not np.nanmax(self.ymd % DAY):
             return False  # a yearly series
@@ -117,7 +114,7 @@ def clock_seconds(survey: Survey, *, minutes_first: bool) -> Array:
     for group in survey.groups:
         checkpoint()
         if spelling := date_spelling(group.shape):
-            fields = _Fields(group, spelling)
+            fields = Fields(group, spelling)
             if "sec" not in spelling.fields and (minutes_first or "fraction" in spelling.fields):
                 seconds[group.rows] = 60 * fields["hour"] + fields["minute"] + fields.fraction()
             else:
@@ -152,68 +149,17 @@ def compact_dates(numbers: Array) -> Array | None:
     return None
 
 
-def midnights(year: _Whole, month: _Whole, day: _Whole) -> Array:
-    """NaN where the calendar has no such day."""
-    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    first, following = (m.astype("M8[D]").astype(np.int64) for m in (months, months + 1))
-    valid = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
-    return np.where(valid, (first + day - 1) * float(DAY), np.nan)
-
-
-class _Fields:
-    """The numbers that stand at the same places in all cells of a group."""
-
-    def __init__(self, group: Group, spelling: DateSpelling) -> None:
-        width = len(group.shape)
-        self._characters = group.texts.astype(f"U{width}").view(np.int32).reshape(-1, width)
-        self._spelling = spelling
-
-    def __getitem__(self, name: str) -> _Whole:
-        """Zero if the field is absent."""
-        digits = self._digits(name)
-        return digits @ 10 ** np.arange(digits.shape[1], dtype=np.int64)[::-1]
-
-    def year(self, name: str, pivot: int = _PIVOT) -> _Whole:
-        year = self[name]
-        return year if self._digits(name).shape[1] > 2 else year + 1900 + 100 * (year < pivot)
-
-    def month(self) -> _Whole:
-        if "quarter" in self._spelling.fields:
-            return 3 * self["quarter"] - 2
-        return self["month"] + self._spelling.month
-
-    def fraction(self) -> Array:
-        return self["fraction"] / 10.0 ** int(self._digits("fraction").shape[1])
-
-    def clock(self) -> Array:
-        hour, minute, second = self["hour"], self["minute"], self["sec"]
-        valid = (minute < 60) & (second <= 60)
-        if half := self._spelling.half:
-            valid &= (hour <= 12) | (half == "p")
-            hour = hour % 12 + 12 * (half == "p")
-        return np.where(valid, 3600 * hour + 60 * minute + second + self.fraction(), np.nan)
-
-    def offset(self) -> _Whole:
-        written = 3600 * self["zone_hour"] + 60 * self["zone_minute"]
-        named = 3600 * ZONES.get(self._spelling.zone, 0)
-        return (-written if self._spelling.west else written) + named
-
-    def _digits(self, name: str) -> _Whole:
-        digits = self._characters[:, self._spelling.fields.get(name, slice(0))]
-        return digits[:, :15].astype(np.int64) - ord("0")  # more would overflow, and add nothing
-
-
 def _pivot(spelt: list[tuple[Group, DateSpelling]]) -> int:
     """Jan-49 to Dec-60 are records of the past, but Jan-25 to Dec-60 are a projection."""
     for group, spelling in spelt:
         if len(group.shape[spelling.fields["year"]]) == 2:
             checkpoint()
-            if (_Fields(group, spelling)["year"] // 10 == 3).any():
-                return _PIVOT
+            if (Fields(group, spelling)["year"] // 10 == 3).any():
+                return PIVOT
     return _EARLY_PIVOT
 
 
-def _steps(seconds: Array) -> Array | None:
+def ordered_steps(seconds: Array) -> Array | None:
     """The steps between distinct times, if they run in order."""
     steps = np.diff(seconds[~np.isnan(seconds)])
     # Clocks go back by an hour in autumn.

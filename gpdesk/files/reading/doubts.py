@@ -13,6 +13,7 @@ _LONGEST_QUOTE = 40  # characters
 
 class Cause(Enum):
     ORDER = "could have the day or the month first"
+    DAY_OR_YEAR = "could be a month and a day, or a month and a year"
     DECIMAL = "could have a decimal mark or a thousands mark"
     NOT_A_NUMBER = "is not a number like the others in its column"
     NOT_A_DATE = "is not a date or time like the others in its column"
@@ -56,6 +57,12 @@ def _doubt(findings: list[Finding], options: ReadOptions) -> Doubt:
         answers = (
             Answer("Day first", replace(options, dates="dmy")),
             Answer("Month first", replace(options, dates="mdy")),
+        )
+    elif first.cause is Cause.DAY_OR_YEAR:
+        problem, flag = "Ambiguous dates", "--dates mdy for days or --dates dmy for years"
+        answers = (
+            Answer("Month and day", replace(options, dates="mdy")),
+            Answer("Month and year", replace(options, dates="dmy")),
         )
     elif first.cause is Cause.DECIMAL:
         problem, flag = "Ambiguous numbers", "--decimal , or --decimal ."

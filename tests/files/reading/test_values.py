@@ -65,7 +65,7 @@ def test_another_column_settles_the_decimal_mark(reading, printed):
                 *("14. März 2021", "2021-Mar-14", "2021年3月14日"),
             )
         ),
-        *((cell, "2021-03-01") for cell in ("2021-03", "03/2021", "Mar 2021", "Mar-21", "2021M03")),
+        *((cell, "2021-03-01") for cell in ("2021-03", "03/2021", "Mar 2021", "2021M03")),
         ("2021-Q2", "2021-04-01"),
         ("1850-01-02 03:04", "1850-01-02T03:04:00"),
         ("3/14/2021 12:05:00 AM", "2021-03-14T00:05:00"),
@@ -132,6 +132,12 @@ def test_a_date_and_its_time_become_one_column(reading, printed):
             "--dates dmy or --dates mdy",
             '"03/04/2021" on line 2',
             ["2021-04-03", "2021-03-04"],
+        ),
+        (
+            "Mar-29|Mar-30|Mar-31",
+            "--dates mdy for days or --dates dmy for years",
+            '"Mar-29" on line 2 could be a month and a day, or a month and a year',
+            ["88", "2029-03-01"],
         ),
         ("1,234|2,345", "--decimal , or --decimal .", '"1,234" on line 2', ["1.234", "1234"]),
         ("1.2.3|2|3", "--damaged missing", '"1.2.3" on line 2', [""]),
@@ -211,3 +217,42 @@ def test_points_that_may_mark_thousands_beside_hundreds_raise_a_doubt(reading, p
     text = "year\tpeople\n2001\t950\n2002\t1.020\n"
     assert "Ambiguous numbers" in reading(text).doubts[0].message
     assert printed(reading(text, decimal=",")) == "year,people|2001,950|2002,1020"
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("Mar-29|Mar-30|Apr-01", "88|89|91"),
+        ("Mar-9|Mar-10||Mar-11", "68|69||70"),
+        ("Feb-27|Feb-28|Mar-01", "58|59|60"),
+        ("Feb-28|Feb-29|Mar-01", "59|60|61"),
+        ("Dec-30|Dec-31|Jan-01", "364|365|366"),
+        ("Jan-02|Jan-01|Dec-31|Dec-30|Dec-29", "367|366|365|364|363"),
+        ("Jan-31|Feb-28|Mar-31", "31|59|90"),
+        ("Jan-02 06:00|Jan-02 18:00", "2.25|2.75"),
+    ],
+)
+def test_months_and_days_without_a_year_become_days_of_the_year(
+    cells, expected, understood, reading
+):
+    assert understood(cells) == expected
+    assert reading(column(cells)).table.columns[1].label == "v (day of year)"
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("Jan-21|Feb-21", "2021-01-01|2021-02-01"),
+        ("Nov-14|Dec-14|Jan-15", "2014-11-01|2014-12-01|2015-01-01"),
+        ("Mar-99|Mar-00", "1999-03-01|2000-03-01"),
+        ("Jun-19|Mar-20|Feb-22", "2019-06-01|2020-03-01|2022-02-01"),
+        ("Mar-21|Apr 2021", "2021-03-01|2021-04-01"),
+    ],
+)
+def test_a_number_after_a_month_is_a_year_where_the_column_shows_it(cells, expected, understood):
+    assert understood(cells) == understood(cells, dates="mdy") == expected
+
+
+@pytest.mark.parametrize("cells", ["Mar-21", "Jan-15|Feb-15|Mar-15", "Jan-20|Mar-21|Aug-22"])
+def test_a_number_that_fits_a_day_as_well_as_a_year_raises_a_doubt(cells, reading):
+    assert "a month and a day, or a month and a year" in reading(column(cells)).doubts[0].message
