@@ -89,7 +89,9 @@ def _findings(
     if few := worth.too_few(fit):
         return (scattered, few) if scattered else (few,)
     trend, useless = patterns.trend_finding(fit), worth.no_gain(fit, left_out)
-    causes = [f for f in (trend, patterns.cycle_finding(fit, z, write_length), scattered) if f]
+    wrong = bool(scattered and scattered.alarm)
+    cycle = patterns.cycle_finding(fit, z, write_length, scatter_is_wrong=wrong)
+    causes = [f for f in (trend, cycle, scattered) if f]
     alarms = [f for f in (*causes, useless) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
     if not alarms:
@@ -106,6 +108,8 @@ def _verdict(findings: Sequence[Finding], rows: int, unseen: Scores | None, leve
         return "The fit suits its own points, but too many held-out rows fall outside the band."
     if any(finding.kind == "no better than average" for finding in findings):
         return "The band looks sound, but these points do not yet show a clear curve."
+    if any(finding.kind == "cycle" for finding in findings):
+        return "The fit looks sound among these points, but its forecasts will miss their cycle."
     return "The fit looks sound: the checks found nothing wrong."
 
 

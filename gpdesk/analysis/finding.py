@@ -10,7 +10,7 @@ from gpdesk.gp.families import NOISE
 from gpdesk.gp.kernel import Value
 from gpdesk.gp.model import Model
 
-# How often one test may fire by chance. Five of them together must stay well below 5%.
+# How often one test may fire by chance. Six of them together must stay well below 5%.
 CHANCE = 0.004
 LEAST_ROWS = 10  # fewer show no pattern that chance would not
 
@@ -27,6 +27,10 @@ class Finding:
 
 def with_learned_noise(model: Model) -> Model:
     return replace(model, noise=Value(NOISE))
+
+
+def with_every_value_learned(model: Model) -> Model:
+    return model.at(model.numbers, "free")
 
 
 def figure(value: float) -> str:

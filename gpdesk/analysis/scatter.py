@@ -11,6 +11,7 @@ from gpdesk.analysis.finding import (
     chi_squared_tail,
     figure,
     points,
+    with_every_value_learned,
     with_learned_noise,
 )
 from gpdesk.gp.arrays import Array, Indices, Mask
@@ -25,6 +26,8 @@ _IGNORED = 1e4  # a row with this many times its squared residual for a variance
 _EXACT = 1e-3  # residuals below this share of y's spread are interpolation error, not scatter
 _NOISY = 0.5  # a residual tells of the noise where that is at least this share of its variance
 _TOO_NARROW = 1.2  # a 95% band that is too narrow by this factor holds 90%
+_TOO_WIDE = 1.5  # a 95% band that is too wide by this factor holds 99.7%
+_FAR_TOO_WIDE = 3.0  # a kernel that is rougher than the curve often makes a band twice too wide
 _UNEVEN = 1.6  # the ratio of the most scatter to the least that is worth modelling
 _HARMFUL = 0.01  # outliers with less of the squared residuals than this leave the fit as it is
 _BIN_ROWS, _MOST_BINS = 15, 8
@@ -46,8 +49,10 @@ def scatter_finding(fit: Fit, left_out: Prediction, names: list[str]) -> Finding
             z = left_out.standardised(data.y)
             outliers = _outliers(fit, z, suspects)
     noisy = left_out.spread[trusted] ** 2 <= (1 - _NOISY) * left_out.spread_observed[trusted] ** 2
+    usual = np.delete(z[trusted], outliers)
     return (
-        _too_narrow(fit, np.delete(z[trusted], outliers))
+        _too_narrow(fit, usual)
+        or _too_wide(fit, usual, by_noise=bool(noisy.mean() > 0.5))
         or _varying(fit, z, trusted[noisy], names)
         or _far_out(z, outliers)
     )
@@ -79,13 +84,30 @@ def _too_narrow(fit: Fit, z: Array) -> Finding | None:
     freedom = len(z) / 2  # neighbours' residuals share their errors
     if chi_squared_tail(size**2 * freedom, freedom) > CHANCE:
         return None
-    ratio = figure(size) if size < 1000 else "over 1,000"
-    miss = f"points miss the curve by {ratio} times as much as the band allows for."
+    miss = f"points miss the curve by {_times(size)} as much as the band allows for."
     if fit.best.problem.data.typical_error > fit.model.noise.number:
         sentence = f"The error bars are too small: {miss}"
         return Finding("error bars too small", sentence, "Learn extra scatter", with_learned_noise)
     sentence = f"The noise is set too small: {miss}"
     return Finding("noise too small", sentence, "Learn the noise", with_learned_noise)
+
+
+def _too_wide(fit: Fit, z: Array, *, by_noise: bool) -> Finding | None:
+    """Only what the user has set can be at fault: training makes the rest as small as it can."""
+    size, freedom = _size(z), len(z) / 2  # neighbours' residuals share their errors
+    if not 0 < size < 1 / _TOO_WIDE or chi_squared_tail(size**2 * freedom, freedom) < 1 - CHANCE:
+        return None
+    wide = f"the band is {_times(1 / size)} as wide as the points need."
+    if by_noise and fit.best.problem.data.typical_error > fit.model.noise.number:
+        advice = "Check that they are standard deviations, or fit without them."
+        return Finding("error bars too large", f"The error bars are too large: {wide} {advice}")
+    if by_noise and fit.model.noise.held:
+        sentence = f"The noise is set too large: {wide}"
+        return Finding("noise too large", sentence, "Learn the noise", with_learned_noise)
+    if size < 1 / _FAR_TOO_WIDE and all(term.amplitude.held for term in fit.model.kernel.terms):
+        sentence = f"The values that are set make the curve too unsure: {wide}"
+        return Finding("band too wide", sentence, "Learn every value", with_every_value_learned)
+    return None
 
 
 def _varying(fit: Fit, z: Array, rows: Indices, names: list[str]) -> Finding | None:
@@ -164,6 +186,10 @@ def _far_out(z: Array, rows: Indices) -> Finding | None:
     return Finding(
         "outliers", sentence, "Resist outliers", lambda m: replace(m, robust=True), rows, harmful
     )
+
+
+def _times(ratio: float) -> str:
+    return f"{figure(ratio) if ratio < 1000 else 'over 1,000'} times"
 
 
 def _size(values: Array) -> float:

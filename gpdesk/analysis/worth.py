@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from gpdesk.analysis.detection import detect
-from gpdesk.analysis.finding import LEAST_ROWS, Finding, points
+from gpdesk.analysis.finding import LEAST_ROWS, Finding, points, with_every_value_learned
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 
 _NO_GAIN = 0.98  # an error above this share of a plain average's is no practical gain
@@ -48,7 +47,7 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     sentence = "The curve predicts a left-out point no better than a plain average does"
     finding = Finding("no better than average", f"{sentence}.", alarm=len(data) >= _ROWS_TO_GAIN)
     if any(value.held for value in fit.model.kernel.values):
-        return replace(finding, remedy="Learn every value", changes=_freed)
+        return replace(finding, remedy="Learn every value", changes=with_every_value_learned)
     return replace(finding, sentence=f"{sentence}: the data show no pattern that it can use.")
 
 
@@ -61,7 +60,3 @@ def idle_inputs(fit: Fit, left_out: Prediction, names: list[str]) -> list[Findin
 
 def no_effect(name: str) -> str:
     return f"{name} has no detectable effect."
-
-
-def _freed(model: Model) -> Model:
-    return model.at(model.numbers, "free")

@@ -23,6 +23,10 @@ def noise_too_small(n, rng):
     return gpdesk.fit(*measured(n, rng), noise=NOISE / 2)
 
 
+def noise_too_large(n, rng):
+    return gpdesk.fit(*measured(n, rng), noise=3 * NOISE)
+
+
 def error_bars_too_small(n, rng):
     return gpdesk.fit(*measured(n, rng), error=NOISE / 2, noise=0)
 
@@ -54,6 +58,37 @@ def cycle(n, rng):
     return gpdesk.fit(x, y + 2 * NOISE * np.sin(2 * np.pi * x * n / rng.uniform(3, 8)))
 
 
+def logged(days, rng, per_day=288, outages=0):
+    """A logger's times, in days. Each outage lasts two days."""
+    t = np.arange(days * per_day) / per_day
+    starts = rng.uniform(0, days - 2, outages)
+    return t[~((t[:, None] > starts) & (t[:, None] < starts + 2)).any(axis=1)]
+
+
+def daily(t):
+    return 3 * np.sin(2 * np.pi * t) + np.sin(4 * np.pi * t + 1)
+
+
+def walk(n, rng):
+    return np.arange(n), np.cumsum(rng.normal(size=n))
+
+
+def smooth_walk(n, rng):
+    return np.arange(n), np.cumsum(walk(n, rng)[1]) / n**1.5 + rng.normal(0, 0.01, n)
+
+
+def wiggles(n, rng):
+    """Smooth, with some twenty bends that follow no period."""
+    x = rng.random(n)
+    y = np.cos(np.outer(x, rng.normal(0, 60, 300)) + rng.uniform(0, 2 * np.pi, 300)).sum(axis=1)
+    return x, y / y.std() + rng.normal(0, NOISE, n)
+
+
+def growth(n, rng):
+    x = np.linspace(0, 1, n)
+    return x, np.exp(rng.uniform(1, 8) * x) + rng.normal(0, 1e-3, n)
+
+
 def no_pattern(n, rng):
     return gpdesk.fit(rng.random(n), rng.normal(size=n))
 
@@ -63,8 +98,10 @@ def idle_input(n, rng):
     return gpdesk.fit(np.column_stack([x, rng.random(n)]), y)
 
 
+WITHOUT_CYCLE = walk, smooth_walk, wiggles, growth
 FAULTS = {
     "noise too small": noise_too_small,
+    "noise too large": noise_too_large,
     "error bars too small": error_bars_too_small,
     "varying noise": varying_noise,
     "outliers": outliers,

@@ -56,7 +56,7 @@ def test_sound_data_are_called_sound_and_seldom_raise_an_alarm():
     assert sum("looks sound" not in check(fit).verdict for fit in fits) <= 2
 
 
-@pytest.mark.parametrize("kind", list(faults.FAULTS)[:6])
+@pytest.mark.parametrize("kind", list(faults.FAULTS)[:7])
 def test_a_fault_gives_one_finding_and_its_remedy_clears_it(kind):
     fit = faults.FAULTS[kind](120, seeded())
     finding = only(kind, fit)
@@ -105,6 +105,62 @@ def test_a_cycle_that_a_stiff_curve_misses_is_an_alarm():
     t = np.arange(80.0)
     y = np.sin(t) + seeded().normal(0, 0.3, 80)
     assert alarms(gpdesk.fit(t, y, kernel="rbf(length=30, amplitude=1)", noise=0.3)) == ["cycle"]
+
+
+def test_a_daily_cycle_in_dense_rows_is_named_and_its_remedy_forecasts_it():
+    t = faults.logged(14, seeded())
+    fit = gpdesk.fit(t, faults.daily(t) + seeded().normal(0, 0.3, len(t)))
+    finding, later = only("cycle", fit), np.linspace(16, 17, 25)
+    assert "every 1." in finding.sentence
+    assert not finding.alarm
+    assert "forecasts will miss" in check(fit).verdict
+    cured = remedied(finding, fit)
+    assert cured.predict(later).mean == pytest.approx(faults.daily(later), abs=0.1)
+    assert check(cured).findings == ()
+
+
+def test_a_cycle_that_the_curve_drops_in_an_outage_is_an_alarm():
+    t = faults.logged(30, seeded(), outages=2)
+    assert alarms(gpdesk.fit(t, faults.daily(t) + seeded().normal(0, 0.3, len(t)))) == ["cycle"]
+
+
+def test_two_rush_hours_are_one_daily_cycle():
+    t = faults.logged(30, seeded())
+    y = np.sin(2 * np.pi * t) + 2 * np.sin(4 * np.pi * t) + seeded().normal(0, 0.3, len(t))
+    assert "every 1." in only("cycle", gpdesk.fit(t, y)).sentence
+
+
+def test_missing_weekends_add_no_cycle_to_a_model_that_has_the_daily_one():
+    t = faults.logged(700, seeded(), per_day=24)
+    t = t[t % 7 < 4.5]
+    y = faults.daily(t) + seeded().normal(0, 0.3, len(t))
+    kernel = "periodic(period=1, length=1, amplitude=3)"
+    assert check(gpdesk.fit(t, y, kernel=kernel, noise=0.3)).findings == ()
+
+
+@pytest.mark.parametrize("series", faults.WITHOUT_CYCLE)
+def test_wander_and_growth_are_not_mistaken_for_a_cycle(series):
+    fits = (gpdesk.fit(*series(n, seeded(n))) for n in (60, 150, 400, 2000))
+    assert not any(f.kind == "cycle" for fit in fits for f in check(fit).findings)
+
+
+def test_error_bars_that_are_three_times_the_scatter_are_too_large():
+    fit = gpdesk.fit(*faults.measured(200, seeded()), error=3 * faults.NOISE)
+    assert alarms(fit) == ["error bars too large"]
+    times = only("error bars too large", fit).sentence.split(" times")[0].split()[-1]
+    assert float(times) == pytest.approx(3, rel=0.15)
+
+
+def test_an_amplitude_held_far_too_large_is_offered_learning():
+    x, y = faults.measured(60, seeded())
+    fit = gpdesk.fit(x, y, kernel="matern12(length=0.3, amplitude=30)", noise=faults.NOISE)
+    assert alarms(fit) == ["band too wide"]
+    assert alarms(remedied(only("band too wide", fit), fit)) == []
+
+
+def test_a_noise_held_at_the_truth_is_not_called_too_large():
+    sets = (faults.measured(n, seeded(n)) for n in range(10, 50, 2))
+    assert not any("noise too large" in alarms(gpdesk.fit(*s, noise=faults.NOISE)) for s in sets)
 
 
 def test_a_trend_that_the_curve_follows_is_information():

@@ -7,16 +7,28 @@ import numpy as np
 import gpdesk
 from gpdesk.analysis.check import check
 from gpdesk.gp.training import train
-from tests.analysis.faults import FAULTS
+from tests.analysis.faults import FAULTS, NOISE, WITHOUT_CYCLE, measured
 from tests.benchmarks.coverage import cases, smooth
 
 SOUND = {10: 200, 20: 200, 50: 200, 100: 200, 500: 100, 2000: 20}  # rows: data sets
+SERIES = {50: 50, 300: 50, 5000: 25}
 FAULTY = {30: 30, 100: 30, 300: 20}
 
 
 def false_alarms(n, count):
     checks = (check(gpdesk.fit(x, y)) for x, y, _, _ in cases(smooth, n, count))
     return Counter(f.kind for each in checks for f in each.findings if f.alarm)
+
+
+def false_alarms_at_the_true_noise(n, count):
+    sets = (measured(n, np.random.default_rng([n, i])) for i in range(count))
+    checks = (check(gpdesk.fit(x, y, noise=NOISE)) for x, y in sets)
+    return Counter(f.kind for each in checks for f in each.findings if f.alarm)
+
+
+def false_cycles(series, n, count):
+    fits = (gpdesk.fit(*series(n, np.random.default_rng([n, i]))) for i in range(count))
+    return sum(f.kind == "cycle" for fit in fits for f in check(fit).findings)
 
 
 def detections(kind, n, count):
@@ -35,10 +47,15 @@ def detections(kind, n, count):
 
 
 def main():
-    print("Sound data with any alarm")
-    for n, count in SOUND.items():
-        kinds = false_alarms(n, count)
-        print(f"{n:5} rows {kinds.total() / count:6.1%} of {count}  {dict(kinds)}", flush=True)
+    for noise, alarms in ("learned", false_alarms), ("held", false_alarms_at_the_true_noise):
+        print(f"Sound data with any alarm, with the noise {noise}")
+        for n, count in SOUND.items():
+            kinds = alarms(n, count)
+            print(f"{n:5} rows {kinds.total() / count:6.1%} of {count}  {dict(kinds)}", flush=True)
+    print("Series without a cycle that are said to have one")
+    for series in WITHOUT_CYCLE:
+        found = (f"{false_cycles(series, n, k)} of {k} with {n} rows" for n, k in SERIES.items())
+        print(f"{series.__name__:12} {', '.join(found)}", flush=True)
     print("Faulty data: found, another alarm raised, and cured by the remedy")
     for kind in FAULTS:
         for n, count in FAULTY.items():
