@@ -47,12 +47,14 @@ class MonthDays:
     def order(self) -> str | None:
         """Days follow the month under "mdy", and years under "dmy". None if nothing shows which."""
         lead = int(np.isnan(self.months).sum() - np.isnan(self.days).sum())
-        if lead or self.timed:
-            return "mdy" if lead > 0 or self.timed else "dmy"
+        if lead > 0 or self.timed:
+            return "mdy"
         if self._monthly():
             return "dmy"
         as_days, as_months = (ordered_steps(s) is not None for s in (self.days * DAY, self.months))
-        return None if as_days == as_months else "mdy" if as_days else "dmy"
+        if as_days != as_months:
+            return "mdy" if as_days else "dmy"
+        return "dmy" if lead < 0 else None
 
     def _monthly(self) -> bool:
         """Whether the month mostly changes while the number stays."""

@@ -256,3 +256,8 @@ def test_a_number_after_a_month_is_a_year_where_the_column_shows_it(cells, expec
 @pytest.mark.parametrize("cells", ["Mar-21", "Jan-15|Feb-15|Mar-15", "Jan-20|Mar-21|Aug-22"])
 def test_a_number_that_fits_a_day_as_well_as_a_year_raises_a_doubt(cells, reading):
     assert "a month and a day, or a month and a year" in reading(column(cells)).doubts[0].message
+
+
+def test_one_impossible_day_does_not_turn_a_daily_log_into_years(reading):
+    (doubt,) = reading(column("Apr-29|Apr-30|Apr-31|May-01")).doubts
+    assert '"Apr-31" on line 4 is not a date' in doubt.message
