@@ -90,9 +90,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     if saved:
         x, y = x or saved.x, saved.y if y is None else y
         error = saved.error if error is None else error
-    rest = [
-        i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind != "category"
-    ]
+    kinds = ("number",) if x else ("number", "date")  # a date is never y
+    rest = [i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind in kinds]
     rest.sort(key=lambda i: (table.columns[i].kind != "date", table.columns[i].name in ("y", "Y")))
     if len(table.columns) == 1 and not x:
         x = (1,)  # the row number

@@ -37,6 +37,8 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         if used & set(doubt.columns):
             raise InputError(f"{doubt.message} Open the file again to settle this.")
     labels = tuple(column.label for column in new.columns)
+    if labels[:-1] == source.labels and new.columns[-1].kind == "date":
+        labels, new = labels[:-1], Table.of(*new.columns[:-1])  # a joined date that we do without
     if labels != source.labels or not all(map(_continues, table.columns, new.columns)):
         raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
     grown = len(new) >= source.rows and digest(new, source.rows) == source.digest

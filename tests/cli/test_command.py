@@ -276,3 +276,10 @@ def test_a_report_says_what_was_done_and_keeps_names_as_text(run):
 def test_a_first_column_called_y_is_what_is_predicted(fit):
     Path("turned.csv").write_text("y,x\n0.5,-2\n1.2,0\n0.9,1\n3.3,2\n")
     assert fit("turned.csv") == fit("primer.csv")
+
+
+def test_a_joined_date_can_be_x_and_is_never_taken_for_y(run):
+    Path("parts.csv").write_text("year,month,rain\n2020,12,1\n2021,1,3\n2021,2,2\n")
+    by_date = json.loads(run("fit parts.csv --x date --y rain --grid 2 --json").out)
+    assert by_date["x"] == ["2020-12-01", "2021-02-01"]
+    assert run("fit parts.csv --x year --x month").status == 0

@@ -8,7 +8,7 @@ from gpdesk.files.reloading import reloaded
 from gpdesk.scene import columns, edits
 from gpdesk.scene.measurements import Roles
 from gpdesk.scene.source import ReadOptions
-from gpdesk.scene.table import Use
+from gpdesk.scene.table import Table, Use
 
 LOG = "x,y,site\n0,5,a\n10,6,b\n"
 
@@ -67,3 +67,13 @@ def test_a_pending_run_stays_until_the_file_has_its_result(earlier):
     measurements = reloaded(scene, read_text(earlier + "20,7,a\n")).scene.measurements
     assert measurements.x.values[measurements.pending].tolist() == [30]
     assert measurements.data().x.ravel().tolist() == [0, 10, 20]
+
+
+def test_a_project_that_was_saved_without_the_joined_date_still_reloads():
+    text = "year,month,y\n2021,1,5\n2021,2,6\n"
+    saved = imported(
+        Table.of(*read_text(text).table.columns[:3]), Roles((1,), 2), None, ReadOptions()
+    )
+    result = reloaded(saved, read_text(text + "2021,3,7\n"))
+    assert result.sentence.startswith("1 new row")
+    assert result.scene.measurements.data().y.tolist() == [5, 6, 7]

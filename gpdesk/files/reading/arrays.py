@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gpdesk.files.reading.choice import chosen
 from gpdesk.files.reading.codes import find_suspects, without_codes
 from gpdesk.files.reading.columns import read_columns
+from gpdesk.files.reading.date_parts import with_joined_date
 from gpdesk.files.reading.limits import check_shape
 from gpdesk.files.reading.names import named
 from gpdesk.files.reading.records import Doubt, Reading, Skipped
@@ -135,7 +136,7 @@ def _columns(
     from_text = dict(zip(worded, read, strict=True))
     columns = named([from_text.get(i) or _column(*vector) for i, vector in enumerate(vectors)])
     doubts = tuple(replace(d, columns=tuple(worded[i] for i in d.columns)) for d in doubts)
-    return [without_codes(column, options.missing) for column in columns], doubts
+    return with_joined_date([without_codes(column, options.missing) for column in columns]), doubts
 
 
 def _raw(name: str, vector: NDArray[Any]) -> RawColumn:

@@ -8,6 +8,7 @@ from gpdesk.files.reading import edges
 from gpdesk.files.reading.block import Block
 from gpdesk.files.reading.codes import find_suspects, without_codes
 from gpdesk.files.reading.columns import read_columns
+from gpdesk.files.reading.date_parts import with_joined_date
 from gpdesk.files.reading.finder import Finder
 from gpdesk.files.reading.header import Header, numbered_header
 from gpdesk.files.reading.kinds import DATE, EMPTY, TIME, count_values
@@ -59,7 +60,7 @@ class Page:
             else self._raw_columns(block, pieces)
         )
         columns, doubts = read_columns(raws, options, source.separator)
-        columns = [without_codes(column, options.missing) for column in columns]
+        columns = with_joined_date([without_codes(column, options.missing) for column in columns])
         reading = Reading(Table.of(*columns), suspects=find_suspects(columns), doubts=doubts)
         others = {name: _lines(other) for name, other in self.tables.items() if other is not block}
         return with_skipped(reading, source, self._finder, block, pieces, others, reasons)
