@@ -13,7 +13,7 @@ from gpdesk.cli.parser import FIGURE_SUFFIXES, OUT_SUFFIXES
 from gpdesk.files import atomic, project
 from gpdesk.files.project import Project
 from gpdesk.files.script import save_script
-from gpdesk.files.table_text import write_csv
+from gpdesk.files.table_text import iso_dates, write_csv
 from gpdesk.files.tables_out import TABLE_FORMATS, save_table
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import InputError
@@ -94,7 +94,7 @@ def _incomplete(measurements: Measurements) -> int:
 
 def _as_json(fit: Fit, measurements: Measurements, table: Table) -> str:
     d = len(measurements.roles.x)
-    inputs = [[_plain(value, c) for value in c.values.tolist()] for c in table.columns[:d]]
+    inputs = [_plain(column) for column in table.columns[:d]]
     result = {
         "rows": len(measurements.data()),
         "skipped": _incomplete(measurements),
@@ -108,11 +108,10 @@ def _as_json(fit: Fit, measurements: Measurements, table: Table) -> str:
     return json.dumps(result | {c.name: c.values.tolist() for c in table.columns[d : d + 3]}) + "\n"
 
 
-def _plain(value: float, column: Column) -> float | str:
-    if column.kind == "number":
-        return value
-    text = wording.cell(value, column)
-    return text.replace(" ", "T") if column.kind == "date" else text
+def _plain(column: Column) -> list[float] | list[str]:
+    if column.kind == "category":
+        return [column.levels[int(code)] for code in column.values]
+    return iso_dates(column.values) if column.kind == "date" else list(column.values.tolist())
 
 
 def _drawn(

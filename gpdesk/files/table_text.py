@@ -39,6 +39,17 @@ def write_csv(
         stream.write("\n".join(rows) + "\n")
 
 
+def iso_dates(seconds: Array) -> list[str]:
+    """All in one format, so that midnight keeps its time where other rows have one."""
+    return _date_spelling(seconds)(seconds)
+
+
+def date_unit(seconds: Array) -> str:
+    """NumPy's name for the coarsest unit that loses nothing anywhere in the column."""
+    known = _moments(seconds[np.isfinite(seconds)])
+    return next(u for u in ("D", "s", "ms", "us") if (known.astype(f"M8[{u}]") == known).all())
+
+
 def _spelling(column: Column, field: Callable[[str], str]) -> _Spelling:
     if column.kind == "date":
         return _date_spelling(column.values)
@@ -53,9 +64,7 @@ def _numbers(values: Array) -> list[str]:
 
 
 def _date_spelling(seconds: Array) -> _Spelling:
-    """In the coarsest unit that loses nothing anywhere in the column."""
-    known = _moments(seconds[np.isfinite(seconds)])
-    unit = next(u for u in ("D", "s", "ms", "us") if (known.astype(f"M8[{u}]") == known).all())
+    unit = date_unit(seconds)
 
     def spell(values: Array) -> list[str]:
         present = np.isfinite(values)

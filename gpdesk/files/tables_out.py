@@ -3,19 +3,23 @@
 import io
 import math
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from gpdesk.files.atomic import replacing
-from gpdesk.files.table_text import write_csv
+from gpdesk.files.table_text import date_unit, iso_dates, write_csv
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
-from gpdesk.scene import wording
 from gpdesk.scene.table import DAY, Column, Table
 
 TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _EPOCH_SERIAL = 25_569  # Excel's number for 1970-01-01
 _FIRST_SERIAL = 61  # 1900-03-01: before that, Excel's calendar is wrong or absent
+_PATTERNS = {
+    "D": "yyyy-mm-dd",
+    "s": "yyyy-mm-dd hh:mm:ss",
+    **dict.fromkeys(("ms", "us"), "yyyy-mm-dd hh:mm:ss.000"),  # Excel shows nothing finer
+}
 
 
 def save_table(path: Path, table: Table) -> None:
@@ -46,26 +50,29 @@ def _write_workbook(table: Table, stream: BinaryIO) -> None:
         sheet.freeze_panes(1, 0)
         bold, styles = book.add_format({"bold": True}), []
         for j, column in enumerate(table.columns):
-            whole_days = column.kind == "date" and not (column.values % DAY > 0).any()
-            pattern = "yyyy-mm-dd" if whole_days else "yyyy-mm-dd hh:mm:ss"
-            styles.append(
-                book.add_format({"num_format": pattern}) if column.kind == "date" else None
-            )
-            sheet.set_column(j, j, 20)
+            pattern = _PATTERNS[date_unit(column.values)] if column.kind == "date" else "General"
+            styles.append(book.add_format({"num_format": pattern}))
+            sheet.set_column(j, j, max(20, len(pattern)))
             sheet.write_string(0, j, column.label, bold)
-        rows = zip(*(column.values.tolist() for column in table.columns), strict=True)
-        for i, row in enumerate(rows, 1):
+        for i, row in enumerate(zip(*map(_sheet_cells, table.columns), strict=True), 1):
             checkpoint()
-            for j, value in enumerate(row):
-                _write_cell(sheet, i, j, value, table.columns[j], styles[j])
+            for j, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(i, j, cell)
+                elif math.isfinite(cell):
+                    sheet.write_number(i, j, cell, styles[j])
     stream.write(packed.getbuffer())
 
 
-def _write_cell(sheet: Any, i: int, j: int, value: float, column: Column, style: Any) -> None:
-    if not math.isfinite(value):
-        return
-    number = value / DAY + _EPOCH_SERIAL if column.kind == "date" else value
-    if column.kind == "category" or (column.kind == "date" and number < _FIRST_SERIAL):
-        sheet.write_string(i, j, wording.cell(value, column))
-    else:
-        sheet.write_number(i, j, number, style)
+def _sheet_cells(column: Column) -> list[float | str]:
+    checkpoint()
+    values = column.values
+    if column.kind == "category":
+        return [code if math.isnan(code) else column.levels[int(code)] for code in values.tolist()]
+    if column.kind == "number":
+        return list(values.tolist())
+    serials = values / DAY + _EPOCH_SERIAL
+    if not (serials < _FIRST_SERIAL).any():
+        return list(serials.tolist())
+    pairs = zip(serials.tolist(), iso_dates(values), strict=True)
+    return [text.replace("T", " ") if serial < _FIRST_SERIAL else serial for serial, text in pairs]

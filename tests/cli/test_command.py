@@ -283,3 +283,12 @@ def test_a_joined_date_can_be_x_and_is_never_taken_for_y(run):
     by_date = json.loads(run("fit parts.csv --x date --y rain --grid 2 --json").out)
     assert by_date["x"] == ["2020-12-01", "2021-02-01"]
     assert run("fit parts.csv --x year --x month").status == 0
+
+
+def test_midnight_keeps_its_time_among_other_times(run):
+    Path("log.csv").write_text("t,y\n2021-03-14 00:00,1\n2021-03-15 00:00,2\n")
+    times = ["2021-03-14T00:00:00", "2021-03-14T12:00:00", "2021-03-15T00:00:00"]
+    assert json.loads(run("fit log.csv --grid 3 --json").out)["x"] == times
+    assert [
+        line.split(",")[0] for line in run("fit log.csv --grid 3").out.split("\n")[1:4]
+    ] == times
