@@ -7,12 +7,13 @@ from pathlib import Path
 from gpdesk.files.reading import unpacking
 from gpdesk.files.reading.arrays import read_variables
 from gpdesk.files.reading.choice import chosen
+from gpdesk.files.reading.cleaning import decode, tidied, unwrapped
 from gpdesk.files.reading.dialect import find_separator
 from gpdesk.files.reading.limits import check_shape
 from gpdesk.files.reading.numpy_files import npy_variable, npz_variables
 from gpdesk.files.reading.page import Page
 from gpdesk.files.reading.records import Progress, Reading
-from gpdesk.files.reading.text import Text, decode, tidied, unwrapped
+from gpdesk.files.reading.text import Text
 from gpdesk.gp.errors import InputError
 from gpdesk.scene.source import ReadOptions
 

@@ -171,3 +171,8 @@ def test_several_tables_are_offered_and_the_largest_is_read(reading, printed):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_usual_encodings_are_read(encoding, reading, printed):
     assert printed(reading("T (°C);d (µm)\n1;2\n".encode(encoding))) == "T (°C),d (µm)|1,2"
+
+
+@pytest.mark.parametrize("text", ["±\n1\n", "x,y\n1,−2\n", "°C,y\n1,2\n", "時間,温度\n1,2\n"])
+def test_signs_in_a_utf8_table_are_not_taken_for_windows_text(text, reading, printed):
+    assert printed(reading(text)) == text.strip().replace("\n", "|").replace("−", "-")
