@@ -1,8 +1,10 @@
 """Reload: bring a scene up to date with its file."""
 
+from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpdesk.files.importing import digest
 from gpdesk.files.reading import Reading
@@ -28,6 +30,7 @@ class Reloaded:
 def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     """Where the file has only grown, its new rows are added, and masks and edits stay.
 
+    Otherwise all rows are read again, and those that have not changed keep their masks.
     Pending runs stay in any case, until the file has their results.
     """
     source, new, table = scene.source, reading.table, scene.table
@@ -56,13 +59,16 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
             merged, values[i] = _merged_levels(ours, fresh)
             table = table.with_column(i, merged)
     table = table.extended(len(new) - first, values)
+    if not grown:
+        in_file = sorted(used & set(range(len(new.columns))))
+        table = _with_uses_of(scene.table, table, in_file, len(new))
     table = _without_done(table, scene.measurements.roles, len(new) - first)
     source = replace(source, rows=len(new), digest=digest(new, len(new)))
     sentence = (
         f"{wording.count(len(new) - first, 'new row')} from {source.name}."
         if grown
-        else f"Earlier rows of {source.name} have changed, so all were read again, without your "
-        "masks and edits. Undo brings them back."
+        else f"Earlier rows of {source.name} have changed, so all were read again. Rows that "
+        "match the file keep their masks. Undo brings back any cells that you edited."
     )
     return Reloaded(replace(with_table(scene, table), source=source), sentence)
 
@@ -80,6 +86,32 @@ def _merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
     recode = np.array([*(levels[level] for level in theirs.levels), np.nan])
     codes = np.nan_to_num(theirs.values, nan=-1).astype(int)
     return replace(ours, levels=tuple(levels)), recode[codes]
+
+
+def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> Table:
+    """Each of the last `fresh` rows takes the use of the old row that is equal in these columns.
+
+    Repeated rows are paired in their order.
+    """
+    uses, first = old.uses.array, len(table) - fresh
+    marked = np.isin(uses, (Use.MASKED, Use.HELD_OUT))
+    if not marked.any():
+        return table
+    before, after = _keys(old, columns), _keys(table, columns)[first:]
+    waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
+    for row in np.flatnonzero(np.isin(before, before[marked]) & (uses != Use.PENDING)):
+        waiting[before[row].tobytes()].append(uses[row])
+    kept = table.uses.array.copy()
+    for row in np.flatnonzero(np.isin(after, before[marked])):
+        if queue := waiting[after[row].tobytes()]:
+            kept[first + row] = queue.popleft()
+    return replace(table, uses=Cells.of(kept, np.int8))
+
+
+def _keys(table: Table, columns: list[int]) -> NDArray[np.void]:
+    """Each row as one value, so that rows can be compared whole."""
+    cells = np.column_stack([table.columns[i].values for i in columns])
+    return cells.view(f"V{cells.itemsize * len(columns)}").ravel()
 
 
 def _without_done(table: Table, roles: Roles, fresh: int) -> Table:

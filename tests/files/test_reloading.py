@@ -34,6 +34,14 @@ def test_a_grown_file_adds_scaled_rows_and_keeps_masks(scene):
     assert reloaded(result.scene, reading).scene is result.scene
 
 
+def test_rows_that_a_rewrite_left_alone_keep_their_masks():
+    scene = opened("x,y\n0,5\n1,6\n1,6\n2,7\n3,8\n", Roles())
+    scene = edits.use_rows(scene, np.array([2, 3]), Use.MASKED)
+    scene = edits.use_rows(scene, np.array([4]), Use.HELD_OUT)
+    result = reloaded(scene, read_text("x,y\n-1,4\n0,5\n1,6\n1,6\n2,7.5\n3,8\n"))
+    assert result.scene.table.uses.array.tolist() == [0, 0, 0, Use.MASKED, 0, Use.HELD_OUT]
+
+
 def test_a_rewritten_file_is_read_afresh_and_says_so(scene):
     result = reloaded(scene, read_text(LOG.replace("5", "4")))
     assert result.scene.measurements.data().y.tolist() == [4, 6]
