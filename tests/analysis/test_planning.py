@@ -196,6 +196,22 @@ def test_a_large_fit_is_planned_from_its_own_curve():
     assert fit.suggest(goal="learn")[0, 0] == pytest.approx(70.5, abs=0.2)
 
 
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        "matern52(length=45, amplitude=5)",
+        "periodic(length=3, period=96, amplitude=10) + matern52(length=5000, amplitude=0.5)",
+    ],
+)
+def test_a_batch_on_a_long_cycle_visits_the_crests_of_different_high_days(kernel):
+    x = np.arange(96 * 600.0)
+    truth = 3 * np.sin(2 * np.pi * x / 96) + 0.5 * np.sin(x / 2000)
+    fit = gpdesk.fit(x, truth + noise(0.1, len(x)), kernel=kernel, noise=0.1)
+    runs = fit.suggest(5)[:, 0]
+    assert len(set(runs // 96)) == 5
+    assert np.interp(runs, x, truth).min() > 3.4  # the highest crest is 3.5, and the lowest 2.5
+
+
 def test_without_noise_the_score_is_the_textbook_expected_improvement():
     fit = gpdesk.fit([0, 0.3, 0.7, 1], [0, 1, 0.5, -1], noise=0, **HELD)
     x = np.linspace(0.01, 0.99, 40)[:, None]

@@ -61,6 +61,11 @@ class Improvement(_Modelled):
         else:
             logs = log_approach(mean - aim.target, sd, -self._record)
         worth = log_average(logs, self._belief.weights)
+        if not self._belief.whole:
+            # A summary overstates what a result at one setting says about another, so only the
+            # rivals are valued as repeats. Elsewhere, a measured setting is like its neighbours.
+            rivals = self._belief.anchors.x
+            repeats = repeats & (outlook.x[:, None] == rivals).all(axis=2).any(axis=1)
         if repeats.any():
             worth[repeats] = self._of_repeats(outlook, repeats)
         return worth

@@ -19,6 +19,7 @@ class Numbers:
     high: float
     step: float | None
     log: bool
+    zoom: float = 1.0  # how much finer than usual a long, detailed series must be resolved
 
     @property
     def size(self) -> float:
@@ -50,7 +51,7 @@ class Numbers:
         else:
             x = x.clip(self.low, self.high)
             width = x * math.log(self.high / self.low) if self.log else self.high - self.low
-            digits = -np.floor(np.log10(_RESOLUTION * width))
+            digits = -np.floor(np.log10(_RESOLUTION / self.zoom * width))
             up, down = 10 ** np.maximum(digits, 0), 10 ** np.maximum(-digits, 0)
             x = np.where((x > self.low) & (x < self.high), np.rint(x * up / down) * down / up, x)
         return np.asarray(x.clip(self.low, self.high) + 0.0)  # which turns -0 into 0

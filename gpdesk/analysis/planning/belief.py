@@ -46,10 +46,10 @@ class Belief:
     def __init__(self, fit: Fit, anchors: Array) -> None:
         self._fit, self._problem = fit, fit.best.problem
         sites, placed = self._problem.data.sites.x, fit.model.placed(anchors)
-        self._whole = len(sites) <= _MOST_SITES
-        kept = np.arange(len(sites)) if self._whole else _summary(fit, placed)
+        self.whole = len(sites) <= _MOST_SITES
+        kept = np.arange(len(sites)) if self.whole else _summary(fit, placed)
         self._x, self._sites = np.vstack([sites[kept], placed]), len(kept)
-        affordable = self._whole and len(fit.members) * len(self._x) <= _AFFORDABLE
+        affordable = self.whole and len(fit.members) * len(self._x) <= _AFFORDABLE
         members = [m for m in fit.members if m.weight] if affordable else [Member(fit.best, 1.0)]
         self.weights = np.array([member.weight for member in members])
         numbers = np.array([member.posterior.model.numbers for member in members])
@@ -65,7 +65,7 @@ class Belief:
     @property
     def block(self) -> int:
         """How many settings to ask about at a time. Each call to a large fit costs much."""
-        return max(8, _BLOCK // self._whitener[..., 0].size) if self._whole else 4096
+        return max(8, _BLOCK // self._whitener[..., 0].size) if self.whole else 4096
 
     def at(self, settings: Array) -> Outlook:
         checkpoint()
@@ -74,7 +74,7 @@ class Belief:
         prior = self._prior(Pairs(x[:, None], x[:, None]))[..., 0]
         rest = prior - np.einsum("kmn,kmn->km", whitened, whitened)
         rest, loadings = np.maximum(rest, _JITTERS[0] * prior + 1e-300), whitened[..., n:]
-        if self._whole:
+        if self.whole:
             mean = self._problem.trend.centre(x) + (whitened[..., :n] @ self._pull)[..., 0]
             return Outlook(x, mean, loadings, rest, whitened, np.ones_like(rest))
         true = self._fit.best.predict(x)

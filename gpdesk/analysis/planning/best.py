@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis.planning.region import Region
+from gpdesk.analysis.planning.region import Region, hill_width
 from gpdesk.analysis.planning.request import Aim, Goal, is_number
 from gpdesk.gp.arrays import Array, Indices
 from gpdesk.gp.errors import InputError
@@ -41,6 +41,9 @@ def contenders(fit: Fit, aim: Aim, region: Region) -> Array:
     x, merits = fit.data.x[_first_rows(fit)], aim.merit(fit.at_sites.centre)
     if not len(inside := np.flatnonzero(region.contains(x))):
         return x[[merits.argmin()]]
+    if hill := hill_width(fit):  # or they would all be neighbours on the highest one
+        hills = fit.best.problem.data.sites.x[inside, 0] // hill
+        inside = inside[_best_of_each(hills, merits[inside])]
     hopes = merits + 2 * fit.at_sites.spread
     sites = np.union1d(*(inside[np.argsort(-by[inside])[:_CONTENDERS]] for by in (merits, hopes)))
     return x[sites[np.argsort(-merits[sites], kind="stable")]]
@@ -71,6 +74,11 @@ def chance(prediction: Prediction, limit: float, goal: Goal, observed: bool = Fa
     if aim.target is None:
         return beyond(limit, aim.sign)
     return max(0.0, beyond(float(goal) - limit, 1) + beyond(float(goal) + limit, -1) - 1)
+
+
+def _best_of_each(groups: Array, merits: Array) -> Indices:
+    order = np.lexsort((-merits, groups))
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 def _first_rows(fit: Fit) -> Indices:

@@ -8,7 +8,7 @@ import numpy as np
 from gpdesk.analysis.planning import reasons
 from gpdesk.analysis.planning.acquisitions import Acquisition, Improvement, Learning, Room
 from gpdesk.analysis.planning.best import contenders
-from gpdesk.analysis.planning.region import Region
+from gpdesk.analysis.planning.region import Region, hill_width
 from gpdesk.analysis.planning.request import MOST_RUNS, Aim, Request, as_runs
 from gpdesk.analysis.planning.search import search
 from gpdesk.analysis.planning.trust import why_fill
@@ -76,7 +76,9 @@ class _Planner:
             return Room(self._fit, self.region, planned)
         if self._aim is None:
             return Learning(self._fit, self.region, planned)
-        rivals = np.vstack([self.leads, planned[self.region.contains(planned)]])
+        # On a long series the other leads are the hills most worth a run, which a rival is not.
+        measured = self.leads[:1] if hill_width(self._fit) else self.leads
+        rivals = np.vstack([measured, planned[self.region.contains(planned)]])
         return Improvement(self._fit, self._aim, rivals)
 
     def explained(self, x: Array, prediction: Prediction, repeats: list[bool]) -> tuple[str, ...]:

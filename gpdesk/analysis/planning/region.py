@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gpdesk.analysis.finding import named
 from gpdesk.analysis.planning.axes import Axis, Categories, Numbers
 from gpdesk.analysis.planning.request import Request, is_number
 from gpdesk.gp.arrays import Array, Mask
@@ -15,6 +16,9 @@ from gpdesk.gp.fit import Fit
 
 _LARGEST = 1e90  # as for the data: squares of distances must stay finite
 _FINEST = 1e-14  # of the bounds' size: floats cannot tell smaller steps apart
+_LONG = 300  # sites
+_HILLS = 10  # across the range: as many as the usual rounding and the search's steps resolve
+_MOST_ZOOM = 1e6
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,7 @@ class Region:
     @classmethod
     def of(cls, fit: Fit, request: Request, names: Sequence[str] = ()) -> Self:
         d = fit.data.dimensions
-        plain = ["x"] if d == 1 else [f"x{j + 1}" for j in range(d)]
-        names = (*names[:d], *plain[len(names) :])
+        names = tuple(named(names, d))
         limits = (one_each(getattr(request, f), f, d) for f in ("bounds", "steps", "allowed"))
         each = enumerate(zip(names, *limits, strict=True))
         return cls(tuple(_axis(fit, j, *entry) for j, entry in each), names)
@@ -39,6 +42,10 @@ class Region:
     @property
     def categorical(self) -> Mask:
         return np.array([isinstance(axis, Categories) for axis in self.axes])
+
+    @property
+    def zoom(self) -> float:
+        return max(axis.zoom if isinstance(axis, Numbers) else 1.0 for axis in self.axes)
 
     def every(self) -> Array:
         settings = np.empty((1, 0))
@@ -118,7 +125,22 @@ def _axis(fit: Fit, j: int, name: str, bounds: Any, step: Any, allowed: Any) -> 
         raise InputError(f"The step of {name} must be a number above 0, not {step!r}.")
     if step is not None and step < _FINEST * max(-low, high):
         raise InputError(f"The step of {name} is too small to change it. Leave the step out.")
-    return Numbers(low, high, None if step is None else float(step), log)
+    return Numbers(low, high, None if step is None else float(step), log, _zoom(fit, low, high))
+
+
+def hill_width(fit: Fit) -> float | None:
+    """As modelled, for a series that is long enough to show many hills; otherwise None."""
+    data = fit.best.problem.data
+    if data.dimensions > 1 or data.levels or len(data.sites) < _LONG:
+        return None
+    return float(np.clip(fit.model.kernel.finest_detail, data.gaps[1, 0], data.span[0]))
+
+
+def _zoom(fit: Fit, low: float, high: float) -> float:
+    if (hill := hill_width(fit)) is None:
+        return 1.0
+    width = float(np.ptp(fit.model.placed(np.array([[low], [high]]))))
+    return float(np.clip(width / (_HILLS * hill), 1, _MOST_ZOOM))
 
 
 def _categories(name: str, levels: int, allowed: Any) -> Categories:

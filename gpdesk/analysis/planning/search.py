@@ -15,7 +15,8 @@ from gpdesk.gp.arrays import Array
 
 _LEADS, _NEARBY = 4, 64  # promising settings, and candidates around each
 _STARTS, _TRIES = 4, 24  # climbs, and the steps that each tries in a round
-_RADII = np.geomspace(0.2, 0.004, 12)  # of the range: the typical step of each round
+_ROUNDS, _FIRST_STEP, _LAST_STEP = 12, 0.2, 0.004  # the typical step, as a share of the range
+_CLOSE = 0.05  # of the range: the typical step from a lead
 _OWN_HILL = 0.15  # of the range: starts any closer would climb to the same top
 
 
@@ -32,7 +33,10 @@ def search(
         return None
     if vacancies.complete:
         return np.asarray(x[worth(x).argmax()])
-    x = np.vstack([x, _around(region, leads[:_LEADS].repeat(_NEARBY, axis=0), 0.05, rng)])
+    if region.zoom > 1:  # each lead has a narrow hill of its own, which one run uses up
+        leads = leads[vacancies.apart(leads, planned)]
+    nearby = _around(region, leads[:_LEADS].repeat(_NEARBY, axis=0), _CLOSE / region.zoom, rng)
+    x = np.vstack([x, nearby])
     return _climbed(region, worth, *_starts(region, x, worth(x)), rng)
 
 
@@ -53,7 +57,7 @@ def _climbed(
     rng: np.random.Generator,
 ) -> Array:
     climbs = np.arange(len(x))
-    for radius in _RADII:
+    for radius in np.geomspace(_FIRST_STEP, _LAST_STEP, _ROUNDS) / region.zoom:
         tries = _around(region, x.repeat(_TRIES, axis=0), radius, rng)
         reached = worth(tries)
         best = reached.reshape(-1, _TRIES).argmax(axis=1) + _TRIES * climbs

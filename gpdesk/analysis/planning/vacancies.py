@@ -41,13 +41,16 @@ class Vacancies:
         )
 
     def open(self, x: Array, planned: Array) -> Mask:
+        return self.apart(x, planned) & (self.repeats | ~self.measured(x))
+
+    def apart(self, x: Array, planned: Array) -> Mask:
         same = np.ones((len(x), len(planned)), bool)
         for axis, a, b in zip(self.region.axes, x.T, planned.T, strict=True):
             if isinstance(axis, Numbers) and axis.size == np.inf:
                 same &= axis.gaps(a, b) < self._apart
             else:
                 same &= (a[:, None] == axis.nearest(b)) & axis.achieves(b)
-        return np.asarray(~same.any(axis=1) & (self.repeats | ~self.measured(x)))
+        return np.asarray(~same.any(axis=1))
 
 
 def thinned(x: Array, most: int) -> Array:
