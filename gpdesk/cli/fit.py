@@ -3,7 +3,6 @@
 import json
 import sys
 from argparse import Namespace
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,28 +31,11 @@ _GRID = 200
 
 def fit_command(options: Namespace) -> None:
     out, suffix = options.out, options.out and options.out.suffix.lower()
-    if out and suffix not in OUT_SUFFIXES:
-        raise InputError(f"--out needs a name that ends in one of {', '.join(OUT_SUFFIXES)}.")
-    if options.report and options.report.suffix.lower() not in (".html", ".pdf"):
-        raise InputError("--report needs a name that ends in .html or .pdf.")
-    if options.size and suffix not in FIGURE_SUFFIXES:
-        raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_SUFFIXES)}.")
-    for given in filter(None, (options.file, options.at)):
-        for flag, target in ("--out", out), ("--report", options.report):
-            if target and target.exists() and given.exists() and target.samefile(given):
-                raise InputError(f"{flag} would overwrite {given.name}, which is being read.")
+    _check_outputs(options, suffix)
     saved = read_project(options)
-    scene, measurements = saved.scene, saved.scene.measurements
     x = _places(saved, options)
-    if options.kernel == "auto":
-        fit = best_fit(scene.model, measurements.data())
-        scene = building.adopt(scene, fit.model)
-        saved = Project(scene, saved.view, Trained(fit.model, finished=True))
-    elif scene.mode == "trained" and not (saved.trained and saved.trained.finished):
-        fit = train(scene.model, measurements.data())
-        saved = replace(saved, trained=Trained(fit.model, finished=True))
-    else:
-        fit = fit_of(subject_of(scene, saved.trained))
+    saved, fit = _fitted(saved, search=options.kernel == "auto")
+    scene, measurements = saved.scene, saved.scene.measurements
     if skipped := _incomplete(measurements):
         note(f"Left out {wording.count(skipped, 'row')} with a missing value.")
 
@@ -75,6 +57,32 @@ def fit_command(options: Namespace) -> None:
         sys.stdout.write(_as_json(fit, measurements, table))
     elif not (out or options.report):
         write_csv(table, sys.stdout, for_spreadsheet=True)
+
+
+def _check_outputs(options: Namespace, suffix: str | None) -> None:
+    out = options.out
+    if out and suffix not in OUT_SUFFIXES:
+        raise InputError(f"--out needs a name that ends in one of {', '.join(OUT_SUFFIXES)}.")
+    if options.report and options.report.suffix.lower() not in (".html", ".pdf"):
+        raise InputError("--report needs a name that ends in .html or .pdf.")
+    if options.size and suffix not in FIGURE_SUFFIXES:
+        raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_SUFFIXES)}.")
+    for given in filter(None, (options.file, options.at)):
+        for flag, target in ("--out", out), ("--report", options.report):
+            if target and target.exists() and given.exists() and target.samefile(given):
+                raise InputError(f"{flag} would overwrite {given.name}, which is being read.")
+
+
+def _fitted(saved: Project, *, search: bool) -> tuple[Project, Fit]:
+    scene, data = saved.scene, saved.scene.measurements.data()
+    if search:
+        fit = best_fit(scene.model, data)
+        scene = building.adopt(scene, fit.model)
+    elif scene.mode == "trained" and not (saved.trained and saved.trained.finished):
+        fit = train(scene.model, data)
+    else:
+        return saved, fit_of(subject_of(scene, saved.trained))
+    return Project(scene, saved.view, Trained(fit.model, finished=True)), fit
 
 
 def _places(saved: Project, options: Namespace) -> Array:

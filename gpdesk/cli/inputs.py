@@ -9,7 +9,7 @@ from pathlib import Path
 from gpdesk.files import project
 from gpdesk.files.importing import imported, suspicion, table_of
 from gpdesk.files.project import Project
-from gpdesk.files.reading import Reading, read
+from gpdesk.files.reading import BLANK, Reading, read
 from gpdesk.gp import formula
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.model import CHOICES, with_noise
@@ -76,7 +76,7 @@ def _account_for(reading: Reading, used: Collection[int]) -> None:
     if others := [sheet for sheet in reading.sheets if sheet != reading.sheet]:
         note(f"Read “{reading.sheet}”. --sheet can choose: {', '.join(others[:_LISTED])}.")
     if left_out := reading.skipped_count - reading.blank_count:
-        reasons = dict.fromkeys(s.reason for s in reading.skipped if s.text.strip())
+        reasons = dict.fromkeys(s.reason for s in reading.skipped if s.reason != BLANK)
         note(f"Left out {wording.count(left_out, 'line')}: {'; '.join(list(reasons)[:5])}.")
     for code in dict.fromkeys(s.code for s in reading.suspects if s.column in used):
         note(f"{suspicion(reading, code)} If it is, add --missing={code}")

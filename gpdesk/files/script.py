@@ -24,7 +24,7 @@ _GRID = 11
 
 def save_script(path: Path, scene: Scene) -> None:
     if path.stem in ("gpdesk", "numpy", "scipy"):
-        raise InputError(f"A script called {path.name} would import itself. Choose another name.")
+        raise InputError(f"A script called {path.name} could not run. Choose another name.")
     measurements, data = scene.measurements, scene.measurements.data()
     inputs = measurements.inputs
     lines = ['"""A fit made in gpdesk."""', "", "import numpy as np", "", "import gpdesk", ""]

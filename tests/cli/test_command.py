@@ -292,3 +292,8 @@ def test_midnight_keeps_its_time_among_other_times(run):
     assert [
         line.split(",")[0] for line in run("fit log.csv --grid 3").out.split("\n")[1:4]
     ] == times
+
+
+def test_rows_of_empty_cells_are_not_named_among_the_lines_left_out(run):
+    Path("gaps.csv").write_text("x,y\n1,2\n,\n# note\n3,4\n")
+    assert run("table gaps.csv").err == "gpdesk: Left out 1 line: comment.\n"

@@ -48,7 +48,9 @@ def test_a_workbook_has_real_dates_from_1900_on_and_no_formulas(tmp_path):
 def test_a_workbook_shows_all_times_of_a_column_alike(tmp_path):
     early = column("early", [-36_524 * 86_400, -36_524 * 86_400 + 60], kind="date")
     save_table(path := tmp_path / "out.xlsx", Table.of(early, column("t", [0, 0.25], kind="date")))
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     assert [row[0] for row in rows[1:]] == ["1870-01-01 00:00:00", "1870-01-01 00:01:00"]
     with zipfile.ZipFile(path) as archive:
         assert b"yyyy-mm-dd hh:mm:ss.000" in archive.read("xl/styles.xml")

@@ -6,16 +6,27 @@ are imported on first use, so that the window can paint before pandas has loaded
 
 from pathlib import Path
 
-from gpdesk.files.reading.records import Answer, Doubt, Progress, Reading, Skipped, Suspect
+from gpdesk.files.reading.records import BLANK, Answer, Doubt, Progress, Reading, Skipped, Suspect
 from gpdesk.scene.source import ReadOptions
 
-__all__ = ["SUFFIXES", "Answer", "Doubt", "Reading", "Skipped", "Suspect", "read", "read_text"]
+__all__ = [
+    "BLANK",
+    "SUFFIXES",
+    "Answer",
+    "Doubt",
+    "Reading",
+    "Skipped",
+    "Suspect",
+    "read",
+    "read_text",
+]
 
 # For a file dialog only: the content decides how a file is read.
 SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".asc", ".prn", ".log", ".gz"),
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".asc", ".prn", ".log"),
+    *(".gz", ".bz2", ".xz", ".zip"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    *(".mat", ".npy", ".npz"),
+    *(".mat", ".h5", ".hdf5", ".npy", ".npz"),
 )
 
 _UNSETTLED = ReadOptions()

@@ -30,7 +30,9 @@ def refusing_damage(what: str) -> Iterator[None]:
         raise
     except BaseException as error:  # a panic in Rust is no Exception
         if "password" in str(error).lower():
-            raise InputError(f"The {what} is protected by a password.") from error
+            raise InputError(
+                f"The {what} is protected by a password. Save a copy without one."
+            ) from error
         if "limit exceeded" in str(error):  # calamine has its own
             raise InputError(f"The {what} spans more cells than the limit allows.") from error
         raise InputError(f"The {what} cannot be read: it is damaged or cut short.") from error
