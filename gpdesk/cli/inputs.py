@@ -6,8 +6,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from gpdesk.files import project
-from gpdesk.files.importing import imported, suspicion, table_of
+from gpdesk.files.importing import imported, lookalikes, suspicion, table_of
 from gpdesk.files.project import Project
 from gpdesk.files.reading import BLANK, Reading, read
 from gpdesk.gp import formula
@@ -56,6 +58,13 @@ def read_project(options: Namespace) -> Project:
         raise
     _account_for(reading, roles.columns)
     scene = imported(table_of(reading), roles, options.file, settled)
+    if len(reading.table.columns) in roles.x:
+        note("The table has one column, which is set against its row number.")
+    for column in (scene.table.columns[i] for i in roles.columns):
+        if np.isnan(column.values).all():
+            raise InputError(f"The column “{column.name}” of {options.file.name} has no values.")
+        if sentence := lookalikes(column):
+            note(sentence)
     if not len(scene.measurements.data()):
         raise InputError(f"No row of {options.file.name} has a number in each chosen column.")
     return Project(_with_model(scene, options))

@@ -1,5 +1,6 @@
 """From a reading of a file to a scene."""
 
+import unicodedata
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -12,7 +13,7 @@ from gpdesk.scene.measurements import Roles
 from gpdesk.scene.opening import measured
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.source import ReadOptions, Source
-from gpdesk.scene.table import Table
+from gpdesk.scene.table import Column, Table
 
 
 def is_plain(reading: Reading) -> bool:
@@ -53,3 +54,16 @@ def suspicion(reading: Reading, code: str) -> str:
     names = ", ".join(f"“{reading.table.columns[s.column].name}”" for s in suspects[:4])
     times = wording.count(sum(suspect.count for suspect in suspects), "time")
     return f"{code} appears {times} in {names}, and may be a code for a missing value."
+
+
+def lookalikes(column: Column) -> str | None:
+    """Labels that may be one, typed in two ways. They stay apart, because Co is not CO."""
+    first: dict[str, str] = {}
+    for level in column.levels:
+        plain = unicodedata.normalize("NFKC", level).casefold().rstrip(".")
+        if (other := first.setdefault(plain, level)) != level:
+            return (
+                f"“{other}” and “{level}” in “{column.name}” count as two categories. "
+                "If they are one, spell them alike in the file."
+            )
+    return None

@@ -297,3 +297,23 @@ def test_midnight_keeps_its_time_among_other_times(run):
 def test_rows_of_empty_cells_are_not_named_among_the_lines_left_out(run):
     Path("gaps.csv").write_text("x,y\n1,2\n,\n# note\n3,4\n")
     assert run("table gaps.csv").err == "gpdesk: Left out 1 line: comment.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "status", "said"),
+    [
+        ("y\n1\n3\n", "", 0, "set against its row number"),
+        ("x,y\n1,\n2,\n", "", 2, "“y” of odd.csv has no values"),
+        (
+            "x,s,y\n1,Bern,2\n2,bern.,3\n",
+            "--x x --x s",
+            0,
+            "“Bern” and “bern.” in “s” count as two",
+        ),
+    ],
+)
+def test_a_likely_slip_in_the_file_is_named(run, text, options, status, said):
+    Path("odd.csv").write_text(text)
+    result = run(f"fit odd.csv {options}")
+    assert result.status == status
+    assert said in result.err
