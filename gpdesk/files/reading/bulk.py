@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from gpdesk.files.reading.dialect import split_rows
-from gpdesk.files.reading.kinds import EMPTY, MISSING, NUMBER, TEXT, VALUES, kinds_of
+from gpdesk.files.reading.kinds import EMPTY, MISSING, NUMBER, TEXT, VALUES, kind_of, kinds_of
 from gpdesk.files.reading.rows import SPACES, WIDE_SPACES, Pattern, Piece, Row
 from gpdesk.files.reading.shapes import Texts, shapes_of
 from gpdesk.gp.arrays import Array
@@ -54,10 +54,8 @@ def parse_in_bulk(
 
 
 def _resumes(shape: str, separator: str, pattern: Pattern) -> bool:
-    """After a gap, a row of another width, or with words among values, may start another table."""
-    kinds = next(split_rows([shape], separator)).kinds
-    words = (i for i, kind in enumerate(kinds) if kind == TEXT)
-    return len(kinds) == len(pattern.rows[-1].kinds) and all(map(pattern.has_words, words))
+    """After a gap, a row of another width may start another table."""
+    return len(next(split_rows([shape], separator)).cells) == len(pattern.rows[-1].cells)
 
 
 def _parse_rows(
@@ -113,6 +111,8 @@ def _parse_rows(
     }
     if not _all_have_values(len(frame), [*values.values(), *moments.values()], words.values()):
         return None
+    if any(_has_words(cells) for i, cells in words.items() if pattern.holds_values(i)):
+        return None
     if separator == SPACES and (frame[width - 1].isna() | (frame[width - 1] == "")).any():
         return None  # a short line, in which any of the cells may be the absent one
 
@@ -138,6 +138,11 @@ def _all_have_values(size: int, parsed: Iterable[Array], words: Iterable[Texts])
             kinds = kinds_of(_stripped(texts[without]).tolist())
             without[without] = [kind not in VALUES for kind in kinds]
     return not without.any()
+
+
+def _has_words(cells: Texts) -> bool:
+    shapes = set(shapes_of(cells[pd.notna(cells)].tolist()))
+    return any(kind_of(shape.strip()) == TEXT for shape in shapes)
 
 
 def _shapes(model: Sequence[Row], column: int) -> set[str]:

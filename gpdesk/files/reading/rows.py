@@ -95,8 +95,10 @@ class Pattern:
     def width(self) -> int:
         return max(len(row.cells) for row in self.rows)
 
-    def has_words(self, column: int) -> bool:
-        return any(row.kinds[column : column + 1] == TEXT for row in self.rows)
+    def holds_values(self, column: int) -> bool:
+        """Whether a word in this column, such as "Total", would be out of place."""
+        kinds = "".join(row.kinds[column : column + 1] for row in self.rows)
+        return TEXT not in kinds and bool(count_values(kinds))
 
 
 class Source(Protocol):

@@ -61,9 +61,7 @@ def _piece(first_line: int, rows: Sequence[Sequence[object]], pattern: Pattern) 
     """None if any row needs a closer look than those of `pattern` do."""
     cells = np.array(rows, object)
     filled = cells != ""
-    width = max(row.reach for row in pattern.rows)
-    if filled[:, width:].any():
-        return None
+    width = int(np.flatnonzero(filled.any(axis=0)).max(initial=-1)) + 1
 
     def texts(column: int) -> Texts:
         if column >= width:
@@ -83,7 +81,7 @@ def _piece(first_line: int, rows: Sequence[Sequence[object]], pattern: Pattern) 
             valued |= filled[:, i]
         else:
             kinds = kinds_of(texts(i).tolist())
-            if TEXT in kinds and not pattern.has_words(i):
+            if TEXT in kinds and pattern.holds_values(i):
                 return None
             valued |= np.array([kind in VALUES for kind in kinds])
     lines = np.arange(first_line, first_line + len(cells))

@@ -146,3 +146,10 @@ def test_cancel_stops_a_reading_halfway(kind, tmp_path):
     with cancel_when(lambda: shares[-1] > 0), pytest.raises(Cancelled):
         read(path, progress=shares.append)
     assert shares[-1] < 0.5
+
+
+def test_a_total_in_place_of_a_dotted_date_is_skipped_in_a_long_file(reading):
+    days = "".join(f"{i % 28 + 1:02}.03.2021;{i}\n" for i in range(3000))
+    result = reading(f"day;y\n{days}Total;5\n{days}")
+    assert (len(result.table), result.doubts) == (6000, ())
+    assert [(s.line, s.reason) for s in result.skipped] == [(3002, "summary of the rows above")]
