@@ -94,6 +94,14 @@ def test_is_the_dense_solver_when_every_earlier_site_is_a_neighbour(text, dimens
         assert_allclose(found.variance, expected.variance, atol=1e-8)
 
 
+@pytest.mark.parametrize("text", ["matern12(length=[0.2, 3, 1])", "rq(alpha=2, inputs=[1, 3])"])
+def test_a_full_neighbourhood_of_one_distance_predicts_as_the_dense_solver_does(text):
+    problem, x = drawn(text, 3, 110), sites(600, 3, seed=2)
+    found, expected = Neighbours(*problem).predict(x), Dense(*problem).predict(x)
+    assert_allclose(found.means, expected.means, atol=1e-8)
+    assert_allclose(found.variance, expected.variance, atol=1e-8)
+
+
 @each_kernel
 def test_information_is_fishers(text, dimensions):
     problem = kernel, observations, unit = drawn(text, dimensions, 16)

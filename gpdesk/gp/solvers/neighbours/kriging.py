@@ -28,6 +28,7 @@ _PER_TERM = 48
 _PER_SAMPLE = 16  # and each sample is as many times thinner than the last
 _UNFADED = 0.6  # the share of a view that counts in full
 _BATCH = 300_000  # covariances at a time
+_SEARCHES = 512  # new points at a time
 _HORIZON = 1e100  # in lengths: squared distances must stay finite
 
 
@@ -75,36 +76,49 @@ class Kriging:
     def predict(self, means: Array, x: Array, along: int | None = None) -> Smoothed:
         """From the pools' `means` of some columns."""
         found, variance = np.empty((len(x), means.shape[1])), np.empty(len(x))
-        step = 1 + _BATCH // sum(min(view.count, len(view.tree)) for view in self._views) ** 2
-        for start in range(0, len(x), step):
+        for start in range(0, len(x), _SEARCHES):
             checkpoint()
-            rows = slice(start, start + step)
-            pools, presence = self._neighbourhoods(x[rows])
-            weigh = partial(self._weights, x[rows], along, pools, presence)
-            weights, variance[rows] = with_least_floor(weigh)
-            found[rows] = (weights @ means[pools])[:, 0]
+            pools, presence = self._neighbourhoods(x[start : start + _SEARCHES])
+            # Neighbourhoods of one size are solved together, without their absent pools.
+            sizes = np.count_nonzero(presence, axis=1)
+            order, step = np.argsort(sizes), 1 + _BATCH // pools.shape[1] ** 2
+            for first in range(0, len(order), step):
+                checkpoint()
+                some = order[first : first + step]
+                rows, live = start + some, (some, slice(sizes[some[-1]]))
+                solve = partial(self._solve, means, x[rows], along, pools[live], presence[live])
+                found[rows], variance[rows] = with_least_floor(solve)
         return Smoothed(found, variance)
 
     def _neighbourhoods(self, x: Array) -> tuple[Indices, Array]:
-        """A pool that is in several views counts once, where it counts most."""
+        """A pool that is in several views counts once, where it counts most. The absent go last."""
         seen = [view.around(x) for view in self._views]
         pools, presence = np.hstack([p for p, _ in seen]), np.hstack([p for _, p in seen])
-        order = np.arange(len(x))[:, None], np.lexsort((-presence, pools))
+        rows = np.arange(len(x))[:, None]
+        order = rows, np.argsort(2 * pools - presence)
         pools, presence = pools[order], presence[order]
         presence[np.diff(pools, prepend=-1) == 0] = 0
-        return pools, presence
+        order = rows, np.argsort(presence == 0, kind="stable")
+        return pools[order], presence[order]
 
-    def _weights(
-        self, x: Array, along: int | None, pools: Indices, presence: Array, floor: float
+    def _solve(
+        self,
+        means: Array,
+        x: Array,
+        along: int | None,
+        pools: Indices,
+        presence: Array,
+        floor: float,
     ) -> tuple[Array, Array]:
-        """C^-1 k(X, x) as (m, 1, pools), and the variance that is left."""
+        """k(x, X) C^-1 means, and the variance that is left."""
         sites = self.pools.x[pools]
         noise = np.maximum(self.pools.variance[pools], floor * self._size)
         noise /= np.maximum(presence, 1 / UNHEARD)
         cross = self._kernel.cross(Pairs.across(x[:, None], sites), along)
         factors, whitened = factorise(self._kernel, sites, noise, cross)
         left = self._kernel.variance(x, along) - (whitened**2).sum(axis=(1, 2))
-        return solve_each(factors, whitened, transposed=True), left
+        weights = solve_each(factors, whitened, transposed=True)
+        return (weights @ means[pools])[:, 0], left
 
 
 def _scaled(origin: Array, rates: Array, x: Array) -> Array:
