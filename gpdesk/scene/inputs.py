@@ -10,7 +10,7 @@ from gpdesk.gp.arrays import Array
 from gpdesk.scene import wording
 from gpdesk.scene.measurements import Measurements
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.table import Column
+from gpdesk.scene.table import Column, Use
 from gpdesk.scene.view import View
 
 _MARGIN = 0.04
@@ -69,16 +69,19 @@ def inputs_for(
     measurements: Measurements, logs: tuple[int, ...], canvas: bool
 ) -> tuple[Input, ...]:
     """On a canvas the axes stay as they began, so that they do not jump with each click."""
-    found = []
+    found, measured = [], measurements.table.uses.array != Use.PENDING
     for j, column in enumerate(measurements.inputs):
         values, log = column.coordinates, j in logs
-        values = values[np.isfinite(values) & (values > (0 if log else -np.inf))]
+        valid = np.isfinite(values) & (values > (0 if log else -np.inf))
+        # Planned runs widen the axes, but adding them must not move the setting.
+        values, known = values[valid], values[valid & measured]
         if column.kind == "category":
-            commonest = np.bincount(values.astype(np.intp), minlength=1).argmax()
+            commonest = np.bincount(known.astype(np.intp), minlength=1).argmax()
             found.append(Input(column, False, 0, max(len(column.levels), 1) - 1, float(commonest)))
             continue
-        if canvas or not len(values):
-            values = np.append(values, (0.1, 1, 10) if log else (View.left, 0, View.right))
-        usual = np.quantile(values[:: 1 + len(values) // 5000], 0.5, method="lower")
+        if canvas or not len(known):
+            blank = (0.1, 1, 10) if log else (View.left, 0, View.right)
+            values, known = np.append(values, blank), np.append(known, blank)
+        usual = np.quantile(known[:: 1 + len(known) // 5000], 0.5, method="lower")
         found.append(Input(column, log, float(values.min()), float(values.max()), float(usual)))
     return tuple(found)

@@ -66,4 +66,4 @@ class Importer(QObject):
 
     def _tell_preview(self, sentence: str) -> None:
         if self.preview:
-            self.preview.notices.say("problem", sentence)
+            self.preview.show_problem(sentence)

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpdesk
 from gpdesk.files.reading import read
+from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.table import Use
 from tests.ui.driver import RIGHT
 
@@ -91,11 +92,13 @@ def test_suggested_runs_are_pending_until_their_results_are_typed(lab, tmp_path)
         lab.click("Save…")
     assert_allclose(read(tmp_path / "runs.csv").table.columns[1].values, runs[:, 1])
 
+    setting = setting_of(lab.scene)
     lab.click("Add to the table")
+    assert_array_equal(setting_of(lab.scene), setting)
     assert len(frame(lab).fit.data) == len(Y)
     for result in "81", "79":
         lab.type(result)
-        lab.press("Return", "Down")
+        lab.press("Return")
     assert lab.scene.table.uses.array[-3:].tolist() == [Use.FITTED, Use.FITTED, Use.PENDING]
     fit = gpdesk.fit(np.vstack([X, runs[:2]]), [*Y, 81, 79], categories=[3])
     assert frame(lab).fit.log_marginal_likelihood == pytest.approx(fit.log_marginal_likelihood)

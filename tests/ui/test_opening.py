@@ -68,6 +68,21 @@ def test_the_preview_asks_about_dates_and_points_out_a_missing_value_code(user, 
     assert user.picture.frame.fit.parameters["matern52.length"] == 1.5
 
 
+def test_enter_does_not_fit_a_code_for_a_missing_value(user):
+    user.paste("t\tlevel\n1\t2.5\n2\t-999\n3\t3\n4\t2\n")
+    user.press("Return", "Return")
+    assert user.points.tolist() == [[1, 2.5], [3, 3], [4, 2]]
+
+
+def test_open_waits_for_the_last_answer_to_take_effect(user):
+    user.paste("t\tlevel\n1\t2.5\n2\t-999\n3\t3\n4\t2\n")
+    for button in "Treat as missing", "Open":  # with no time for an answer between them
+        user.find(button).click()
+    user.settle()
+    user.click("Open")
+    assert user.points[:, 1].tolist() == [2.5, 3, 2]
+
+
 def test_the_preview_of_a_long_table_formats_only_a_few_cells(user):
     rows = "".join(f"{i}\t{i % 7}\t{i % 5}\n" for i in range(5000))
     with patch.object(wording, "cell", wraps=wording.cell) as cell:

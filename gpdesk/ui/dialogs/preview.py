@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
+    QPushButton,
     QTabWidget,
     QTreeWidget,
     QTreeWidgetItem,
@@ -57,6 +58,8 @@ class Preview(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.open_button = buttons.button(standard.Open)
+        # Until the file has been read again, Open would take it without the user's last answer.
+        self.reread.connect(lambda: self.open_button.setEnabled(False))
         self._form: QFormLayout = self.roles.form
         self._form.insertRow(0, "Sheet", self.sheet)
         self._form.addRow(self._summary)
@@ -73,7 +76,7 @@ class Preview(QDialog):
         def kinds(of: Reading | None) -> object:
             return of and [(column.name, column.kind) for column in of.table.columns]
 
-        kept = kinds(self.reading) == kinds(reading) and self.open_button.isEnabled()
+        kept = kinds(self.reading) == kinds(reading) and self.roles.output.isEnabled()
         table = table_of(reading)
         roles = self.roles.roles if kept else likely_roles(table)
         self.reading, self.options = reading, options
@@ -89,7 +92,16 @@ class Preview(QDialog):
         self._show_roles(roles)
         self._show_skipped(reading)
         self._show_questions(reading)
-        self.open_button.setDefault(True)
+        # Enter must not fit a code such as -999 as if it had been measured.
+        treatments = (line for topic, line in self.notices.lines.items() if "code" in topic)
+        buttons = (line.findChild(QPushButton) for line in treatments)
+        (next(buttons, None) or self.open_button).setDefault(True)
+
+    def show_problem(self, sentence: str) -> None:
+        """The last reading stands, and its questions come back."""
+        assert self.reading
+        self.show_reading(self.reading, self.options)
+        self.notices.say("problem", sentence)
 
     def _show_roles(self, roles: Roles | None) -> None:
         assert self.reading

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QVBoxLayout, QWidget
 
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene import columns
@@ -70,6 +70,7 @@ class Sheet(QWidget):
         self.view.installEventFilter(self)
         self.view.selectionModel().currentChanged.connect(self._select)
         self.view.pressed.connect(self._press)
+        self.view.itemDelegate().closeEditor.connect(self._go_down)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view)
@@ -92,6 +93,13 @@ class Sheet(QWidget):
                     act()
                 return True
         return False
+
+    def _go_down(self, _editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """After Enter, as in a spreadsheet, or the next number typed would replace this one."""
+        cell = self.view.currentIndex()
+        below = cell.siblingAtRow(cell.row() + 1)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+            self.view.setCurrentIndex(below)
 
     def _paste(self) -> None:
         cell = self.view.currentIndex()
@@ -135,6 +143,9 @@ class Sheet(QWidget):
     def _follow_selection(self) -> None:
         if not self._own_change and len(rows := self._workspace.selection):
             self._point_at(int(rows[0]))
+            cell = self.view.currentIndex()
+            for row in rows[-1], rows[0]:  # as many of them as there is room for
+                self.view.scrollTo(cell.siblingAtRow(int(row)))
         self.view.viewport().update()
 
     def _point_at(self, row: int) -> None:
