@@ -1,24 +1,32 @@
 """The Shape tab: the slope of the curve, the area under it and its peak, over a chosen range."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from gpdesk.analysis.features import Estimate, features, span_grid
+from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import FUNCTION_ALPHA
-from gpdesk.drawing.theme import translucent
+from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.scene import wording
+from gpdesk.scene.cells import Cells
+from gpdesk.scene.curve import Band
 from gpdesk.scene.frame import Frame
 from gpdesk.scene.table import Column
+from gpdesk.scene.view import View, padded
 from gpdesk.ui.follower import Follower
 from gpdesk.ui.frames import Frames
 from gpdesk.ui.looks import configured, plain_label
-from gpdesk.ui.panels.chart import Chart
 from gpdesk.ui.panels.choice import Choice
+
+_JAGGED = 20  # pixels up and down for each one across: a wide, smoothed line would then be slow
 
 
 @dataclass(frozen=True)
@@ -36,21 +44,32 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Slope:
-    frame: Frame
+    along: Column
     x: Array
-    lines: tuple[Array, Array, Array]  # the mean, and the edges of its band
+    mean: Array
+    band: Band
+    theme: Theme = LIGHT
+
+    def paint(self, painter: QPainter, view: View) -> None:
+        x, colour = view.across(self.x), self.theme.main
+        edges = view.down(self.band.low), view.down(self.band.high)
+        strokes.band(painter, x, *edges, translucent(colour, FUNCTION_ALPHA))
+        zero = strokes.pen(self.theme.muted, 1, dashed=True)
+        strokes.line(painter, x[[0, -1]], view.down(np.zeros(2)), zero)
+        jagged = np.abs(np.diff(mean := view.down(self.mean))).sum() > _JAGGED * view.width
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not jagged)
+        strokes.line(painter, x, mean, strokes.pen(colour, 1 if jagged else 2))
 
 
 class ShapeTab(QWidget):
     def __init__(self, frames: Frames) -> None:
         super().__init__()
-        self._slope: Slope | None = None
-        self._chart = Chart("Slope of the curve")
-        self.lines = [pg.PlotCurveItem(antialias=True) for _ in range(3)]
-        self._band, self._zero = pg.FillBetweenItem(*self.lines[1:]), pg.InfiniteLine(0, angle=0)
-        for item in self._band, self.lines[0]:
-            self._chart.plotItem.addItem(item)
-        self._chart.plotItem.addItem(self._zero, ignoreBounds=True)
+        self.slope: Slope | None = None
+        self._chart, self._axes = pg.GraphicsView(), Axes(pg.GraphicsWidget())
+        self._axes.header.setFixedHeight(0)
+        self._chart.setCentralItem(self._axes)
+        configured(self._chart, accessibleName="Slope of the curve", acceptDrops=False)
+        self._chart.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.no_slope = configured(plain_label(wrap=True), alignment=Qt.AlignmentFlag.AlignCenter)
         self.first = configured(QLineEdit(), placeholderText="the first x", accessibleName="From")
         self.last = configured(QLineEdit(), placeholderText="the last x", accessibleName="To")
@@ -77,11 +96,14 @@ class ShapeTab(QWidget):
         self._slopes.failed.connect(self._explain)
         self._features.answered.connect(lambda text: self.text.setText(text or ""))
         self._features.failed.connect(self.text.setText)
-        self._chart.restyled.connect(lambda: self._show_slope(self._slope))
         for end in self.first, self.last:
             end.editingFinished.connect(self._ask)
         self._explain("")
         self._ask()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._show_slope(self.slope)
 
     def _ask(self, _changed: object = None) -> None:
         ends = self.first.text(), self.last.text()
@@ -89,7 +111,7 @@ class ShapeTab(QWidget):
         self._features.ask(Span(*ends, self.kind.value))
 
     def _explain(self, reason: str) -> None:
-        self._slope = None
+        self.slope = None
         self.no_slope.setText(reason)
         self.no_slope.show()
         self._chart.hide()
@@ -97,22 +119,23 @@ class ShapeTab(QWidget):
     def _show_slope(self, slope: Slope | None) -> None:
         if slope is None:
             return
-        self._slope, theme = slope, self._chart.theme
-        x = slope.frame.subject.measurements.x
-        per = "day" if x.kind == "date" else x.unit
-        self._chart.label(x.label, f"slope per {per}" if per else "slope", x.kind == "date")
-        for line, values in zip(self.lines, slope.lines, strict=True):
-            line.setData(slope.x, values, pen=pg.mkPen(theme.main, width=2))
-        self._band.setBrush(translucent(theme.main, FUNCTION_ALPHA))
-        self._zero.setPen(pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine))
+        theme, x = Theme.of(self.palette()), slope.along
+        self.slope, per = replace(slope, theme=theme), "day" if x.kind == "date" else x.unit
+        title = f"slope per {per}" if per else "slope"
+        self._axes.label_axes(x, Column(title, Cells.of([])), theme)
+        heights = padded(np.array([slope.band.low, slope.band.high]), 0.05)
+        self._axes.look_at(View(slope.x[0], slope.x[-1], *heights))
+        self._axes.show_painting(self.slope)
+        self._chart.setBackground(theme.background)
         self.no_slope.hide()
         self._chart.show()
 
 
 def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
-    x = span_grid(fit, *span.ends(frame.subject.measurements.x))
+    along = frame.subject.measurements.x
+    x = span_grid(fit, *span.ends(along))
     slope = fit.slope(x)
-    return Slope(frame, x, (slope.mean, *slope.interval(frame.level)))
+    return Slope(along, x, slope.mean, Band(*slope.interval(frame.level)))
 
 
 def _features(frame: Frame, fit: Fit, span: Span) -> str:

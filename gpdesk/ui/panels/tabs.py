@@ -19,7 +19,7 @@ from gpdesk.ui.keyboard import stops
 from gpdesk.ui.looks import configured
 
 _SHARE = 0.42  # of the height, until the user moves the divider
-_PICTURE_SHARES = {"Covariance": 0.48, "Training": 0.48, "Parts": 0.54}
+_OWN_SHARES = {"Covariance": 0.48, "Training": 0.48, "Parts": 0.54, "Truth": 0.1}
 
 
 class Tabs(QWidget):
@@ -93,7 +93,7 @@ class Tabs(QWidget):
             page.setSizePolicy(policy, policy)
         self._stack.setVisible(name is not None)
         if name and not self._divided:
-            height, share = self._splitter.height(), _PICTURE_SHARES.get(name, _SHARE)
+            height, share = self._splitter.height(), _OWN_SHARES.get(name, _SHARE)
             self._splitter.setSizes([round(height * (1 - share)), round(height * share)])
         for each, button in self.buttons.items():
             button.setChecked(each == name)
