@@ -125,7 +125,7 @@ class _CycleSearch:
         return None if echo else period
 
     def by_misfit(self, peaks: list[float], z: Array) -> float | None:
-        if len(peaks) == 2 and self._is_overtone(*peaks, 1):
+        if len(peaks) == 2 and self._is_overtone(peaks[0], peaks[1], 1):
             peaks = peaks[:1]
         share, period = max(((self._share(p), p) for p in peaks if self._is_new(p)), default=(0, 0))
         # Where the noise is set too small, fast wiggles are likelier by luck than the misfit says.

@@ -13,8 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 import gpdesk
 from gpdesk.gp import formula, solvers
 from gpdesk.gp.cancel import Cancelled, cancel_when
+from gpdesk.gp.model import Model
 from gpdesk.gp.pairs import Pairs
 from gpdesk.gp.solvers.base import Observations
+from gpdesk.gp.solvers.cycles import CyclesAndNeighbours
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.neighbours import Neighbours, search
 from gpdesk.gp.solvers.neighbours.blocks import EMPTY, blocks_for
@@ -191,6 +193,26 @@ def test_a_cycle_is_carried_far_beyond_the_rows():
     kernel = bound("periodic(period=1, length=1) + matern32(length=0.2, amplitude=0.05)", 1)
     found = Neighbours(kernel, observed(x, y), 0.01).predict(later)
     assert_allclose(found.means, np.exp(np.sin(2 * np.pi * later)), atol=0.07)
+
+
+@pytest.mark.parametrize(
+    ("rest", "dimensions"), [("rq(length=~0.1, alpha=0.5)", 1), ("matern52(length=~0.7)", 3)]
+)
+def test_a_cycle_beside_an_approximated_term_keeps_the_dense_solvers_band(rest, dimensions):
+    text = f"periodic(period=~0.011, length=~1, inputs=[1]) + {rest}"
+    problem, x = drawn(text, dimensions, 1200), sites(100, dimensions, seed=2)
+    ours, dense = CyclesAndNeighbours(*problem), Dense(*problem)
+    found, expected = ours.predict(x), dense.predict(x)
+    sd = np.sqrt(expected.variance)
+    assert np.mean(np.sqrt(found.variance) / sd) == pytest.approx(1, abs=0.05)
+    assert np.std((found.means - expected.means)[:, 0] / sd) < 0.35
+    assert objective(ours) == pytest.approx(objective(dense), abs=0.02 * 1200)
+
+
+def test_cycles_are_kept_exact_wherever_the_rest_is_approximated():
+    model = Model(bound("periodic(period=0.01) + rq(length=0.01, alpha=0.5)", 1))
+    solver = solvers.solve(model, observed(sites(25_000, 1)), NOISE**2)
+    assert (type(solver), solver.name, solver.exact) == (CyclesAndNeighbours, "neighbours", False)
 
 
 @pytest.mark.parametrize("dimensions", [1, 2])

@@ -3,12 +3,21 @@
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.model import Model
 from gpdesk.gp.solvers.base import Observations, Solver
+from gpdesk.gp.solvers.cycles import CyclesAndNeighbours
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features import Fourier, Layered
 from gpdesk.gp.solvers.neighbours import Neighbours
 from gpdesk.gp.solvers.state_space import StateSpace
 
-SOLVERS: tuple[type[Solver], ...] = (Dense, StateSpace, Fourier, Layered, Neighbours)
+# Of the approximations, the closer comes first.
+SOLVERS: tuple[type[Solver], ...] = (
+    Dense,
+    StateSpace,
+    Fourier,
+    Layered,
+    CyclesAndNeighbours,
+    Neighbours,
+)
 MEMORY = 8e9  # bytes that a solver may take
 _NEGLIGIBLE = 3e-3  # seconds a step: nothing is gained by looking beyond the dense solver
 _PATIENCE = 1.0  # seconds a step that exactness is worth, or this many times an approximation's:
@@ -26,13 +35,10 @@ def solve(model: Model, observations: Observations, unit: float) -> Solver:
         )
     if model.solver == "dense" or dense.seconds < _NEGLIGIBLE:
         return Dense(*problem)
-    offers = [
-        (
-            cost.memory > MEMORY,
-            cost.seconds if kind.exact else _PATIENCE + _PREMIUM * cost.seconds,
-            i,
-        )
-        for i, kind in enumerate(SOLVERS)
-        if (kind.takes_categories or not model.kernel.levels) and (cost := kind.cost(*problem))
-    ]
-    return SOLVERS[min(offers)[2]](*problem)
+    able = (kind for kind in SOLVERS if kind.takes_categories or not model.kernel.levels)
+    costs = {kind: cost for kind in able if (cost := kind.cost(*problem))}
+    costs = {kind: cost for kind, cost in costs.items() if cost.memory <= MEMORY} or costs
+    waits = {kind: cost.seconds for kind, cost in costs.items() if kind.exact}
+    if closest := next((kind for kind in costs if not kind.exact), None):
+        waits[closest] = _PATIENCE + _PREMIUM * costs[closest].seconds
+    return min(waits, key=waits.__getitem__)(*problem)

@@ -1,5 +1,6 @@
-"""Basis functions for a trend or a cycle, on top of an exact solver for the remaining terms."""
+"""Basis functions for a trend or a cycle, on top of another solver for the remaining terms."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -9,7 +10,7 @@ from gpdesk.gp import linalg
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.families import Matern
-from gpdesk.gp.kernel import Kernel
+from gpdesk.gp.kernel import Kernel, Term
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.features.basis import Basis, strips
 from gpdesk.gp.solvers.features.expansion import expand, expandable
@@ -25,27 +26,18 @@ class _Split:
     rest: Kernel
     in_basis: Mask  # for each learned value of the whole kernel
 
-    @classmethod
-    def of(cls, kernel: Kernel, observations: Observations, unit: float) -> "_Split | None":
-        n, d = observations.x.shape
-        marked = [(term, expandable(term, d)) for term in kernel.terms]
-        smooth, rest = (tuple(t for t, mark in marked if mark == side) for side in (True, False))
-        if not (n and smooth and rest):
-            return None
-        basis = expand(Kernel(smooth), Survey.of(observations), unit, ladder=False)
-        marks = [mark for t, mark in marked for v in Kernel((t,)).values if not v.held]
-        return cls(basis, Kernel(rest), np.array(marks, bool)) if basis else None
-
 
 class Layered(Solver):
     """The inner solver, whose covariance is B, takes the functions as further observed columns."""
 
     name = "state space + fourier"
     inner: ClassVar[type[Solver]] = StateSpace
+    most_functions: ClassVar[float] = math.inf
+    most_strength: ClassVar[float] = MOST_STRENGTH
 
     def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
         super().__init__(kernel, observations, unit)
-        split = _Split.of(kernel, observations, unit)
+        split = self._divide(kernel, observations, unit)
         if split is None:
             raise NumericalError("This kernel has no terms that a few basis functions can replace.")
         self._split, basis = split, split.basis
@@ -62,10 +54,28 @@ class Layered(Solver):
         self.gram, self.jitter = self._weights.gram, inner.jitter
         self.log_determinant = inner.log_determinant + self._weights.log_determinant
 
+    @staticmethod
+    def expands(term: Term, dimensions: int) -> bool:
+        """Whether the term goes to the basis."""
+        return expandable(term, dimensions)
+
+    @classmethod
+    def _divide(cls, kernel: Kernel, observations: Observations, unit: float) -> _Split | None:
+        n, d = observations.x.shape
+        marked = [(term, cls.expands(term, d)) for term in kernel.terms]
+        smooth, rest = (tuple(t for t, mark in marked if mark == side) for side in (True, False))
+        if not (n and smooth and rest):
+            return None
+        basis = expand(Kernel(smooth), Survey.of(observations), unit, ladder=False)
+        if basis is None or basis.size > cls.most_functions:
+            return None
+        marks = [mark for t, mark in marked for v in Kernel((t,)).values if not v.held]
+        return _Split(basis, Kernel(rest), np.array(marks, bool))
+
     @classmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
-        split = _Split.of(kernel, observations, unit)
-        if split is None or _strength(split, Survey.of(observations), unit) > MOST_STRENGTH:
+        split = cls._divide(kernel, observations, unit)
+        if split is None or _strength(split, Survey.of(observations), unit) > cls.most_strength:
             return None
         (n, k), m = observations.columns.shape, split.basis.size
         blank = np.broadcast_to(0.0, (n, k + m))
