@@ -9,6 +9,7 @@ from gpdesk.analysis import patterns, scatter, worth
 from gpdesk.analysis.blocks import held_out_blocks
 from gpdesk.analysis.finding import LEAST_ROWS, Finding, figure, named, points
 from gpdesk.analysis.scores import Scores
+from gpdesk.analysis.scores import held_out as score_held_out
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -117,8 +118,7 @@ def _unseen(fit: Fit, data: Data | None, level: float) -> Scores | None:
     """Rows that the transform cannot take have no score."""
     if data is None or not len(rows := np.flatnonzero(fit.transform.admits(data.y))):
         return None
-    data = data.take(rows)
-    return Scores.of(fit.predict(data.x, data.error), data.y, level)
+    return score_held_out(fit, data.take(rows), level)
 
 
 def _tally(scores: Scores) -> str:

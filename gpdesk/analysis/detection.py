@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpdesk.analysis.spacing import spread_out
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -46,7 +47,8 @@ def detect(fit: Fit, left_out: Prediction) -> Detection:
 
 def _effects(fit: Fit) -> Array:
     data = fit.best.problem.data
-    here, there = (_spread_out(data.sites.x, _PROBES, step) for step in ((5**0.5 - 1) / 2, 2**0.5))
+    x = data.sites.x
+    here, there = x[spread_out(_PROBES, len(x))], x[spread_out(_PROBES, len(x), 2**0.5)]
     probes = [here, *(np.where(swap, there, here) for swap in np.eye(data.dimensions, dtype=bool))]
     means = fit.best.predict(np.concatenate(probes)).mean.reshape(len(probes), -1)
     return np.asarray(np.sqrt(((means[1:] - means[0]) ** 2).mean(axis=1) / 2))
@@ -55,7 +57,7 @@ def _effects(fit: Fit) -> Array:
 def _freedom(data: Data) -> Array:
     """1 - R^2 of each input, regressed on the others; 0 for one that never varies."""
     x = data.sites.x
-    x = x if len(x) <= _SITES else _spread_out(x, _SITES, (5**0.5 - 1) / 2)
+    x = x if len(x) <= _SITES else x[spread_out(_SITES, len(x))]
     bend = len(x) >= _SITES_TO_BEND * data.dimensions
     own, terms = [], []
     for column, category in zip(((x - data.centre) / data.span).T, data.categorical, strict=True):
@@ -75,8 +77,3 @@ def _indicators(column: Array) -> Array:
     return np.asarray(
         column[:, None] == levels[np.argsort(-counts, kind="stable")[:_LEVELS]], float
     )
-
-
-def _spread_out(sites: Array, count: int, step: float) -> Array:
-    """Irrational steps spread evenly, yet fall in with no grid of the data."""
-    return sites[np.asarray(np.arange(count) * step % 1 * len(sites), np.intp)]

@@ -14,7 +14,7 @@ import numpy as np
 
 from gpdesk.analysis import sobol, worth
 from gpdesk.analysis.detection import Detection, detect
-from gpdesk.analysis.finding import LEAST_ROWS, named, points
+from gpdesk.analysis.finding import LEAST_ROWS, in_words, named, points
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
@@ -183,10 +183,7 @@ def _entangled(names: list[str]) -> str:
             return ""
         case [name]:
             return f"{name} follows the other inputs so closely that its share cannot be separated."
-    return (
-        f"{', '.join(names[:-1])} and {names[-1]} vary together in the data, "
-        "so their shares cannot be separated."
-    )
+    return f"{in_words(names)} vary together in the data, so their shares cannot be separated."
 
 
 def _percent(share: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gpdesk.analysis.sentences import Description
 from gpdesk.analysis.shares import Share, apart, is_exact
+from gpdesk.analysis.spacing import spread_out
 from gpdesk.analysis.terms import Reading, number_of
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.arrays import Array
@@ -36,16 +37,18 @@ class Part:
         return self.description.sentence(write_length, write_position, unit, names)
 
 
-def parts(fit: Fit, x: Array) -> tuple[Part, ...]:
-    """At x (m, d): the trend, if there is one, and then each other term of the kernel."""
+def parts(fit: Fit, x: Array, names: Sequence[str] = ()) -> tuple[Part, ...]:
+    """At x (m, d): the trend, if there is one, and then each other term of the kernel.
+
+    `names` are the inputs', for the titles.
+    """
     data = fit.best.problem.data
     x = fit.model.placed(as_inputs(x, data.dimensions))
     readings = [Reading(term, data.dimensions) for term in fit.model.kernel.terms]
     shares = _shares(fit, readings)
     probes = data.sites.x if len(data) else x
-    if len(probes) > _PROBES:  # steps of the golden ratio fall in with no period
-        spread = np.arange(_PROBES - 2) * (5**0.5 - 1) / 2 % 1 * len(probes)
-        probes = probes[np.unique([*spread.astype(int), len(probes) - 1])]
+    if len(probes) > _PROBES:
+        probes = probes[np.unique([*spread_out(_PROBES - 2, len(probes)), len(probes) - 1])]
     anchors = probes if len(data) else probes[:0]
     everywhere, m = np.vstack([x, probes]), len(x)
     weights = np.array([member.weight for member in fit.members])
@@ -60,7 +63,7 @@ def parts(fit: Fit, x: Array) -> tuple[Part, ...]:
         reading = own[0] if own and not straight else None
         description = Description(fit.model, reading, straight, probes, mean[m:])
         prediction = Prediction(mean[:m], sd[:m], sd[:m])
-        found.append(Part(description.title, prediction, is_exact(fit.best), description))
+        found.append(Part(description.title(names), prediction, is_exact(fit.best), description))
     return tuple(found)
 
 

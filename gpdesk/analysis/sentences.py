@@ -27,14 +27,14 @@ class Description:
     x: Array  # (probes, d), sorted, as modelled
     curve: Array  # the part there
 
-    @property
-    def title(self) -> str:
-        return self.reading.title() if self.reading else "trend" if self.straight else "level"
+    def title(self, names: Sequence[str]) -> str:
+        return self.reading.title(names) if self.reading else "trend" if self.straight else "level"
 
     def sentence(self, length: Write, position: Write, unit: str, names: Sequence[str]) -> str:
         reading = self.reading
         if not len(self.curve):
-            return f"{self.title.capitalize()}."
+            title = self.title(names)
+            return f"{title[0].upper()}{title[1:]}."
         if self.model.log_inputs == (0,) and self.x.shape[1] == 1:
             length, position = _in_decades, _from_decades(position)
         if reading is None and not self.straight:

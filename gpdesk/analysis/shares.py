@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpdesk.analysis.spacing import spread_out
 from gpdesk.gp import solvers
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
@@ -95,7 +96,7 @@ def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: A
     solver, trend = posterior.solver, posterior.problem.trend
     observations, n = solver.observations, len(solver.observations.x)
     if not is_exact(posterior):
-        rows = np.unique((np.arange(_EXACT_SITES) * (5**0.5 - 1) / 2 % 1 * n).astype(int))
+        rows = np.unique(spread_out(_EXACT_SITES, n))
         observations = Observations(
             observations.x[rows], observations.columns[rows], observations.variance[rows]
         )

@@ -11,6 +11,7 @@ from functools import cache
 
 import numpy as np
 
+from gpdesk.analysis.spacing import GOLDEN
 from gpdesk.gp.arrays import Array, Mask
 
 Functions = Callable[[Array], Array]  # from inputs (m, d) to values (m, functions)
@@ -73,6 +74,6 @@ def _lattice(count: int, dimensions: int) -> Array:
         # Rounding settles exact ties alike on every machine.
         best = int(np.round(unevenness @ weights / weights.sum(), 12).argmin())
         weights *= 1 + unevenness[best]
-        columns.append((options[best] + (j + 1) * (5**0.5 - 1) / 2) % 1)
+        columns.append((options[best] + (j + 1) * GOLDEN) % 1)
     # Folding makes any function periodic, which is what a lattice integrates well.
     return np.asarray(np.minimum(1 - np.abs(2 * np.array(columns).T - 1), 1 - 1e-12))

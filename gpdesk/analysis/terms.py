@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gpdesk.analysis.finding import in_words
 from gpdesk.gp.families import Cosine, Gate, Linear, Matern, Periodic, Radial, White
 from gpdesk.gp.kernel import Factor, Term
 
@@ -73,9 +74,8 @@ class Reading:
 
     def named(self, names: Sequence[str]) -> str:
         """Its inputs, such as "inputs 1, 2 and 4"."""
-        *others, last = (names[j] if names else str(j + 1) for j in self.inputs)
-        listed = f"{', '.join(others)} and {last}" if others else last
-        return listed if names else f"input{'s' * bool(others)} {listed}"
+        listed = in_words([names[j] if names else str(j + 1) for j in self.inputs])
+        return listed if names else f"input{'s' * (len(self.inputs) > 1)} {listed}"
 
     def _of(self, *kinds: type) -> list[Factor]:
         return [factor for factor in self.term.factors if isinstance(factor.family, kinds)]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.gaussian_process.kernels import RBF, ExpSineSquared
 
 import gpdesk
-from gpdesk.analysis.parts import residuals
+from gpdesk.analysis.parts import parts, residuals
 from gpdesk.gp.families import FAMILIES
 from tests.analysis.structures import series, wave
 
@@ -99,3 +99,11 @@ def test_residuals_are_in_the_order_of_the_rows():
     x, y = np.array([3.0, 1, 2, 1, 5]), np.array([2.0, 1, 4, 2, 3])
     fit = gpdesk.fit(x, y, transform="log")
     assert_allclose(residuals(fit), np.log(y / fit.predict(x).mean), atol=1e-8)
+
+
+def test_titles_use_the_names_of_the_inputs():
+    x = np.random.default_rng(0).random((20, 2))
+    fit = gpdesk.fit(x, x.sum(axis=1), kernel="rbf(length=1, amplitude=1)", noise=0.1)
+    assert [part.title for part in parts(fit, x, ["pH", "time"])] == [
+        "smooth effect of pH and time"
+    ]

@@ -94,6 +94,13 @@ def test_additive_inputs_are_separated_and_idle_ones_dropped():
     assert best(Data(x, y)).title == "smooth effect of input 1 + smooth effect of input 3"
 
 
+def test_titles_use_the_names_of_the_inputs():
+    rng = np.random.default_rng(0)
+    x = rng.random((40, 2))
+    data = Data(x, np.sin(7 * x[:, 1]) + rng.normal(0, 0.1, len(x)))
+    assert search(DEFAULTS, data, names=["heat", "time"])[0].title == "smooth effect of time"
+
+
 def test_a_category_is_an_input_like_any_other():
     rng = np.random.default_rng(0)
     kind = rng.integers(3, size=60)

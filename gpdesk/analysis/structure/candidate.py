@@ -1,6 +1,7 @@
 """A structure that the search offers, and what its complexity costs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gpdesk.analysis.terms import Reading
@@ -48,9 +49,9 @@ def penalty(model: Model, data: Data) -> float:
     return luck + (len(values) + (model.transform == "log")) * math.log(rows) / 2
 
 
-def title(model: Model, dimensions: int) -> str:
+def title(model: Model, dimensions: int, names: Sequence[str] = ()) -> str:
     words = ["trend"] * (model.mean == "linear")
-    words += [Reading(term, dimensions).title() for term in terms_of(model)]
+    words += [Reading(term, dimensions).title(names) for term in terms_of(model)]
     if not words:
         return NO_STRUCTURE
     return " + ".join(words) + ", on a log scale" * (model.transform == "log")

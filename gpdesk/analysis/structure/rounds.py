@@ -1,6 +1,6 @@
 """The search: a contest on a small sketch of the data, whose best go on to ever more rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,19 +36,22 @@ _PARENTS = 3  # the leader, and then the next best, are built upon
 _LISTED = 10
 
 
-def search(model: Model, data: Data, report: Report = lambda *_: None) -> tuple[Candidate, ...]:
+def search(
+    model: Model, data: Data, report: Report = lambda *_: None, names: Sequence[str] = ()
+) -> tuple[Candidate, ...]:
     """Structures for the data, the best first. `model` gives the options, and its kernel is unused.
 
-    `report` gets the list so far and the share of the work that is done.
+    `report` gets the list so far and the share of the work that is done. `names` are the
+    inputs', for the titles.
     """
     plain = replace(model, mean="constant", solver="auto", varying=False, robust=False)
     plain = moves.with_terms(plain, ()).bound(data.dimensions, data.levels)
     modelled = plain.modelled(data)
     plain = with_typical_numbers(plain, Problem.of(plain.mean, modelled))
-    listed: tuple[Candidate, ...] = (_candidate(plain, 0.0, model, data),)
+    listed: tuple[Candidate, ...] = (_candidate(plain, 0.0, model, data, names),)
     if len(data.sites) > 2 and modelled.spread_about(modelled.y.mean()):
         for contest, done in _passes(plain, model, data):
-            listed = _listed(contest, model) or listed
+            listed = _listed(contest, model, names) or listed
             report(listed, done)
     report(listed, 1.0)
     return listed
@@ -159,19 +162,21 @@ class _Search:
         return float(np.exp(np.log(self.data.y).mean())) if self.may_take_logs else None
 
 
-def _listed(contest: Contest, options: Model) -> tuple[Candidate, ...]:
+def _listed(contest: Contest, options: Model, names: Sequence[str]) -> tuple[Candidate, ...]:
     """Of the models that share a title, only the best."""
     found: dict[str, Candidate] = {}
     for entry in contest.ranking:
-        candidate = _candidate(entry.model, entry.score, options, contest.rows.data)
+        candidate = _candidate(entry.model, entry.score, options, contest.rows.data, names)
         found.setdefault(candidate.title, candidate)
         if len(found) == _LISTED:
             break
     return tuple(found.values())
 
 
-def _candidate(model: Model, score: float, options: Model, data: Data) -> Candidate:
+def _candidate(
+    model: Model, score: float, options: Model, data: Data, names: Sequence[str]
+) -> Candidate:
     model = in_order(model)
     model = model.with_values(v if v.held else v.at(v.number, "guess") for v in model.values)
     model = replace(model, solver=options.solver, varying=options.varying, robust=options.robust)
-    return Candidate(model, score, title(model, data.dimensions), len(data))
+    return Candidate(model, score, title(model, data.dimensions, names), len(data))
