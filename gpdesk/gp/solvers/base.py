@@ -13,6 +13,15 @@ from gpdesk.gp.kernel import Kernel
 
 # An exact solver agrees with the dense one to this share of the amplitude, in mean and in sd.
 ACCURACY = 1e-6
+# Relative to the largest prior variance: what is added to the diagonal, in turn, until every
+# squared pivot is more than rounding. Solvers share the rule, so the evidence does not jump.
+JITTERS = (0.0, *(10.0**power for power in range(-14, -5)))
+LEAST_PIVOT = 1e-14
+PROPORTIONAL = 1e-12  # ratios that differ by less are one ratio, rounded
+TOO_EXTREME = (
+    "The curve cannot be worked out with these values. "
+    "Raise the noise, or bring the other values closer to the scale of the data."
+)
 
 
 @dataclass(frozen=True, eq=False)

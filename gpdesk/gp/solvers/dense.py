@@ -11,12 +11,19 @@ from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.kernel import Kernel
 from gpdesk.gp.pairs import Pairs
-from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
+from gpdesk.gp.solvers.base import (
+    JITTERS,
+    LEAST_PIVOT,
+    TOO_EXTREME,
+    Cost,
+    Gradient,
+    Observations,
+    Smoothed,
+    Solver,
+)
 
 _PANEL = 15_000  # kernel values computed at a time: their temporaries stay in the cache
 _QUERIES = 2_000_000  # covariances with new points that are held at a time
-_JITTERS = (0.0, *10.0 ** np.arange(-14, -5))  # relative to the largest prior variance
-_LEAST_PIVOT = 1e-14  # relative likewise: a smaller squared pivot is mostly rounding
 
 
 class Dense(Solver):
@@ -92,7 +99,7 @@ class Dense(Solver):
         n = len(self.observations.x)
         matrix = np.zeros((n, n))
         diagonal = matrix.reshape(-1)[:: n + 1]
-        for jitter in _JITTERS:
+        for jitter in JITTERS:
             for start, stop, pairs in self._panels():
                 matrix[start:stop, :stop] = self.kernel.covariance(pairs)
             size = diagonal.max(initial=0)
@@ -102,12 +109,9 @@ class Dense(Solver):
                 linalg.cholesky(matrix)
             except np.linalg.LinAlgError:
                 continue
-            if diagonal.min(initial=np.inf) ** 2 > _LEAST_PIVOT * size:
+            if diagonal.min(initial=np.inf) ** 2 > LEAST_PIVOT * size:
                 return matrix
-        raise NumericalError(
-            "The covariance of these points cannot be factorised with these values. "
-            "Raise the noise, or bring the other values closer to the scale of the data."
-        )
+        raise NumericalError(TOO_EXTREME)
 
     def _inverse(self) -> Array:
         checkpoint()

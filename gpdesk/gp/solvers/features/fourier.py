@@ -7,7 +7,7 @@ import numpy as np
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.kernel import Kernel
-from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
+from gpdesk.gp.solvers.base import PROPORTIONAL, Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.features import nufft, reduction
 from gpdesk.gp.solvers.features.basis import Basis, strips
 from gpdesk.gp.solvers.features.expansion import expand, expandable
@@ -16,7 +16,6 @@ from gpdesk.gp.solvers.features.survey import Survey
 from gpdesk.gp.solvers.features.weights import MOST_ENERGY, MOST_STRENGTH
 
 _STEPS_A_LATTICE = 4  # steps of training that share one set of Fourier sums, typically
-_PROPORTIONAL = 1e-12  # ratios that differ by less are one ratio, rounded
 # Beyond this (amplitude / noise)^2, a transform's rounding shows in the row's leverage.
 _SHARP = 1e7
 
@@ -121,7 +120,7 @@ class Fourier(Solver):
         """The rate at which every row's variance grows, if they share one."""
         rates = noise_change * self._survey.weights
         low, high = float(rates.min()), float(rates.max())
-        return high / self.unit if high - low <= _PROPORTIONAL * abs(high) else None
+        return high / self.unit if high - low <= PROPORTIONAL * abs(high) else None
 
     def _precision(self, rows: slice = slice(None)) -> Array:
         return self._survey.weights[rows] / self.unit

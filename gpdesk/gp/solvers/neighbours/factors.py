@@ -12,6 +12,7 @@ from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.families import Radial
 from gpdesk.gp.kernel import Kernel
 from gpdesk.gp.pairs import Pairs
+from gpdesk.gp.solvers.base import TOO_EXTREME
 
 UNHEARD = 1e40  # a site whose noise variance is multiplied by this has no effect on the others
 
@@ -97,7 +98,4 @@ def with_least_floor(attempt: Callable[[float], T]) -> T:
             return attempt(floor)
         except np.linalg.LinAlgError:
             continue
-    raise NumericalError(
-        "The covariance of these points cannot be factorised with these values. "
-        "Raise the noise, or bring the other values closer to the scale of the data."
-    )
+    raise NumericalError(TOO_EXTREME)

@@ -15,13 +15,12 @@ import numpy as np
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.kernel import Kernel
-from gpdesk.gp.solvers.base import Gradient
+from gpdesk.gp.solvers.base import PROPORTIONAL, Gradient
 from gpdesk.gp.solvers.state_space.forward import Innovations, sweep
 from gpdesk.gp.solvers.state_space.process import process_of
 from gpdesk.gp.solvers.state_space.series import ABSENT, Series
 
 _ROUNDING = 1e-15  # of an innovation, as a share of the amplitude
-_PROPORTIONAL = 1e-12  # ratios that differ by less than this differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def gradient(
         nudges.append(_Nudge(replace(series, noise=series.noise + stride * noise_change), stride))
         # Growing the amplitudes and the noise together needs no pass, and stands in for one.
         amplitudes = [i for i, v in enumerate(kernel.values) if v.parameter.role == "amplitude"]
-        proportional = rate and not jitter and rates.min() > rate * (1 - _PROPORTIONAL)
+        proportional = rate and not jitter and rates.min() > rate * (1 - PROPORTIONAL)
         if proportional and set(amplitudes) <= set(learned):
             spared = learned.index(max(amplitudes, key=lambda i: kernel.values[i].number))
             nudges[spared] = None

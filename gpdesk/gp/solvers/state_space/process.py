@@ -15,9 +15,9 @@ import numpy as np
 
 from gpdesk.gp import families
 from gpdesk.gp.arrays import Array
+from gpdesk.gp.families.family import FAR
 from gpdesk.gp.kernel import Factor, Kernel, Term
 
-_FAR = 70.0  # decay stops at exp(-70), as in the kernels themselves
 _SERIES = 1.0  # below this argument, the closed form of P(5, z) loses over two digits
 _ROUNDING = 1e-16
 _MARKOV = (families.Matern, families.Cosine, families.Constant, families.White)
@@ -57,7 +57,7 @@ class Matern(Process):
 
     def across(self, gaps: Array) -> Transition:
         d = len(self)
-        t = np.minimum(gaps * self._rate, _FAR)
+        t = np.minimum(gaps * self._rate, FAR)
         move, noise = np.empty((d, d, len(t))), np.empty((d, d, len(t)))
         decay = np.exp(-t, out=move[0, 0])
         for j in range(1, d):
@@ -99,9 +99,7 @@ class Product(Process):
 
     def __init__(self, first: Process, second: Process) -> None:
         self._factors = first, second
-        self.stationary = _kronecker(first.stationary[..., None], second.stationary[..., None])[
-            ..., 0
-        ]
+        self.stationary = np.kron(first.stationary, second.stationary).astype(float)
         slope = np.zeros((len(first), len(second)))
         slope[:, 0] += first.slope
         slope[0] += second.slope

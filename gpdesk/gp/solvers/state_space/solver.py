@@ -8,17 +8,22 @@ import numpy as np
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.kernel import Kernel
-from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
+from gpdesk.gp.solvers.base import (
+    JITTERS,
+    LEAST_PIVOT,
+    TOO_EXTREME,
+    Cost,
+    Gradient,
+    Observations,
+    Smoothed,
+    Solver,
+)
 from gpdesk.gp.solvers.state_space import differences
 from gpdesk.gp.solvers.state_space.backward import Outline, Smoother
 from gpdesk.gp.solvers.state_space.forward import Innovations, sweep
 from gpdesk.gp.solvers.state_space.process import Matern, dimension, process_of
 from gpdesk.gp.solvers.state_space.series import ABSENT, Series
 
-# The dense solver's rule, relative to the prior variance. The innovations' variances are its
-# squared pivots, so both add jitter to the same problems, and the evidence does not jump.
-_JITTERS = (0.0, *10.0 ** np.arange(-14, -5))
-_LEAST_PIVOT = 1e-14
 # The quick smoother's variances are off by about 1e-16 over the least pivot, relative likewise.
 _QUIET = 1e-4
 _LARGEST_STATE = 32  # beyond this, a slab of the least width is too large for any cache
@@ -33,17 +38,14 @@ class StateSpace(Solver):
         super().__init__(kernel, observations, unit)
         process, x = process_of(kernel), np.ascontiguousarray(observations.x[:, 0])
         size = process.stationary[0, 0]
-        for jitter in _JITTERS:
+        for jitter in JITTERS:
             self.jitter = float(jitter * size)
             noise = unit * observations.variance + self.jitter
             self._series = Series(process, x, noise, observations.columns)
             with suppress(np.linalg.LinAlgError):
-                if self._filter(_LEAST_PIVOT * size):
+                if self._filter(LEAST_PIVOT * size):
                     return
-        raise NumericalError(
-            "The covariance of these points cannot be factorised with these values. "
-            "Raise the noise, or bring the other values closer to the scale of the data."
-        )
+        raise NumericalError(TOO_EXTREME)
 
     @classmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
