@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis import patterns, scatter, worth
+from gpdesk.analysis import magnitudes, patterns, scatter, worth
 from gpdesk.analysis.blocks import held_out_blocks
 from gpdesk.analysis.finding import LEAST_ROWS, Finding, figure, named, points
 from gpdesk.analysis.scores import Scores
@@ -84,7 +84,8 @@ def _findings(
 ) -> tuple[Finding, ...]:
     """One fault sets off several tests, so the likeliest cause is the only alarm.
 
-    A missed pattern looks like noise, and wrong noise spoils predictions, hence their order.
+    A wrong scale or a missed pattern looks like noise, and wrong noise spoils predictions, hence
+    their order.
     """
     scattered = scatter.scatter_finding(fit, left_out, names)
     if few := worth.too_few(fit):
@@ -92,7 +93,7 @@ def _findings(
     trend, useless = patterns.trend_finding(fit), worth.no_gain(fit, left_out)
     wrong = bool(scattered and scattered.alarm)
     cycle = patterns.cycle_finding(fit, z, write_length, scatter_is_wrong=wrong)
-    causes = [f for f in (trend, cycle, scattered) if f]
+    causes = [f for f in (magnitudes.log_scale_finding(fit, names), trend, cycle, scattered) if f]
     alarms = [f for f in (*causes, useless) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
     if not alarms:

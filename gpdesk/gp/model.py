@@ -86,6 +86,12 @@ class Model:
         *kernel, noise = values
         return replace(self, kernel=self.kernel.with_values(kernel), noise=noise)
 
+    def with_log_inputs(self, log_inputs: tuple[int, ...]) -> "Model":
+        """The lengths and periods of an input that changes its scale start afresh."""
+        moved = set(log_inputs) ^ set(self.log_inputs)
+        values = (Value(v.parameter, input=v.input) if v.input in moved else v for v in self.values)
+        return replace(self.with_values(values), log_inputs=tuple(sorted(log_inputs)))
+
     def at(self, numbers: Iterable[float], status: Status | None = None) -> "Model":
         return self.with_values(v.at(n, status) for v, n in zip(self.values, numbers, strict=True))
 

@@ -10,7 +10,8 @@ from gpdesk.gp.families import AMPLITUDE, NOISE, Family, Inputs, Linear
 from gpdesk.gp.kernel import Factor, Kernel, Status, Term, Value
 from gpdesk.gp.model import Model
 from gpdesk.gp.transforms import TRANSFORMS, TransformName
-from gpdesk.scene.scene import Scene, suited
+from gpdesk.scene.ruler import suited
+from gpdesk.scene.scene import Scene
 
 
 def with_model(scene: Scene, **changes: Any) -> Scene:
@@ -28,17 +29,11 @@ def with_transform(scene: Scene, transform: TransformName | None) -> Scene:
 
 
 def with_log_inputs(scene: Scene, log_inputs: tuple[int, ...]) -> Scene:
-    """Those inputs' lengths and periods get other units, so they start afresh."""
-    model = replace(scene.model, log_inputs=log_inputs)
-    model.modelled(scene.measurements.data())
-    moved = set(log_inputs) ^ set(scene.model.log_inputs)
-    values = (Value(v.parameter, input=v.input) if v.input in moved else v for v in model.values)
-    scene = with_new_values(scene, model.with_values(values))
-    return replace(scene, display=replace(scene.display, log_x=0 in log_inputs))
+    return _rescaled(scene, scene.model.with_log_inputs(log_inputs))
 
 
 def retrained(scene: Scene, change: Callable[[Model], Model]) -> Scene:
-    return replace(with_new_values(scene, change(scene.model)), mode="trained")
+    return replace(_rescaled(scene, change(scene.model)), mode="trained")
 
 
 def with_value(scene: Scene, index: int, number: float, status: Status) -> Scene:
@@ -102,6 +97,14 @@ def multiply_term(scene: Scene, t: int, family: Family) -> Scene:
 def remove_factor(scene: Scene, t: int, f: int) -> Scene:
     factors = scene.model.kernel.terms[t].factors
     return _with_factors(scene, t, factors[:f] + factors[f + 1 :])
+
+
+def _rescaled(scene: Scene, model: Model) -> Scene:
+    """The x axis follows the first input to a log scale, and back."""
+    if model.log_inputs != scene.model.log_inputs:
+        model.modelled(scene.measurements.data())  # refuses an input that is not above 0
+        scene = replace(scene, display=replace(scene.display, log_x=0 in model.log_inputs))
+    return with_new_values(scene, model)
 
 
 def _factor(scene: Scene, family: Family, inputs: Inputs | None = None) -> Factor:

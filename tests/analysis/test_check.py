@@ -266,3 +266,24 @@ def test_the_classic_cases_of_varying_noise_are_found_and_cured(name):
 def test_a_noise_set_too_small_is_not_mistaken_for_a_fast_cycle():
     fits = (faults.noise_too_small(100, seeded([100, i])) for i in range(30))
     assert not any("cycle" in alarms(fit) for fit in fits)
+
+
+def doses(shape, rows=30):
+    rng = seeded()
+    x = np.column_stack([rng.random(rows), 10 ** rng.uniform(-3, 0, rows)])
+    return x, x[:, 0] + shape(x[:, 1]) + rng.normal(0, 0.03, rows)
+
+
+def test_a_dose_that_acts_by_its_logarithm_is_offered_a_log_scale():
+    (x, y), (new_x, new_y) = (doses(lambda d: d / (d + 0.02), rows) for rows in (30, 300))
+    fit = gpdesk.fit(x, y)
+    finding = only("log scale", fit, names=["heat", "dose"])
+    better = remedied(finding, fit)
+    before, after = (np.std(f.predict(new_x).mean - new_y) for f in (fit, better))
+    assert (finding.alarm, "with dose on" in finding.sentence) == (True, True)
+    assert after < 0.7 * before
+    assert not alarms(better)
+
+
+def test_doses_that_are_merely_spaced_by_ratios_are_left_on_their_scale():
+    assert not alarms(gpdesk.fit(*doses(lambda dose: 2 * dose)))
