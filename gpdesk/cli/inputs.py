@@ -17,7 +17,8 @@ from gpdesk.gp.errors import InputError
 from gpdesk.gp.model import CHOICES, with_noise
 from gpdesk.scene import building, columns, edits, teaching, wording
 from gpdesk.scene.measurements import Roles
-from gpdesk.scene.scene import Scene, suited
+from gpdesk.scene.ruler import suited
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.source import ReadOptions
 from gpdesk.scene.table import Table
 

@@ -85,14 +85,20 @@ class Axis(pg.DateAxisItem):
             room = (
                 self.width() / len(self._levels) - 2 if self.orientation == "bottom" else 2 * _ROOM
             )
-            metrics, cut = QFontMetricsF(self.label.font()), Qt.TextElideMode.ElideRight
-            # With no text at all, the axis would give up its height.
-            return [metrics.elidedText(self._levels[int(c)], cut, room) or " " for c in values]
+            return [self._shortened(self._levels[int(code)], room) for code in values]
         if self.logMode:
             return [wording.number(10**value, 12) for value in values]
         if self._shows_dates():
             return super().tickStrings([round(day * DAY, 4) for day in values], scale, spacing)
         return [f"{round(value / spacing) * spacing + 0.0:.12g}" for value in values]
+
+    def _shortened(self, label: str, room: float) -> str:
+        """Down to its first letters. With no text at all, the axis would give up its height."""
+        metrics = QFontMetricsF(self.label.font())
+        elided = metrics.elidedText(label, Qt.TextElideMode.ElideRight, room)
+        starts = (label[:count] for count in (3, 2, 1))
+        fitting = (start for start in starts if metrics.horizontalAdvance(start) <= room)
+        return elided if elided == label or len(elided) > 3 else next(fitting, " ")
 
     def _thinned(self, spacing: float, ticks: list[float], pixels_per_unit: float) -> Any:
         """Every second tick, or fewer, where labels would run into each other."""

@@ -9,7 +9,8 @@ from gpdesk.gp import formula
 from gpdesk.gp.model import Model
 from gpdesk.gp.transforms import TransformName
 from gpdesk.scene.measurements import ErrorKind, Roles
-from gpdesk.scene.scene import Scene, suited
+from gpdesk.scene.ruler import suited
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.source import ReadOptions
 from gpdesk.scene.table import Table
 

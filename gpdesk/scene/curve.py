@@ -76,33 +76,23 @@ def curve_of(label: str, role: Role, fit: Fit, display: Display, view: View) -> 
     swing = _reach(x, prediction, finer, 0.0, observed=False) if finer else None
     if swing and not _is_visible(swing, prediction.mean):
         swing, finer = None, []
-    function, observed = _bands(x, prediction, finer, display)
-    extent = (float(data.sites.x[0, 0]), float(data.sites.x[-1, 0])) if len(data) else None
-    outliers = np.column_stack([data.x[fit.outliers, 0], data.y[fit.outliers]])
-    outliers = outliers[(outliers[:, 0] >= x[0]) & (outliers[:, 0] <= x[-1])]
-    outliers = outliers[:: 1 + len(outliers) // _MAX_CROSSED]
     paths = _paths(role, fit, display)
-    first = fit.draw_modelled(x[:, None], paths)
-    samples, motion = fit.transform.inverse(first), None
-    if display.animate and len(samples):
-        second = fit.draw_modelled(x[:, None], replace(paths, take=1))
-        alone = len(fit.members) == 1
-        centre = (
-            prediction.centre if alone else fit.draw_modelled(x[:, None], replace(paths, take=None))
-        )
-        motion = Motion(centre, first - centre, second - centre, fit.transform)
-    extent = extent if display.mean else None
-    drawn = (
-        function,
-        observed,
-        samples,
-        swing,
-        extent,
-        outliers,
-        motion,
-        display.mean or role != "main",
+    drawn, sites = fit.draw_modelled(x[:, None], paths), data.sites.x[:, 0]
+    return Curve(
+        label,
+        role,
+        x,
+        prediction,
+        *_bands(x, prediction, finer, display),
+        samples=fit.transform.inverse(drawn),
+        swing=swing,
+        extent=(float(sites[0]), float(sites[-1])) if len(sites) and display.mean else None,
+        discounted=_outliers(fit, x[0], x[-1]),
+        motion=_motion(fit, x, paths, drawn, prediction)
+        if display.animate and len(drawn)
+        else None,
+        with_mean=display.mean or role != "main",
     )
-    return Curve(label, role, x, prediction, *drawn)
 
 
 def sliced(
@@ -116,6 +106,20 @@ def sliced(
         bands = _bands(places, prediction, [], display)
         curves.append(Curve(label, role, places, prediction, *bands, samples[:, part]))
     return curves
+
+
+def _outliers(fit: Fit, low: float, high: float) -> Array:
+    points = np.column_stack([fit.data.x[fit.outliers, 0], fit.data.y[fit.outliers]])
+    points = points[(points[:, 0] >= low) & (points[:, 0] <= high)]
+    return np.asarray(points[:: 1 + len(points) // _MAX_CROSSED])
+
+
+def _motion(fit: Fit, x: Array, paths: Paths, first: Array, prediction: Prediction) -> Motion:
+    """Each sample moves about the mean of the member that it belongs to."""
+    centre, second = prediction.centre, fit.draw_modelled(x[:, None], replace(paths, take=1))
+    if len(fit.members) > 1:
+        centre = fit.draw_modelled(x[:, None], replace(paths, take=None))
+    return Motion(centre, first - centre, second - centre, fit.transform)
 
 
 def _paths(role: Role, fit: Fit, display: Display) -> Paths:

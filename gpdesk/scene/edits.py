@@ -11,7 +11,8 @@ from gpdesk.gp.kernel import Factor, Kernel, Value
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.measurements import Measurements, Roles
 from gpdesk.scene.opening import measured
-from gpdesk.scene.scene import MAX_PINS, Pin, Scene, Subject, origin_of, suited
+from gpdesk.scene.ruler import origin_of, suited
+from gpdesk.scene.scene import MAX_PINS, Pin, Scene, Subject
 from gpdesk.scene.table import Table, Use
 
 

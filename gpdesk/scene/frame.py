@@ -85,15 +85,9 @@ class Renderer:
             except InputError as error:
                 problem = str(error) if role == "main" else f"{label}: {error}"
         frame = Frame(subject, scene.display.level, (), self._fits.get(subject), problem)
-        if not scene.several:
-            frame = replace(frame, curves=tuple(curve_of(*f, scene.display, view) for f in fits))
-            held = truth_held(scene, frame.main, view)
-            return replace(frame, lines=lines(scene, view), truth_held=held)
-        for label, _, fit in (each for each in fits if each[1] == "main"):
-            frame = replace(frame, at_setting=fit.predict(setting_of(scene)[None]))
-            if scene.mapped:
-                return replace(frame, maps=maps(scene, label, fit))
-        return replace(frame, slices=slices(scene, fits))
+        if scene.several:
+            return _across_inputs(frame, scene, fits)
+        return _along(frame, scene, fits, view)
 
     def _fit(self, subject: Subject, draft: bool) -> tuple[Fit, str]:
         """With what the legend must say of it."""
@@ -107,6 +101,21 @@ class Renderer:
         if round(fit.widening, 1) > 1:
             return fit, f" (band widened {fit.widening:.1f}×)"
         return fit, " (averaged)" if len(fit.members) > 1 else " (best values)"
+
+
+def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
+    frame = replace(frame, curves=tuple(curve_of(*each, scene.display, view) for each in fits))
+    return replace(frame, lines=lines(scene, view), truth_held=truth_held(scene, frame.main, view))
+
+
+def _across_inputs(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]]) -> Frame:
+    """A map has room for the main fit alone."""
+    if fits and fits[-1][1] == "main":
+        label, _, main = fits[-1]
+        frame = replace(frame, at_setting=main.predict(setting_of(scene)[None]))
+        if scene.mapped:
+            return replace(frame, maps=maps(scene, label, main))
+    return replace(frame, slices=slices(scene, fits))
 
 
 def comparable(one: Subject, other: Subject) -> bool:

@@ -33,7 +33,8 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     x = np.tile([each.usual for each in inputs], (len(inputs), steps, 1))
     for j, each in enumerate(inputs):
         x[j, :, j] = each.nearest(each.grid(steps))
-    found = parts(fit, x.reshape(-1, len(inputs)))
+    column, names = measurements.x, [each.column.name for each in inputs]
+    found = parts(fit, x.reshape(-1, len(inputs)), names)
     slices = []
     for part in found:
         j = int(np.ptp(part.prediction.centre.reshape(len(inputs), steps), axis=1).argmax())
@@ -48,7 +49,6 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         left = residuals(fit)[rows]
         points = Markers(rows, fit.data.x[rows, 0], left, None, np.zeros(len(rows), np.int8))
         slices.append(_slice(inputs[0], "residuals", left, (), points))
-    column, names = measurements.x, [each.column.name for each in inputs]
     lengths = partial(
         wording.length, x=replace(column, unit="decades") if inputs[0].log else column
     )

@@ -1,22 +1,16 @@
 """The scene: everything that the user has chosen. Each edit makes a new one."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
-import numpy as np
-
 from gpdesk.gp import formula
-from gpdesk.gp.data import Data
 from gpdesk.gp.families import NOISE
 from gpdesk.gp.kernel import Value
 from gpdesk.gp.model import Model
-from gpdesk.gp.problem import Problem
-from gpdesk.gp.space import with_typical_numbers
-from gpdesk.gp.transforms import TRANSFORMS
 from gpdesk.scene.cells import Cells
 from gpdesk.scene.measurements import Measurements, Roles
 from gpdesk.scene.plan import Plan
+from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.source import Source
 from gpdesk.scene.table import Column, Table
 from gpdesk.scene.truth import Truth
@@ -25,7 +19,6 @@ from gpdesk.scene.view import View
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
-_RULER_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -172,38 +165,3 @@ class Lesson:
     @property
     def step(self) -> Step:
         return self.steps[self.at]
-
-
-@lru_cache(maxsize=2)
-def ruler(measurements: Measurements) -> Data:
-    """A few rows that give the scale of the data at once, or the blank canvas's own scale."""
-    step = 1 + len(measurements.table) // _RULER_ROWS
-    table, roles = measurements.table, measurements.roles
-    columns = [table.columns[i] for i in (*roles.x, roles.y)]
-    cells = np.column_stack([column.values[::step] / column.scale for column in columns])
-    cells = cells[(np.abs(cells) < 1e80).all(axis=1)]
-    if len(cells) < 2:
-        cells = np.outer([-1.0, 1.0], [*[5 / 3] * len(roles.x), 1])
-    return Data(cells[:, :-1], cells[:, -1], levels=measurements.levels)
-
-
-def origin_of(measurements: Measurements) -> float:
-    """Only a single curve's samples are stretched about the data; several inputs share no x."""
-    return float(ruler(measurements).centre[0]) if len(measurements.roles.x) == 1 else 0.0
-
-
-def ruled(model: Model, measurements: Measurements) -> Problem:
-    """The ruler's rows that the model can take, on its scales; failing those, unit ones."""
-    data = ruler(measurements)
-    usable = TRANSFORMS[model.transform].admits(data.y) & (data.x[:, model.log_inputs] > 0).all(
-        axis=1
-    )
-    if np.count_nonzero(usable) < 2:
-        return Problem.of(model.mean, data.with_y(np.resize([-1.0, 1.0], len(data)), None))
-    return Problem.of(model.mean, model.modelled(data.take(np.flatnonzero(usable))))
-
-
-def suited(model: Model, measurements: Measurements) -> Model:
-    """The model with a number that suits the data for each value that the user has not set."""
-    bound = model.bound(len(measurements.roles.x), measurements.levels)
-    return with_typical_numbers(bound, ruled(bound, measurements))

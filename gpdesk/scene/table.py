@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from gpdesk.scene.cells import Cells
 Kind = Literal["number", "date", "category"]
 Numbers = TypeVar("Numbers", float, Array)
 DAY = 86_400.0  # seconds
+_GLANCE = 1000  # rows
 
 
 class Use(IntEnum):
@@ -69,6 +71,11 @@ class Column:
     def cells_at(self, coordinates: Array) -> Array:
         """The way from seconds to days and back is good to a microsecond, but no further."""
         return np.round(coordinates * DAY, 5) if self.kind == "date" else coordinates
+
+    @cached_property
+    def has_times(self) -> bool:
+        """Whether its dates have times of day, going by the first few."""
+        return bool((self.values[:_GLANCE] % DAY > 0).any())
 
     @property
     def label(self) -> str:

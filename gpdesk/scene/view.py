@@ -10,6 +10,7 @@ from gpdesk.scene.measurements import Measurements
 
 _MARGIN = 0.15  # of the width, computed beyond each side so that a pan shows no bare edge
 _PIXELS_PER_STEP = 3.5  # at most; the step is a power of two, so it may be half of that
+_GRAB = 9.0  # pixels within which the mouse is on a point
 _DECADES = 95.0  # a logarithmic axis reaches this far either way; y <= 0 lies below all of it
 
 
@@ -58,6 +59,11 @@ class View:
     def down(self, y: Array) -> Array:
         """Pixels from the top."""
         return (self.top - _placed(y, self.log_y)) * (self.height / (self.top - self.bottom))
+
+    def point_under(self, across: float, down: float, x: Array, y: Array) -> int | None:
+        """The nearest of these points, if one is close to that pixel."""
+        gaps = np.hypot(self.across(x) - across, self.down(y) - down)
+        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _GRAB else None
 
     def at(self, across: float, down: float) -> tuple[float, float]:
         """The point under a pixel, with no more digits than a pixel can tell."""

@@ -147,7 +147,8 @@ def cell(value: float, column: Column, digits: int | None = None) -> str:
     if column.kind == "category":
         return column.levels[int(value)]
     if column.kind == "date":
-        return date(value)
+        text = date(value)
+        return f"{text} 00:00:00" if " " not in text and column.has_times else text
     return f"{value:.{digits}g}" if digits and value % 1 else str(value).removesuffix(".0")
 
 

@@ -79,41 +79,46 @@ class Frames(QObject):
         self._show(None)
         self.clouded.emit(None, None)
 
+    @property
+    def _live(self) -> bool:
+        """Whether each frame of this drag learns its own values."""
+        scene = self._workspace.scene
+        dragging = self._workspace.gesture and scene.mode == "trained"
+        known = self._trainer.answer or self._preview
+        return bool(dragging and len(scene.table) <= _LIVE_ROWS and not known)
+
+    @property
+    def _draft(self) -> bool:
+        """Whether better values are on their way."""
+        workspace, trainer = self._workspace, self._trainer
+        if self.previewing:
+            return self._searching
+        # A document that has just opened asks for its frame before its training has begun.
+        unanswered = workspace.scene.mode == "trained" and not (trainer.answer or trainer.problem)
+        return trainer.worker.busy or (unanswered and not workspace.gesture)
+
     def _request(self) -> None:
-        scene, subject = self._workspace.scene, self.subject
-        if self.view is None:
-            return
+        if self.view is not None:
+            self._request_frame(self.view)
+            self._request_cloud()
+            self.settling.emit()
+
+    def _request_frame(self, view: View) -> None:
+        scene, subject, live, draft = self._workspace.scene, self.subject, self._live, self._draft
         if scene.mode != self._mode:
             self._mode = scene.mode
             self.curves.cancel()
-        live = bool(self._workspace.gesture) and scene.mode == "trained"
-        live = (
-            live and len(scene.table) <= _LIVE_ROWS and not (self._trainer.answer or self._preview)
-        )
-        # A document that has just opened asks for its frame before its training has begun.
-        unanswered = scene.mode == "trained" and not (self._trainer.answer or self._trainer.problem)
-        training = self._trainer.worker.busy or (unanswered and not self._workspace.gesture)
-        training = self._searching if self.previewing else training
-        sight = scene, self.view.ends, self.view.width
+        sight = scene, view.ends, view.width
         # At the end of a live drag its last frame is better than any stand-in, so it stays.
-        stays = training and sight == self._live_sight
-        if (sight, subject, training) != self._requested and not stays:
-            passing = training or self._workspace.gesture
-            if not passing and subject not in self._requested:
-                self.curves.cancel()  # a slow frame of something else must not hold up the answer
-            self._requested, self._live_sight = (sight, subject, training), sight if live else ()
-            work = partial(
-                self._render,
-                scene,
-                subject,
-                self.view,
-                live,
-                training,
-                "Candidate" * self.previewing,
-            )
-            self.curves.submit(work, self._show)
-        self._request_cloud()
-        self.settling.emit()
+        if (sight, subject, draft) == self._requested or (draft and sight == self._live_sight):
+            return
+        if not (draft or self._workspace.gesture) and subject not in self._requested:
+            self.curves.cancel()  # a slow frame of something else must not hold up the answer
+        self._requested, self._live_sight = (sight, subject, draft), sight if live else ()
+        name = "Candidate" if self.previewing else ""
+        self.curves.submit(
+            partial(self._render, scene, subject, view, live, draft, name), self._show
+        )
 
     def _render(
         self,

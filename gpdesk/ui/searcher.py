@@ -43,7 +43,8 @@ class Searcher(QObject):
             from gpdesk.analysis.structure import search
 
             report = partial(self.worker.post, self._receive)
-            return search(scene.model, scene.measurements.data(), report)
+            names = [column.name for column in scene.measurements.inputs]
+            return search(scene.model, scene.measurements.data(), report, names=names)
 
         self.worker.cancel()
         self.worker.submit(work, lambda found: self._receive(found, None))

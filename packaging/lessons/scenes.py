@@ -10,7 +10,8 @@ from gpdesk.gp import formula
 from gpdesk.gp.model import Model, with_noise
 from gpdesk.scene.cells import Cells
 from gpdesk.scene.measurements import Measurements, Roles
-from gpdesk.scene.scene import Display, Scene, suited
+from gpdesk.scene.ruler import suited
+from gpdesk.scene.scene import Display, Scene
 from gpdesk.scene.table import Column, Table
 
 TWO_SD = 0.9544997361036416

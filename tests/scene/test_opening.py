@@ -1,6 +1,7 @@
 import pytest
 
 from gpdesk import InputError
+from gpdesk.scene import wording
 from gpdesk.scene.measurements import Roles
 from gpdesk.scene.opening import likely_roles, measured
 from gpdesk.scene.table import Table
@@ -32,3 +33,17 @@ def test_dates_can_only_be_x():
     assert likely_roles(table) == Roles((1,), 0)
     with pytest.raises(InputError, match="holds dates"):
         measured(table, Roles())
+
+
+def test_the_parts_of_a_date_are_not_offered_as_y():
+    parts = column("Year", [2001, 2001, 2002]), column("month", [11, 12, 1])
+    table = Table.of(*parts, column("co2", ANY), column("date", COUNT, kind="date"))
+    assert likely_roles(table) == Roles((3,), 2)
+
+
+def test_midnight_keeps_its_time_among_other_times():
+    days, times = (column("t", [0, step], kind="date") for step in (86_400, 3600))
+    assert (wording.cell(0.0, days), wording.cell(0.0, times)) == (
+        "1970-01-01",
+        "1970-01-01 00:00:00",
+    )

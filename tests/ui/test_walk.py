@@ -172,7 +172,9 @@ class Walker:
             assert np.isfinite(curve.prediction.mean).all()
             if frame.fit:
                 fresh = fit_of(frame.subject).predict(curve.x[::50])
-                drawn, slack = curve.prediction.centre[::50], 1e-3 * fresh.spread.max()
+                # Under a pixel. With next to no noise, rounding alone can exceed the band's width.
+                slack = 1e-3 * (fresh.spread.max() + frame.fit.best.problem.data.spread)
+                drawn = curve.prediction.centre[::50]
                 about = f"{frame.fit} by {frame.fit.solver}: {frame.subject.model}"
                 assert_allclose(fresh.centre, drawn, 1e-6, slack, err_msg=about)
 

@@ -20,7 +20,6 @@ from gpdesk.ui.frames import Frames
 from gpdesk.ui.panels.stage import Stage
 from gpdesk.ui.workspace import Workspace
 
-_GRAB = 9.0  # pixels within which the mouse is on a point
 _BAND_WAIT_MS = 12  # moved points wait this long for their band, which saves a repaint
 _FRAME_MS, _TURN_RATE = 16, 0.9  # of moving samples, in radians a second
 _INVITATION = "Click to add a point, or drop a file here"
@@ -210,12 +209,11 @@ class Canvas(Stage):
         """The row whose marker is under the mouse, and the way from the mouse to its centre."""
         cloud, view = self._pending.get("cloud", self.plot.picture.cloud), self.plot.visible
         stale = self._frames.points.busy
-        if stale or not (isinstance(cloud, Markers) and len(cloud.rows) and self._inside(at)):
+        if stale or not (isinstance(cloud, Markers) and self._inside(at)):
             return None
-        across, down = view.across(cloud.x) - at.x(), view.down(cloud.y) - at.y()
-        nearest = np.hypot(across, down).argmin()
-        grip = QPointF(across[nearest], down[nearest])
-        return (int(cloud.rows[nearest]), grip) if np.hypot(grip.x(), grip.y()) <= _GRAB else None
+        if (i := view.point_under(at.x(), at.y(), cloud.x, cloud.y)) is None:
+            return None
+        return int(cloud.rows[i]), QPointF(view.across(cloud.x)[i], view.down(cloud.y)[i]) - at
 
     def _point_cursor(self, at: QPointF) -> None:
         shape = Qt.CursorShape

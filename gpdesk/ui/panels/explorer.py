@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -20,8 +19,6 @@ from gpdesk.ui.looks import plain_label
 from gpdesk.ui.panels.choice import Choice
 from gpdesk.ui.panels.stage import Stage
 from gpdesk.ui.workspace import Workspace
-
-_GRAB = 9.0  # pixels within which the mouse is on a point
 
 
 class Explorer(QWidget):
@@ -157,10 +154,8 @@ class BoardView(Stage):
 
     def _click_map(self, maps: Maps, panel: Axes, event: QMouseEvent) -> None:
         workspace, view, at = self._workspace, panel.visible, _within(panel, self.place(event))
-        gaps = np.hypot(
-            view.across(maps.points[:, 0]) - at.x(), view.down(maps.points[:, 1]) - at.y()
-        )
-        rows = maps.rows[[gaps.argmin()]] if gaps.min(initial=np.inf) <= _GRAB else None
+        under = view.point_under(at.x(), at.y(), maps.points[:, 0], maps.points[:, 1])
+        rows = None if under is None else maps.rows[[under]]
         removing = event.button() == Qt.MouseButton.RightButton
         if rows is not None and not removing:
             workspace.select(rows)

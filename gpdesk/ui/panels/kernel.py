@@ -10,7 +10,8 @@ from gpdesk.gp.families import FAMILIES, Family
 from gpdesk.gp.model import Model
 from gpdesk.gp.space import scales
 from gpdesk.scene import building
-from gpdesk.scene.scene import Scene, ruled
+from gpdesk.scene.ruler import ruled
+from gpdesk.scene.scene import Scene
 from gpdesk.ui.keyboard import stops
 from gpdesk.ui.looks import icon_button, plain_label
 from gpdesk.ui.panels.choice import Choice
