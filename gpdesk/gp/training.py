@@ -18,6 +18,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.posterior import Posterior
 from gpdesk.gp.problem import Problem
+from gpdesk.gp.revival import revivals
 from gpdesk.gp.space import Space, with_typical_numbers
 from gpdesk.gp.starts import guesses, sketches, starts
 from gpdesk.gp.transforms import TRANSFORMS
@@ -83,16 +84,28 @@ def _summit(model: Model, problem: Problem, reporter: "_Reporter", near: Model |
     small, *larger = sketches(problem)
     found = _explanations(space, small, problem, reporter)
     if larger:
-        points = _distinct(trial.point for trial in found)
-        for part in larger:
-            best = _best(space, part, points) or Trial(space, part, space.guess)
-            best = best.climbed(_tolerance(part) if part is problem else _CLOSE_ENOUGH, reporter)
-            points = [best.point]
+        best = _polished(space, larger, _distinct(trial.point for trial in found), reporter)
     else:
         best = max(found, key=height, default=None) or Trial(space, problem, space.guess)
         best = best.climbed(_tolerance(problem), reporter)
     other = best_alternative(best, reporter)
     return (best if other is best else other.climbed(_tolerance(problem), reporter)).posterior
+
+
+def _polished(
+    space: Space, parts: list[Problem], points: list[Array], reporter: "_Reporter"
+) -> Trial:
+    """From the best of the points, on ever larger parts of the data. The last part is all of it."""
+    whole = parts[-1]
+    for part in parts:
+        tolerance = _tolerance(part) if part is whole else _CLOSE_ENOUGH
+        best = _best(space, part, points) or Trial(space, part, space.guess)
+        best = best.climbed(tolerance, reporter)
+        revived = _best(space, part, revivals(best, whole.data))
+        if revived and revived.promise > best.height:
+            best = max(best, revived.rescaled().climbed(tolerance, reporter), key=height)
+        points = [best.point]
+    return best
 
 
 def _tolerance(problem: Problem) -> float:

@@ -99,3 +99,11 @@ def test_inputs_that_stand_in_for_one_another_do_not_hide_the_best_optimum():
     start = f"matern52(length=[{', '.join(f'~{length}' for length in lengths)}])"
     hinted = gpdesk.fit(x, y, kernel=start).log_marginal_likelihood
     assert gpdesk.fit(x, y).log_marginal_likelihood > hinted - 0.5
+
+
+def test_weak_wander_beside_a_strong_cycle_is_not_lost_on_a_long_series():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 2000, 50_000)
+    y = np.exp(np.sin(2 * np.pi * x)) + 0.3 * np.sin(1.3 * x) * np.sin(0.37 * x)
+    fit = gpdesk.fit(x, y + rng.normal(0, 0.3, len(x)), kernel="periodic + matern52")
+    assert fit.parameters["noise"] == pytest.approx(0.3, rel=0.02)
