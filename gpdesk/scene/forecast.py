@@ -11,7 +11,7 @@ from gpdesk.gp.prediction import Prediction
 from gpdesk.scene import wording
 from gpdesk.scene.cells import Cells
 from gpdesk.scene.measurements import Measurements
-from gpdesk.scene.table import Column, Table
+from gpdesk.scene.table import DAY, Column, Table
 from gpdesk.scene.view import View
 
 MAX_POINTS = 10_000_000
@@ -27,10 +27,19 @@ def grid(measurements: Measurements, count: int, view: View | None = None) -> Ar
     if count < 1 or math.prod(sizes) > MAX_POINTS:
         raise InputError(f"A grid may have from 1 to {MAX_POINTS:,} points in all.")
     axes = []
-    for x, size, category in zip(data.x.T, sizes, data.categorical, strict=True):
+    for x, size, column in zip(data.x.T, sizes, measurements.inputs, strict=True):
+        category = column.kind == "category"
         low, high = (0, size - 1) if category else (x.min(), x.max()) if len(x) else view.ends
-        axes.append(np.linspace(low, high, size))
+        axes.append(spaced(low, high, size, column))
     return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
+
+
+def spaced(low: float, high: float, count: int, column: Column) -> Array:
+    """Even coordinates. Times that lie minutes apart are given in whole seconds."""
+    x = np.linspace(low, high, count)
+    if column.kind == "date" and abs(high - low) * DAY > 60 * count:
+        x[1:-1] = np.rint(x[1:-1] * DAY) / DAY
+    return x
 
 
 def places_in(table: Table, measurements: Measurements) -> Array:

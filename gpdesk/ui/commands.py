@@ -15,6 +15,7 @@ from gpdesk.scene.scene import Mode
 from gpdesk.scene.table import Use
 from gpdesk.ui import looks, places
 from gpdesk.ui.dialogs import about, tables
+from gpdesk.ui.panels.canvas import ZOOM_STEP
 from gpdesk.ui.panels.data import follow_columns
 from gpdesk.ui.panels.kernel import family_menu
 
@@ -111,9 +112,9 @@ class Commands(QObject):
         canvas, edit = self._window.canvas, self._workspace.edit
         tip = "Show all points"
         self.fit = add(menu, "Zoom to &fit", canvas.zoom_to_fit, "Ctrl+0", "fit", tip)
-        zoom_in = add(menu, "Zoom &in", partial(canvas.zoom, 1.4), Key.ZoomIn)
+        zoom_in = add(menu, "Zoom &in", partial(canvas.zoom, ZOOM_STEP), Key.ZoomIn)
         zoom_in.setShortcuts([*dict.fromkeys([*zoom_in.shortcuts(), QKeySequence("Ctrl+=")])])
-        add(menu, "Zoom &out", partial(canvas.zoom, 1 / 1.4), Key.ZoomOut)
+        add(menu, "Zoom &out", partial(canvas.zoom, 1 / ZOOM_STEP), Key.ZoomOut)
         menu.addSeparator()
         self.switches = {
             field: add(menu, text, partial(self._switch, field))

@@ -32,8 +32,9 @@ def test_a_forecast_reaches_a_typed_time_beyond_the_last_row(user):
     tab = user.window.tabs.pages["Predict"]
     user.choose("Where to predict", "beyond the last x")
     user.fill(tab.reach, "36 hours")
-    ends = numbers(tab)[[0, -1], 0].astype("datetime64[s]").astype(str)
-    assert list(ends) == ["2026-03-23T00:00:00", "2026-03-24T12:00:00"]
+    user.fill(tab.step, "18 hours")
+    times = numbers(tab)[:, 0].astype("datetime64[s]").astype(str)
+    assert list(times) == ["2026-03-23T18:00:00", "2026-03-24T12:00:00"]
 
 
 def test_predictions_at_typed_values_can_be_copied(primer, tab):

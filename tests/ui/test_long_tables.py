@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 import gpdesk
@@ -44,3 +45,15 @@ def test_a_spike_stays_in_the_density_picture_and_zooming_brings_back_points(use
     assert isinstance(user.picture.cloud, Markers)
     fit = gpdesk.fit(X, Y, kernel=kernel, noise=0.1, mean="zero")
     assert_allclose(user.curve.prediction.mean, fit.predict(user.curve.x).mean, atol=1e-6)
+
+
+def test_the_wheel_keeps_the_height_of_a_long_table_and_shift_with_an_arrow_changes_it(user):
+    user.paste("t\tlevel\n" + "".join(f"{i}\t{i % 7}\n" for i in range(5000)))
+    whole = user.view
+    user.wheel((2500, 3), 5)
+    assert (user.view.bottom, user.view.top) == pytest.approx((whole.bottom, whole.top))
+    assert np.ptp(user.view.ends) < np.ptp(whole.ends) / 2
+    ends = user.view.ends
+    user.press("Shift+Up")
+    assert user.view.top - user.view.bottom == pytest.approx((whole.top - whole.bottom) / 1.4)
+    assert user.view.ends == pytest.approx(ends)

@@ -20,6 +20,7 @@ from gpdesk.ui.frames import Frames
 from gpdesk.ui.panels.stage import Stage
 from gpdesk.ui.workspace import Workspace
 
+ZOOM_STEP = 1.4  # for each key press
 _BAND_WAIT_MS = 12  # moved points wait this long for their band, which saves a repaint
 _FRAME_MS, _TURN_RATE = 16, 0.9  # of moving samples, in radians a second
 _INVITATION = "Click to add a point, or drop a file here"
@@ -80,12 +81,12 @@ class Canvas(Stage):
             self.look_at(around(scene.measurements, (), **scene.display.logs))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        """Over an axis, only that axis is zoomed."""
+        """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its height."""
         view = self.plot.visible
         at = QPointF(view.width / 2, view.height / 2) if about is None else about
-        along, up = factor if at.x() >= 0 else 1, factor if at.y() <= view.height else 1
-        corner = QPointF(at.x() * (1 - 1 / along), at.y() * (1 - 1 / up))
-        self.look_at(_part(view, corner, 1 / along, 1 / up))
+        along, long = at.x() >= 0, len(self._workspace.scene.table) > MAX_MARKERS
+        up = at.y() <= view.height and not (along and long)
+        self.look_at(_zoomed(view, at, factor if along else 1, factor if up else 1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at, view = self._in_view(event), self.plot.visible
@@ -161,7 +162,11 @@ class Canvas(Stage):
             key.Key_Up: (0, -1),
             key.Key_Down: (0, 1),
         }
-        if step := arrows.get(key(event.key())):
+        step = arrows.get(key(event.key()))
+        if step and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            middle = QPointF(view.width / 2, view.height / 2)
+            self.look_at(_zoomed(view, middle, ZOOM_STEP ** step[0], ZOOM_STEP ** -step[1]))
+        elif step:
             corner = QPointF(step[0] * view.width / 10, step[1] * view.height / 10)
             self.look_at(_part(view, corner, 1, 1))
         elif event.key() == key.Key_Escape:
@@ -291,6 +296,11 @@ class Canvas(Stage):
         self.setBackground(theme.background)
         self.plot.draw(theme=theme)
         self.plot.label(self._workspace.scene.measurements)
+
+
+def _zoomed(view: View, about: QPointF, along: float, up: float) -> View:
+    corner = QPointF(about.x() * (1 - 1 / along), about.y() * (1 - 1 / up))
+    return _part(view, corner, 1 / along, 1 / up)
 
 
 def _part(view: View, corner: QPointF, wide: float, high: float) -> View:

@@ -1,24 +1,18 @@
-"""The Predict tab: the mean and both bands on a grid, at typed values or at a file's rows."""
+"""The Predict tab: the mean and both bands wherever the user wants them, to copy or save."""
 
-import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from gpdesk.files.reading import Reading, read
-from gpdesk.gp.arrays import Array
-from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene import wording
-from gpdesk.scene.forecast import forecast, grid, places_in
+from gpdesk.scene.forecast import forecast
 from gpdesk.scene.frame import Frame
-from gpdesk.scene.measurements import Measurements
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.source import ReadOptions
-from gpdesk.scene.table import Column, Table
+from gpdesk.scene.table import Table
+from gpdesk.scene.where import Where
 from gpdesk.ui import places
 from gpdesk.ui.exports import Exports
 from gpdesk.ui.follower import Follower
@@ -32,61 +26,11 @@ from gpdesk.ui.workspace import Workspace
 _WAYS = {
     "grid": "on a grid",
     "ahead": "beyond the last x",
+    "gaps": "in the gaps",
     "typed": "at typed values",
     "rows": "at the table's rows",
     "file": "at a file's rows",
 }
-
-
-@dataclass(frozen=True)
-class Where:
-    way: str
-    first: str  # of a grid; empty for the data's own end
-    last: str
-    reach: str  # beyond the last x; empty for a tenth of the data's range
-    count: int
-    typed: str
-    file: Table | None
-
-    def places(self, measurements: Measurements) -> Array:
-        column = measurements.x
-        inputs = measurements.inputs
-        if self.way == "file":
-            return places_in(self.file, measurements) if self.file else np.zeros((0, len(inputs)))
-        if self.way == "rows":
-            x = measurements.places(slice(None))
-            return x[np.isfinite(x).all(axis=1)]
-        if len(inputs) > 1 or measurements.levels:
-            if self.way == "ahead":
-                raise InputError("To look beyond the last x, choose one input of numbers or dates.")
-            return grid(measurements, self.count) if self.way == "grid" else self._points(inputs)
-        if self.way == "typed":
-            # "1,5" is one number, but "1, 5" and "1,5,7" are lists. Dates have spaces in them.
-            marks = r"[;,\t\n]" if column.kind == "date" else r"[;\s]+|,\s"
-            words = [word.strip(" ,") for word in re.split(marks, self.typed)]
-            words = [part for w in words for part in (w.split(",") if _is_list(w) else [w]) if part]
-            return np.array([wording.read_position(w, column) for w in words]).reshape(-1, 1)
-        span = grid(measurements, 2)[:, 0]
-        if self.way == "ahead":
-            reach = (
-                wording.read_length(self.reach, column) if self.reach.strip() else np.ptp(span) / 10
-            )
-            return np.linspace(span[1], span[1] + reach, self.count)[:, None]
-        ends = zip((self.first, self.last), span, strict=True)
-        low, high = (wording.read_position(t, column) if t.strip() else end for t, end in ends)
-        return np.linspace(low, high, self.count)[:, None]
-
-    def _points(self, inputs: list[Column]) -> Array:
-        points = [point.split(",") for point in self.typed.split(";") if point.strip()]
-        if any(len(point) != len(inputs) for point in points):
-            names = ", ".join(column.name for column in inputs)
-            raise InputError(f"Give each point as {names}. Put a semicolon between points.")
-        values = [list(map(wording.read_position, point, inputs)) for point in points]
-        return np.array(values).reshape(-1, len(inputs))
-
-
-def _is_list(word: str) -> bool:
-    return word.count(",") > 1 or "." in word
 
 
 class PredictTab(QWidget):
@@ -106,6 +50,8 @@ class PredictTab(QWidget):
         self.reach.setToolTip(
             "How far beyond the last x: a number or, along dates, such as 2 days."
         )
+        self.step = QLineEdit(placeholderText="the data's own step")
+        self.step.setToolTip("A number or, along dates, such as 10 minutes.")
         self.count = configured(QSpinBox(), minimum=1, maximum=1_000_000, keyboardTracking=False)
         self.typed = QLineEdit()
         self.choose = QPushButton("Choose a file…")
@@ -124,7 +70,8 @@ class PredictTab(QWidget):
             ("From", self.first, ["grid"]),
             ("To", self.last, ["grid"]),
             ("How far", self.reach, ["ahead"]),
-            ("Points", self.count, ["grid", "ahead"]),
+            ("Every", self.step, ["ahead", "gaps"]),
+            ("Points", self.count, ["grid"]),
             ("x", self.typed, ["typed"]),
             ("File", self.choose, ["file"]),
         ):
@@ -138,7 +85,7 @@ class PredictTab(QWidget):
         self.follower = Follower(self, frames, _predict)
         self.follower.answered.connect(self._show)
         self.follower.failed.connect(self.problem.setText)
-        for text in self.first, self.last, self.reach, self.typed:
+        for text in self.first, self.last, self.reach, self.step, self.typed:
             text.editingFinished.connect(self._ask)
         self.count.valueChanged.connect(self._ask)
         self.choose.clicked.connect(self._choose)
@@ -147,6 +94,7 @@ class PredictTab(QWidget):
         )
         self.save.clicked.connect(lambda: self.table and exports.table(self.table, "predictions"))
         self._several: bool | None = None
+        self._show(None)
         workspace.changed.connect(self._suit)
         self._suit(workspace.scene)
 
@@ -185,14 +133,13 @@ class PredictTab(QWidget):
                 field,
                 self.way.value in ways and not (self._several and field in (self.first, self.last)),
             )
-        ends = self.first.text(), self.last.text(), self.reach.text()
-        self.follower.ask(
-            Where(self.way.value, *ends, self.count.value(), self.typed.text(), self._file)
-        )
+        names = "first", "last", "reach", "step", "typed"
+        texts = {name: getattr(self, name).text() for name in names}
+        self.follower.ask(Where(self.way.value, count=self.count.value(), file=self._file, **texts))
 
     def _show(self, table: Table | None) -> None:
         self.table = table
-        self.problem.clear()
+        self.problem.setText("Waiting for the fit…" if table is None else "")
         for widget in self.view, self.copy, self.save:
             widget.setEnabled(bool(table))
         if table is not None:

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from gpdesk.analysis.features import Estimate, features, span_grid
@@ -26,7 +26,8 @@ from gpdesk.ui.frames import Frames
 from gpdesk.ui.looks import configured, plain_label
 from gpdesk.ui.panels.choice import Choice
 
-_JAGGED = 20  # pixels up and down for each one across: a wide, smoothed line would then be slow
+_JAGGED = 20  # pixels up and down for each one across: a line would then be slow, and alias
+_COLUMN = 3  # pixels
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,19 @@ class Slope:
 
     def paint(self, painter: QPainter, view: View) -> None:
         x, colour = view.across(self.x), self.theme.main
-        edges = view.down(self.band.low), view.down(self.band.high)
-        strokes.band(painter, x, *edges, translucent(colour, FUNCTION_ALPHA))
+        mean, low, high = map(view.down, (self.mean, self.band.low, self.band.high))
+        pale = translucent(colour, FUNCTION_ALPHA)
+        if np.abs(np.diff(mean)).sum() < _JAGGED * view.width:
+            strokes.band(painter, x, low, high, pale)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            strokes.line(painter, x, mean, strokes.pen(colour, 2))
+        else:  # each column shows its whole range, as on the plot
+            starts = np.arange(0, len(x), 1 + _COLUMN * len(x) // view.width)
+            for below, above, shade in (low, high, pale), (mean + 1, mean - 1, QColor(colour)):
+                ranges = np.maximum.reduceat(below, starts), np.minimum.reduceat(above, starts)
+                strokes.columns(painter, np.append(x[starts], x[-1]), *ranges, shade)
         zero = strokes.pen(self.theme.muted, 1, dashed=True)
         strokes.line(painter, x[[0, -1]], view.down(np.zeros(2)), zero)
-        jagged = np.abs(np.diff(mean := view.down(self.mean))).sum() > _JAGGED * view.width
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not jagged)
-        strokes.line(painter, x, mean, strokes.pen(colour, 1 if jagged else 2))
 
 
 class ShapeTab(QWidget):

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from gpdesk import InputError
+from gpdesk.scene.measurements import Measurements, Roles
+from gpdesk.scene.table import Table
+from gpdesk.scene.where import Where
+from tests.scene.examples import column
+
+START = 1.8e9  # seconds: in January 2027
+
+
+def log(missing=(), blank=()):
+    """A reading every 20 seconds."""
+    ticks = np.setdiff1d(np.arange(300), missing)
+    y = np.where(np.isin(ticks, blank), np.nan, 1.0)
+    return Measurements(
+        Table.of(column("t", START + 20 * ticks, kind="date"), column("y", y)), Roles()
+    )
+
+
+def ticks(where, measurements):
+    return (measurements.x.cells_at(where.places(measurements)[:, 0]) - START) / 20
+
+
+def test_gaps_are_filled_at_the_times_that_are_missing():
+    measurements = log(missing=range(100, 140), blank=[7, 250, 251])
+    assert ticks(Where("gaps"), measurements).tolist() == [7, *range(100, 140), 250, 251]
+
+
+def test_a_longer_step_fills_only_the_longer_gaps():
+    measurements = log(missing=range(101, 130), blank=[7])
+    assert ticks(Where("gaps", step="200 s"), measurements).tolist() == [110, 120]
+
+
+def test_a_forecast_goes_on_in_the_steps_of_the_data():
+    assert ticks(Where("ahead", reach="2 days"), log()).tolist() == list(range(300, 300 + 8640))
+    hourly = ticks(Where("ahead", reach="2 days", step="1 hour"), log())
+    assert_allclose(hourly, 299 + 180 * np.arange(1, 49))
+
+
+@pytest.mark.parametrize(
+    ("where", "cause"),
+    [
+        (Where("gaps"), "no gap"),
+        (Where("ahead", step="0"), "above 0"),
+        (Where("ahead", reach="90 years", step="1 s"), "more than 10,000,000"),
+    ],
+)
+def test_what_cannot_be_predicted_is_refused_with_its_cause(where, cause):
+    with pytest.raises(InputError, match=cause):
+        where.places(log())
