@@ -259,3 +259,14 @@ def test_a_cancelled_search_leaves_nothing_half_made(monkeypatch):
     with cancel_when(lambda: next(calls) > 20), pytest.raises(Cancelled):
         Neighbours(kernel, observed(x), 0.1)
     assert_array_equal(*(Neighbours(kernel, observed(at), 0.1).gram for at in (x, x.copy())))
+
+
+def test_sites_of_alike_categories_are_pooled_without_inventing_one_between_them():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.random((3000, 2)), rng.integers(3, size=3000)])
+    x, y = np.unique(x, axis=0), rng.normal(0, 0.1, 3000)
+    kernel = formula.parse("matern52(length=[2, 5, 30], amplitude=4)").bound(3, (0, 0, 3))
+    problem = kernel, observed(x, y + np.sin(3 * x[:, 0]) + 0.1 * x[:, 2]), 0.01
+    exact, found = (kind(*problem).predict(x[::30]) for kind in (Dense, Neighbours))
+    assert_allclose(found.means, exact.means, atol=0.04)
+    assert (found.variance > 0.9 * exact.variance).all()

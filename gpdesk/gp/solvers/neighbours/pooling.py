@@ -69,12 +69,14 @@ def _merge(kernel: Kernel, x: Array, variance: Array, largest: int) -> tuple[Ind
     Returns the size of the pool that starts at each site (0 if none does), and its flaw.
     """
     sizes, flaw, size = np.ones(len(x), dtype=np.intp), np.zeros(len(x)), 1
+    categories = np.flatnonzero(kernel.levels)
     while 2 * size <= min(largest, len(x)):
         a = np.arange(0, len(x) - size, 2 * size)
         a = a[(sizes[a] == size) & (sizes[a + size] == size)]
         b = a + size
         share = variance[a] / (variance[a] + variance[b])  # of b
         centre, pooled = x[a] + share[:, None] * (x[b] - x[a]), share * variance[b]
+        centre[:, categories] = x[a][:, categories]  # there is nothing between two of them
         total = (1 - share) * flaw[a] + share * flaw[b] + _flaw(kernel, x[a], x[b], centre, share)
         good = total <= _FLAW * pooled
         a, b = a[good], b[good]
