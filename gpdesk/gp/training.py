@@ -30,6 +30,7 @@ _LADDER_CLIMBS = 4  # other periods, or the terms in another order
 _ROUGHLY = 1e-3  # in log likelihood: enough to rank summits
 _VERY_ROUGHLY = 0.05  # on a sketch, whose summits are only near the real ones
 _CLOSE_ENOUGH = 0.3  # on a larger sketch, whose summit the next one moves by more than that
+_APPROXIMATELY = 1.0  # an approximate likelihood jumps by more when its neighbours change
 _CLEAR_LEAD = 10.0  # in log likelihood: a full set of guesses this far ahead needs no rivals
 _SAME_SUMMIT = 0.3  # the distance within which two climbs have found the same optimum
 _FRESH_STARTS = 3
@@ -98,8 +99,9 @@ def _polished(
     """From the best of the points, on ever larger parts of the data. The last part is all of it."""
     whole = parts[-1]
     for part in parts:
-        tolerance = _tolerance(part) if part is whole else _CLOSE_ENOUGH
         best = _best(space, part, points) or Trial(space, part, space.guess)
+        tolerance = _tolerance(part) if part is whole else _CLOSE_ENOUGH
+        tolerance = tolerance if best.posterior.solver.exact else _APPROXIMATELY
         best = best.climbed(tolerance, reporter)
         revived = _best(space, part, revivals(best, whole.data))
         if revived and revived.promise > best.height:
