@@ -109,12 +109,13 @@ class Frames(QObject):
             self._mode = scene.mode
             self.curves.cancel()
         sight = scene, view.ends, view.width
+        request = sight, subject, draft, live
         # At the end of a live drag its last frame is better than any stand-in, so it stays.
-        if (sight, subject, draft) == self._requested or (draft and sight == self._live_sight):
+        if request == self._requested or (draft and sight == self._live_sight):
             return
         if not (draft or self._workspace.gesture) and subject not in self._requested:
             self.curves.cancel()  # a slow frame of something else must not hold up the answer
-        self._requested, self._live_sight = (sight, subject, draft), sight if live else ()
+        self._requested, self._live_sight = request, sight if live else ()
         name = "Candidate" if self.previewing else ""
         self.curves.submit(
             partial(self._render, scene, subject, view, live, draft, name), self._show

@@ -20,11 +20,24 @@ X = np.arange(20_000) / 200
 Y = np.sin(X) + 0.1 * np.cos(37 * np.arange(len(X)) ** 2.0) + 5 * (X == 50)
 
 
-def test_a_draft_band_shows_while_training_and_cancel_gives_the_whole_one(user, monkeypatch):
-    def endless(*_):
-        while not threading.Event().wait(0.001):
-            checkpoint()
+def endless(*_):
+    while not threading.Event().wait(0.001):
+        checkpoint()
 
+
+def test_after_a_drag_and_cancel_the_curve_is_that_of_the_values_shown(primer, monkeypatch):
+    primer.click("Trained")
+    monkeypatch.setattr(trainer, "train", endless)
+    with primer.hurried():
+        with primer.holding((2, 3.3)) as move:
+            move((3, -1))
+            wait_until(lambda: not primer.busy)
+        primer.press("Ctrl+.")
+    primer.settle()
+    assert primer.picture.frame.fit.model == primer.window.trainer.subject.model
+
+
+def test_a_draft_band_shows_while_training_and_cancel_gives_the_whole_one(user, monkeypatch):
     monkeypatch.setattr(trainer, "train", endless)
     measurements = Measurements(table_of(x=X, y=Y), Roles())
     user.window.workspace.open(Scene.imported(measurements, Source("log")))

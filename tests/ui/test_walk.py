@@ -171,10 +171,9 @@ class Walker:
             assert self.user.picture.frame is frame
             assert np.isfinite(curve.prediction.mean).all()
             if frame.fit:
-                fresh = fit_of(frame.subject).predict(curve.x[::50])
-                # Under a pixel. With next to no noise, rounding alone can exceed the band's width.
-                slack = 1e-3 * (fresh.spread.max() + frame.fit.best.problem.data.spread)
-                drawn = curve.prediction.centre[::50]
+                # At the very same x: with next to no noise, rounding depends on their number.
+                fresh = fit_of(frame.subject).predict(curve.x)
+                drawn, slack = curve.prediction.centre, 1e-3 * fresh.spread.max()
                 about = f"{frame.fit} by {frame.fit.solver}: {frame.subject.model}"
                 assert_allclose(fresh.centre, drawn, 1e-6, slack, err_msg=about)
 
