@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from gpdesk.files.reading import read
+from gpdesk.files.tables_out import save_table
 
 ROWS = 1_000_000
 RUNS = 5  # the best counts, because other work shares the machine
@@ -49,6 +50,12 @@ def main() -> None:
             print(
                 f"{told:18} gpdesk {ours:.3f} s, pandas {theirs:.3f} s, ratio {ours / theirs:.2f}"
             )
+        lines = log.to_csv(index=False).splitlines(keepends=True)
+        for name, extra, every in ("blank lines", "\n", 1), ("comments", "# checked\n", 10):
+            path.write_text("".join(t + extra * (i % every == 0) for i, t in enumerate(lines, 1)))
+            print(f"{name:18} gpdesk {seconds(partial(read, path)):.3f} s")
+        save_table(book := path.with_suffix(".xlsx"), read(path).table)
+        print(f"{'xlsx':18} gpdesk {seconds(partial(read, book)):.3f} s")
 
 
 if __name__ == "__main__":
