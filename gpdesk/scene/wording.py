@@ -59,7 +59,8 @@ def date(seconds: float, resolution: float = 0.0) -> str:
 def duration(days: float) -> str:
     least = {"years": 0.95, "days": 2.0, "hours": 1.0, "minutes": 1.0, "seconds": 0.0}
     unit = next(unit for unit, size in least.items() if days >= size * _DAYS_IN[unit])
-    return f"{number(days / _DAYS_IN[unit], 3)} {unit}"
+    size = number(days / _DAYS_IN[unit], 3)
+    return f"{size} {unit.removesuffix('s') if size == '1' else unit}"
 
 
 def length(distance: float, x: Column) -> str:
