@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 
 def order_tabs(whole: QWidget) -> None:
@@ -22,9 +22,9 @@ def stops(whole: QWidget) -> Iterator[QWidget]:
     """
     parts = [part for part in whole.children() if isinstance(part, QWidget) and part.isVisible()]
     for part in sorted(parts, key=cmp_to_key(_compare)):
-        if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        if stop := part.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield part
-        elif not part.isWindow():
+        if isinstance(part, QScrollArea) or not (stop or part.isWindow()):
             yield from stops(part)
 
 

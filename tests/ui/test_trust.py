@@ -125,3 +125,9 @@ def test_the_shape_tab_gives_the_slope_the_area_and_the_peak(opened):
     assert not user.find("Slope").isEnabled()
     assert "too jagged" in user.find("Slope").toolTip()
     assert "too jagged" in text_of(user, "Shape")
+
+
+def test_a_remedy_in_the_check_tab_can_be_reached_by_keyboard(opened):
+    user = opened(*sine(noise=lambda x: 0.01 * 2**x))
+    user.press("Alt+2", "Tab", "Space")
+    assert user.scene.model.varying
