@@ -22,12 +22,12 @@ _MOST_TRIED = 6
 def log_scale_finding(fit: Fit, names: list[str]) -> Finding | None:
     """By training with each such input on a log scale. Values set by hand are left alone."""
     model, data = fit.model, fit.data
-    learned = {v.input for v in model.values if v.parameter.role == "length" and not v.held}
-    periodic = {v.input for v in model.values if v.parameter.role == "period"}
+    lengths = {v.input for v in model.values if v.parameter.role == "length"}
+    kept = {v.input for v in model.values if v.held or v.parameter.role == "period"}
     tried = [
         j
         for j in range(data.dimensions)
-        if j in learned - periodic - set(model.log_inputs) and not data.categorical[j]
+        if j in lengths - kept - set(model.log_inputs) and not data.categorical[j]
         if _is_crowded_low(data.x[:, j])
     ][:_MOST_TRIED]
     if not tried:

@@ -102,6 +102,7 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
         error = saved.error if error is None else error
     kinds = ("number",) if x else ("number", "date")  # a date is never y
     rest = [i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind in kinds]
+    rest = [i for i in rest if not table.columns[i].date_part] or rest
     rest.sort(key=lambda i: (table.columns[i].kind != "date", table.columns[i].name in ("y", "Y")))
     if len(table.columns) == 1 and not x:
         x = (1,)  # the row number

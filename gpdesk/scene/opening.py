@@ -9,7 +9,6 @@ from gpdesk.scene.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.scene.table import Column, Table
 
 _ERROR = re.compile(r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|sigma|uncert|dy\b)|[σ±]")
-_DATE_PART = re.compile(r"(?i)y(ea)?r|yy(yy)?|mon(th)?|mo|day|dd|doy|h(ou)?r|hh|minute|sec(ond)?")
 _PLACES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
 _FACTORS = 10
 _GLANCE = 1000  # rows
@@ -27,13 +26,12 @@ def likely_roles(table: Table) -> Roles | None:
     """A first offer, which the user sees and can change. None if nothing could be y."""
     columns = table.columns
     numbers = [i for i, column in enumerate(columns) if column.kind == "number"]
+    numbers = [i for i in numbers if not columns[i].date_part] or numbers
     dates = [i for i, column in enumerate(columns) if column.kind == "date"]
     if len(numbers) + len(dates) < 2 or not numbers:
         return Roles((len(columns),), numbers[0]) if numbers else None
     errors = [i for i in numbers[1:] if _ERROR.search(columns[i].name)]
     telling = [i for i in numbers if i not in errors and _varies(columns[i])]
-    if dates:  # beside a date, its parts are no measurement
-        telling = [i for i in telling if not _DATE_PART.fullmatch(columns[i].name)] or telling
     if len(telling) + len(dates) > 2 and telling and _counts(columns[telling[0]]):
         del telling[0]
     if len(dates[:1] + telling) < 2 or not telling:

@@ -54,6 +54,7 @@ class Column:
     levels: tuple[str, ...] = ()
     scaling: Scaling = Scaling()
     doubtful: bool = False  # numbers or dates that could not be read, and are kept as their text
+    date_part: bool = False  # a year, a month or the like, which another column joins into a date
 
     @property
     def values(self) -> Array:

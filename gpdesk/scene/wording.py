@@ -9,6 +9,7 @@ from gpdesk.gp.families import Parameter
 from gpdesk.gp.prediction import Prediction
 from gpdesk.scene.table import DAY, Column
 
+MONTH = 365.25 / 12  # days
 _EPOCH = datetime(1970, 1, 1)
 _DAYS_IN = {
     "years": 365.25,
@@ -17,6 +18,7 @@ _DAYS_IN = {
     "hours": 1 / 24,
     "minutes": 1 / 1440,
     "seconds": 1 / DAY,
+    "months": MONTH,  # last, so that "m" is for minutes
 }
 
 

@@ -287,3 +287,10 @@ def test_a_dose_that_acts_by_its_logarithm_is_offered_a_log_scale():
 
 def test_doses_that_are_merely_spaced_by_ratios_are_left_on_their_scale():
     assert not alarms(gpdesk.fit(*doses(lambda dose: 2 * dose)))
+
+
+def test_no_log_scale_is_offered_that_would_discard_a_locked_length():
+    x = np.geomspace(1, 1000, 40)
+    y = np.log(x) + seeded().normal(0, 0.05, 40)
+    assert "log scale" in alarms(gpdesk.fit(x, y, kernel="rbf + matern12"))
+    assert "log scale" not in alarms(gpdesk.fit(x, y, kernel="rbf(length=300) + matern12"))

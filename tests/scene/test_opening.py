@@ -1,6 +1,7 @@
 import pytest
 
 from gpdesk import InputError
+from gpdesk.files.reading import read_text
 from gpdesk.scene import wording
 from gpdesk.scene.measurements import Roles
 from gpdesk.scene.opening import likely_roles, measured
@@ -35,10 +36,18 @@ def test_dates_can_only_be_x():
         measured(table, Roles())
 
 
-def test_the_parts_of_a_date_are_not_offered_as_y():
-    parts = column("Year", [2001, 2001, 2002]), column("month", [11, 12, 1])
-    table = Table.of(*parts, column("co2", ANY), column("date", COUNT, kind="date"))
-    assert likely_roles(table) == Roles((3,), 2)
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        ("YYYY,MM,DD,temp", Roles((4,), 3)),
+        ("yr,mnth,dy,temp", Roles((4,), 3)),
+        ("Jahr,Monat,Tag,temp", Roles((4,), 3)),
+        ("year,mm,plots,yield", Roles((0,), 1)),  # rain, and no month
+    ],
+)
+def test_the_parts_of_a_date_are_not_offered_as_y(header, roles):
+    rows = "".join(f"{2001 + i},{1 + i},{3 + i},{i * i % 7}.5\n" for i in range(9))
+    assert likely_roles(read_text(f"{header}\n{rows}").table) == roles
 
 
 def test_midnight_keeps_its_time_among_other_times():

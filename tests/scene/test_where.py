@@ -51,3 +51,31 @@ def test_a_forecast_goes_on_in_the_steps_of_the_data():
 def test_what_cannot_be_predicted_is_refused_with_its_cause(where, cause):
     with pytest.raises(InputError, match=cause):
         where.places(log())
+
+
+def dated(days):
+    seconds = np.array(days, "M8[D]").astype("M8[s]").astype(float)
+    return Measurements(Table.of(column("t", seconds, kind="date"), column("y", seconds)), Roles())
+
+
+MONTHS = np.arange("2001-01", "2003-01", dtype="M8[M]")
+LAST_DAYS = (MONTHS + 1).astype("M8[D]") - 1
+WEEK = np.arange("2024-02-20", "2024-02-28", dtype="M8[D]")
+
+
+@pytest.mark.parametrize(
+    ("days", "where", "expected"),
+    [
+        (MONTHS, Where("ahead", reach="3 months"), "2003-01-01 2003-02-01 2003-03-01"),
+        (MONTHS, Where("ahead", reach="1 year", step="6 months"), "2003-06-01 2003-12-01"),
+        (MONTHS, Where("ahead", reach="2 weeks", step="1 week"), "2002-12-08 2002-12-15"),
+        (LAST_DAYS, Where("ahead", reach="2 months"), "2003-01-31 2003-02-28"),
+        (np.delete(MONTHS, [1, 2]), Where("gaps"), "2001-02-01 2001-03-01"),
+        (["2017", "2018", "2019"], Where("ahead", reach="2 years"), "2020-01-01 2021-01-01"),
+        (WEEK, Where("ahead", reach="3 days"), "2024-02-28 2024-02-29 2024-03-01"),
+        (WEEK, Where("ahead"), "2024-02-28"),
+    ],
+)
+def test_days_months_and_years_follow_the_calendar(days, where, expected):
+    found = where.places(dated(days))[:, 0]
+    assert found.tolist() == np.array(expected.split(), "M8[D]").astype(float).tolist()

@@ -42,7 +42,7 @@ def test_lengths_along_dates_are_shown_in_a_fitting_unit():
     assert texts == ["6 hours", "7 days", "2 years"]
 
 
-@pytest.mark.parametrize("text", ["", "nan", "1,234", "3 months", "1.2.3"])
+@pytest.mark.parametrize("text", ["", "nan", "1,234", "3 fortnights", "1.2.3"])
 def test_unclear_text_is_refused(text):
     with pytest.raises(InputError):
         wording.read_value(text, LENGTH, DATES)

@@ -148,3 +148,12 @@ def test_the_bike_table_comes_from_pointing_and_clicking(user):
     user.click("Trained")
     assert round(results()[0], 4) <= -0.6221
     assert "RMSE 0.1241, and 94.9%" in results()[1]
+
+
+def test_enter_goes_down_a_row_unless_the_entry_was_refused(user):
+    user.paste("t\tlevel\n1\t2\n2\t5\n3\t3\n")
+    user.press("Alt+1", "Right")
+    for entry in "7", "abc", "8":
+        user.type(entry)
+        user.press("Return")
+    assert user.scene.measurements.y.values.tolist() == [7, 8, 3]

@@ -163,3 +163,12 @@ def test_a_damaged_column_is_never_offered_as_categories(user, tmp_path):
     user.click("Open")
     user.click("Data")
     assert user.find("x column").findText("b") < 0
+
+
+def test_the_bounds_can_be_typed_as_soon_as_their_form_opens(lab):
+    lab.click("Next")
+    lab.click("Bounds and steps…")
+    lab.press("Tab", "Tab")
+    lab.type("5")
+    lab.press("Return")
+    assert lab.scene.plan.limits[0].step == 5

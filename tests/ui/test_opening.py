@@ -74,6 +74,13 @@ def test_enter_does_not_fit_a_code_for_a_missing_value(user):
     assert user.points.tolist() == [[1, 2.5], [3, 3], [4, 2]]
 
 
+def test_enter_opens_once_the_notice_about_a_code_is_dismissed(user):
+    user.paste("t\tlevel\n1\t2.5\n2\t-999\n3\t3\n4\t2\n")
+    user.click("Dismiss")
+    user.press("Return")
+    assert user.points[:, 1].tolist() == [2.5, -999, 3, 2]
+
+
 def test_open_waits_for_the_last_answer_to_take_effect(user):
     user.paste("t\tlevel\n1\t2.5\n2\t-999\n3\t3\n4\t2\n")
     for button in "Treat as missing", "Open":  # with no time for an answer between them

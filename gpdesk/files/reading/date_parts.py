@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,15 +24,17 @@ _CLOCK = ((3600, 24), (60, 59), (1, 60))  # the seconds in each part of a time, 
 
 def with_joined_date(columns: Sequence[Column]) -> list[Column]:
     """The date comes last, so that the file's columns keep their numbers."""
-    parts = _parts(columns)
+    places = _places(columns)
+    parts = [_numbers(columns[at], months=part == 1) for part, at in enumerate(places)]
     dated = any(column.kind == "date" for column in columns)
     if dated or not 2 <= len(parts) < len(columns) or (seconds := _seconds(parts)) is None:
         return list(columns)
     taken = any(column.name.casefold() == "date" for column in columns)
-    return [*columns, Column("joined date" if taken else "date", Cells.of(seconds), kind="date")]
+    date = Column("joined date" if taken else "date", Cells.of(seconds), kind="date")
+    return [*(replace(c, date_part=i in places) for i, c in enumerate(columns)), date]
 
 
-def _parts(columns: Sequence[Column]) -> list[Array]:
+def _places(columns: Sequence[Column]) -> list[int]:
     """From the year down, as far as the table has them."""
 
     def is_called(names: str, at: int) -> bool:
@@ -47,7 +50,8 @@ def _parts(columns: Sequence[Column]) -> list[Array]:
             if not is_called(names, places[-1] + 1):
                 break
             places.append(places[-1] + 1)
-    return [_numbers(columns[at], months=part == 1) for part, at in enumerate(places)]
+    rain = len(places) == 2 and is_called("mm", places[1]) and not is_called("y+", places[0])
+    return [] if rain else places
 
 
 def _numbers(column: Column, *, months: bool) -> Array:

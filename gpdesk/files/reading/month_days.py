@@ -15,6 +15,7 @@ from gpdesk.scene.table import DAY
 UNIT = "day of year"
 
 _LEAP_YEAR = 1972
+_MONTH = 32
 _USUAL_DAYS = (1, 15)  # for monthly readings, so that Jan-15, Feb-15 need not be of 2015
 
 
@@ -52,9 +53,16 @@ class MonthDays:
         if self._monthly():
             return "dmy"
         as_days, as_months = (ordered_steps(s) is not None for s in (self.days * DAY, self.months))
-        if as_days != as_months:
+        if as_days != as_months and not self._crossed():
             return "mdy" if as_days else "dmy"
         return "dmy" if lead < 0 else None
+
+    def _crossed(self) -> bool:
+        """Whether every month has the same few numbers, as years that are sorted by month do."""
+        known = ~np.isnan(self.months)
+        dates = np.unique(self.months[known]).astype("M8[s]").astype("M8[M]").astype(np.int64)
+        months, numbers = len(np.unique(dates % 12)), len(np.unique(self.numbers[known]))
+        return months > 1 and 1 < numbers < 28 and len(dates) == months * numbers
 
     def _monthly(self) -> bool:
         """Whether the month mostly changes while the number stays."""
@@ -73,7 +81,8 @@ def _running_on(days: Array) -> Array:
     steps = np.diff(given, prepend=given[:1])
     backwards = np.count_nonzero(steps < 0) > max(1, int(np.count_nonzero(steps > 0)))
     steps = -steps if backwards else steps
-    turned = steps < -366 / 2
+    # A fall that is no usual step past New Year begins another series, as of a second site.
+    turned = (steps < -366 / 2) & (steps + 366 <= max(_MONTH, 2 * steps.max(initial=0)))
     years = np.cumsum(turned & (turned == (steps < 0)).all())
     years = years[-1] - years if backwards else years
     leap = np.bincount(years, np.floor(given) == 60) > 0

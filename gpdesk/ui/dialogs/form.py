@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from gpdesk.gp.errors import InputError
+from gpdesk.ui.keyboard import order_tabs, stops
 from gpdesk.ui.looks import configured, plain_label
 
 
@@ -39,6 +41,13 @@ class Form(QDialog):
         field = configured(QLineEdit(text), accessibleName=label)
         self.form.addRow(plain_label(label), field)
         return field
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The buttons were made first, but Tab must begin at the fields."""
+        order_tabs(self)
+        if self.focusWidget() is None:
+            next(stops(self)).setFocus()
+        super().showEvent(event)
 
     def submit(self) -> None:
         try:

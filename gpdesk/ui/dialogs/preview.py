@@ -60,6 +60,7 @@ class Preview(QDialog):
         self.open_button = buttons.button(standard.Open)
         # Until the file has been read again, Open would take it without the user's last answer.
         self.reread.connect(lambda: self.open_button.setEnabled(False))
+        self.notices.changed.connect(self._choose_default)
         self._form: QFormLayout = self.roles.form
         self._form.insertRow(0, "Sheet", self.sheet)
         self._form.addRow(self._summary)
@@ -92,7 +93,10 @@ class Preview(QDialog):
         self._show_roles(roles)
         self._show_skipped(reading)
         self._show_questions(reading)
-        # Enter must not fit a code such as -999 as if it had been measured.
+        self._choose_default()
+
+    def _choose_default(self) -> None:
+        """Enter must not fit a code such as -999 as if it had been measured."""
         treatments = (line for topic, line in self.notices.lines.items() if "code" in topic)
         buttons = (line.findChild(QPushButton) for line in treatments)
         (next(buttons, None) or self.open_button).setDefault(True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -19,6 +19,8 @@ class Remedy:
 
 class Notices(QWidget):
     """One line for each topic that has something to say."""
+
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,6 +42,8 @@ class Notices(QWidget):
         if sentence:
             self.lines[topic] = _Line(sentence, remedies, lambda: self.say(topic, ""))
             self._column.addWidget(self.lines[topic])
+        if old or sentence:
+            self.changed.emit()
 
 
 class _Line(QWidget):

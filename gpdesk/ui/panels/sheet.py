@@ -4,6 +4,7 @@ Qt's own selection visits every selected row, which takes seconds for a million.
 the current cell, and the workspace's rows are shown as a background colour.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _TAGS = {Use.MASKED: "masked ", Use.HELD_OUT: "held out ", Use.PENDING: "pending
 
 class _Model(TableModel):
     spare_rows = 1
+    refused = False  # the last entry
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
@@ -49,10 +51,10 @@ class _Model(TableModel):
         return _TAGS.get(self._use(section), "") + text if vertical else text
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
-        if value == self.data(index, EDIT):
-            return False
-        cell = index.row(), index.column()
-        return self._workspace.edit("Edit cell", columns.type_cells, *cell, [[str(value)]])
+        cell, same = (index.row(), index.column()), value == self.data(index, EDIT)
+        edit = partial(self._workspace.edit, "Edit cell", columns.type_cells)
+        self.refused = not (same or edit(*cell, [[str(value)]]))
+        return not (same or self.refused)
 
     def _use(self, row: int) -> Use:
         return Use(self.table.uses[row]) if self.table and row < len(self.table) else Use.FITTED
@@ -98,7 +100,8 @@ class Sheet(QWidget):
         """After Enter, as in a spreadsheet, or the next number typed would replace this one."""
         cell = self.view.currentIndex()
         below = cell.siblingAtRow(cell.row() + 1)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+        entered = hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache
+        if entered and below.isValid() and not self._model.refused:
             self.view.setCurrentIndex(below)
 
     def _paste(self) -> None:

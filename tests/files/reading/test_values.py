@@ -139,6 +139,12 @@ def test_a_date_and_its_time_become_one_column(reading, printed):
             '"Mar-29" on line 2 could be a month and a day, or a month and a year',
             ["88", "2029-03-01"],
         ),
+        (
+            "Jan-18|Jan-19|Jan-20|Feb-18|Feb-19|Feb-20",
+            "--dates mdy for days or --dates dmy for years",
+            '"Jan-18" on line 2 could be a month and a day, or a month and a year',
+            ["18", "2018-01-01"],
+        ),
         ("1,234|2,345", "--decimal , or --decimal .", '"1,234" on line 2', ["1.234", "1234"]),
         ("1.2.3|2|3", "--damaged missing", '"1.2.3" on line 2', [""]),
         ("1|<0.5|3", "--damaged missing", '"<0.5" on line 3', ["1"]),
@@ -229,6 +235,7 @@ def test_points_that_may_mark_thousands_beside_hundreds_raise_a_doubt(reading, p
         ("Dec-30|Dec-31|Jan-01", "364|365|366"),
         ("Jan-02|Jan-01|Dec-31|Dec-30|Dec-29", "367|366|365|364|363"),
         ("Jan-31|Feb-28|Mar-31", "31|59|90"),
+        ("Mar-1|May-1|Jul-1|Sep-1|Mar-1|May-1", "60|121|182|244|60|121"),  # a second site
         ("Jan-02 06:00|Jan-02 18:00", "2.25|2.75"),
     ],
 )
