@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 import gpdesk
 from tests import reference
 
-SEEDS, REPLAYS = range(10), range(20)
+SEEDS, REPLAYS = range(40), range(20)
 NOISE = 0.1  # of the function's standard deviation over its box
 FIRST_REACTIONS, MOST_REACTIONS, YIELDS = 10, 100, (90, 95, 99)
 
