@@ -93,4 +93,4 @@ def fit_columns(view: QTableView) -> None:
     view.resizeColumnsToContents()
     for column in range(view.model().columnCount() - 1):
         view.setColumnWidth(column, min(view.columnWidth(column), widest))
-    view.window().update()  # Qt leaves a strip of the headings beside a view whose row numbers widen
+    view.window().update()  # or wider row numbers leave a strip of the headings beside the view
