@@ -46,7 +46,8 @@ class Prediction:
 
     def standardised(self, y: Array) -> Array:
         """How many standard deviations of a new measurement each y lies above the centre."""
-        return (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, 1e-100)
+        z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, 1e-100)
+        return np.clip(z, -1e100, 1e100)  # so that sums of squares stay finite
 
     def log_density(self, y: Array) -> Array:
         """Of new measurements that came out as y."""

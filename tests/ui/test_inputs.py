@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import QPoint
 
 import gpdesk
 from gpdesk.files.reading import read
+from gpdesk.scene import edits
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.table import Use
 from tests.ui.driver import RIGHT
@@ -172,3 +174,14 @@ def test_the_bounds_can_be_typed_as_soon_as_their_form_opens(lab):
     lab.type("5")
     lab.press("Return")
     assert lab.scene.plan.limits[0].step == 5
+
+
+def test_a_drag_in_a_slice_ends_when_the_slices_give_way_to_maps(lab):
+    workspace = lab.window.workspace
+    start = lab.on_panel(2, 1)
+    with lab.holding(start) as move:
+        workspace.edit("Change display", edits.with_display, layout="map")
+        lab.settle()
+        assert workspace.gesture is None
+        move(start + QPoint(5, 0))
+    assert frame(lab).maps

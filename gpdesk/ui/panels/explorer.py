@@ -141,9 +141,7 @@ class BoardView(Stage):
         )
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        if self._held is not None:
-            self._held = None
-            self._workspace.end_gesture()
+        self._let_go()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -151,6 +149,11 @@ class BoardView(Stage):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "board" in vars(self):
             self._draw()
+
+    def _let_go(self) -> None:
+        if self._held is not None:
+            self._held = None
+            self._workspace.end_gesture()
 
     def _click_map(self, maps: Maps, panel: Axes, event: QMouseEvent) -> None:
         workspace, view, at = self._workspace, panel.visible, _within(panel, self.place(event))
@@ -177,7 +180,10 @@ class BoardView(Stage):
         theme = Theme.of(self.palette())
         if self._background != theme.background:
             self.setBackground(theme.background)
+        panels = self.board.panels
         self.board.draw(self._frames.frame, theme, self._workspace.selection)
+        if self.board.panels is not panels:  # the slice that was being dragged in is gone
+            self._let_go()
 
 
 def _within(panel: Axes, position: QPointF) -> QPointF:
