@@ -97,6 +97,7 @@ def _along_axes(best: Trial, covariance: Array) -> list[Member]:
 def _sampled(best: Trial, covariance: Array) -> list[Member]:
     space = best.space
     points, weights = _importance_sample(best, covariance)
+    points = np.clip(points, space.low, space.high)
     numbers = space.numbers(points)
     roles = np.array([value.parameter.role for value in space.model.values])
     lengths, amplitudes = np.isin(roles, ["length", "period"]), roles == "amplitude"

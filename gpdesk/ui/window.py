@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QFrame,
@@ -141,6 +141,13 @@ class Window(QMainWindow):
     def focusNextPrevChild(self, forwards: bool) -> bool:
         order_tabs(self.centralWidget() or self)
         return super().focusNextPrevChild(forwards)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """A dialog that opens during a drag takes the release of the mouse with it."""
+        left = event.type() == QEvent.Type.ActivationChange and not self.isActiveWindow()
+        if left and self.workspace.gesture:
+            self.workspace.end_gesture()
+        super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._leaving and self.exports.errand.is_in_the_way():

@@ -185,3 +185,11 @@ def test_a_drag_in_a_slice_ends_when_the_slices_give_way_to_maps(lab):
         assert workspace.gesture is None
         move(start + QPoint(5, 0))
     assert frame(lab).maps
+
+
+def test_a_dialog_that_opens_during_a_drag_ends_it(lab):
+    with lab.holding(lab.on_panel(2, 1)):
+        lab.window.documents.importer.paste("a\tb\tc\n1\t2\t3\n2\t3\t5\n")
+        lab.settle()
+        assert lab.front is not lab.window
+        assert lab.window.workspace.gesture is None

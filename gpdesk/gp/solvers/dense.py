@@ -95,6 +95,7 @@ class Dense(Solver):
         linalg.solve(self._factor, u)
         return Gradient(slope, u @ u.T / 2)
 
+    @np.errstate(over="ignore", invalid="ignore")  # such a matrix is refused below
     def _factorise(self) -> Array:
         n = len(self.observations.x)
         matrix = np.zeros((n, n))
