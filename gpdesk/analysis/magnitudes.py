@@ -12,6 +12,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
+from gpdesk.gp.sampling import random_rows
 from gpdesk.gp.training import train
 
 _RANGE = 20  # the least ratio of an input's ends at which its logarithm is a different ruler
@@ -32,8 +33,8 @@ def log_scale_finding(fit: Fit, names: list[str]) -> Finding | None:
     ][:_MOST_TRIED]
     if not tried:
         return None
-    rows = np.random.default_rng(0).choice(len(data), min(len(data), _ROWS), replace=False)
-    sample, plain = data.take(np.sort(rows)), replace(model, varying=False, robust=False)
+    sample = data.take(random_rows(len(data), _ROWS))
+    plain = replace(model, varying=False, robust=False)
     needed = _evidence(plain, sample) + math.log(len(tried) / CHANCE)
     better = [j for j in tried if _evidence(_logged(plain, [j]), sample) > needed]
     if not better:

@@ -29,7 +29,8 @@ def revivals(best: Trial, whole: Data) -> Iterator[Array]:
         numbers = np.array(model.numbers)
         if numbers[amplitude] * min(1, span / numbers[length]) < _IDLE * noise:
             numbers[amplitude] = noise * (_VISIBLE / rows**0.5) ** 0.5
-            for numbers[length] in lengths:
+            for rung in lengths:
+                numbers[length] = rung
                 yield np.clip(space.point(model.at(numbers)), space.low, space.high)
 
 

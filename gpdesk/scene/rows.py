@@ -3,6 +3,7 @@
 import numpy as np
 
 from gpdesk.gp.arrays import Indices
+from gpdesk.gp.sampling import random_rows
 from gpdesk.scene.measurements import Measurements
 
 
@@ -23,12 +24,9 @@ def last_share(measurements: Measurements, share: float) -> Indices:
 
 def some(rows: Indices, most: int) -> Indices:
     """To draw. Every nth row of a factorial design would show only some of its levels."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+    return rows[random_rows(len(rows), most)]
 
 
 def random_share(measurements: Measurements, share: float) -> Indices:
-    """The same rows every time, so that a result can be repeated."""
     n = len(measurements.table)
-    return np.sort(np.random.default_rng(0).choice(n, round(share * n), replace=False))
+    return random_rows(n, round(share * n))

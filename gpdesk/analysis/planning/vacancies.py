@@ -8,6 +8,7 @@ from gpdesk.analysis.planning.axes import Numbers
 from gpdesk.analysis.planning.region import Region
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import random_rows
 
 _LISTED = 2500  # settings that can all be scored in the time of one search
 _SAMPLED = 1024  # settings that stand for a larger region
@@ -55,9 +56,7 @@ class Vacancies:
 
 def thinned(x: Array, most: int) -> Array:
     """At most so many rows, in their order. A stride would fall in with a grid."""
-    if len(x) <= most:
-        return x
-    return x[np.sort(np.random.default_rng(0).choice(len(x), most, replace=False))]
+    return x[random_rows(len(x), most)]
 
 
 def _is_noisy(fit: Fit) -> bool:
