@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis.spacing import spread_out
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.sampling import spread_out
 
 _PROBES = 128  # sites at which each input is varied
 _FAINT = 0.005  # of y's spread: an effect that no plot would show

@@ -7,12 +7,12 @@ import numpy as np
 
 from gpdesk.analysis.sentences import Description
 from gpdesk.analysis.shares import Share, apart, is_exact
-from gpdesk.analysis.spacing import spread_out
 from gpdesk.analysis.terms import Reading, number_of
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.sampling import spread_out
 
 _PROBES = 300  # rows at which a part's size is measured
 

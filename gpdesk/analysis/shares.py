@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpdesk.analysis.spacing import spread_out
 from gpdesk.gp import solvers
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.kernel import Kernel
 from gpdesk.gp.pairs import Pairs
 from gpdesk.gp.posterior import Moments, Posterior
+from gpdesk.gp.sampling import spread_out
 from gpdesk.gp.solvers.base import Observations
 from gpdesk.gp.solvers.dense import Dense
 

@@ -11,8 +11,8 @@ from functools import cache
 
 import numpy as np
 
-from gpdesk.analysis.spacing import GOLDEN
 from gpdesk.gp.arrays import Array, Mask
+from gpdesk.gp.sampling import GOLDEN
 
 Functions = Callable[[Array], Array]  # from inputs (m, d) to values (m, functions)
 Pair = tuple[int, int]

@@ -20,6 +20,7 @@ from gpdesk.gp.paths import Paths
 from gpdesk.gp.posterior import Moments, Posterior
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.problem import Problem
+from gpdesk.gp.sampling import GOLDEN
 from gpdesk.gp.space import Space
 from gpdesk.gp.transforms import IDENTITY, TRANSFORMS, Transform
 from gpdesk.gp.trend import Trend
@@ -194,7 +195,7 @@ class Fit:
         """Each curve belongs to one member, in proportion to their weights."""
         x = self.model.placed(x)
         curves, numbers = np.empty((len(paths.curves), len(x))), np.array(paths.curves)
-        lots = (0.5 + numbers * (5**0.5 - 1) / 2 + paths.seed * 2**0.5) % 1
+        lots = (0.5 + numbers * GOLDEN + paths.seed * 2**0.5) % 1
         owners = np.cumsum([m.weight for m in self.members[:-1]]).searchsorted(lots)
         for owner in set(owners.tolist()):
             mine = replace(paths, curves=numbers[owners == owner].tolist())

@@ -10,6 +10,7 @@ from gpdesk.gp.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.paths import Paths
 from gpdesk.gp.prediction import Prediction, deviations
+from gpdesk.gp.sampling import GOLDEN
 from gpdesk.gp.transforms import Transform
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View
@@ -147,7 +148,7 @@ def _between(fit: Fit, grid: Array) -> Iterator[tuple[Array, Prediction]]:
     steps, sites = np.diff(grid), fit.data.sites.x[:, 0]
     probes = min(int(_STEPS_PER_DETAIL * _details_per_step(fit, grid)), _MAX_PROBES)
     if probes:  # at uneven places, so that no cycle can keep in step with them
-        places = (np.arange(probes * len(steps)) ** 2 * (5**0.5 - 1) / 2 % 1).reshape(-1, probes)
+        places = (np.arange(probes * len(steps)) ** 2 * GOLDEN % 1).reshape(-1, probes)
         x = (grid[:-1, None] + steps[:, None] * np.sort(places)).ravel()
         yield x, fit.predict(x)
     part = slice(*sites.searchsorted([grid[0], grid[-1]]))
