@@ -111,9 +111,8 @@ def _sampled(best: Trial, covariance: Array) -> list[Member]:
         # A stratum's nodes then differ mainly in size, so its centre stands for it, with the mean
         # variance. Otherwise the centre may lie between explanations, and one node must do.
         centres = strata @ points
-        spare = np.log(strata @ np.exp(2 * points)) / 2 - centres
         sizes = np.isin(roles[space.learned], ["amplitude", "noise"])
-        centres[:, sizes] += spare[:, sizes]
+        centres[:, sizes] = np.log(strata @ np.exp(2 * points[:, sizes])) / 2
     else:
         draws = _uniform(len(strata), 1)
         centres = points[(np.cumsum(strata, axis=1) < draws).sum(axis=1)]

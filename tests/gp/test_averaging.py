@@ -54,6 +54,13 @@ def test_the_band_moves_smoothly_as_a_point_is_dragged_between_explanations():
     assert abs(np.diff(bands, 2, axis=0) / bands[1:-1, 1:]).max() < 0.06
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_line_whose_origin_is_far_from_the_data_is_averaged_like_a_near_one():
+    fit = gpdesk.fit(*noisy_sine(8), kernel="linear")
+    far = Fit.of(fit.model.at([1000, 1e-3, 0.5]), fit.data)
+    assert_allclose(far.predict(NEW_X).sd, fit.predict(NEW_X).sd, rtol=0.3)
+
+
 def test_sample_curves_come_from_the_same_average():
     fit = gpdesk.fit(*noisy_sine(6))
     curves, prediction = fit.sample(NEW_X, 2000), fit.predict(NEW_X)
