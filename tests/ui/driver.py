@@ -17,7 +17,7 @@ from gpdesk.ui.worker import Worker
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
-_PATIENCE = 30  # seconds: only a hang takes this long
+PATIENCE = 30  # seconds: only a hang takes this long
 
 
 def keep_private(folder: Path) -> None:
@@ -29,7 +29,7 @@ def keep_private(folder: Path) -> None:
 
 
 def wait_until(condition) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + PATIENCE
     while True:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -39,11 +39,15 @@ def wait_until(condition) -> None:
         time.sleep(0.001)
 
 
+def _nothing() -> None:
+    pass
+
+
 class Driver:
     """Each action waits for the workers afterwards, except inside `hurried`."""
 
     def __init__(self, window, patient: bool = True) -> None:
-        self.window, self._patient = window, patient
+        self.window, self._patient, self._meanwhile = window, patient, _nothing
         window.show()
         self.settle()
 
@@ -82,6 +86,7 @@ class Driver:
         return any(worker.busy for worker in self.window.findChildren(Worker))
 
     def settle(self) -> None:
+        self._meanwhile()
         for _ in range(2):  # a new layout can ask for another frame
             wait_until(lambda: not (self._patient and self.busy))
         if self.front.isVisible() and not self.front.isActiveWindow():
@@ -89,12 +94,13 @@ class Driver:
             wait_until(self.front.isActiveWindow)
 
     @contextmanager
-    def hurried(self):
-        self._patient = False
+    def hurried(self, meanwhile=_nothing):
+        """`meanwhile` is called after each action, and after each move of a drag."""
+        self._patient, self._meanwhile = False, meanwhile
         try:
             yield
         finally:
-            self._patient = True
+            self._patient, self._meanwhile = True, _nothing
 
     def close(self) -> None:
         while self.front is not self.window:

@@ -1,4 +1,7 @@
-"""A seeded random walk of what users do. GPDESK_WALK_STEPS makes it longer."""
+"""A seeded random walk of what users do. The seed also decides when work in the background runs.
+
+GPDESK_WALK_STEPS makes it longer, and GPDESK_WALK_SEED takes another way.
+"""
 
 import gc
 import os
@@ -16,7 +19,8 @@ from gpdesk.files import project
 from gpdesk.files.records import Records
 from gpdesk.scene.frame import fit_of
 from gpdesk.ui.panels.choice import Choice
-from tests.ui.driver import RIGHT, SHIFT
+from tests.ui.driver import RIGHT, SHIFT, wait_until
+from tests.ui.turns import Turns
 
 STEPS = int(os.environ.get("GPDESK_WALK_STEPS", "250"))
 SEED = int(os.environ.get("GPDESK_WALK_SEED", "0"))
@@ -32,9 +36,10 @@ MAX_FACTORS = 3  # beyond that the walk would spend its time in training
 
 
 class Walker:
-    def __init__(self, user, folder):
+    def __init__(self, user, folder, monkeypatch):
         self.user, self.window, self.folder = user, user.window, folder
         self.random = random.Random(SEED)
+        self.turns = Turns(self.window, random.Random(SEED), monkeypatch)
         rng = np.random.default_rng(0)
         days = np.datetime64("2021-03-01") + np.arange(40)
         tables = {
@@ -58,9 +63,9 @@ class Walker:
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
-        with self.user.hurried():  # so that actions meet work that is still under way
-            self.close_what_opened()
-            self.random.choice(acts)()
+        self.close_what_opened()
+        self.random.choice(acts)()
+        self.turns.deal()
         scene = self.user.scene
         if sum(len(term.factors) for term in scene.model.kernel.terms) > MAX_FACTORS:
             self.window.workspace.history.undo()
@@ -158,9 +163,12 @@ class Walker:
     def settle(self):
         self.window.searcher.stop()
         for _ in range(3):  # opening takes a reading, a preview and a question
-            self.user.settle()
+            self.let_work_finish()
             self.close_what_opened()
-        self.user.settle()
+        self.let_work_finish()
+
+    def let_work_finish(self):
+        wait_until(lambda: self.user.settle() or not self.user.busy)
 
     def assert_nothing_is_stale(self):
         frame, scene = self.window.frames.frame, self.user.scene
@@ -186,9 +194,19 @@ class Walker:
         assert plain(project.load(path)) == plain(kept)
 
 
+@pytest.fixture
+def walker(user, tmp_path):
+    """After each action, the work in the background gets one round, and is often not done."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        walker = Walker(user, tmp_path, monkeypatch)
+        with user.hurried(walker.turns.deal):
+            yield walker
+        walker.turns.end()
+
+
 @pytest.mark.filterwarnings("error")
-def test_no_walk_crashes_hangs_goes_stale_or_grows(user, tmp_path):
-    walker, counts = Walker(user, tmp_path), []
+def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
+    counts = []
     for step in range(1, STEPS + 1):
         walker.step()
         if step % 10 == 0:
@@ -202,5 +220,4 @@ def test_no_walk_crashes_hangs_goes_stale_or_grows(user, tmp_path):
     if len(counts) > 2:  # by the second count, every tab and library has been loaded
         print("Python's allocated blocks, every 1,000 steps:", counts)
         assert counts[-1] < 1.25 * counts[1]
-    with user.hurried():
-        user.press("Ctrl+3", "Ctrl+F")  # the fixture then closes the window while it is busy
+    walker.user.press("Ctrl+3", "Ctrl+F")  # the fixture then closes the window while it is busy
