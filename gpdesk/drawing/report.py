@@ -18,6 +18,7 @@ from gpdesk.scene.scene import Scene, Subject
 from gpdesk.scene.view import View
 
 REPORT_FORMATS = {".pdf": "PDF document", ".html": "Web page"}
+NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
 _PAGE = Page(170, 105, dpi=220)
 _STRIP_MM, _TALLEST_MM = 30, 150  # the height for each part, and for all
 
@@ -37,7 +38,7 @@ class Report:
         figure = Figure.of(scene, subject, view, _PAGE, renderer)
         frame, fit = figure.frame, figure.frame.fit
         if fit is None or not len(fit.data):
-            raise InputError("A report needs a fit to some points, in Manual or Trained.")
+            raise InputError(NOTHING_TO_REPORT)
         parts = decomposed(frame, fit)
         height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
         page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)

@@ -61,11 +61,13 @@ class Exports(QObject):
         )
 
     def report(self) -> None:
-        from gpdesk.drawing.report import REPORT_FORMATS, Report
+        from gpdesk.drawing.report import NOTHING_TO_REPORT, REPORT_FORMATS, Report
 
         project = self._documents.project
         unfinished = not (self._frames.previewing or (project.trained and project.trained.finished))
-        if project.scene.mode == "trained" and unfinished:
+        if self._scene.mode == "prior" or not len(self._scene.table):
+            self._notices.say("edit", NOTHING_TO_REPORT)
+        elif project.scene.mode == "trained" and unfinished:
             self._notices.say("edit", "A report has to wait until training has finished.")
         elif path := self._ask("Export report", "report", REPORT_FORMATS):
             self._with_view(Report.of, partial(self._encode, path))

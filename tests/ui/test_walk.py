@@ -168,7 +168,8 @@ class Walker:
         self.let_work_finish()
 
     def let_work_finish(self):
-        wait_until(lambda: self.user.settle() or not self.user.busy)
+        wait_until(lambda: self.turns.deal(haste=50) or not self.user.busy)
+        self.user.settle()
 
     def assert_nothing_is_stale(self):
         frame, scene = self.window.frames.frame, self.user.scene

@@ -26,10 +26,10 @@ class Turns:
         for timer in self._timers():
             timer.start()
 
-    def deal(self):
+    def deal(self, haste=1):
         """One round, in which each worker and timer may get ahead or fall behind."""
         for worker in self._window.findChildren(Worker):
-            for _ in range(self._random.choice([0, 0, 1, 2, 5, 20])):
+            for _ in range(haste * self._random.choice([0, 0, 1, 2, 5, 20])):
                 if gate := self._gates.pop(worker, None):
                     gate.set()
                     self._rest(worker)

@@ -1,0 +1,109 @@
+"""Features crossed at random in the window, and every export held against the others.
+
+GPDESK_CROSSINGS sets how many.
+"""
+
+import os
+import random
+import runpy
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from python_calamine import CalamineWorkbook
+
+from gpdesk.files import project
+from gpdesk.gp.families import FAMILIES
+from gpdesk.scene import building, edits
+from gpdesk.scene.measurements import Roles
+from gpdesk.scene.table import Use
+
+CROSSINGS = int(os.environ.get("GPDESK_CROSSINGS", "8"))
+INPUTS = ["heat"], ["heat"], ["day"], ["heat", "dose"], ["day", "kind"], ["dose", "heat", "kind"]
+
+
+def spreadsheet(rows, inputs):
+    rng = np.random.default_rng(rows)
+    heat, dose, kind = 1 + 9 * rng.random(rows), 10 ** rng.random(rows), np.arange(rows) % 3
+    columns = {
+        "heat": heat.round(3),
+        "dose": dose.round(3),
+        "kind": np.array(["salt", "=acid", "<b>base"])[kind],
+        "day": np.datetime64("2024-01-01T00:00:00") + (heat * 5e6).astype(int),
+    }
+    share = 0.5 + 0.2 * np.sin(heat) + 0.03 * kind + rng.normal(0, 0.02, rows)
+    table = {name: columns[name] for name in inputs}
+    table |= {"share": share.round(4), "sd": rng.uniform(0.005, 0.02, rows).round(4)}
+    lines = [table, *zip(*table.values(), strict=True)]
+    return "\n".join("\t".join(map(str, line)) for line in lines)
+
+
+def cross(user, pick):
+    inputs, edit = pick(INPUTS), user.window.workspace.edit
+    d = len(inputs)
+    user.paste(spreadsheet(pick([9, 40, 130]), inputs))
+    if preview := user.window.documents.importer.preview:
+        preview.accept()
+        user.settle()
+    edit("Roles", edits.with_roles, Roles(tuple(range(d)), d, pick([None, d + 1])))
+    edit("Rows", edits.use_rows, np.array([1, 4]), pick(list(Use)))
+    first, second = (pick(list(FAMILIES.values())) for _ in range(2))
+    edit("Kernel", building.with_family, 0, 0, first)
+    if join := pick([(), (building.add_term,), (building.multiply_term, 0)]):
+        edit("Kernel", *join, second)
+    edit("Transform", building.with_transform, pick([None, None, "log", "logit"]))
+    edit("Scale", building.with_log_inputs, pick([(), (), (0,)]) if inputs[0] != "day" else ())
+    user.set_model(
+        mean=pick(["zero", "constant", "linear"]),
+        training=pick(["averaged", "ml"]),
+        solver=pick(["auto", "dense"]),
+        varying=pick([False, False, True]),
+        robust=pick([False, False, True]),
+    )
+    user.press(pick(["Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+3"]))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(CROSSINGS))
+def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, seed):
+    cross(user, random.Random(seed).choice)
+    frame, d = user.window.frames.frame, len(user.scene.measurements.inputs)
+    assert frame.fit, frame.problem
+
+    user.click("Predict")
+    with user.naming(tmp_path / "predictions.xlsx"):
+        user.click("Save…")
+    book = CalamineWorkbook.from_path(tmp_path / "predictions.xlsx")
+    sheet = book.get_sheet_by_index(0, load_merged_cells=False)
+    saved = np.array([row[d : d + 3] for row in sheet.to_python()[1:]])
+    table = user.window.tabs.pages["Predict"].table
+    x = np.column_stack([column.coordinates for column in table.columns[:d]])
+
+    with user.naming(tmp_path / "again.py"):
+        user.menu("File", "Export Python script…")
+    again = runpy.run_path(tmp_path / "again.py")["fit"].predict(x)
+    assert_allclose(saved.T, [again.mean, again.sd, again.sd_observed], 1e-6, 1e-9)
+
+    user.menu("File", "Export figure…")
+    with user.naming(tmp_path / "figure.svg"):
+        user.click("OK")
+    assert "share" in "".join(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
+
+    if user.scene.mode == "prior":
+        user.menu("File", "Export report…")  # with no dialog
+        assert "A report needs a fit" in user.notices
+    else:
+        with user.naming(tmp_path / "report.html"):
+            user.menu("File", "Export report…")
+        report = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert "share" in report
+        assert "<b>base" not in report
+
+    with user.naming(tmp_path / "kept.gpdesk"):
+        user.menu("File", "Save as…")
+    assert project.load(tmp_path / "kept.gpdesk").scene.model == user.scene.model
+    user.menu("File", "New")
+    user.drop(tmp_path / "kept.gpdesk")
+    reopened = user.window.frames.frame.fit.predict(x)
+    assert_allclose(saved.T, [reopened.mean, reopened.sd, reopened.sd_observed], 1e-6, 1e-9)
