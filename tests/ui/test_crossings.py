@@ -6,7 +6,7 @@ GPDESK_CROSSINGS sets how many.
 import os
 import random
 import runpy
-from xml.etree import ElementTree
+import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
@@ -88,7 +88,7 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
     user.menu("File", "Export figure…")
     with user.naming(tmp_path / "figure.svg"):
         user.click("OK")
-    assert "share" in "".join(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
+    assert "share" in "".join(ET.parse(tmp_path / "figure.svg").getroot().itertext())
 
     if user.scene.mode == "prior":
         user.menu("File", "Export report…")  # with no dialog
