@@ -18,6 +18,7 @@ from gpdesk.gp.posterior import Moments, Posterior
 from gpdesk.gp.sampling import spread_out
 from gpdesk.gp.solvers.base import Observations
 from gpdesk.gp.solvers.dense import Dense
+from gpdesk.gp.trend import doubt_root
 
 _EXACT_SITES = 2000  # beyond this, the bands come from a sketch of this many
 _LEAST_COLUMNS = 400  # that are solved for at a time
@@ -62,8 +63,7 @@ def apart(posterior: Posterior, shares: Sequence[Share], x: Array, anchors: Arra
 
 def _means(posterior: Posterior, kernels: list[Kernel], x: Array, skipped: int) -> Array:
     solver, trend = posterior.solver, posterior.problem.trend
-    gram, means = solver.gram, np.zeros((len(kernels), len(x)))
-    coefficients = np.linalg.solve(gram[1:, 1:] + np.eye(len(gram) - 1), gram[1:, 0])
+    coefficients, means = posterior.coefficients, np.zeros((len(kernels), len(x)))
     weights = solver.solved() @ np.append(1, -coefficients)
     means[0] = trend.centre(x) + trend.basis(x) @ coefficients
     for i, kernel in enumerate(kernels):
@@ -119,7 +119,7 @@ def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: A
             columns = replace(observations, columns=np.hstack([basis, cross]))
             gram = Dense(solver.kernel, columns, solver.unit).gram
             unexplained = trend.basis(x[chunk]).T * (i == 0) - gram[:k, k:]
-            doubt = unexplained * np.linalg.solve(gram[:k, :k] + np.eye(k), unexplained)
+            doubt = (doubt_root(gram[:k, :k]).T @ unexplained) ** 2
             variances[i, chunk] += doubt.sum(axis=0) - gram.diagonal()[k:]
     return np.asarray(np.maximum(variances, 0))
 

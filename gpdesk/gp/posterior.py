@@ -19,6 +19,7 @@ from gpdesk.gp.pairs import Pairs
 from gpdesk.gp.paths import Paths
 from gpdesk.gp.problem import Problem
 from gpdesk.gp.solvers.base import Gradient
+from gpdesk.gp.trend import doubt_root
 
 
 @dataclass(frozen=True)
@@ -45,18 +46,15 @@ class Posterior:
         gram = self.solver.gram
         if not np.isfinite(gram).all():
             raise NumericalError("These values are too far from the scale of the data.")
-        spectrum, axes = np.linalg.eigh(gram[1:, 1:])
-        spectrum = 1 + np.maximum(spectrum, 0)
-        root = axes / np.sqrt(spectrum)
+        root = doubt_root(gram[1:, 1:])
         coefficients = root @ (root.T @ gram[1:, 0])
         # Column 0 takes the fitted trend from y. The others are the trend's uncertainty.
         self._mix = np.eye(len(gram))
         self._mix[1:, 0], self._mix[1:, 1:] = -coefficients, root
-        self._coefficients = coefficients
+        self.coefficients = coefficients  # of the trend
         self.misfit = float(gram[0] @ self._mix[:, 0]) + pooled.misfit
-        self.log_determinant = (
-            self.solver.log_determinant + pooled.log_determinant + float(np.log(spectrum).sum())
-        )
+        of_trend = -float(np.log((root**2).sum(axis=0)).sum())  # its columns are orthogonal
+        self.log_determinant = self.solver.log_determinant + pooled.log_determinant + of_trend
 
     @property
     def evidence(self) -> float:
@@ -75,7 +73,7 @@ class Posterior:
         unexplained = trend.basis(x, along) - smoothed.means[:, 1:]
         doubt = unexplained @ self._mix[1:, 1:]
         return Moments(
-            trend.centre(x, along) + smoothed.means[:, 0] + unexplained @ self._coefficients,
+            trend.centre(x, along) + smoothed.means[:, 0] + unexplained @ self.coefficients,
             np.maximum(smoothed.variance, 0) + np.einsum("ij,ij->i", doubt, doubt),
         )
 
@@ -144,7 +142,9 @@ class Posterior:
             if pooled.repeats:  # the noise then also moves each site's weighted mean
                 rows = self.row_inverse()
                 gradient.slope[-1] = rate @ (rows.weights**2 - rows.diagonal) / 2
-                within = float(pooled.precision**3 @ (rate * pooled.deviation) ** 2) / 2
+                within = (
+                    float(pooled.precision @ (rate * pooled.precision * pooled.deviation) ** 2) / 2
+                )
         if gradient.information is not None:
             gradient.information[-1, -1] += within
         return gradient

@@ -51,3 +51,12 @@ class Trend:
             arms = x - self.origin if along is None else np.arange(x.shape[1]) == along
             design[:, 1:] = arms / self.span
         return design
+
+
+def doubt_root(gram: Array) -> Array:
+    """R with R R' = (I + gram)^-1, the covariance of the coefficients, from their basis's gram.
+
+    With fewer rows than coefficients, rounding can make I + gram singular, so it is not solved.
+    """
+    spectrum, axes = np.linalg.eigh(gram)
+    return np.asarray(axes / np.sqrt(1 + np.maximum(spectrum, 0)))

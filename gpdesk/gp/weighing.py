@@ -50,7 +50,7 @@ def reweighed(posterior: Posterior, *, overstated: bool = False) -> Problem:
         chance = _outlier_chances(z / scale)
         # An outlier's likeliest variance is its squared residual; precisions mix by the chance.
         surplus = np.maximum(residual**2 - variance, 0)
-        discount = usual * chance * surplus / (usual + (1 - chance) * surplus)
+        discount = usual / (usual + (1 - chance) * surplus) * chance * surplus
         outliers = chance > 0.5
         trend = Trend.of(model.mean, data.take(np.flatnonzero(~outliers)))
         problem = replace(problem, trend=trend, discount=discount, outliers=outliers)

@@ -107,3 +107,12 @@ def test_titles_use_the_names_of_the_inputs():
     assert [part.title for part in parts(fit, x, ["pH", "time"])] == [
         "smooth effect of pH and time"
     ]
+
+
+@pytest.mark.parametrize("noise", [1e-7, 1e-8, 1e-9, 1e-10])
+def test_parts_add_up_with_fewer_rows_than_the_mean_has_coefficients(noise):
+    x = np.array([[0.0, 0, 0], [1, 1, 1]])
+    fit = gpdesk.fit(
+        x, [1, 2], kernel=f"rbf(length=1, amplitude={noise})", noise=noise, mean="linear"
+    )
+    assert_allclose(sum(part.prediction.mean for part in fit.parts(x)), [1, 2], atol=1e-6)

@@ -109,3 +109,10 @@ def test_outliers_are_discounted_at_held_values_too():
 def test_degenerate_data_still_give_finite_bands(y, spread, training):
     fit = gpdesk.fit(spread * np.arange(len(y)), y, noise="varying", robust=True, training=training)
     assert np.isfinite(fit.predict(GRID).interval(observed=True)).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_robust_fit_withstands_one_astronomical_value():
+    x, y = sine(40)
+    y[0] = 1e80
+    assert list(gpdesk.fit(x, y, robust=True).outliers) == [0]

@@ -13,6 +13,7 @@ from gpdesk.gp import solvers
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.periodogram import periods
 from gpdesk.gp.posterior import Posterior
+from gpdesk.gp.trend import doubt_root
 
 _PEAKS = 4  # from each periodogram
 _MULTIPLES = 1, 2, 3, 4  # a peak may be an overtone
@@ -101,8 +102,8 @@ def _gram(posterior: Posterior, functions: Array) -> Array:
     y, trend = np.split(solver.observations.columns, [1], axis=1)
     observations = replace(solver.observations, columns=np.hstack([trend, y, functions]))
     gram, k = solvers.solve(posterior.model, observations, solver.unit).gram, trend.shape[1]
-    explained = gram[k:, :k] @ np.linalg.solve(gram[:k, :k] + np.eye(k), gram[:k, k:])
-    return np.asarray(gram[k:, k:] - explained)
+    explained = gram[k:, :k] @ doubt_root(gram[:k, :k])
+    return np.asarray(gram[k:, k:] - explained @ explained.T)
 
 
 def _regressed(gram: Array, columns: slice, number: float) -> Clue:
