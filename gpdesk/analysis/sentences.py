@@ -132,8 +132,8 @@ def _with_unit(number: str, unit: str) -> str:
 
 
 def _in_decades(length: float) -> str:
-    return f"{length:.3g} powers of ten"
+    return f"{length:.3g} decades"
 
 
 def _from_decades(write: Write) -> Write:
-    return lambda position: write(10 ** min(position, 300))
+    return lambda position: write(10.0 ** min(position, 300))

@@ -33,7 +33,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     x = np.tile([each.usual for each in inputs], (len(inputs), steps, 1))
     for j, each in enumerate(inputs):
         x[j, :, j] = each.nearest(each.grid(steps))
-    column, names = measurements.x, [each.column.name for each in inputs]
+    names = [each.column.name for each in inputs]
     found = parts(fit, x.reshape(-1, len(inputs)), names)
     slices = []
     for part in found:
@@ -49,13 +49,8 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         left = residuals(fit)[rows]
         points = Markers(rows, fit.data.x[rows, 0], left, None, np.zeros(len(rows), np.int8))
         slices.append(_slice(inputs[0], "residuals", left, (), points))
-    lengths = partial(
-        wording.length, x=replace(column, unit="decades") if inputs[0].log else column
-    )
-    sentences = (
-        p.sentence(lengths, partial(_position, inputs[0]), measurements.y.unit, names)
-        for p in found
-    )
+    lengths = partial(wording.length, x=measurements.x)
+    sentences = (p.sentence(lengths, inputs[0].text, measurements.y.unit, names) for p in found)
     remarks = ["The bands come from a sample of the rows, and err wide."] * any(
         not p.exact for p in found
     )
@@ -69,7 +64,3 @@ def _slice(
 ) -> Slice:
     view = View(*along.ends, *padded(heights, 0.08), log_x=along.log)
     return Slice(along, None, view, curves, points, title)
-
-
-def _position(along: Input, placed: float) -> str:
-    return along.text(10**placed if along.log else placed)
