@@ -1,20 +1,24 @@
 """Can the data show an input's effect, or rule one out? Check and the shares both ask here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from gpdesk.gp.arrays import Array, Mask
+from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.paths import Paths
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import spread_out
 
+CURVES = 80
 _PROBES = 128  # sites at which each input is varied
 _FAINT = 0.005  # of y's spread: an effect that no plot would show
 _BY_LUCK = 2.5  # standard errors of a mean: the effect that fitting the noise can produce
 _HIDDEN = 0.3  # of y's spread: if an effect this large could go unseen, none is ruled out
-_SITES = 500  # enough to tell how the inputs go together
+_SITES = 500  # enough to tell how the inputs go together, and for the best curve to stand alone
 _LEVELS = 20  # the commonest of a category stand for it
 _SITES_TO_BEND = 8  # for each input, before curved relations between inputs are looked for
 
@@ -37,21 +41,36 @@ class Detection:
 def detect(fit: Fit, left_out: Prediction) -> Detection:
     """Needs two rows or more."""
     data = fit.best.problem.data
-    effect, freedom = _effects(fit), _freedom(data)
+    effect, freedom = _effects(data, lambda x: fit.best.predict(x).mean), _freedom(data)
     # A fit to few rows may understate the noise, but not its errors on rows that it has not seen.
     errors = np.delete(data.y - left_out.centre, fit.outliers)
     least = max(_FAINT * data.spread, _BY_LUCK * float(np.linalg.norm(errors)) / len(errors))
-    ruled_out = least < _HIDDEN * data.spread * np.sqrt(freedom)
-    return Detection(effect, freedom, least, (effect < least) & ruled_out)
+    idle = (effect < least) & (least < _HIDDEN * data.spread * np.sqrt(freedom))
+    if idle.any() and len(data.sites) <= _SITES:  # other curves may explain few rows as well
+        possible = _effects(data, lambda x: sample_curves(fit, x))
+        idle &= np.quantile(possible, 0.9, axis=1) < _HIDDEN * data.spread
+    return Detection(effect, freedom, least, idle)
 
 
-def _effects(fit: Fit) -> Array:
-    data = fit.best.problem.data
+def sample_curves(fit: Fit, x: Array) -> Array:
+    """(m, CURVES) at modelled inputs. Each member has its share, with waves of its own."""
+    lots = (np.arange(CURVES) + 0.5) / CURVES
+    owners = np.cumsum([member.weight for member in fit.members[:-1]]).searchsorted(lots)
+    drawn = []
+    for owner in np.unique(owners).tolist():
+        checkpoint()
+        paths = Paths(np.flatnonzero(owners == owner).tolist(), seed=owner)
+        drawn.append(fit.members[owner].posterior.samples(x, paths))
+    return np.hstack(drawn)
+
+
+def _effects(data: Data, function: Callable[[Array], Array]) -> Array:
+    """For each input, and then for each curve if the function gives several."""
     x = data.sites.x
     here, there = x[spread_out(_PROBES, len(x))], x[spread_out(_PROBES, len(x), 2**0.5)]
     probes = [here, *(np.where(swap, there, here) for swap in np.eye(data.dimensions, dtype=bool))]
-    means = fit.best.predict(np.concatenate(probes)).mean.reshape(len(probes), -1)
-    return np.asarray(np.sqrt(((means[1:] - means[0]) ** 2).mean(axis=1) / 2))
+    values = np.array(np.split(function(np.concatenate(probes)), len(probes)))
+    return np.asarray(np.sqrt(((values[1:] - values[0]) ** 2).mean(axis=1) / 2))
 
 
 def _freedom(data: Data) -> Array:

@@ -13,17 +13,14 @@ from typing import Literal
 import numpy as np
 
 from gpdesk.analysis import sobol, worth
-from gpdesk.analysis.detection import Detection, detect
+from gpdesk.analysis.detection import CURVES, Detection, detect, sample_curves
 from gpdesk.analysis.finding import LEAST_ROWS, in_words, named, points
 from gpdesk.gp.arrays import Array
-from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.paths import Paths
 
 Verdict = Literal["matters", "none", "unclear"]
 
-_CURVES = 80
 _PAIRS = 10  # of the strongest inputs, examined for an interaction
 _INTERACTIONS = 5  # more are not "main" ones
 _NOTABLE = 0.01  # of the variance: a smaller share changes no decision
@@ -73,7 +70,8 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     left_out = fit.left_out()
     detection, varies = detect(fit, left_out), np.ptp(data.sites.x, axis=0) > 0
     pairs = _likeliest_pairs(detection)
-    found = sobol.shares(lambda x: _curves(fit, x), data.x, pairs, _probes(fit, len(pairs)))
+    probes = _probes(fit, len(pairs))
+    found = sobol.shares(lambda x: _with_mean(sample_curves(fit, x)), data.x, pairs, probes)
     flat = not data.spread_about(data.y.mean())
     own, totals = (shares[:, 1:] * (not flat) for shares in (found.own, found.total))
 
@@ -86,7 +84,7 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     for j, name in enumerate(names):
         total = float(totals[j].mean())
         share = min(float(own[j].mean()), total)
-        low, high = _interval(totals[j], found.error(total), level)
+        low, high = _interval(totals[j], found.total[j, 0] * (not flat), found.error(total), level)
         verdict: Verdict = "unclear"
         sentence = (
             _unclear(name) if varies[j] else f"{name} never varies, so its effect is unknown."
@@ -103,16 +101,7 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     return Effects(tuple(inputs), _interactions(found, pairs, inputs, detection, level), remark)
 
 
-def _curves(fit: Fit, x: Array) -> Array:
-    """At modelled inputs: the mean of the sample curves, and then each of them."""
-    lots = (np.arange(_CURVES) + 0.5) / _CURVES
-    owners = np.cumsum([member.weight for member in fit.members[:-1]]).searchsorted(lots)
-    drawn = []
-    for owner in np.unique(owners).tolist():
-        checkpoint()
-        paths = Paths(np.flatnonzero(owners == owner).tolist(), seed=owner)
-        drawn.append(fit.members[owner].posterior.samples(x, paths))
-    curves = np.hstack(drawn)
+def _with_mean(curves: Array) -> Array:
     return np.column_stack([curves.mean(axis=1), curves])
 
 
@@ -120,17 +109,22 @@ def _probes(fit: Fit, pairs: int) -> int:
     """As many as the budget allows."""
     data = fit.best.problem.data
     point = min(len(data.sites), _DEAREST_SITES) * (data.dimensions + 4) + _WAVES_COST
-    curves = min(len(fit.members), _CURVES) * len(fit.model.kernel.terms)
+    curves = min(len(fit.members), CURVES) * len(fit.model.kernel.terms)
     allowed = _BUDGET / (point * curves * sobol.evaluations(data.dimensions, pairs))
     return max((n for n in sobol.PROBE_COUNTS if n <= allowed), default=sobol.PROBE_COUNTS[0])
 
 
-def _interval(shares: Array, error: float, level: float) -> tuple[float, float]:
-    """The curves' quantiles, widened by the error of integration, which they have in common."""
+def _interval(shares: Array, of_mean: float, error: float, level: float) -> tuple[float, float]:
+    """The curves' quantiles, widened by the error of integration, which they have in common.
+
+    Every curve adds interactions that the data neither show nor rule out. The truth may have none,
+    so the interval also reaches as far around the share of the mean curve.
+    """
     mean, tail = float(shares.mean()), (1 - level) / 2
-    low, high = np.quantile(shares, [tail, 1 - tail])
+    low, high = np.quantile(shares, [tail, 1 - tail], method="weibull")  # as for one more curve
     below, above = np.hypot([mean - low, high - mean], NormalDist().inv_cdf(tail) * error).tolist()
-    return max(mean - below, 0.0), min(mean + above, 1.0)
+    least, most = sorted([mean, float(of_mean)])
+    return max(least - below, 0.0), min(most + above, 1.0)
 
 
 def _likeliest_pairs(detection: Detection) -> list[sobol.Pair]:

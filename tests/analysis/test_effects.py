@@ -6,6 +6,7 @@ import pytest
 import gpdesk
 from gpdesk.analysis import sobol
 from gpdesk.gp.cancel import Cancelled, cancel_when
+from tests.benchmarks.coverage import experiments
 
 # Of sin a + 7 sin^2 b + 0.1 c^4 sin a on [-pi, pi]^3 (Ishigami & Homma, 1990).
 ISHIGAMI_OWN, ISHIGAMI_TOTAL = [0.3139, 0.4424, 0.0], [0.5576, 0.4424, 0.2437]
@@ -151,3 +152,10 @@ def test_it_can_be_cancelled_and_refuses_a_level_in_percent():
         fit.effects()
     with pytest.raises(ValueError, match="level"):
         fit.effects(level=95)
+
+
+@pytest.mark.parametrize("table", [45, 88])
+def test_the_main_input_is_not_dismissed_where_the_best_curve_alone_misses_it(table):
+    x, y, totals = experiments(40, 6, table)
+    assert totals.max() > 0.75
+    assert gpdesk.fit(x, y).effects().inputs[totals.argmax()].verdict != "none"

@@ -75,6 +75,25 @@ def score(method, data):
     return np.mean(scores, axis=0)
 
 
+def experiments(n, inputs, i):
+    """x, y, and the true total shares of the first two inputs, which alone matter and interact."""
+    rng = np.random.default_rng([2027, n, inputs, i])
+    x = rng.random((n, inputs))
+    a, b = (curve - curve.mean() for curve in (smooth(x[:, j], rng) for j in range(2)))
+    joint = rng.normal(0, 0.5)
+    y = a + b + joint * a * b + rng.normal(0, log_uniform(rng, 0.03, 0.4), n)
+    own, shared = np.array([a.var(), b.var()]), joint**2 * a.var() * b.var()
+    return x, y, (own + shared) / (own.sum() + shared)
+
+
+def effects_held(n, inputs, count=100):
+    held = []
+    for x, y, totals in (experiments(n, inputs, i) for i in range(count)):
+        found = gpdesk.fit(x, y).effects().inputs[:2]
+        held += [each.low <= total <= each.high for each, total in zip(found, totals, strict=True)]
+    return np.mean(held)
+
+
 def main():
     print(f"{CURVES} curves a row. Inside the 95% band, and RMSE: gpdesk | scikit-learn")
     for curve in smooth, rough, peaked:
@@ -82,3 +101,5 @@ def main():
             both = (score(method, cases(curve, n, CURVES)) for method in (ours, peer))
             figures = " | ".join(f"{inside:6.1%} {rmse:.4f}" for inside, rmse in both)
             print(f"{curve.__name__:7} {n:4} points  {figures}", flush=True)
+    for n, inputs in (20, 3), (40, 3), (40, 6), (100, 4):
+        print(f"Effects, {n} rows of {inputs} inputs: {effects_held(n, inputs):.1%}", flush=True)
