@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpdesk.analysis.scores import Scores, held_out
-from gpdesk.gp.averaging import Member
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.posterior import Posterior
 
@@ -18,20 +17,21 @@ _MOST_SCORED = 2000  # rows: more would cost time and change no figure
 @dataclass(frozen=True)
 class Blocks:
     scores: Scores
-    length: float
+    length: float  # as x is modelled
 
 
 def held_out_blocks(fit: Fit, level: float) -> Blocks | None:
     """At the fit's best values. None unless the data are a dense series."""
-    data = fit.data
-    if data.dimensions > 1 or len(data.sites) < _DENSE:
+    data = fit.best.problem.data
+    if data.dimensions > 1 or data.levels or len(data.sites) < _DENSE:
         return None
     place = 0.5 + (data.x[:, 0] - data.centre[0]) / data.span[0]
     inside = np.any([np.abs(place - middle) < _LENGTH / 2 for middle in _MIDDLES], axis=0)
-    hidden, rest = np.flatnonzero(inside), np.flatnonzero(~inside)
-    if not len(hidden):
+    rest = np.flatnonzero(~inside)
+    inside[fit.outliers] = False
+    if not len(hidden := np.flatnonzero(inside)):
         return None
-    posterior = Posterior(fit.model, fit.best.problem.take(rest))
-    without = Fit(data.take(rest), posterior, (Member(posterior, 1.0),))
-    scored = data.take(hidden[:: 1 + (len(hidden) - 1) // _MOST_SCORED])
-    return Blocks(held_out(without, scored, level), _LENGTH * float(data.span[0]))
+    without = Fit.alone(Posterior(fit.model, fit.best.problem.take(rest)), fit.data.take(rest))
+    scored = fit.data.take(hidden[:: 1 + (len(hidden) - 1) // _MOST_SCORED])
+    scores = held_out(without, scored, level)
+    return Blocks(scores, _LENGTH * float(data.span[0])) if scores else None

@@ -26,9 +26,7 @@ class Check:
     left_out: Prediction
     residuals: Array  # standardised
     scores: Scores | None  # None with fewer than two points
-    baseline_rmse: float | None  # of a plain average, also left out; None with the scores
     blocks: Scores | None  # only for a dense series
-    block_length: float | None
     held_out: Scores | None
     summary: tuple[str, ...]
     findings: tuple[Finding, ...]  # the most important first
@@ -46,20 +44,19 @@ def check(
     data, left_out = fit.data, fit.left_out()
     residuals = left_out.standardised(data.y)
     band = f"inside the {100 * level:.4g}% band"
-    scores, baseline, summary = None, None, []
+    scores, summary = None, []
     if len(data) > 1:
-        scores, baseline = Scores.of(left_out, data.y, level), worth.average_rmse(data.y)
+        scores = Scores.of(left_out, data.y, level)
         summary += [
             f"{_tally(scores)} {band} when each is left out.",
-            f"The typical error is {figure(scores.rmse)}, "
-            f"against {figure(baseline)} for a plain average.",
+            _typical_error(fit, left_out),
         ]
     if blocks := held_out_blocks(fit, level):
         summary.append(
             f"With stretches of {write_length(blocks.length)} left out, {_tally(blocks.scores)} "
             f"{band}, and the typical error is {figure(blocks.scores.rmse)}."
         )
-    if unseen := _unseen(fit, held_out, level):
+    if unseen := score_held_out(fit, held_out, level) if held_out else None:
         summary.append(
             f"Of the held-out rows, {_tally(unseen)} {band}, "
             f"and the typical error is {figure(unseen.rmse)}."
@@ -69,9 +66,7 @@ def check(
         left_out,
         residuals,
         scores,
-        baseline,
         blocks.scores if blocks else None,
-        blocks.length if blocks else None,
         unseen,
         tuple(summary),
         findings,
@@ -115,11 +110,13 @@ def _verdict(findings: Sequence[Finding], rows: int, unseen: Scores | None, leve
     return "The fit looks sound: the checks found nothing wrong."
 
 
-def _unseen(fit: Fit, data: Data | None, level: float) -> Scores | None:
-    """Rows that the transform cannot take have no score."""
-    if data is None or not len(rows := np.flatnonzero(fit.transform.admits(data.y))):
-        return None
-    return score_held_out(fit, data.take(rows), level)
+def _typical_error(fit: Fit, left_out: Prediction) -> str:
+    y, mean = (np.delete(each, fit.outliers) for each in (fit.data.y, left_out.mean))
+    return (
+        f"{'Apart from the discounted points, the' if len(fit.outliers) else 'The'} typical error "
+        f"is {figure(float(np.sqrt(np.mean((y - mean) ** 2))))}, "
+        f"against {figure(worth.average_rmse(y))} for a plain average."
+    )
 
 
 def _tally(scores: Scores) -> str:

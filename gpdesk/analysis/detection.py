@@ -31,6 +31,7 @@ class Detection:
     freedom: Array  # the share of its variation that the other inputs do not predict
     least: float  # the smallest effect that is neither luck nor too faint to see
     idle: Mask  # no effect shows, and a large one would have
+    used: Mask  # by the kernel or by the mean
 
     @property
     def shown(self) -> Mask:
@@ -45,11 +46,15 @@ def detect(fit: Fit, left_out: Prediction) -> Detection:
     # A fit to few rows may understate the noise, but not its errors on rows that it has not seen.
     errors = np.delete(data.y - left_out.centre, fit.outliers)
     least = max(_FAINT * data.spread, _BY_LUCK * float(np.linalg.norm(errors)) / len(errors))
-    idle = (effect < least) & (least < _HIDDEN * data.spread * np.sqrt(freedom))
+    used = np.isin(
+        range(data.dimensions), [v.input for v in fit.model.values if v.input is not None]
+    )
+    used |= (fit.model.mean == "linear") & ~data.categorical
+    idle = used & (effect < least) & (least < _HIDDEN * data.spread * np.sqrt(freedom))
     if idle.any() and len(data.sites) <= _SITES:  # other curves may explain few rows as well
         possible = _effects(data, lambda x: sample_curves(fit, x))
         idle &= np.quantile(possible, 0.9, axis=1) < _HIDDEN * data.spread
-    return Detection(effect, freedom, least, idle)
+    return Detection(effect, freedom, least, idle, used)
 
 
 def sample_curves(fit: Fit, x: Array) -> Array:

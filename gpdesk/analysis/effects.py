@@ -89,7 +89,9 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
         sentence = (
             _unclear(name) if varies[j] else f"{name} never varies, so its effect is unknown."
         )
-        if not doubt and detection.idle[j]:
+        if not detection.used[j]:
+            sentence = f"The model leaves {name} out, so its effect is unknown."
+        elif not doubt and detection.idle[j]:
             verdict, sentence = "none", worth.no_effect(name)
         elif not doubt and detection.shown[j] and low > _SURE * total:
             verdict, sentence = "matters", _matters(name, share, total)

@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
@@ -17,6 +14,7 @@ from gpdesk.gp.posterior import Posterior
 from gpdesk.gp.problem import Problem
 from gpdesk.gp.space import Scale, scales
 from gpdesk.gp.starts import sketches
+from gpdesk.gp.transforms import TRANSFORMS
 
 _CELLS = 45  # every 9th comes first, then every 3rd, then all; each grid holds the one before
 _STRIDES = 9, 3, 1
@@ -39,6 +37,8 @@ def landscapes(model: Model, problem: Problem, pair: tuple[int, int]) -> Iterato
     axes = [_axis(model, i, rulers[i]) for i in pair]
     heights, numbers = np.full((_CELLS, _CELLS), np.nan), np.array(model.numbers)
     logs = np.array([model.values[i].parameter.positive for i in pair])
+    transform = TRANSFORMS[model.transform]
+    stretch = transform.jacobian(transform.inverse(part.data.y))  # to y in the user's units
     for stride in _STRIDES:
         grid = heights[stride // 2 :: stride, stride // 2 :: stride]
         across, up = (axis[stride // 2 :: stride] for axis in axes)
@@ -48,7 +48,7 @@ def landscapes(model: Model, problem: Problem, pair: tuple[int, int]) -> Iterato
             numbers[list(pair)] = np.where(logs, 10 ** np.where(logs, place, 0), place)
             grid[row, column] = -np.inf
             with suppress(InputError):
-                grid[row, column] = Posterior(model.at(numbers), part).evidence
+                grid[row, column] = Posterior(model.at(numbers), part).evidence + stretch
         optima = _optima(grid, across, up) if stride == 1 else np.empty((0, 2))
         yield Landscape((across, up), grid.copy(), optima, len(part.data))
 
@@ -68,26 +68,20 @@ def _axis(model: Model, index: int, scale: Scale) -> Array:
 
 def _optima(heights: Array, across: Array, up: Array) -> Array:
     """One for each hill, even where its top is a flat ridge or lies at the edge of the map."""
-    tops = (heights >= _highest_near(heights, 3)) & (heights > heights.max() - _RELEVANT)
+    from scipy import ndimage
+
+    tops = (heights >= ndimage.maximum_filter(heights, 7, mode="nearest")) & (
+        heights > heights.max() - _RELEVANT
+    )
     claimed, found = np.zeros(heights.shape, bool), []
     for row, column in np.argwhere(tops)[np.argsort(-heights[tops], kind="stable")].tolist():
         if not claimed[row, column]:
-            hill = _reachable(heights > heights[row, column] - _PROMINENCE, row, column)
+            top = np.zeros(heights.shape, bool)
+            top[row, column] = True
+            # In steps of up to two cells, since a narrow ridge can pass between the cells' middles.
+            slopes = heights > heights[row, column] - _PROMINENCE
+            hill = ndimage.binary_propagation(top, np.ones((5, 5), bool), slopes)
             claimed |= hill
             if heights[hill].max() == heights[row, column] and not hill.all():
                 found.append((across[column], up[row]))
     return np.array(found).reshape(-1, 2)
-
-
-def _reachable(allowed: NDArray[np.bool_], row: int, column: int) -> NDArray[np.bool_]:
-    """In steps of up to two cells, since a narrow ridge can pass between the cells' middles."""
-    reached = np.zeros_like(allowed)
-    reached[row, column] = True
-    while (fresh := _highest_near(reached, 2) & allowed & ~reached).any():
-        reached |= fresh
-    return reached
-
-
-def _highest_near(grid: NDArray[Any], steps: int) -> NDArray[Any]:
-    windows = sliding_window_view(np.pad(grid, steps, "edge"), (2 * steps + 1,) * 2)
-    return np.asarray(windows.max(axis=(2, 3)))

@@ -44,22 +44,23 @@ def parts(fit: Fit, x: Array, names: Sequence[str] = ()) -> tuple[Part, ...]:
     """
     data = fit.best.problem.data
     x = fit.model.placed(as_inputs(x, data.dimensions))
-    readings = [Reading(term, data.dimensions) for term in fit.model.kernel.terms]
+    readings = [
+        Reading(term, data.dimensions, bool(data.levels)) for term in fit.model.kernel.terms
+    ]
     shares = _shares(fit, readings)
-    probes = data.sites.x if len(data) else x
+    probes = data.sites.x
     if len(probes) > _PROBES:
         probes = probes[np.unique([*spread_out(_PROBES - 2, len(probes)), len(probes) - 1])]
-    anchors = probes if len(data) else probes[:0]
     everywhere, m = np.vstack([x, probes]), len(x)
     weights = np.array([member.weight for member in fit.members])
-    each = [apart(member.posterior, shares, everywhere, anchors) for member in fit.members]
+    each = [apart(member.posterior, shares, everywhere, probes) for member in fit.members]
     found = []
     for i, share in enumerate(shares):
         means = np.array([moments[i].mean for moments in each])
         mean = weights @ means
         sd = np.sqrt(weights @ ([moments[i].variance for moments in each] + (means - mean) ** 2))
         own = [readings[t] for t in share.terms if not readings[t].level]
-        straight = share.with_mean and fit.model.mean == "linear"
+        straight = share.with_mean and fit.model.mean == "linear" and not all(data.categorical)
         reading = own[0] if own and not straight else None
         description = Description(fit.model, reading, straight, probes, mean[m:])
         prediction = Prediction(mean[:m], sd[:m], sd[:m])

@@ -15,12 +15,11 @@ from gpdesk.analysis.finding import (
     with_learned_noise,
 )
 from gpdesk.gp.arrays import Array, Indices, Mask
-from gpdesk.gp.averaging import Member
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.posterior import Posterior
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.weighing import MEDIAN_SIZE
 
-_MEDIAN_SIZE = 0.6745  # of a standard normal
 _SUSPECT = 3.5  # standard deviations, beyond which a row is judged again without its like
 _IGNORED = 1e4  # a row with this many times its squared residual for a variance has no say
 _EXACT = 1e-3  # residuals below this share of y's spread are interpolation error, not scatter
@@ -43,7 +42,7 @@ def scatter_finding(fit: Fit, left_out: Prediction, names: list[str]) -> Finding
     outliers = np.arange(0)
     if not fit.model.robust:
         reach = max(_SUSPECT, np.sqrt(2 * np.log(len(z))))  # the largest of many goes this far
-        suspects = np.abs(z) > reach * np.median(np.abs(z)) / _MEDIAN_SIZE
+        suspects = np.abs(z) > reach * np.median(np.abs(z)) / MEDIAN_SIZE
         if suspects.any():
             left_out = _ignoring(fit, suspects, residuals)
             z = left_out.standardised(data.y)
@@ -114,7 +113,7 @@ def _varying(fit: Fit, z: Array, rows: Indices, names: list[str]) -> Finding | N
     if fit.model.varying or len(rows) < 2 * LEAST_ROWS:
         return None
     sizes = np.abs(z[rows])
-    sizes = np.minimum(sizes, _SUSPECT * np.median(sizes) / _MEDIAN_SIZE)
+    sizes = np.minimum(sizes, _SUSPECT * np.median(sizes) / MEDIAN_SIZE)
     ratios = [_unevenness(column[rows], sizes, CHANCE / len(names)) for column in fit.data.x.T]
     if max(ratios) < _UNEVEN:
         return None
@@ -157,7 +156,7 @@ def _ignoring(fit: Fit, suspects: Mask, residuals: Array) -> Prediction:
     """Each row as the unsuspected others predict it, so that outliers frame no neighbours."""
     discount = np.where(suspects, _IGNORED * residuals**2, 0.0)
     posterior = Posterior(fit.model, replace(fit.best.problem, discount=discount))
-    return Fit(fit.data, posterior, (Member(posterior, 1.0),)).left_out()
+    return Fit.alone(posterior, fit.data).left_out()
 
 
 def _outliers(fit: Fit, z: Array, suspects: Mask) -> Indices:

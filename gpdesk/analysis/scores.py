@@ -25,5 +25,7 @@ class Scores:
         return cls(len(y), inside, rmse, float(prediction.log_density(y).mean()))
 
 
-def held_out(fit: Fit, data: Data, level: float) -> Scores:
-    return Scores.of(fit.predict(data.x, data.error), data.y, level)
+def held_out(fit: Fit, data: Data, level: float) -> Scores | None:
+    """Rows that the model's scales cannot take have no score."""
+    data = data.take(np.flatnonzero(fit.model.admits(data)))
+    return Scores.of(fit.predict(data.x, data.error), data.y, level) if len(data) else None

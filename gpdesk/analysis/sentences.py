@@ -40,7 +40,7 @@ class Description:
         if reading is None and not self.straight:
             level = TRANSFORMS[self.model.transform].inverse(self.curve[:1])[0]
             return f"A constant level of {_with_unit(_rounded(level, 4), unit)}."
-        if self.x.shape[1] > 1:
+        if self.x.shape[1] > 1 or self.model.kernel.levels:
             subject = reading.title(names) if reading else "linear trend"
             return f"A {subject}, about {self._amount(self.curve.std(), unit)} in size."
         if reading is None or reading.noun in ("trend", "curved trend"):
@@ -73,9 +73,10 @@ class Description:
     def _step(self, gates: list[Factor], length: Write, position: Write, unit: str) -> str:
         places = sorted(number_of(gate, "at") for gate in gates)
         if len(gates) > 1:
-            size = self._amount(np.ptp(self.curve), unit)
+            up = self._active.mean() >= self.curve.mean()
+            size = self._amount(np.ptp(self.curve) * (1 if up else -1), unit)
             start, end = position(places[0]), position(places[-1])
-            return f"A shift of about {size} between {start} and {end}."
+            return f"A shift {'up' if up else 'down'} of about {size} between {start} and {end}."
         rise, takes = self.curve[-1] - self.curve[0], _TRANSITION * number_of(gates[0], "width")
         text = f"A step {'up' if rise >= 0 else 'down'} of about {self._amount(rise, unit)}"
         slow = takes > max(_SUDDEN, 2 / len(self.x)) * np.ptp(self.x)

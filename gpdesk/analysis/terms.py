@@ -16,6 +16,7 @@ class Reading:
 
     term: Term
     dimensions: int
+    categories: bool = False  # whether an input is one
 
     @property
     def cycles(self) -> list[Factor]:
@@ -57,7 +58,7 @@ class Reading:
         if self.wanders:
             families = (factor.family for factor in self.wanders)
             rough = any(isinstance(f, Matern) and f.smoothness < _SMOOTH for f in families)
-            kind = "wander" if self.dimensions == 1 else "effect"
+            kind = "wander" if self.dimensions == 1 and not self.categories else "effect"
             return f"{growing}{'rough' if rough else 'smooth'} {kind}"
         if self.lines:
             return "trend" if len(self.lines) == 1 else "curved trend"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -35,13 +36,13 @@ class Fit(core.Fit):
     coding: Coding
 
     def predict(self, x: Any, error: Array | None = None) -> Prediction:
-        return self._core.predict(self.coding.encode(x), error)
+        return self._core.predict(self._places(x), error)
 
     def slope(self, x: Any, along: int = 1) -> Prediction:
-        return self._core.slope(self.coding.encode(x), along)
+        return self._core.slope(self._places(x), along)
 
     def sample(self, x: Any, count: int = 1, seed: int = 0) -> Array:
-        return self._core.sample(self.coding.encode(x), count, seed)
+        return self._core.sample(self._places(x), count, seed)
 
     def without_data(self) -> "Fit":
         """The prior, around the centre of the data: the window's Prior mode."""
@@ -58,18 +59,19 @@ class Fit(core.Fit):
 
     def features(
         self,
-        low: float | None = None,
-        high: float | None = None,
+        low: Any = None,
+        high: Any = None,
         level: float = 0.95,
         *,
         dip: bool = False,
     ) -> Features:
         """The area and the peak between two x, which default to the ends of the data."""
+        low, high = (None if end is None else self._end(end) for end in (low, high))
         return features(self._core, low, high, level, dip=dip)
 
     def parts(self, x: Any) -> tuple[Part, ...]:
         """Each additive part of the curve at x, with its own band, on the modelled scale."""
-        return parts(self._core, self.coding.encode(x))
+        return parts(self._core, self._places(x), self._names)
 
     def suggest(
         self,
@@ -94,6 +96,17 @@ class Fit(core.Fit):
         if len(found.x) < count:
             raise InputError(shortfall(len(found.x), count))
         return self.coding.decode(found.x)
+
+    def _places(self, x: Any) -> Array:
+        if not (reached := self.model.reaches(places := self.coding.encode(x))).all():
+            raise InputError(
+                f"An input on a log scale is not above 0 in row {reached.argmin() + 1}."
+            )
+        return places
+
+    def _end(self, end: Any) -> float:
+        """Along dates, a number counts days, as the features do."""
+        return float(end if isinstance(end, Real) else self.coding.encode_input([end], 0)[0])
 
     @property
     def _core(self) -> core.Fit:

@@ -1,6 +1,7 @@
 """`gpdesk fit`: train if need be, then print or write the result."""
 
 import json
+import math
 import sys
 from argparse import Namespace
 
@@ -40,7 +41,7 @@ def fit_command(options: Namespace) -> None:
         note(f"Left out {wording.count(skipped, 'row')} with a missing value.")
 
     if options.json or suffix in (None, ".json", *TABLE_FORMATS):
-        table = forecast(measurements, x, fit.predict(x), scene.display.level)
+        table = forecast(measurements, x, fit, scene.display.level)
     if suffix in TABLE_FORMATS:
         save_table(out, table)
     elif suffix == ".json":
@@ -93,7 +94,8 @@ def _places(saved: Project, options: Namespace) -> Array:
         return places_in(read_table(options.at, same_dialect), measurements)
     if options.grid is None and len(measurements.roles.x) > 1:
         return measurements.data().x
-    return grid(measurements, _GRID if options.grid is None else options.grid, saved.view)
+    count = _GRID if options.grid is None else options.grid
+    return grid(measurements, count, saved.view, saved.scene.model.log_inputs)
 
 
 def _incomplete(measurements: Measurements) -> int:
@@ -113,7 +115,9 @@ def _as_json(fit: Fit, measurements: Measurements, table: Table) -> str:
         "exact": fit.exact,
         "x": inputs[0] if d == 1 else list(zip(*inputs, strict=True)),
     }
-    return json.dumps(result | {c.name: c.values.tolist() for c in table.columns[d : d + 3]}) + "\n"
+    for column in table.columns[d : d + 3]:
+        result[column.name] = [None if math.isnan(v) else v for v in column.values.tolist()]
+    return json.dumps(result) + "\n"
 
 
 def _plain(column: Column) -> list[float] | list[str]:

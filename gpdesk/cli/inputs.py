@@ -99,7 +99,7 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     )
     if saved:
         x, y = x or saved.x, saved.y if y is None else y
-        error = saved.error if error is None else error
+        error = saved.error if error is None and y == saved.y else error
     kinds = ("number",) if x else ("number", "date")  # a date is never y
     rest = [i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind in kinds]
     rest = [i for i in rest if not table.columns[i].date_part] or rest
@@ -149,13 +149,16 @@ def _with_model(scene: Scene, options: Namespace) -> Scene:
         scene = columns.as_category(scene, scene.measurements.roles.x[_input(scene, text)])
     if logs := sorted({_input(scene, text) for text in options.log_input}):
         scene = building.with_log_inputs(scene, tuple(logs))
+    before = scene.model
+    if options.transform:
+        scene = building.with_transform(scene, options.transform)
     changes = {name: value for name in (*CHOICES, "robust") if (value := getattr(options, name))}
     if options.kernel not in (None, "auto"):
         changes["kernel"] = formula.parse(options.kernel)
     model = replace(scene.model, **changes)
     if options.noise is not None:
         model = with_noise(model, options.noise)
-    if model == scene.model and changes.keys().isdisjoint({"kernel", "training"}):
+    if model == before and changes.keys().isdisjoint({"kernel", "training"}):
         return scene
     if changes.keys() & {"kernel", "training", "transform"}:
         return replace(scene, model=suited(model, scene.measurements), mode="trained")

@@ -16,8 +16,9 @@ from gpdesk.scene.columns import labelled
 from gpdesk.scene.edits import with_table
 from gpdesk.scene.measurements import Roles
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.table import Column, Table, Use
+from gpdesk.scene.table import Column, Scaling, Table, Use
 
+_GRAIN = np.pi * 1e-9  # of the largest cell; irrational, so that no round number is on an edge
 _SAME = 1e-12  # a spreadsheet keeps 15 digits
 
 
@@ -97,7 +98,7 @@ def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> T
     marked = np.isin(uses, (Use.MASKED, Use.HELD_OUT))
     if not marked.any():
         return table
-    before, after = _keys(old, columns), _keys(table, columns)[first:]
+    before, after = _keys(old, columns, old), _keys(table, columns, old)[first:]
     waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
     for row in np.flatnonzero(np.isin(before, before[marked]) & (uses != Use.PENDING)):
         waiting[before[row].tobytes()].append(uses[row])
@@ -108,9 +109,13 @@ def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> T
     return replace(table, uses=Cells.of(kept, np.int8))
 
 
-def _keys(table: Table, columns: list[int]) -> NDArray[np.void]:
+def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:
     """Each row as one value, so that rows can be compared whole."""
     cells = np.column_stack([table.columns[i].values for i in columns])
+    for j, column in enumerate(old.columns[i] for i in columns):
+        if column.scaling != Scaling():  # in two steps or in one, it rounds differently
+            grain = _GRAIN * (np.nanmax(np.abs(column.values), initial=0) or 1)
+            cells[:, j] = np.rint(cells[:, j] / grain) + 0.0
     return cells.view(f"V{cells.itemsize * len(columns)}").ravel()
 
 

@@ -116,8 +116,9 @@ def _data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
     measurements, roles = scene.measurements, scene.measurements.roles
     yield "Source", scene.source.name if scene.source else "entered in gpdesk"
     yield "Rows", f"{len(fit.data):,} fitted, of {len(scene.table):,}"
-    for each in inputs_for(measurements, fit.model.log_inputs, False):
-        levels, ends = each.column.levels, f"{each.text(each.low)} to {each.text(each.high)}"
+    inputs = inputs_for(measurements, fit.model.log_inputs, False)
+    for each, x in zip(inputs, fit.data.x.T, strict=True):
+        levels, ends = each.column.levels, f"{each.text(x.min())} to {each.text(x.max())}"
         yield each.column.label, f"{len(levels)} categories" if each.category else ends
     y = fit.data.y
     yield measurements.y.label, f"{wording.number(y.min())} to {wording.number(y.max())}"
@@ -133,7 +134,9 @@ def _model(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
     for name, value in zip(fit.model.names, fit.model.values, strict=True):
         column = inputs[value.input or 0]
         along = f" along {column.name}" if value.input is not None and len(inputs) > 1 else ""
-        text = wording.value_text(value.number, value.parameter, column)
+        log = value.input in fit.model.log_inputs
+        text = wording.value_text(value.number, value.parameter, column, log=log)
+        text += " decades" * (log and value.parameter.role in ("length", "period"))
         yield wording.value_name(name) + along, text + " (set)" * value.held
     yield "Log marginal likelihood", wording.to_match(fit.log_marginal_likelihood, 0.1)
 

@@ -19,6 +19,7 @@ from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import NumericalError
 from gpdesk.gp.pairs import Pairs
 from gpdesk.gp.posterior import Posterior
+from gpdesk.gp.sampling import even_points
 from gpdesk.gp.space import Space
 from gpdesk.gp.trial import Trial
 
@@ -114,7 +115,7 @@ def _sampled(best: Trial, covariance: Array) -> list[Member]:
         sizes = np.isin(roles[space.learned], ["amplitude", "noise"])
         centres[:, sizes] = np.log(strata @ np.exp(2 * points[:, sizes])) / 2
     else:
-        draws = _uniform(len(strata), 1)
+        draws = even_points(len(strata), 1, first=1)
         centres = points[(np.cumsum(strata, axis=1) < draws).sum(axis=1)]
     members = []
     for centre in centres:
@@ -192,15 +193,6 @@ def _root(covariance: Array) -> Array:
     return np.asarray(axes * np.sqrt(np.maximum(variances, 1e-16 * variances[-1])) @ axes.T)
 
 
-def _uniform(count: int, dimensions: int) -> Array:
-    """Evenly spread points of the unit cube: multiples of the generalised golden ratio's powers."""
-    ratio = 2.0
-    for _ in range(40):
-        ratio = (1 + ratio) ** (1 / (dimensions + 1))
-    steps = ratio ** -np.arange(1.0, dimensions + 1)
-    return np.asarray((0.5 + np.outer(np.arange(1, count + 1), steps)) % 1)
-
-
 @cache
 def _normal(count: int, dimensions: int) -> Array:
-    return np.asarray(np.vectorize(NormalDist().inv_cdf)(_uniform(count, dimensions)))
+    return np.asarray(np.vectorize(NormalDist().inv_cdf)(even_points(count, dimensions, first=1)))

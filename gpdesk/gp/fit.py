@@ -47,9 +47,14 @@ class Fit:
     def around(cls, best: Posterior, data: Data) -> Self:
         model = best.model
         if model.training == "ml" or not len(data) or all(value.held for value in model.values):
-            return cls(data, best, (Member(best, 1.0),))
+            return cls.alone(best, data)
         space = Space(model, best.problem)
         return cls(data, best, average(Trial(space, best.problem, space.point(model), best)))
+
+    @classmethod
+    def alone(cls, best: Posterior, data: Data) -> Self:
+        """With no average over the values."""
+        return cls(data, best, (Member(best, 1.0),))
 
     @classmethod
     def prior(cls, model: Model, data: Data) -> Self:

@@ -151,9 +151,13 @@ def _write_factor(factor: Factor, amplitude: list[Value], digits: int | None) ->
 
 
 def _write_values(values: Sequence[Value], digits: int | None) -> str:
-    words = [
-        ("" if value.held else "~")
-        + (f"{value.number:.{digits}g}" if digits else repr(value.number).removesuffix(".0"))
-        for value in values
-    ]
+    words = [("" if value.held else "~") + _write_number(value, digits) for value in values]
     return words[0] if len(words) == 1 else f"[{', '.join(words)}]"
+
+
+def _write_number(value: Value, digits: int | None) -> str:
+    """A position, such as a date, may lie far from 0, so its digits count from the point."""
+    if not digits:
+        return repr(value.number).removesuffix(".0")
+    whole = len(f"{abs(value.number):.0f}") if value.parameter.role == "position" else 1
+    return f"{value.number:.{min(15, digits + whole - 1)}g}"

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from gpdesk.gp import formula
-from gpdesk.gp.arrays import Array, Levels
+from gpdesk.gp.arrays import Array, Levels, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.families import NOISE
@@ -73,6 +73,13 @@ class Model:
                 )
         data = replace(data, x=self.placed(data.x)) if self.log_inputs else data
         return TRANSFORMS[self.transform].of_data(data)
+
+    def reaches(self, x: Array) -> Mask:
+        """Which of the inputs (m, d) can be modelled: a log scale has no place for 0 and below."""
+        return np.asarray((x[:, self.log_inputs] > 0).all(axis=1))
+
+    def admits(self, data: Data) -> Mask:
+        return np.asarray(self.reaches(data.x) & TRANSFORMS[self.transform].admits(data.y))
 
     def placed(self, x: Array) -> Array:
         """Inputs (m, d) as they are modelled. On a log scale, 0 and below lie far from all data."""

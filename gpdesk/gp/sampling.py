@@ -1,9 +1,13 @@
 """A few rows that stand for many: the same every time, so that a result can be repeated."""
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
-from gpdesk.gp.arrays import Indices
+from gpdesk.gp.arrays import Array, Indices
 
+T = TypeVar("T", bound=np.generic)
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -17,3 +21,17 @@ def random_rows(rows: int, most: int) -> Indices:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def thinned(rows: NDArray[T], most: int) -> NDArray[T]:
+    """At most so many, in their order. Every nth row of a grid would miss some of its levels."""
+    return rows[random_rows(len(rows), most)]
+
+
+def even_points(count: int, dimensions: int, first: int = 0) -> Array:
+    """Of the unit cube, from its centre on: multiples of the generalised golden ratio's powers."""
+    ratio = 2.0
+    for _ in range(40):
+        ratio = (1 + ratio) ** (1 / (dimensions + 1))
+    steps = ratio ** -np.arange(1.0, dimensions + 1)
+    return np.asarray((0.5 + np.outer(first + np.arange(count), steps)) % 1)

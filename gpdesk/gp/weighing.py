@@ -20,7 +20,7 @@ _ROUNDS = 25
 _SETTLED = 0.02  # the root mean square change in the rows' log variances
 LEAST_ROWS = 5  # fewer cannot tell an outlier, or a change in the noise
 _OUTLIER_SCALE = 8.0  # outliers are taken to be Cauchy, this many standard deviations wide
-_MEDIAN_SIZE = 0.6745  # of a standard normal
+MEDIAN_SIZE = 0.6745  # of a standard normal
 
 
 def weighed(model: Model, data: Data) -> Posterior:
@@ -46,7 +46,7 @@ def reweighed(posterior: Posterior, *, overstated: bool = False) -> Problem:
         usual = replace(problem, discount=None).variances(model.noise.number)
         variance = usual + np.maximum(1 / diagonal - posterior.variances, 0)
         z = residual / np.sqrt(variance)
-        scale = max(float(np.median(np.abs(z))) / _MEDIAN_SIZE, 1e-3 if overstated else 1.0)
+        scale = max(float(np.median(np.abs(z))) / MEDIAN_SIZE, 1e-3 if overstated else 1.0)
         chance = _outlier_chances(z / scale)
         # An outlier's likeliest variance is its squared residual; precisions mix by the chance.
         surplus = np.maximum(residual**2 - variance, 0)

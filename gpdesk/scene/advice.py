@@ -63,8 +63,14 @@ def propose(
     if len(inputs) == 1 and (ends := request.bounds[0]):
         x = (np.geomspace if inputs[0].log else np.linspace)(ends[0], ends[1], _SCORED)
         advice = Advice(found.x[:, 0], x, planning.score(fit, request, x[:, None]))
-    best = planning.best_so_far(fit, request.goal)
-    sentence = _best(best, fit, inputs, plan, request.goal, level) if best else ""
+    best, where = planning.best_so_far(fit, request.goal), ""
+    region = planning.Region.of(fit, request)
+    if best and not region.contains(best.x[None])[0]:
+        within = planning.best_so_far(fit, request.goal, region)
+        best, where = within or best, f" {'within' if within else 'outside'} the bounds"
+    sentence = ""
+    if best:
+        sentence = f"Best so far{where}: {_best(best, fit, inputs, plan, request.goal, level)}"
     return Proposal(found.x, table, found.note, sentence, best.x if best else None, advice)
 
 
@@ -92,12 +98,13 @@ def _best(
     level: float,
 ) -> str:
     setting = ", ".join(
-        f"{i.column.name} {i.text(v)}" for i, v in zip(inputs, best.x.ravel(), strict=True)
+        f"{i.column.name} {i.text(v, measured=True)}"
+        for i, v in zip(inputs, best.x.ravel(), strict=True)
     )
     estimate = wording.predicted(best.prediction, 0, level)
-    sentence = f"Best so far: {estimate} in row {fit.data.row_number(best.row)}, at {setting}."
+    sentence = f"{estimate} in row {fit.data.row_number(best.row)}, at {setting}."
     if plan.limit is None:
         return sentence
     share = planning.chance(best.prediction, plan.limit, goal, observed=True)
-    percent = "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+    percent = planning.in_percent(share)
     return f"{sentence} The chance that a new run there meets the limit is {percent}."

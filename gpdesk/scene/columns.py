@@ -7,6 +7,7 @@ import numpy as np
 
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import InputError
+from gpdesk.gp.transforms import TRANSFORMS
 from gpdesk.scene import wording
 from gpdesk.scene.cells import Cells
 from gpdesk.scene.edits import with_display, with_measurements, with_table
@@ -79,6 +80,7 @@ def type_cells(scene: Scene, row: int, index: int, block: list[list[str]]) -> Sc
 def _with_texts(table: Table, row: int, index: int, texts: list[str]) -> Table:
     column = table.columns[index]
     if column.kind == "category":
+        texts = [wording.read_label(text, column) for text in texts]
         levels = tuple(dict.fromkeys([*column.levels, *filter(None, texts)]))
         table = table.with_column(index, replace(column, levels=levels))
         codes = {level: float(code) for code, level in enumerate(levels)}
@@ -99,15 +101,29 @@ def _spread_values(column: Column) -> Array:
 
 
 def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
-    """The plan and the setting go on meaning the same."""
-    old, roles = scene.table.columns[index], scene.measurements.roles
-    cells = Cells.of(scaling(old.values))
-    if index in (roles.x[j] for j in scene.model.log_inputs) and (cells.array <= 0).any():
-        raise InputError(f"“{old.name}” is on a log scale, so it must stay above 0.")
-    new = replace(old, cells=cells, unit=unit, scaling=old.scaling.then(scaling))
+    """The error bars, the plan and the setting go on meaning the same."""
+    roles, table = scene.measurements.roles, _scaled(scene.table, index, scaling, unit)
+    if index == roles.y and roles.error is not None:
+        table = _scaled(table, roles.error, Scaling(0.0, scaling.factor), unit)
+    new = table.columns[index]
+    if index in (roles.x[j] for j in scene.model.log_inputs) and (new.values <= 0).any():
+        raise InputError(f"“{new.name}” is on a log scale, so it must stay above 0.")
+    measurements = replace(scene.measurements, table=table)
+    transform = TRANSFORMS[scene.model.transform]
+    if (
+        index == roles.y
+        and scene.model.transform
+        and not transform.admits(measurements.data().y).all()
+    ):
+        raise InputError(f"{transform.demand}, which this scaling would undo.")
     plan = scene.plan.with_scaled_input(index, scaling)
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
     setting = tuple(float(scaling(value)) if i == index else value for i, value in pairs)
-    measurements = replace(scene.measurements, table=scene.table.with_column(index, new))
     return with_display(with_measurements(replace(scene, plan=plan), measurements), setting=setting)
+
+
+def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:
+    old = table.columns[index]
+    cells, both = Cells.of(scaling(old.values)), old.scaling.then(scaling)
+    return table.with_column(index, replace(old, cells=cells, unit=unit, scaling=both))

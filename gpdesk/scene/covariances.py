@@ -8,7 +8,7 @@ from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.pairs import Pairs
-from gpdesk.gp.paths import Paths
+from gpdesk.scene.curve import paths_of
 from gpdesk.scene.maps import Surface
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View
@@ -60,8 +60,7 @@ def joint(fit: Fit, places: tuple[float, ...], display: Display) -> Joint:
     ellipse = (
         fit.predict(x).centre + np.column_stack([np.cos(angle), np.sin(angle)]) * radius @ axes.T
     )
-    origin = 0.0 if fit.model.log_inputs else display.origin
-    draws = fit.draw_modelled(x, Paths(range(_DRAWS), display.seed, origin))
+    draws = fit.draw_modelled(x, paths_of(fit, display, _DRAWS))
     scale = np.sqrt(np.maximum(covariance.diagonal(), 1e-150)).prod()
     return Joint(float(np.clip(covariance[0, 1] / scale, -1, 1)), ellipse, draws)
 

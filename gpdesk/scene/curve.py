@@ -123,9 +123,12 @@ def _motion(fit: Fit, x: Array, paths: Paths, first: Array, prediction: Predicti
     return Motion(centre, first - centre, second - centre, fit.transform)
 
 
+def paths_of(fit: Fit, display: Display, count: int) -> Paths:
+    return Paths(range(count), display.seed, 0.0 if fit.model.log_inputs else display.origin)
+
+
 def _paths(role: Role, fit: Fit, display: Display) -> Paths:
-    origin = 0.0 if fit.model.log_inputs else display.origin
-    return Paths(range(display.samples if role == "main" else 0), display.seed, origin)
+    return paths_of(fit, display, display.samples if role == "main" else 0)
 
 
 def _bands(

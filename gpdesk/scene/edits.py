@@ -44,7 +44,9 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
         )
         model = replace(model, kernel=Kernel(tuple(terms)))
     plan = scene.plan if roles.y == before.y else replace(scene.plan, limit=None)
-    changed = with_measurements(replace(scene, model=model, plan=plan), measurements)
+    searched = scene.searched if (roles.x, roles.y) == (before.x, before.y) else ()
+    changed = replace(scene, model=model, plan=plan, searched=searched)
+    changed = with_measurements(changed, measurements)
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
 
 
@@ -90,7 +92,9 @@ def remove_rows(scene: Scene, rows: Indices) -> Scene:
 
 
 def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:
-    return with_table(scene, scene.table.with_use(rows, use))
+    """A run that still waits for its result stays pending."""
+    waiting = (scene.table.uses.array == Use.PENDING) & np.isnan(scene.measurements.y.values)
+    return with_table(scene, scene.table.with_use(rows[~waiting[rows]], use))
 
 
 def pin(scene: Scene, subject: Subject) -> Scene:

@@ -77,7 +77,7 @@ class Renderer:
         fits, problem = [], ""
         for role, each, label in wanted:
             if not comparable(each, subject):
-                problem = f"“{label}” was fitted to other inputs, so it is not drawn."
+                problem = f"“{label}” was fitted to other inputs or units, so it is not drawn."
                 continue
             try:
                 fit, remark = self._fit(each, draft and role == "main")
@@ -86,7 +86,7 @@ class Renderer:
                 problem = str(error) if role == "main" else f"{label}: {error}"
         frame = Frame(subject, scene.display.level, (), self._fits.get(subject), problem)
         if scene.several:
-            return _across_inputs(frame, scene, fits)
+            return _across_inputs(frame, replace(scene, mode=subject.mode), fits)
         return _along(frame, scene, fits, view)
 
     def _fit(self, subject: Subject, draft: bool) -> tuple[Fit, str]:
@@ -123,7 +123,8 @@ def comparable(one: Subject, other: Subject) -> bool:
 
 
 def _axes(subject: Subject) -> object:
-    """One curve can be compared with any other, but several inputs must be the same ones."""
+    """One curve can be compared with any other that is scaled alike; several inputs must match."""
     measurements = subject.measurements
     plain = len(measurements.inputs) == 1 and not measurements.levels
-    return plain or (measurements.roles.x, tuple(map(bool, measurements.levels)))
+    scalings = [column.scaling for column in (*measurements.inputs, measurements.y)]
+    return scalings, plain or (measurements.roles.x, tuple(map(bool, measurements.levels)))

@@ -45,10 +45,13 @@ class Input:
         """The closest value that the input can take."""
         return np.clip(np.rint(value), self.low, self.high) if self.category else np.asarray(value)
 
-    def text(self, value: float) -> str:
-        if self.column.kind == "date":
-            return wording.position(value, self.column, (self.high - self.low) / 1000)
-        return wording.cell(float(value), self.column, 5)
+    def text(self, value: float, *, measured: bool = False) -> str:
+        """As finely as its range calls for. A `measured` date keeps all of its time."""
+        column = self.column
+        if column.kind == "date" and not measured:
+            return wording.position(value, column, (self.high - self.low) / 1000)
+        digits = wording.digits_between(self.low, self.high)
+        return wording.cell(float(column.cells_at(np.asarray(value))), column, digits)
 
 
 def inputs_of(scene: Scene) -> tuple[Input, ...]:
@@ -69,10 +72,11 @@ def inputs_for(
     measurements: Measurements, logs: tuple[int, ...], canvas: bool
 ) -> tuple[Input, ...]:
     """On a canvas the axes stay as they began, so that they do not jump with each click."""
-    found, measured = [], measurements.table.uses.array != Use.PENDING
+    found, uses = [], measurements.table.uses.array
+    measured, unmasked = uses != Use.PENDING, uses != Use.MASKED
     for j, column in enumerate(measurements.inputs):
         values, log = column.coordinates, j in logs
-        valid = np.isfinite(values) & (values > (0 if log else -np.inf))
+        valid = unmasked & np.isfinite(values) & (values > (0 if log else -np.inf))
         # Planned runs widen the axes, but adding them must not move the setting.
         values, known = values[valid], values[valid & measured]
         if column.kind == "category":

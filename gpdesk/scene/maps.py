@@ -7,8 +7,8 @@ import numpy as np
 from gpdesk.gp.arrays import Array, Indices
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.paths import Paths
+from gpdesk.gp.sampling import thinned
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
-from gpdesk.scene.rows import some
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.table import Use
 from gpdesk.scene.ticks import round_values
@@ -80,7 +80,7 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     points = np.column_stack(
         [across.column.coordinates, up.column.coordinates, measurements.y.values]
     )
-    rows = some(np.flatnonzero(measurements.complete), _MAX_POINTS)
+    rows = thinned(np.flatnonzero(measurements.complete), _MAX_POINTS)
     rows = np.union1d(rows, np.flatnonzero(measurements.pending))
     fitted = (table.uses.array[rows] == Use.FITTED) & (not prior)
     heights = np.concatenate([points[rows[fitted], 2], *(v for _, v, of_y in layers if of_y)])

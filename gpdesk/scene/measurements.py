@@ -90,7 +90,9 @@ class Measurements:
         """
         if self.roles.error is None:
             return None
-        bars = self.table.columns[self.roles.error].values * self.y.scaling.factor
+        column = self.table.columns[self.roles.error]
+        own, factor = column.scaling, self.y.scaling.factor
+        bars = column.values * (factor / own.factor) + own.shift * factor
         return bars / deviations(0.95) if self.roles.error_kind == "95" else bars
 
     @property

@@ -7,10 +7,10 @@ import numpy as np
 
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import thinned
 from gpdesk.scene.cloud import Markers
 from gpdesk.scene.curve import Curve, Role, sliced
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
-from gpdesk.scene.rows import some
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded
 
@@ -48,7 +48,7 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]]) -> tuple[Slice, ...]
         heights = np.append(heights, fits[-1][2].predict(x).interval(0.99))
     heights = np.log10(heights[heights > 0]) if scene.display.log_y else heights
     up = padded(heights if len(heights) else np.zeros(1), 0.2)
-    rows = some(rows, _MAX_POINTS)
+    rows = thinned(rows, _MAX_POINTS)
     y, uses = measurements.y.values[rows], measurements.table.uses.array[rows]
     return tuple(
         Slice(

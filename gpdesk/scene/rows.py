@@ -3,8 +3,9 @@
 import numpy as np
 
 from gpdesk.gp.arrays import Indices
-from gpdesk.gp.sampling import random_rows
+from gpdesk.gp.sampling import thinned
 from gpdesk.scene.measurements import Measurements
+from gpdesk.scene.table import Use
 
 
 def numbered(measurements: Measurements, first: int, last: int) -> Indices:
@@ -18,15 +19,14 @@ def between(measurements: Measurements, low: float, high: float) -> Indices:
 
 
 def last_share(measurements: Measurements, share: float) -> Indices:
-    n = len(measurements.table)
-    return np.arange(n - round(share * n), n)
-
-
-def some(rows: Indices, most: int) -> Indices:
-    """To draw. Every nth row of a factorial design would show only some of its levels."""
-    return rows[random_rows(len(rows), most)]
+    rows = _made(measurements)
+    return rows[len(rows) - round(share * len(rows)) :]
 
 
 def random_share(measurements: Measurements, share: float) -> Indices:
-    n = len(measurements.table)
-    return random_rows(n, round(share * n))
+    rows = _made(measurements)
+    return thinned(rows, round(share * len(rows)))
+
+
+def _made(measurements: Measurements) -> Indices:
+    return np.flatnonzero(measurements.table.uses.array != Use.PENDING)

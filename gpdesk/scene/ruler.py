@@ -8,7 +8,6 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.problem import Problem
 from gpdesk.gp.space import with_typical_numbers
-from gpdesk.gp.transforms import TRANSFORMS
 from gpdesk.scene.measurements import Measurements
 
 _ROWS = 2000
@@ -35,9 +34,7 @@ def origin_of(measurements: Measurements) -> float:
 def ruled(model: Model, measurements: Measurements) -> Problem:
     """The ruler's rows that the model can take, on its scales; failing those, unit ones."""
     data = ruler(measurements)
-    usable = TRANSFORMS[model.transform].admits(data.y) & (data.x[:, model.log_inputs] > 0).all(
-        axis=1
-    )
+    usable = model.admits(data)
     if np.count_nonzero(usable) < 2:
         return Problem.of(model.mean, data.with_y(np.resize([-1.0, 1.0], len(data)), None))
     return Problem.of(model.mean, model.modelled(data.take(np.flatnonzero(usable))))

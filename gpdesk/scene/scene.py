@@ -119,6 +119,10 @@ class Scene:
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)
 
     @property
+    def takes_log_x(self) -> bool:
+        return self.measurements.x.kind != "date" and not self.several
+
+    @property
     def mapped(self) -> bool:
         count = len(self.measurements.roles.x)
         usual = "map" if count == 2 and not self.measurements.levels else "profiler"

@@ -12,7 +12,7 @@ def round_numbers(low: float, high: float, most: int) -> list[float]:
 
 
 def round_magnitudes(low: float, high: float, most: float) -> list[float]:
-    """For a logarithmic axis between two powers of ten."""
+    """For a logarithmic axis whose ends are these logarithms to base 10."""
     if high - low < 1:
         return round_numbers(10**low, 10**high, max(2, int(most / 1.5)))
     stride = math.ceil((high - low) / max(most, 1))

@@ -16,7 +16,7 @@ _DECADES = 95.0  # a logarithmic axis reaches this far either way; y <= 0 lies b
 
 @dataclass(frozen=True)
 class View:
-    """Along a logarithmic axis, its ends are powers of ten."""
+    """Along a logarithmic axis, its ends are logarithms to base 10."""
 
     left: float = -5.0
     right: float = 5.0

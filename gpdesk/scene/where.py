@@ -25,7 +25,8 @@ class Where:
     typed: str = ""
     file: Table | None = None
 
-    def places(self, measurements: Measurements) -> Array:
+    def places(self, measurements: Measurements, logs: tuple[int, ...] = ()) -> Array:
+        """`logs` are the inputs on a log scale."""
         inputs = measurements.inputs
         several = len(inputs) > 1 or measurements.levels
         match self.way:
@@ -38,8 +39,10 @@ class Where:
                 return rows[np.isfinite(rows).all(axis=1)]
             case "typed":
                 return _points(self.typed, inputs) if several else _values(self.typed, inputs[0])
+            case "grid" if several:
+                return grid(measurements, self.count, logs=logs)
             case "grid":
-                return grid(measurements, self.count) if several else self._between(measurements)
+                return self._between(measurements, bool(logs))
         if several:
             raise InputError("A forecast, or filling gaps, needs one input of numbers or dates.")
         sites = measurements.data().sites.x[:, 0]
@@ -51,11 +54,11 @@ class Where:
             return steps.in_gaps()[:, None]
         return steps.beyond(_length(self.reach, x) or np.ptp(sites) / 10)[:, None]
 
-    def _between(self, measurements: Measurements) -> Array:
+    def _between(self, measurements: Measurements, log: bool) -> Array:
         ends = zip((self.first, self.last), grid(measurements, 2)[:, 0], strict=True)
         x = measurements.x
         low, high = (wording.read_position(text, x) if text.strip() else end for text, end in ends)
-        return spaced(low, high, self.count, x)[:, None]
+        return spaced(low, high, self.count, x, log=log)[:, None]
 
 
 def _length(text: str, x: Column) -> float | None:

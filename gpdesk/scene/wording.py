@@ -39,6 +39,12 @@ def to_match(value: float, resolution: float) -> str:
     return number(value, min(12, max(1, places + 1 + math.floor(math.log10(abs(value))))))
 
 
+def digits_between(low: float, high: float) -> int:
+    """Enough significant ones to tell places in this range apart, however far it is from 0."""
+    offset = max(abs(low), abs(high)) / (high - low) if high > low else 1.0
+    return min(15, 5 + max(0, math.floor(math.log10(offset))))
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
@@ -76,25 +82,37 @@ def position(x: float, column: Column, resolution: float) -> str:
     return to_match(x, 10 * resolution)
 
 
-def predicted(prediction: Prediction, i: int, level: float, *, observed: bool = False) -> str:
-    low, high = (float(edge[i]) for edge in prediction.interval(level, observed))
+def predicted(prediction: Prediction, i: int, level: float) -> str:
+    low, high = (float(edge[i]) for edge in prediction.interval(level))
     size = max(high - low, 1e-9 * abs(high)) / 4
     return "{} ({} to {})".format(*(to_match(v, size) for v in (prediction.mean[i], low, high)))
 
 
-def value_text(value: float, parameter: Parameter, x: Column) -> str:
+def value_text(value: float, parameter: Parameter, x: Column, *, log: bool = False) -> str:
+    """With `log`, x is modelled by its logarithm, but a position is still given as an x."""
     if x.kind == "date" and parameter.role in ("length", "period"):
         return duration(value)
-    if x.kind == "date" and parameter.role == "position":
-        return date(value * DAY, 60)
-    return number(value, 4 if parameter.positive else 7)
+    if parameter.role != "position":
+        return number(value)
+    if log:
+        return number(10.0 ** min(value, 300), 7)
+    return date(value * DAY, 60) if x.kind == "date" else number(value, _digits_of_place(value))
 
 
-def read_value(text: str, parameter: Parameter, x: Column) -> float:
+def _digits_of_place(place: float) -> int:
+    """A place far from 0, such as a Julian day, keeps three decimals."""
+    return min(15, max(7, len(f"{abs(place):.0f}") + 3))
+
+
+def read_value(text: str, parameter: Parameter, x: Column, *, log: bool = False) -> float:
     """The inverse of `value_text`."""
     if parameter.role in ("length", "period"):
         return read_length(text, x)
-    return read_position(text, x) if parameter.role == "position" else read_number(text)
+    if parameter.role != "position":
+        return read_number(text)
+    if (place := read_position(text, x)) <= 0 and log:
+        raise InputError(f"“{x.name}” is on a log scale, so it must be above 0.")
+    return math.log10(place) if log else place
 
 
 def read_length(text: str, x: Column) -> float:
@@ -113,10 +131,17 @@ def read_length(text: str, x: Column) -> float:
 
 def read_position(text: str, column: Column) -> float:
     if column.kind == "category":
-        if text.strip() not in column.levels:
-            raise InputError(f"“{column.name}” has no category “{text.strip()}”.")
-        return float(column.levels.index(text.strip()))
+        if (label := read_label(text, column)) not in column.levels:
+            raise InputError(f"“{column.name}” has no category “{label}”.")
+        return float(column.levels.index(label))
     return read_date(text) / DAY if column.kind == "date" else read_number(text)
+
+
+def read_label(text: str, column: Column) -> str:
+    """An export puts an apostrophe before a label that a spreadsheet would run, such as +ve."""
+    text = text.strip()
+    ours = text.startswith("'") and text not in column.levels and text[1:] in column.levels
+    return text[1:] if ours else text
 
 
 def read_number(text: str) -> float:

@@ -217,7 +217,7 @@ class Commands(QObject):
             action.setEnabled(bool(len(self._workspace.selection)))
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not trainer.worker.busy)
-        self.switches["log_x"].setEnabled(scene.measurements.x.kind != "date" and not scene.several)
+        self.switches["log_x"].setEnabled(scene.takes_log_x)
         self.fit.setEnabled(not scene.several)
         for action in self._steps:
             action.setEnabled(scene.lesson is not None)

@@ -41,7 +41,7 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._workspace, self._notices = window, workspace, notices
         self._trainer, self._frames = trainer, frames
-        self.reading, self.saving = Errand(status, notices), Errand(status, notices)
+        self.reading, self.saving = Errand(status, notices), Errand(status, notices, precious=True)
         self.importer = Importer(window, self.reading)
         self.importer.ready.connect(self._imported)
         self.path: Path | None = None  # of the project

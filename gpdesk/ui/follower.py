@@ -20,7 +20,7 @@ class Follower(QObject):
     """
 
     answered = Signal(object)  # None while the last answer no longer applies
-    failed = Signal(str)
+    failed = Signal(str)  # also when there is no fit, with the reason
 
     def __init__(
         self,
@@ -51,7 +51,8 @@ class Follower(QObject):
 
     def _follow(self) -> None:
         frame = self._frames.frame if self._live else self._frames.settled
-        asked = frame and frame.fit and (frame.subject, frame.level, self._question)
+        whole = frame and (frame.fit or frame.problem)
+        asked = frame and whole and (frame.subject, frame.level, self._question)
         if asked == self._asked:
             return
         if not self._live:
@@ -61,3 +62,6 @@ class Follower(QObject):
         if frame and frame.fit and self._asked:
             work = partial(self._work, frame, frame.fit, self._question)
             self.worker.submit(work, self.answered.emit)
+        elif frame and self._asked:
+            self.worker.cancel()
+            self.failed.emit(frame.problem)

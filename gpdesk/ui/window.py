@@ -150,7 +150,8 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and self.exports.errand.is_in_the_way():
+        writers = self.documents.saving, self.exports.errand
+        if not self._leaving and any(errand.is_in_the_way() for errand in writers):
             event.ignore()
         elif self.documents.unsaved and not self._leaving:
             event.ignore()

@@ -317,3 +317,11 @@ def test_a_likely_slip_in_the_file_is_named(run, text, options, status, said):
     result = run(f"fit odd.csv {options}")
     assert result.status == status
     assert said in result.err
+
+
+def test_another_y_or_transform_leaves_behind_what_was_in_the_old_units(run, fit):
+    run("fit wide.csv --x a --y y --error e --noise 3 --out old.gpdesk")
+    assert fit("old.gpdesk --y b")["sd_observed"] == pytest.approx(
+        fit("wide.csv --x a --y b --noise 3")["sd_observed"]
+    )
+    assert fit("old.gpdesk --transform log")["parameters"]["noise"] < 1

@@ -85,3 +85,12 @@ def test_a_project_that_was_saved_without_the_joined_date_still_reloads():
     result = reloaded(saved, read_text(text + "2021,3,7\n"))
     assert result.sentence.startswith("1 new row")
     assert result.scene.measurements.data().y.tolist() == [5, 6, 7]
+
+
+def test_masks_outlast_a_rewrite_after_two_scalings():
+    text = "x,y\n" + "".join(f"{i * 0.37:.2f},{np.sin(i):.3f}\n" for i in range(40))
+    scene = edits.use_rows(opened(text, Roles()), np.arange(20), Use.MASKED)
+    scene = columns.scale_to(columns.standardise(scene, 0), 0, 0, 1)
+    result = reloaded(scene, read_text(text.replace("14.43,", "14.44,")))
+    assert "read again" in result.sentence
+    assert result.scene.table.uses.array.tolist() == [Use.MASKED] * 20 + [0] * 20

@@ -72,3 +72,17 @@ def test_a_slow_save_does_not_vouch_for_later_work(primer, tmp_path, monkeypatch
     primer.settle()
     assert primer.window.documents.unsaved
     assert primer.window.documents.path == (path if meanwhile == "edit" else None)
+
+
+def test_closing_waits_for_a_save_that_is_under_way(user, wave, tmp_path, monkeypatch):
+    allowed, save = threading.Event(), project.save
+    monkeypatch.setattr(project, "save", lambda *what: (allowed.wait(60), save(*what)))
+    user.drop(wave())
+    with user.hurried():
+        with user.naming(path := tmp_path / "kept.gpdesk"):
+            user.press("Ctrl+S")
+        user.press("Ctrl+Q")
+    allowed.set()
+    user.settle()
+    assert user.window.isVisible()
+    assert len(project.load(path).scene.table) == 30

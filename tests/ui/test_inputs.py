@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 import gpdesk
 from gpdesk.files.reading import read
@@ -193,3 +194,24 @@ def test_a_dialog_that_opens_during_a_drag_ends_it(lab):
         lab.settle()
         assert lab.front is not lab.window
         assert lab.window.workspace.gesture is None
+
+
+def test_a_double_right_click_on_a_map_removes_one_point(user):
+    user.menu("File", "New with two inputs")
+    for point in (0, 0, 1), (2, -3, -1), (-3, 1, 2):
+        user.window.workspace.edit("Add point", edits.add_point, *point)
+    user.settle()
+    board = user.window.explorer.view
+    place = board.viewport().mapFrom(user.window, user.on_panel(0, 0, 0))
+    for _ in range(2):  # with no events in between, so before the next frame
+        QTest.mouseClick(board.viewport(), RIGHT, pos=place)
+    assert user.scene.measurements.y.values.tolist() == [-1, 2]
+
+
+def test_bounds_that_are_confirmed_untouched_keep_their_step(lab):
+    plan = lab.scene.plan.with_limits(0, step=0.015625)
+    lab.window.workspace.edit("Set bounds", edits.with_plan, limits=plan.limits)
+    lab.click("Next")
+    lab.click("Bounds and steps…")
+    lab.click("OK")
+    assert lab.scene.plan.limits_of(0).step == 0.015625

@@ -1,5 +1,6 @@
 """A table too long for markers, or for training to be instant."""
 
+import re
 import threading
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gpdesk
+from gpdesk.gp import formula
 from gpdesk.gp.cancel import checkpoint
+from gpdesk.scene import building
 from gpdesk.scene.cloud import Density, Markers
 from gpdesk.scene.measurements import Measurements, Roles
 from gpdesk.scene.scene import Scene
@@ -70,3 +73,14 @@ def test_the_wheel_keeps_the_height_of_a_long_table_and_shift_with_an_arrow_chan
     user.press("Shift+Up")
     assert user.view.top - user.view.bottom == pytest.approx((whole.top - whole.bottom) / 1.4)
     assert user.view.ends == pytest.approx(ends)
+
+
+def test_where_the_curve_is_finer_than_the_plot_the_readout_gives_its_range(user):
+    user.paste("x\ty\n" + "".join(f"{i}\t{np.sin(i * np.pi / 4):.3f}\n" for i in range(12_000)))
+    user.press("Ctrl+2")
+    user.window.workspace.edit("Kernel", building.with_kernel, formula.parse("cosine(period=8)"))
+    user.settle()
+    user.hover((6000, 0))
+    assert re.search(
+        r"y -(0\.9\d|1\.0)\d* to (0\.9\d|1\.0)\d* near", user.window.status.readout.text()
+    )

@@ -158,3 +158,10 @@ def test_tab_follows_the_layout_after_the_kernel_is_rebuilt(user):
         user.press("Tab")
     order = ["Kernel", "matern32 length slider", "noise lock", "Band level", "Plot"]
     assert [name for name in dict.fromkeys(names) if name in order] == order
+
+
+def test_an_edit_of_the_formula_leaves_a_locked_place_where_it_was(primer):
+    primer.click("More options")
+    primer.fill("Kernel formula", "rbf * after(at=1700000305.25)")
+    primer.fill("Kernel formula", primer.find("Kernel formula").text() + " + constant")
+    assert 1700000305.25 in primer.scene.model.numbers

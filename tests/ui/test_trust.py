@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtWidgets import QApplication, QLabel
 
 import gpdesk
+from gpdesk.scene import building, columns
 
 
 @pytest.fixture
@@ -131,3 +132,14 @@ def test_a_remedy_in_the_check_tab_can_be_reached_by_keyboard(opened):
     user = opened(*sine(noise=lambda x: 0.01 * 2**x))
     user.press("Alt+2", "Tab", "Space")
     assert user.scene.model.varying
+
+
+def test_without_a_fit_the_tabs_give_the_reason_and_no_old_verdict(user):
+    user.paste("x\ty\n" + "".join(f"{i}\t{2 + i % 3}\n" for i in range(12)))
+    user.window.workspace.edit("Transform", building.with_transform, "log")
+    user.click("Predict")
+    assert user.window.checker.checked
+    user.window.workspace.edit("Type", columns.type_cells, 0, 1, [["-5"]])
+    user.settle()
+    assert user.window.checker.checked is None
+    assert "needs y above 0" in user.window.tabs.pages["Predict"].problem.text()

@@ -2,6 +2,19 @@
 
 from gpdesk.analysis.planning.best import Best, best_so_far, chance
 from gpdesk.analysis.planning.plan import Suggestions, score, suggest
+from gpdesk.analysis.planning.reasons import in_percent
+from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
 
-__all__ = ["Best", "Goal", "Request", "Suggestions", "best_so_far", "chance", "score", "suggest"]
+__all__ = [
+    "Best",
+    "Goal",
+    "Region",
+    "Request",
+    "Suggestions",
+    "best_so_far",
+    "chance",
+    "in_percent",
+    "score",
+    "suggest",
+]

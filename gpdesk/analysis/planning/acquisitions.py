@@ -8,10 +8,10 @@ from gpdesk.analysis.planning.belief import Belief, Outlook
 from gpdesk.analysis.planning.gains import log_approach, log_average, log_excess
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Aim
-from gpdesk.analysis.planning.vacancies import thinned
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import thinned
 
 _DRAWS = 128  # of the anchors' values, shared out among the members
 _WITNESSES = 128  # settings whose variance stands for the whole region's

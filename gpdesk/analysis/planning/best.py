@@ -22,14 +22,17 @@ class Best:
     prediction: Prediction  # of shape (1,)
 
 
-def best_so_far(fit: Fit, goal: Goal) -> Best | None:
+def best_so_far(fit: Fit, goal: Goal, region: Region | None = None) -> Best | None:
     """By the model's mean, since the best reading is partly luck. None if there is no best."""
     if (aim := Aim.of(goal, fit.transform)) is None or not len(fit.data):
         return None
-    sites = fit.at_sites
+    sites, rows = fit.at_sites, _first_rows(fit)
     misses = -aim.merit(sites.centre) if aim.target is None else np.abs(sites.mean - float(goal))
-    site = int(misses.argmin())
-    row = int(_first_rows(fit)[site])
+    allowed = np.flatnonzero(region.contains(fit.data.x[rows])) if region else np.arange(len(rows))
+    if not len(allowed):
+        return None
+    site = int(allowed[misses[allowed].argmin()])
+    row = int(rows[site])
     return Best(row, fit.data.x[row].copy(), sites.part(slice(site, site + 1)))
 
 
@@ -82,5 +85,6 @@ def _best_of_each(groups: Array, merits: Array) -> Indices:
 
 
 def _first_rows(fit: Fit) -> Indices:
-    """For each site."""
-    return np.unique(fit.best.problem.data.sites.of_row, return_index=True)[1]
+    """For each site. A discounted row comes after the others."""
+    order = np.append(np.delete(np.arange(len(fit.data)), fit.outliers), fit.outliers)
+    return order[np.unique(fit.best.problem.data.sites.of_row[order], return_index=True)[1]]

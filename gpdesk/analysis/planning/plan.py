@@ -12,13 +12,14 @@ from gpdesk.analysis.planning.region import Region, hill_width
 from gpdesk.analysis.planning.request import MOST_RUNS, Aim, Request, as_runs
 from gpdesk.analysis.planning.search import search
 from gpdesk.analysis.planning.trust import why_fill
-from gpdesk.analysis.planning.vacancies import Vacancies, thinned
+from gpdesk.analysis.planning.vacancies import Vacancies
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.sampling import thinned
 
 
 @dataclass(frozen=True, eq=False)

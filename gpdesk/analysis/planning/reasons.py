@@ -31,7 +31,7 @@ def for_improving(
     if record is None:
         return "Promising, and nothing has been measured within these bounds yet."
     share = chance(prediction, record if isinstance(goal, str) else abs(record - goal), goal)
-    percent = "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+    percent = in_percent(share)
     if share >= 0.6:
         return f"Likely to beat the best so far ({percent} chance)."
     if distance < _NEAR:
@@ -46,3 +46,8 @@ def shortfall(found: int, asked: int) -> str:
         f"You asked for {asked} run{'s' * (asked > 1)}, but {left}: every other setting is "
         "measured or pending. Widen the bounds or use finer steps."
     )
+
+
+def in_percent(share: float) -> str:
+    """Of a chance, which is never called certain."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"

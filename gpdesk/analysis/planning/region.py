@@ -13,6 +13,7 @@ from gpdesk.analysis.planning.request import Request, is_number
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import even_points
 
 _LARGEST = 1e90  # as for the data: squares of distances must stay finite
 _FINEST = 1e-14  # of the bounds' size: floats cannot tell smaller steps apart
@@ -55,12 +56,8 @@ class Region:
         return settings
 
     def spread(self, count: int) -> Array:
-        """Settings that cover the region evenly, from its centre on: a Kronecker sequence."""
-        d, ratio = len(self.axes), 2.0
-        for _ in range(40):
-            ratio = (1 + ratio) ** (1 / (d + 1))
-        strides = np.outer(np.arange(count), ratio ** -np.arange(1.0, d + 1))
-        return self.at(np.asarray((0.5 + strides) % 1, float))
+        """Settings that cover the region evenly, from its centre on."""
+        return self.at(even_points(count, len(self.axes)))
 
     def at(self, positions: Array) -> Array:
         return np.column_stack([axis.at(u) for axis, u in self._columns(positions.clip(0, 1))])

@@ -8,7 +8,7 @@ from gpdesk.analysis.planning.axes import Numbers
 from gpdesk.analysis.planning.region import Region
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.sampling import random_rows
+from gpdesk.gp.sampling import thinned
 
 _LISTED = 2500  # settings that can all be scored in the time of one search
 _SAMPLED = 1024  # settings that stand for a larger region
@@ -52,11 +52,6 @@ class Vacancies:
             else:
                 same &= (a[:, None] == axis.nearest(b)) & axis.achieves(b)
         return np.asarray(~same.any(axis=1))
-
-
-def thinned(x: Array, most: int) -> Array:
-    """At most so many rows, in their order. A stride would fall in with a grid."""
-    return x[random_rows(len(x), most)]
 
 
 def _is_noisy(fit: Fit) -> bool:

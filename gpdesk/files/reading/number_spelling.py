@@ -65,7 +65,7 @@ _BODIES = {
     ),
     Style.COMMA: re.compile(rf"(?:\d*|{_SPACED}|\d{{1,3}}(?:\.\d{{3}})+),\d+"),
 }
-_NOT_LONE = {Style.LONE_POINT: Style.POINT, Style.LONE_COMMA: Style.COMMA}
+NOT_LONE = {Style.LONE_POINT: Style.POINT, Style.LONE_COMMA: Style.COMMA}
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +83,7 @@ def number_spelling(shape: str) -> NumberSpelling | None:
     if style is None or count > 1 or label or (unit and not is_unit(unit)):
         return None
     if match["exponent"]:
-        style = _NOT_LONE.get(style, style)
+        style = NOT_LONE.get(style, style)
     return NumberSpelling(
         style, slice(*match.span("digits")), count == 1, match["currency"] or unit
     )

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.files.reading.number_spelling import Style, number_spelling
+from gpdesk.files.reading.number_spelling import NOT_LONE, Style, number_spelling
 from gpdesk.files.reading.rows import STORED
 from gpdesk.files.reading.shapes import Stored
 from gpdesk.files.reading.survey import Survey
 from gpdesk.gp.arrays import Array, Mask
 from gpdesk.gp.cancel import checkpoint
 
-_SURE = {Style.LONE_POINT: Style.POINT, Style.LONE_COMMA: Style.COMMA}
 _PROVES = {".": Style.POINT, ",": Style.COMMA, STORED: Style.PLAIN}
 _SAME_DIGITS = 0.02  # in log10: values that differ by under 5%, apart from a power of ten
 
@@ -45,8 +44,8 @@ class Numbers:
             texts = group.texts.tolist()
             numbers = np.array(spelling.values(texts))
             found = np.full(len(texts), spelling.style, np.int8)
-            if spelling.style in _SURE:
-                found[np.abs(numbers) < 1] = _SURE[spelling.style]  # no thousands start with 0
+            if spelling.style in NOT_LONE:
+                found[np.abs(numbers) < 1] = NOT_LONE[spelling.style]  # no thousands start with 0
             found[[isinstance(text, Stored) for text in texts]] = Style.PLAIN
             if spelling.unit != unit:
                 found[numbers != 0] = Style.NONE

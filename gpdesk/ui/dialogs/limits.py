@@ -41,7 +41,7 @@ class LimitsForm(Form):
         others = (
             each for each in scene.plan.limits if each.column not in scene.measurements.roles.x
         )
-        limits = (*others, *(_read(*row) for row in self._rows))
+        limits = (*others, *(_read(*row, scene.plan.limits_of(row[0])) for row in self._rows))
         self._workspace.push("Set bounds", replace(scene, plan=replace(scene.plan, limits=limits)))
 
 
@@ -72,7 +72,7 @@ def _add_range(grid: QGridLayout, row: int, each: Input, limits: Limits) -> list
     return fields
 
 
-def _read(index: int, each: Input, controls: list[QLineEdit] | TickList) -> Limits:
+def _read(index: int, each: Input, controls: list[QLineEdit] | TickList, old: Limits) -> Limits:
     column = each.column
     if isinstance(controls, TickList):
         if not controls.ticked:
@@ -83,6 +83,7 @@ def _read(index: int, each: Input, controls: list[QLineEdit] | TickList) -> Limi
     *ends, step = (field.text().strip() for field in controls)
     low, high = (wording.read_position(end, column) if end else None for end in ends)
     size = wording.read_value(step, LENGTH, column) if step else None
+    size = size if controls[-1].isModified() else old.step  # its text is rounded
     least, most = each.low if low is None else low, each.high if high is None else high
     if least > most:
         raise InputError(f"“{column.name}” cannot go from {each.text(least)} to {each.text(most)}.")

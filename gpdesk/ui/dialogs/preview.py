@@ -126,7 +126,7 @@ class Preview(QDialog):
         self._pages.setTabVisible(1, bool(reading.skipped_count))
         self.skipped.clear()
         self.skipped.addTopLevelItems(
-            [QTreeWidgetItem([str(s.line), s.reason, s.text[:300]]) for s in reading.skipped]
+            [QTreeWidgetItem([str(s.line), s.reason, s.text]) for s in reading.skipped]
         )
         self.skipped.setColumnWidth(0, 60)
         self.skipped.setColumnWidth(1, 220)

@@ -137,11 +137,12 @@ class CovarianceTab(QWidget):
         if not (frame and self.joint):
             return
         x, count = scene.measurements.x, scene.display.samples
+        digits = wording.digits_between(*(self._frames.view or View()).ends)
         for field, place in zip(self.fields, self.places, strict=True):
             if not field.isModified():
-                field.setText(wording.cell(place * x.scale + 0.0, x, 5))
+                field.setText(wording.cell(place * x.scale + 0.0, x, digits))
                 field.setCursorPosition(0)
-        name = f"{scene.model.transform} f" if scene.model.transform else "f"
+        name = f"{transform} f" if (transform := frame.subject.model.transform) else "f"
         self._pair.label(f"{name}(A)", f"{name}(B)")
         self.ellipse.setData(*self.joint.ellipse.T, pen=pg.mkPen(theme.main, width=2))
         own = [pg.mkBrush(theme.samples[i % len(theme.samples)]) for i in range(count)]

@@ -130,11 +130,11 @@ def _add_column_actions(menu: QMenu, workspace: Workspace, index: int) -> None:
 
 def _test_scores(frame: Frame, fit: Fit, _question: None) -> str:
     data = frame.subject.measurements.data(Use.HELD_OUT)
-    if not len(data):
+    if not (scores := held_out(fit, data, frame.level)):
         return ""
-    scores = held_out(fit, data, frame.level)
+    unscored = wording.count(len(data) - scores.count, "row")
     return (
         f"Held-out rows: RMSE {wording.number(scores.rmse)}, and "
         f"{scores.inside / scores.count:.1%} inside the {wording.percent(frame.level)} band "
         "for a new measurement."
-    )
+    ) + f" The model's scales cannot take {unscored}." * (scores.count < len(data))

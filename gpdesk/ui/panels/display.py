@@ -85,7 +85,7 @@ class DisplayPanel(QWidget):
         for field, box in self.switches.items():
             box.setChecked(getattr(display, field))
         self.switches["overlay_manual"].setVisible(scene.mode == "trained")
-        self.switches["log_x"].setEnabled(scene.measurements.x.kind != "date" and not scene.several)
+        self.switches["log_x"].setEnabled(scene.takes_log_x)
         self.switches["animate"].setVisible(display.samples > 0 and not scene.several)
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)

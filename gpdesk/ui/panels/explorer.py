@@ -107,14 +107,13 @@ class BoardView(Stage):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         frame, index = self._frames.frame, self._panel_at(self.place(event))
-        current = (
-            frame and frame.subject.measurements.roles == self._workspace.scene.measurements.roles
-        )
-        if index is None or not (frame and current):
+        if index is None or frame is None:
             return
+        shown, current = frame.subject.measurements, self._workspace.scene.measurements
         if frame.maps:
-            self._click_map(frame.maps, self.board.panels[index], event)
-        elif event.button() == Qt.MouseButton.LeftButton:
+            if shown == current:  # or its points may be other rows by now
+                self._click_map(frame.maps, self.board.panels[index], event)
+        elif shown.roles == current.roles and event.button() == Qt.MouseButton.LeftButton:
             self._held = index
             self._workspace.begin_gesture()
             self.mouseMoveEvent(event)

@@ -136,7 +136,9 @@ class ModelPanel(QWidget):
         for field, choice in self.settings.items():
             choice.show_value(getattr(scene.model, field))
         if not self.formula.isModified():
-            self.formula.setText(formula.write(scene.model.kernel, digits=6))
+            # An edit reads all of it back, so a locked period or place must not be rounded.
+            locked = any(value.held for value in scene.model.kernel.values)
+            self.formula.setText(formula.write(scene.model.kernel, digits=12 if locked else 6))
             self.formula.setCursorPosition(0)
 
     def _show_preview(self, frame: Frame | None) -> None:

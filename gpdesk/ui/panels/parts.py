@@ -74,11 +74,7 @@ class PartsTab(QWidget):
         follower = Follower(self, frames, lambda frame, fit, _: decomposed(frame, fit))
         follower.answered.connect(self._show_parts)
         follower.failed.connect(self._clear)
-        frames.framed.connect(
-            lambda frame: (
-                self._clear("") if not frame or (frame.problem and not frame.fit) else None
-            )
-        )
+        frames.framed.connect(lambda frame: None if frame else self._clear(""))
         searcher.changed.connect(self._show_ranking)
         self._show_ranking()
         self._show_parts(None)

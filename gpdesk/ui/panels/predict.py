@@ -149,5 +149,5 @@ class PredictTab(QWidget):
 
 def _predict(frame: Frame, fit: Fit, where: Where) -> Table:
     measurements = frame.subject.measurements
-    x = where.places(measurements)
-    return forecast(measurements, x, fit.predict(x), frame.level)
+    x = where.places(measurements, fit.model.log_inputs)
+    return forecast(measurements, x, fit, frame.level)

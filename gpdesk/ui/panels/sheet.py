@@ -68,7 +68,6 @@ class Sheet(QWidget):
         self._workspace, self._anchor, self._own_change = workspace, 0, False
         self._model = _Model(self, workspace)
         self.view: QTableView = table_view(self._model, "Data")
-        self.view.setTabKeyNavigation(False)
         self.view.installEventFilter(self)
         self.view.selectionModel().currentChanged.connect(self._select)
         self.view.pressed.connect(self._press)

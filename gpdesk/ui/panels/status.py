@@ -65,6 +65,13 @@ class Status(QStatusBar):
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
         where = wording.position(x, measurements.x, pixel)
         parts = [f"{measurements.x.name} {where}"]
+        if curve.swing:  # the grid then says nothing of the places between its points
+            i = np.abs(curve.x - x).argmin()
+            low, high = curve.swing.low[i], curve.swing.high[i]
+            ends = (wording.to_match(end, high - low) for end in (low, high))
+            parts.append(f"{measurements.y.name} {' to '.join(ends)} near here")
+            self.readout.setText("   ·   ".join([*parts, "zoom in to read one place"]))
+            return
         for name, observed in ("function", False), ("new measurement", True):
             low, high = (
                 np.interp(x, curve.x, e) for e in prediction.interval(frame.level, observed)

@@ -61,8 +61,10 @@ class TrainingTab(QWidget):
             state = "Looking for a good start…"
         if (frame := self._frames.frame) and (fit := frame.fit) and len(fit.data):
             total, data_fit = fit.log_marginal_likelihood, -fit.best.misfit / 2
+            stretch = total - fit.best.evidence
             state += (
                 f"\nOn the plot: loss {-total / len(fit.data):.6g}; log likelihood {total:.2f} "
-                f"= data fit {data_fit:.2f}, complexity {total - data_fit:+.2f}."
+                f"= data fit {data_fit:.2f}, complexity {fit.best.evidence - data_fit:+.2f}"
+                f"{f', transform {stretch:+.2f}' * bool(fit.model.transform)}."
             )
         self.text.setText(state)

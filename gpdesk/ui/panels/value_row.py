@@ -60,12 +60,22 @@ class ValueRow:
     def _x(self) -> Column:
         return self._workspace.scene.measurements.inputs[self._value.input or 0]
 
+    @property
+    def _log(self) -> bool:
+        return self._value.input in self._workspace.scene.model.log_inputs
+
+    def _show_number(self) -> None:
+        value = self._value
+        self.field.setText(
+            wording.value_text(value.number, value.parameter, self._x, log=self._log)
+        )
+        self.field.setCursorPosition(0)
+
     def show(self, value: Value, scale: Scale) -> None:
-        self._value, x = value, self._x
+        self._value = value
         self.lock.setChecked(value.held)
         if not self.field.isModified():
-            self.field.setText(wording.value_text(value.number, value.parameter, x))
-            self.field.setCursorPosition(0)
+            self._show_number()
         if self.slider.isSliderDown():
             return
         if value.parameter.positive:
@@ -88,8 +98,8 @@ class ValueRow:
         if self.field.isModified():
             self.field.setModified(False)
             text, parameter, x = self.field.text(), self._value.parameter, self._x
-            self._set(lambda: wording.read_value(text, parameter, x))
-            self.field.setText(wording.value_text(self._value.number, parameter, x))
+            self._set(lambda: wording.read_value(text, parameter, x, log=self._log))
+            self._show_number()
 
     def _set(self, number: Callable[[], float]) -> None:
         """Setting a value in Trained locks it, or training would take it straight back."""

@@ -1,0 +1,182 @@
+"""Where two features meet, what is said and exported keeps the user's units and rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import gpdesk
+from gpdesk import InputError
+from gpdesk.analysis.landscape import landscapes
+from gpdesk.gp import formula
+from gpdesk.gp.families import FAMILIES
+from gpdesk.scene import building, columns, edits, rows, teaching, wording
+from gpdesk.scene.advice import propose
+from gpdesk.scene.checking import checked
+from gpdesk.scene.forecast import forecast, places_in
+from gpdesk.scene.frame import Renderer, fit_of
+from gpdesk.scene.inputs import inputs_for
+from gpdesk.scene.measurements import Roles
+from gpdesk.scene.plan import Plan
+from gpdesk.scene.table import Table, Use
+from gpdesk.scene.view import View
+from gpdesk.scene.where import Where
+from tests.scene.examples import column, scene_of, table_of
+
+AT = FAMILIES["after"].parameters[0]
+
+
+def frame_of(scene):
+    return Renderer().render(scene, scene.manual, View())
+
+
+def proposal(scene, plan):
+    inputs = inputs_for(scene.measurements, (), False)
+    return propose(fit_of(scene.manual), scene.measurements, inputs, plan, 0.95)
+
+
+def line(x):
+    return scene_of(table_of(x=x, y=np.arange(len(x)) + 1.0), kernel="linear", mean="linear")
+
+
+@pytest.fixture
+def doses():
+    """Five decades, and a control at 0 that is held out with the last row."""
+    dose = np.append(0, np.geomspace(0.01, 1000, 150))
+    scene = scene_of(table_of(dose=dose, y=np.sin(np.log10(dose + 1e-9))))
+    scene = edits.use_rows(scene, np.array([0, 75]), Use.HELD_OUT)
+    return building.with_log_inputs(scene, (0,))
+
+
+def test_check_cuts_a_log_input_by_decades_and_skips_rows_that_have_no_logarithm(doses):
+    frame = frame_of(doses)
+    found = checked(frame, frame.fit)
+    assert "stretches of 0.2 decades" in found.summary[2]
+    assert found.blocks.count == pytest.approx(4 * 0.04 * 150, abs=2)
+    assert (found.held_out.count, found.held_out.inside) == (1, 1)
+
+
+def test_a_log_input_is_predicted_in_even_ratios_and_never_at_zero(doses):
+    x = Where("grid", count=6).places(doses.measurements, (0,))
+    assert_allclose(x[:, 0], [0.01, 0.1, 1, 10, 100, 1000])
+    table = forecast(doses.measurements, np.array([[0.0], [1]]), fit_of(doses.manual), 0.95)
+    assert_allclose(table.columns[1].values, [np.nan, 0], atol=0.01)
+    with pytest.raises(InputError, match="not above 0 in row 2"):
+        gpdesk.fit([1, 10, 100], [1, 2, 3], log_inputs=[1]).predict([1, 0])
+    with pytest.raises(InputError, match="no log input"):
+        teaching.draw_truth(doses)
+
+
+def test_a_place_on_a_log_input_is_read_and_written_as_an_x():
+    dose = column("dose", [])
+    assert wording.read_value("1000", AT, dose, log=True) == 3
+    assert wording.value_text(3.0, AT, dose, log=True) == "1000"
+
+
+def test_a_rounded_formula_keeps_a_place_that_is_far_from_zero():
+    kernel = formula.parse("after(at=~60310.27123, width=~0.0123456)")
+    assert formula.write(kernel, 3) == "after(at=~60310.27, width=~0.0123)"
+
+
+def test_the_best_so_far_is_within_the_bounds_and_names_its_own_x():
+    scene = line(60310 + np.arange(1, 11) / 100)
+    assert "row 10, at x 60310.1." in proposal(scene, Plan()).best
+    bounded = proposal(scene, Plan().with_limits(0, high=60310.045)).best
+    assert bounded.startswith("Best so far within the bounds")
+    assert "row 4, at x 60310.04." in bounded
+
+
+def test_a_masked_typo_does_not_stretch_the_next_runs():
+    scene = edits.use_rows(line([*range(12), 9999]), np.array([12]), Use.MASKED)
+    assert proposal(scene, Plan()).x.max() <= 11
+
+
+def test_pending_runs_outlast_commands_on_all_rows():
+    scene = edits.add_pending(line(range(8)), np.array([[9.0], [10]]))
+    assert rows.last_share(scene.measurements, 0.25).tolist() == [6, 7]
+    assert edits.use_rows(scene, np.arange(10), Use.FITTED).measurements.pending.sum() == 2
+
+
+def test_error_bars_are_scaled_in_the_table_as_they_are_in_the_fit():
+    scene = scene_of(table_of(x=[0, 1], y=[100, 300], sd=[10, 20]), Roles(error=2))
+    scaled = columns.standardise(scene, 1)
+    assert_allclose(scaled.table.columns[2].values, [0.1, 0.2])
+    assert_allclose(columns.type_cells(scaled, 0, 2, [["0.3"]]).measurements.errors, [0.3, 0.2])
+
+
+def test_scaling_neither_breaks_a_transform_nor_misplaces_a_pin():
+    scene = line(range(5))
+    with pytest.raises(InputError, match="log transform"):
+        columns.standardise(building.with_transform(scene, "log"), 1)
+    frame = frame_of(columns.standardise(edits.pin(scene, scene.manual), 1))
+    assert [curve.role for curve in frame.curves] == ["main"]
+    assert "units" in frame.problem
+
+
+def test_places_in_another_unit_are_refused():
+    scene = scene_of(Table.of(column("time", [0, 60], unit="s"), column("y", [1, 2])))
+    with pytest.raises(InputError, match="is in min, but the data are in s"):
+        places_in(Table.of(column("time", [1], unit="min")), scene.measurements)
+
+
+def test_a_label_that_an_export_has_guarded_is_the_same_label():
+    sign = column("sign", [0, 1], kind="category", levels=("+ve", "-ve"))
+    scene = scene_of(Table.of(sign, column("y", [1, 2])))
+    assert wording.read_position("'-ve", sign) == 1
+    assert columns.type_cells(scene, 2, 0, [["'+ve", "3"]]).table.columns[0].levels == sign.levels
+
+
+def test_a_search_is_not_credited_for_other_columns():
+    scene = scene_of(table_of(x=[0, 1], y=[1, 2], z=[3, 5]))
+    adopted = building.adopt(scene, scene.model)
+    assert adopted.searched
+    assert not edits.with_roles(adopted, Roles(y=2)).searched
+
+
+def test_the_likelihood_map_is_in_the_units_of_the_status_bar():
+    x = np.arange(20.0)
+    fit = gpdesk.fit(x, 1e4 * np.exp(np.sin(x / 3) + np.cos(x**2) / 9), transform="log")
+    *_, found = landscapes(fit.model, fit.best.problem, (0, 2))
+    assert found.heights.max() == pytest.approx(fit.log_marginal_likelihood, abs=1)
+
+
+def test_an_input_that_the_kernel_leaves_out_is_not_said_to_have_no_effect():
+    x = np.random.default_rng(0).random((200, 2))
+    fit = gpdesk.fit(x, x.sum(axis=1), kernel="matern52(inputs=[1])")
+    assert fit.effects(names="ab").inputs[1].sentence.startswith("The model leaves b out")
+    assert not [f for f in fit.check().findings if f.kind == "no effect"]
+
+
+def test_a_robust_fits_typical_error_is_that_of_its_ordinary_rows():
+    x = np.arange(60.0)
+    y = np.sin(x / 6) + np.random.default_rng(0).normal(0, 0.1, 60) + 30 * (x == 20)
+    said = gpdesk.fit(x, y, robust=True).check().summary[1]
+    assert said.startswith("Apart from the discounted points")
+    assert float(said.split("error is ")[1].split(",")[0]) == pytest.approx(0.1, rel=0.2)
+
+
+def test_parts_speak_of_a_drop_of_categories_and_of_no_data_as_such():
+    x = np.arange(60.0)
+    kernel = "after(at=19.5, width=0.05) * before(at=39.5, width=0.05)"
+    fit = gpdesk.fit(x, np.where((x > 19) & (x < 40), 5, 10), kernel=kernel, transform="log")
+    assert "shift down of about 50%" in fit.parts(x)[-1].sentence()
+    assert not any("about" in part.sentence() for part in fit.without_data().parts(x))
+    kinds = gpdesk.fit(x % 4, x % 2 + np.cos(x) / 9, categories=[1], mean="linear")
+    assert " ".join(part.title for part in kinds.parts([0, 1])) == "level smooth effect"
+
+
+def test_python_takes_dates_for_features_and_names_for_parts():
+    days = np.datetime64("2024-01-01") + np.arange(20)
+    area = gpdesk.fit(days, np.full(20, 2.0)).features(days[2], days[7]).area
+    assert area.value == pytest.approx(10, abs=0.01)
+    x = pd.DataFrame(np.random.default_rng(0).random((20, 2)), columns=["heat", "dose"])
+    fit = gpdesk.fit(x, x.heat + x.dose, kernel="rbf(inputs=[1]) + rbf(inputs=[2])")
+    assert fit.parts(x)[-1].title.endswith("of dose")
+
+
+def test_a_candidate_on_a_map_shows_its_mean_even_from_prior():
+    scene = scene_of(table_of(a=[0, 1], b=[1, 0], y=[1, 2]), Roles((0, 1), 2))
+    frame = Renderer().render(replace(scene, mode="prior"), scene.manual, View())
+    assert "mean" in frame.maps.surfaces[0].title
