@@ -9,12 +9,13 @@ import numpy as np
 
 from gpdesk.analysis.structure import best_fit
 from gpdesk.cli.inputs import note, read_project, read_table
-from gpdesk.cli.parser import FIGURE_SUFFIXES, OUT_SUFFIXES
+from gpdesk.cli.parser import OUT_SUFFIXES
 from gpdesk.files import atomic, project
 from gpdesk.files.project import Project
 from gpdesk.files.script import save_script
+from gpdesk.files.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from gpdesk.files.table_text import iso_dates, write_csv
-from gpdesk.files.tables_out import TABLE_FORMATS, save_table
+from gpdesk.files.tables_out import save_table
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.errors import InputError
 from gpdesk.gp.fit import Fit
@@ -64,10 +65,10 @@ def _check_outputs(options: Namespace, suffix: str | None) -> None:
     out = options.out
     if out and suffix not in OUT_SUFFIXES:
         raise InputError(f"--out needs a name that ends in one of {', '.join(OUT_SUFFIXES)}.")
-    if options.report and options.report.suffix.lower() not in (".html", ".pdf"):
+    if options.report and options.report.suffix.lower() not in REPORT_FORMATS:
         raise InputError("--report needs a name that ends in .html or .pdf.")
-    if options.size and suffix not in FIGURE_SUFFIXES:
-        raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_SUFFIXES)}.")
+    if options.size and suffix not in FIGURE_FORMATS:
+        raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_FORMATS)}.")
     for given in filter(None, (options.file, options.at)):
         for flag, target in ("--out", out), ("--report", options.report):
             if target and target.exists() and given.exists() and target.samefile(given):

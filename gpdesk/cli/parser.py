@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gpdesk import __version__
+from gpdesk.files.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from gpdesk.gp.model import CHOICES
 from gpdesk.scene.measurements import ERROR_KINDS
 
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
-OUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", *FIGURE_SUFFIXES, ".html", ".py", ".gpdesk")
+OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *(FIGURE_FORMATS | REPORT_FORMATS), ".py", ".gpdesk")
 
 
 def parse(arguments: Sequence[str]) -> Namespace:

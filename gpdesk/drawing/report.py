@@ -17,7 +17,6 @@ from gpdesk.scene.parts import decomposed
 from gpdesk.scene.scene import Scene, Subject
 from gpdesk.scene.view import View
 
-REPORT_FORMATS = {".pdf": "PDF document", ".html": "Web page"}
 NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
 _PAGE = Page(170, 105, dpi=220)
 _STRIP_MM, _TALLEST_MM = 30, 150  # the height for each part, and for all

@@ -1,10 +1,11 @@
 """A table as plain CSV that any program reads back to the same values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TextIO
 
 import numpy as np
 
+from gpdesk.files.progress import Progress, unwatched
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.scene.table import Column, Table
@@ -18,6 +19,12 @@ _Spelling = Callable[[Array], list[str]]
 def write_csv(
     table: Table, stream: TextIO, *, separator: str = ",", for_spreadsheet: bool = False
 ) -> None:
+    stream.writelines(csv_pieces(table, separator, for_spreadsheet=for_spreadsheet))
+
+
+def csv_pieces(
+    table: Table, separator: str, progress: Progress = unwatched, *, for_spreadsheet: bool = True
+) -> Iterator[str]:
     """With `for_spreadsheet`, an apostrophe goes before any text that would run as a formula."""
 
     def field(text: str) -> str:
@@ -27,16 +34,17 @@ def write_csv(
             text = '"' + text.replace('"', '""') + '"'
         return text
 
-    stream.write(separator.join(field(column.label) for column in table.columns) + "\n")
+    yield separator.join(field(column.label) for column in table.columns) + "\n"
     values = [column.values for column in table.columns]
     spellings = [_spelling(column, field) for column in table.columns]
     step = max(1, _CHUNK_CELLS // len(values))
     for start in range(0, len(table), step):
         checkpoint()
+        progress(start / len(table))
         cells = [spell(v[start : start + step]) for spell, v in zip(spellings, values, strict=True)]
         # A lone missing cell is quoted, or its row would be taken for a blank line.
         rows = [separator.join(row) or '""' for row in zip(*cells, strict=True)]
-        stream.write("\n".join(rows) + "\n")
+        yield "\n".join(rows) + "\n"
 
 
 def iso_dates(seconds: Array) -> list[str]:

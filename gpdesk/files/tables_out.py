@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gpdesk.files.atomic import replacing
-from gpdesk.files.table_text import date_unit, iso_dates, write_csv
+from gpdesk.files.progress import Progress, unwatched
+from gpdesk.files.table_text import csv_pieces, date_unit, iso_dates
+from gpdesk.gp.arrays import Array
 from gpdesk.gp.cancel import checkpoint
 from gpdesk.gp.errors import InputError
 from gpdesk.scene.table import DAY, Column, Table
 
-TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+_CHUNK_ROWS = 2000
 _EPOCH_SERIAL = 25_569  # Excel's number for 1970-01-01
 _FIRST_SERIAL = 61  # 1900-03-01: before that, Excel's calendar is wrong or absent
 _PATTERNS = {
@@ -22,24 +24,16 @@ _PATTERNS = {
 }
 
 
-def save_table(path: Path, table: Table) -> None:
+def save_table(path: Path, table: Table, progress: Progress = unwatched) -> None:
     with replacing(path) as stream:
         if path.suffix.lower() == ".xlsx":
-            _write_workbook(table, stream)
-            return
-        text = io.TextIOWrapper(stream, "utf-8", newline="")
-        separator = "\t" if path.suffix.lower() == ".tsv" else ","
-        write_csv(table, text, separator=separator, for_spreadsheet=True)
-        text.detach()
+            _write_workbook(table, stream, progress)
+        else:
+            separator = "\t" if path.suffix.lower() == ".tsv" else ","
+            stream.writelines(map(str.encode, csv_pieces(table, separator, progress)))
 
 
-def clipboard_text(table: Table) -> str:
-    text = io.StringIO()
-    write_csv(table, text, separator="\t", for_spreadsheet=True)
-    return text.getvalue()
-
-
-def _write_workbook(table: Table, stream: BinaryIO) -> None:
+def _write_workbook(table: Table, stream: BinaryIO, progress: Progress) -> None:
     from xlsxwriter import Workbook
 
     if len(table) > _SHEET_ROWS:
@@ -54,19 +48,20 @@ def _write_workbook(table: Table, stream: BinaryIO) -> None:
             styles.append(book.add_format({"num_format": pattern}))
             sheet.set_column(j, j, max(20, len(pattern)))
             sheet.write_string(0, j, column.label, bold)
-        for i, row in enumerate(zip(*map(_sheet_cells, table.columns), strict=True), 1):
+        for start in range(0, len(table), _CHUNK_ROWS):
             checkpoint()
-            for j, cell in enumerate(row):
-                if isinstance(cell, str):
-                    sheet.write_string(i, j, cell)
-                elif math.isfinite(cell):
-                    sheet.write_number(i, j, cell, styles[j])
+            progress(start / len(table))
+            chunks = (_sheet_cells(c, c.values[start : start + _CHUNK_ROWS]) for c in table.columns)
+            for i, row in enumerate(zip(*chunks, strict=True), start + 1):
+                for j, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        sheet.write_string(i, j, cell)
+                    elif math.isfinite(cell):
+                        sheet.write_number(i, j, cell, styles[j])
     stream.write(packed.getbuffer())
 
 
-def _sheet_cells(column: Column) -> list[float | str]:
-    checkpoint()
-    values = column.values
+def _sheet_cells(column: Column, values: Array) -> list[float | str]:
     if column.kind == "category":
         return [code if math.isnan(code) else column.levels[int(code)] for code in values.tolist()]
     if column.kind == "number":

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QByteArray, QMimeData, QObject
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 from gpdesk.drawing.figure import Figure, Page
 from gpdesk.files import atomic
 from gpdesk.files.script import save_script
-from gpdesk.files.tables_out import TABLE_FORMATS, clipboard_text, save_table
+from gpdesk.files.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from gpdesk.files.table_text import csv_pieces
+from gpdesk.files.tables_out import save_table
 from gpdesk.gp.arrays import Indices
 from gpdesk.scene import building
 from gpdesk.scene.frame import Renderer
@@ -32,7 +35,6 @@ if TYPE_CHECKING:
     from gpdesk.drawing.report import Report
 
 T = TypeVar("T")
-FIGURE_FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
 _CONFIRMATION_MS = 4000
 
 
@@ -49,6 +51,7 @@ class Exports(QObject):
         self._window, self._documents, self._status = window, documents, status
         self._frames, self._notices = frames, notices
         self.errand = Errand(status, notices, precious=True)
+        self._offer: QMimeData | None = None  # on the clipboard, unless Qt has deleted it
 
     def figure(self) -> None:
         dialog = FigureDialog(self._window)
@@ -61,7 +64,7 @@ class Exports(QObject):
         )
 
     def report(self) -> None:
-        from gpdesk.drawing.report import NOTHING_TO_REPORT, REPORT_FORMATS, Report
+        from gpdesk.drawing.report import NOTHING_TO_REPORT, Report
 
         project = self._documents.project
         unfinished = not (self._frames.previewing or (project.trained and project.trained.finished))
@@ -78,10 +81,22 @@ class Exports(QObject):
 
     def table(self, table: Table, what: str) -> None:
         if path := self._ask(f"Export {what}", what, TABLE_FORMATS):
-            self._write(path, partial(save_table, path, table))
+            self._write(path, partial(save_table, path, table, self.errand.report))
 
     def copy_table(self, table: Table, what: str) -> None:
-        self.errand.run("Copying", partial(clipboard_text, table), partial(self._copied, what=what))
+        def work() -> QByteArray:
+            """In pieces, since one string of a long table would stall the window as Qt took it."""
+            text = QByteArray()
+            for piece in csv_pieces(table, "\t", self.errand.report):
+                text.append(piece.encode())
+            return text
+
+        self.errand.run("Copying", work, partial(self._copied, what=what))
+
+    def leave_clipboard(self) -> None:
+        """Qt frees the clipboard after Python has gone, and would crash on our own object."""
+        if self._offer and isValid(self._offer):
+            QApplication.clipboard().setText(self._offer.text())
 
     def copy_rows(self, rows: Indices) -> None:
         """These rows of the data, or all if there are none."""
@@ -120,9 +135,11 @@ class Exports(QObject):
     def _write(self, path: Path, work: Callable[[], None]) -> None:
         self.errand.run("Writing", work, lambda _: self._confirm(f"Wrote {path.name}"))
 
-    def _copied(self, content: str | QImage, what: str) -> None:
-        if isinstance(content, str):
-            QApplication.clipboard().setText(content)
+    def _copied(self, content: QByteArray | QImage, what: str) -> None:
+        if isinstance(content, QByteArray):
+            self._offer = QMimeData()
+            self._offer.setData("text/plain", content)
+            QApplication.clipboard().setMimeData(self._offer)
         else:
             QApplication.clipboard().setImage(content)
         self._confirm(f"Copied {what}")

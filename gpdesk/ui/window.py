@@ -166,11 +166,12 @@ class Window(QMainWindow):
         self.close()
 
     def present(self, on: bool) -> None:
-        """Enlarge the plot's text and lines, and a lesson's words, for a projector."""
+        """Enlarge the plot, its tabs and a lesson's words, for a projector."""
         magnification = _PRESENTATION if on else 1.0
         self.canvas.magnify(magnification)
         if self.explorer:
             self.explorer.view.magnify(magnification)
+        self.tabs.magnify(magnification**0.5)  # they have less room
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * magnification)
         for label in self.lesson.heading, self.lesson.text:
@@ -206,6 +207,7 @@ class Window(QMainWindow):
             worker.cancel()
         self.idle = all([worker.close(_PATIENCE) for worker in workers])  # noqa: C419 - close all
         self.recovery.close()
+        self.exports.leave_clipboard()
 
 
 def _column(*widgets: QWidget, margin: int, stretch: int) -> QWidget:

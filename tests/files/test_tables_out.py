@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from gpdesk.files.tables_out import clipboard_text, save_table
+from gpdesk.files.table_text import csv_pieces
+from gpdesk.files.tables_out import save_table
 from gpdesk.scene.table import Table
 from tests.scene.examples import column
 
@@ -29,7 +30,7 @@ def test_text_files_have_iso_dates_and_no_formulas(tmp_path, suffix, separator):
 
 
 def test_the_clipboard_gets_tabs_and_no_formulas():
-    assert clipboard_text(TABLE).startswith("when\t'=1+1 (µm)\tnote\n")
+    assert next(csv_pieces(TABLE, "\t")) == "when\t'=1+1 (µm)\tnote\n"
 
 
 def test_a_workbook_has_real_dates_from_1900_on_and_no_formulas(tmp_path):

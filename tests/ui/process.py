@@ -27,6 +27,13 @@ def close_while_training(user: Driver) -> None:
     user.window.close()
 
 
+def copy_and_close(user: Driver) -> None:
+    user.window.exports.copy_table(user.scene.table, "the rows")
+    wait_until(lambda: not user.busy)
+    user.window.close()
+    print(QApplication.clipboard().text(), end="", flush=True)
+
+
 def act() -> None:
     window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, Window))
     globals()[sys.argv[2]](Driver(window, patient=False))

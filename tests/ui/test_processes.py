@@ -37,6 +37,11 @@ def test_closing_during_training_exits_cleanly(launch, wave):
     assert "Traceback" not in errors
 
 
+def test_what_was_copied_outlasts_the_window_which_exits_cleanly(launch):
+    process = launch("copy_and_close")
+    assert (process.communicate(timeout=60)[0], process.returncode) == ("x\ty\n", 0)
+
+
 def test_work_is_offered_once_its_process_is_killed_and_not_before(launch, user):
     process = launch("edit")
     assert process.stdout.readline() == "kept\n"

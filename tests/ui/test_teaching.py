@@ -146,6 +146,17 @@ def test_presentation_mode_fills_the_plot_and_keeps_the_mouse_right(user):
     assert_allclose(user.points, [[3, -2]], atol=0.05)
 
 
+def test_presentation_mode_enlarges_a_tab_that_opens_later_and_keeps_the_mouse_right(primer):
+    primer.press("F5")
+    primer.click("Covariance")
+    pane = primer.window.tabs.pages["Covariance"].panes[0]
+    assert pane.transform().m11() > 1.2
+    view = pane.axes.visible
+    place = pane.axes.box.scenePos() + QPointF(view.across(2), view.down(-1))
+    primer.click(pane.viewport().mapTo(primer.window, pane.mapFromScene(place)))
+    assert_allclose(primer.scene.display.places, [2, -1], atol=0.2)
+
+
 def test_the_manual_opens_once(user):
     for _ in range(2):
         user.menu("Help", "Manual")

@@ -6,7 +6,8 @@ are imported on first use, so that the window can paint before pandas has loaded
 
 from pathlib import Path
 
-from gpdesk.files.reading.records import BLANK, Answer, Doubt, Progress, Reading, Skipped, Suspect
+from gpdesk.files.progress import Progress, unwatched
+from gpdesk.files.reading.records import BLANK, Answer, Doubt, Reading, Skipped, Suspect
 from gpdesk.scene.source import ReadOptions
 
 __all__ = [
@@ -32,11 +33,7 @@ SUFFIXES = (
 _UNSETTLED = ReadOptions()
 
 
-def _unwatched(_share: float) -> None:
-    pass
-
-
-def read(path: Path, options: ReadOptions = _UNSETTLED, progress: Progress = _unwatched) -> Reading:
+def read(path: Path, options: ReadOptions = _UNSETTLED, progress: Progress = unwatched) -> Reading:
     """Raises `InputError`, with a one-line cause, if the file holds no table that can be read."""
     from gpdesk.files.reading.formats import read_file
 
@@ -47,4 +44,4 @@ def read_text(text: str, options: ReadOptions = _UNSETTLED) -> Reading:
     """Reads a paste from a spreadsheet, which may be a single cell, row or column."""
     from gpdesk.files.reading.formats import read_paste
 
-    return read_paste(text, options, _unwatched)
+    return read_paste(text, options, unwatched)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from gpdesk.files.progress import Progress
 from gpdesk.files.reading import unpacking
 from gpdesk.files.reading.arrays import read_variables
 from gpdesk.files.reading.choice import chosen
@@ -12,7 +13,7 @@ from gpdesk.files.reading.dialect import find_separator
 from gpdesk.files.reading.limits import check_shape
 from gpdesk.files.reading.numpy_files import npy_variable, npz_variables
 from gpdesk.files.reading.page import Page
-from gpdesk.files.reading.records import Progress, Reading
+from gpdesk.files.reading.records import Reading
 from gpdesk.files.reading.text import Text
 from gpdesk.gp.errors import InputError
 from gpdesk.scene.source import ReadOptions

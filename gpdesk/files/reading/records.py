@@ -1,12 +1,9 @@
 """What a reading tells: the table, what was left out of it, and what only the user can settle."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from gpdesk.scene.source import ReadOptions
 from gpdesk.scene.table import Table
-
-Progress = Callable[[float], None]  # is told the share of the work that is done
 
 BLANK = "blank line"
 

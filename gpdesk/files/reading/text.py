@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
+from gpdesk.files.progress import Progress
 from gpdesk.files.reading.bulk import parse_in_bulk
 from gpdesk.files.reading.dialect import MOST_LINES_IN_A_ROW, split_rows
-from gpdesk.files.reading.records import Progress
 from gpdesk.files.reading.rows import Pattern, Piece, Row
 from gpdesk.files.reading.shapes import shapes_of
 from gpdesk.gp.cancel import checkpoint

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from gpdesk.files.progress import Progress
 from gpdesk.files.reading.choice import chosen
 from gpdesk.files.reading.page import Page, is_table
-from gpdesk.files.reading.records import Progress, Reading
+from gpdesk.files.reading.records import Reading
 from gpdesk.files.reading.unpacking import refusing_damage
 from gpdesk.files.reading.worksheet import Worksheet
 from gpdesk.gp.errors import InputError

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineSheet
 
+from gpdesk.files.progress import Progress
 from gpdesk.files.reading.bulk import seconds_of
 from gpdesk.files.reading.kinds import TEXT, VALUES, kinds_of
 from gpdesk.files.reading.limits import check_shape
-from gpdesk.files.reading.records import Progress
 from gpdesk.files.reading.rows import STORED, Pattern, Piece, Row
 from gpdesk.files.reading.shapes import Stored, Texts
 from gpdesk.gp.arrays import Array

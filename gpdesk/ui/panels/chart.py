@@ -6,13 +6,16 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.theme import Theme
 from gpdesk.ui.looks import small_font
+from gpdesk.ui.panels.stage import Stage
 
 
-class Chart(pg.PlotWidget):
+class Chart(Stage):
     restyled = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")})
+        super().__init__()
+        self.plotItem = pg.PlotItem(axisItems={side: Axis(side) for side in ("left", "bottom")})
+        self.setCentralItem(self.plotItem)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAntialiasing(True)

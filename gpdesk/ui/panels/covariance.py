@@ -36,7 +36,7 @@ class CovarianceTab(QWidget):
         self.joint: Joint | None = None
         self._cursor: float | None = None
         self._kernel, self._pair = Chart("The kernel's curve"), Chart("Joint Gaussian at two x")
-        self.curve, self.ellipse = self._kernel.plot(), self._pair.plot()
+        self.curve, self.ellipse = self._kernel.plotItem.plot(), self._pair.plotItem.plot()
         self.draws = pg.ScatterPlotItem(pen=None)
         self._pair.plotItem.addItem(self.draws)
         self.panes = [Pane(f"{name} covariance") for name in ("Prior", "Posterior")]

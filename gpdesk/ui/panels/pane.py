@@ -1,6 +1,5 @@
 """A coloured surface in a lower tab, which tells where it is pointed at and pressed."""
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
@@ -8,9 +7,10 @@ from gpdesk.drawing.maps import ColourBar
 from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import Theme
 from gpdesk.ui.looks import small_font
+from gpdesk.ui.panels.stage import Stage
 
 
-class Pane(pg.GraphicsView):
+class Pane(Stage):
     pointed = Signal(float, float)
     pressed = Signal()
     dragged = Signal(float, float)  # from the press onwards
@@ -36,7 +36,7 @@ class Pane(pg.GraphicsView):
         return Theme.of(self.palette())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        inside = self.axes.box.sceneBoundingRect().contains(event.position())
+        inside = self.axes.box.sceneBoundingRect().contains(self.place(event))
         if (
             inside
             and self.axes.isVisible()
@@ -50,7 +50,7 @@ class Pane(pg.GraphicsView):
     mouseDoubleClickEvent = mousePressEvent  # noqa: N815
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        view, at = self.axes.visible, QPointF(event.position() - self.axes.box.scenePos())
+        view, at = self.axes.visible, QPointF(self.place(event) - self.axes.box.scenePos())
         place = view.at(min(max(at.x(), 0), view.width), min(max(at.y(), 0), view.height))
         if self.axes.painting:
             (self.dragged if self._held else self.pointed).emit(*place)

@@ -1,6 +1,5 @@
 """The Parts tab: the search's ranked candidates, and the additive parts of the fit on the plot."""
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
@@ -23,6 +22,7 @@ from gpdesk.scene.parts import Decomposition, decomposed
 from gpdesk.ui.follower import Follower
 from gpdesk.ui.frames import Frames
 from gpdesk.ui.looks import configured, small_font
+from gpdesk.ui.panels.stage import Stage
 from gpdesk.ui.searcher import Searcher
 
 _STRIP_HEIGHT = 96  # at least; with many parts, their pictures scroll
@@ -52,7 +52,7 @@ class PartsTab(QWidget):
         self.text = configured(
             QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Parts"
         )
-        self._view, self.board = pg.GraphicsView(), Board()
+        self._view, self.board = Stage(), Board()
         self._view.setCentralItem(self.board)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.wheelEvent = QEvent.ignore  # the wheel scrolls

@@ -25,6 +25,7 @@ from gpdesk.ui.follower import Follower
 from gpdesk.ui.frames import Frames
 from gpdesk.ui.looks import configured, plain_label
 from gpdesk.ui.panels.choice import Choice
+from gpdesk.ui.panels.stage import Stage
 
 _JAGGED = 20  # pixels up and down for each one across: a line would then be slow, and alias
 _COLUMN = 3  # pixels
@@ -72,7 +73,7 @@ class ShapeTab(QWidget):
     def __init__(self, frames: Frames) -> None:
         super().__init__()
         self.slope: Slope | None = None
-        self._chart, self._axes = pg.GraphicsView(), Axes(pg.GraphicsWidget())
+        self._chart, self._axes = Stage(), Axes(pg.GraphicsWidget())
         self._axes.header.setFixedHeight(0)
         self._chart.setCentralItem(self._axes)
         configured(self._chart, accessibleName="Slope of the curve", acceptDrops=False)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from gpdesk.assets import asset
 from gpdesk.ui.keyboard import stops
 from gpdesk.ui.looks import configured
+from gpdesk.ui.panels.stage import Stage
 
 _SHARE = 0.42  # of the height, until the user moves the divider
 _OWN_SHARES = {"Covariance": 0.48, "Training": 0.48, "Parts": 0.54, "Truth": 0.1}
@@ -27,7 +28,7 @@ class Tabs(QWidget):
 
     def __init__(self, above: QWidget, pages: Mapping[str, Callable[[], QWidget]]) -> None:
         super().__init__()
-        self._builders = pages
+        self._builders, self._magnification = pages, 1.0
         self.pages: dict[str, QWidget] = {}
         self.buttons: dict[str, QToolButton] = {}
         self.entries: dict[str, QAction] = {}  # in the menu
@@ -78,6 +79,14 @@ class Tabs(QWidget):
         )
         button.setAccessibleDescription("There is a warning" * raised)
 
+    def magnify(self, magnification: float) -> None:
+        """The pages' text and pictures."""
+        self._magnification, font = magnification, self.font()
+        font.setPointSizeF(font.pointSizeF() * magnification)
+        self._stack.setFont(font)
+        for stage in self._stack.findChildren(Stage):
+            stage.magnify(magnification)
+
     def toggle(self, name: str) -> None:
         self.open(None if name in self.pages and self.pages[name].isVisible() else name)
 
@@ -86,6 +95,7 @@ class Tabs(QWidget):
         if name and name not in self.pages:
             self.pages[name] = self._builders[name]()
             self._stack.addWidget(self.pages[name])
+            self.magnify(self._magnification)
         if name:
             self._stack.setCurrentWidget(self.pages[name])
         for each, page in self.pages.items():  # only the open page has a say in the size

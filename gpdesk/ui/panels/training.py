@@ -23,7 +23,7 @@ class TrainingTab(QWidget):
         self._chart = Chart("Loss at each training step")
         self._chart.setToolTip(_MEANING)
         self._chart.tighten()
-        self.curve = self._chart.plot(symbol="o", symbolSize=6, antialias=True)
+        self.curve = self._chart.plotItem.plot(symbol="o", symbolSize=6, antialias=True)
         self.text = plain_label(wrap=True)
         self.map = LikelihoodMap(workspace, trainer, frames)
         row, column = QHBoxLayout(), QVBoxLayout(self)

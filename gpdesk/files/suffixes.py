@@ -1,0 +1,5 @@
+"""The kinds of file that gpdesk writes, as a file dialog names them. The first is the usual one."""
+
+TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
+FIGURE_FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
+REPORT_FORMATS = {".pdf": "PDF document", ".html": "Web page"}
