@@ -143,3 +143,12 @@ def test_without_a_fit_the_tabs_give_the_reason_and_no_old_verdict(user):
     user.settle()
     assert user.window.checker.checked is None
     assert "needs y above 0" in user.window.tabs.pages["Predict"].problem.text()
+
+
+def test_the_small_charts_follow_a_log_input(user):
+    user.paste("dose\ty\n" + "".join(f"{10.0 ** (i / 4)}\t{i + i % 2}\n" for i in range(13)))
+    user.window.workspace.edit("Log inputs", building.with_log_inputs, (0,))
+    user.click("Check")
+    residuals = user.window.tabs.pages["Check"].residuals
+    assert_allclose(residuals.points.getData()[0], np.arange(13) / 4)
+    assert residuals.plotItem.getAxis("bottom").tickStrings([3], 1, 1) == ["1000"]

@@ -36,7 +36,9 @@ class Chart(Stage):
     def theme(self) -> Theme:
         return Theme.of(self.palette())
 
-    def label(self, x: str, y: str, dates: bool = False) -> None:
+    def label(self, x: str, y: str, dates: bool = False, *, log_x: bool = False) -> None:
+        """With `log_x`, items are placed by the logarithm of x."""
+        self.plotItem.getAxis("bottom").use_logs(log_x)
         self.setBackground(self.theme.background)
         self.plotItem.getAxis("bottom").show_title(x, self.theme, dates)
         self.plotItem.getAxis("left").show_title(y, self.theme)

@@ -81,11 +81,11 @@ class CheckTab(QWidget):
         self.agreement.show_points(measured, checked.check.left_out.mean[rows], outside)
         self.agreement.guides[0].setPos((measured.mean(), measured.mean()))
         several = len(checked.measurements.inputs) > 1 or x.kind == "category"
-        along = checked.check.left_out.mean if several else checked.data.x[:, 0]
-        self.residuals.label(
-            "predicted" if several else x.label, "residual, in sd", x.kind == "date" and not several
-        )
-        self.residuals.show_points(along[rows], z, outside)
+        along = (checked.check.left_out.mean if several else checked.data.x[:, 0])[rows]
+        dates, log = x.kind == "date" and not several, checked.log_x and not several
+        title = "predicted" if several else x.label
+        self.residuals.label(title, "residual, in sd", dates, log_x=log)
+        self.residuals.show_points(np.log10(along) if log else along, z, outside)
         for guide, height in zip(self.residuals.guides, (-reach, reach), strict=True):
             guide.setPos(height)
         tallest = 1.1 * max(reach, float(np.abs(z).max()))

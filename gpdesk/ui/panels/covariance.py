@@ -165,10 +165,10 @@ class CovarianceTab(QWidget):
         x, theme, (a, b) = self._workspace.scene.measurements.x, self._kernel.theme, self.places
         cursor = a if self._cursor is None else self._cursor
         row = int(np.abs(found.x - cursor).argmin())
-        self._kernel.label(
-            x.label, "k(x, A)" if self._cursor is None else "k(x, cursor)", x.kind == "date"
-        )
-        self.curve.setData(found.x, found.prior.values[row], pen=pg.mkPen(theme.main, width=2))
+        log, title = found.view.log_x, "k(x, A)" if self._cursor is None else "k(x, cursor)"
+        self._kernel.label(x.label, title, x.kind == "date", log_x=log)
+        along = np.log10(found.x) if log else found.x
+        self.curve.setData(along, found.prior.values[row], pen=pg.mkPen(theme.main, width=2))
         self._kernel.plotItem.setYRange(min(0.0, found.prior.values.min()), found.prior.high)
         for pane, surface in zip(self.panes, (found.prior, found.posterior), strict=True):
             pane.axes.label_axes(x, x, theme)

@@ -96,6 +96,7 @@ class LikelihoodMap(QWidget):
         names = [
             wording.value_name(name)
             + (f" of {inputs[v.input].name}" if v.input is not None and inputs[1:] else "")
+            + " (log₁₀)" * (v.parameter.role == "position" and v.input in model.log_inputs)
             for name, v in zip(model.names, model.values, strict=True)
         ]
         if names != self._names:

@@ -50,6 +50,7 @@ class Slope:
     x: Array
     mean: Array
     band: Band
+    log_x: bool
     theme: Theme = LIGHT
 
     def paint(self, painter: QPainter, view: View) -> None:
@@ -132,7 +133,8 @@ class ShapeTab(QWidget):
         title = f"slope per {per}" if per else "slope"
         self._axes.label_axes(x, Column(title, Cells.of([])), theme)
         heights = padded(np.array([slope.band.low, slope.band.high]), 0.05)
-        self._axes.look_at(View(slope.x[0], slope.x[-1], *heights))
+        left, right = np.log10(slope.x[[0, -1]]) if slope.log_x else slope.x[[0, -1]]
+        self._axes.look_at(View(left, right, *heights, log_x=slope.log_x))
         self._axes.show_painting(self.slope)
         self._chart.setBackground(theme.background)
         self.no_slope.hide()
@@ -143,7 +145,9 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
     along = frame.subject.measurements.x
     x = span_grid(fit, *span.ends(along))
     slope = fit.slope(x)
-    return Slope(along, x, slope.mean, Band(*slope.interval(frame.level)))
+    return Slope(
+        along, x, slope.mean, Band(*slope.interval(frame.level)), bool(fit.model.log_inputs)
+    )
 
 
 def _features(frame: Frame, fit: Fit, span: Span) -> str:

@@ -56,7 +56,12 @@ class TrainingTab(QWidget):
         elif self._trainer.subject.mode != "trained":
             state = "Switch to Trained to learn the values from the points."
         elif trained and trained.finished:
-            state = "There is nothing to learn: add points, or unlock a value."
+            free = not all(value.held for value in trained.model.values)
+            state = (
+                "These values were learned with no record of the steps."
+                if free and len(self._trainer.subject.measurements.data())
+                else "There is nothing to learn: add points, or unlock a value."
+            )
         else:
             state = "Looking for a good start…"
         if (frame := self._frames.frame) and (fit := frame.fit) and len(fit.data):
