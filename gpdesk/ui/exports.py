@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CONFIRMATION_MS = 4000
+_CELL_BYTES = 27  # hold any number or date, with its tab
 
 
 class Exports(QObject):
@@ -87,6 +88,7 @@ class Exports(QObject):
         def work() -> QByteArray:
             """In pieces, since one string of a long table would stall the window as Qt took it."""
             text = QByteArray()
+            text.reserve(_CELL_BYTES * len(table) * len(table.columns))  # as would its growth
             for piece in csv_pieces(table, "\t", self.errand.report):
                 text.append(piece.encode())
             return text
