@@ -10,7 +10,9 @@ import numpy as np
 from gpdesk.gp.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.errors import InputError
+from gpdesk.gp.families import Gate
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernel import Kernel, Term
 from gpdesk.gp.paths import Paths
 from gpdesk.gp.posterior import Posterior
 from gpdesk.gp.prediction import deviations
@@ -89,8 +91,13 @@ def span_grid(fit: Fit, low: float | None, high: float | None) -> Array:
     if logs and low <= 0:
         raise InputError("On a log scale, the range must lie above 0.")
     width = np.log10(high / low) if logs else high - low
-    steps = _STEPS_PER_LENGTH * width / fit.model.kernel.finest_detail
-    if steps > _STEPS[1] * _STEPS_PER_LENGTH / 4:
+    kernel = fit.model.kernel
+    steps = _STEPS_PER_LENGTH * width / kernel.finest_detail
+    # A sudden change lies in one step of the grid, and spoils no other.
+    ungated = (
+        Term(tuple(f for f in t.factors if not isinstance(f.family, Gate))) for t in kernel.terms
+    )
+    if width / Kernel(tuple(ungated)).finest_detail > _STEPS[1] / 4:
         raise InputError("The curve has too much detail over this range. Choose a shorter one.")
     return (np.geomspace if logs else np.linspace)(low, high, int(np.clip(steps, *_STEPS)) + 1)
 

@@ -180,3 +180,9 @@ def test_a_candidate_on_a_map_shows_its_mean_even_from_prior():
     scene = scene_of(table_of(a=[0, 1], b=[1, 0], y=[1, 2]), Roles((0, 1), 2))
     frame = Renderer().render(replace(scene, mode="prior"), scene.manual, View())
     assert "mean" in frame.maps.surfaces[0].title
+
+
+def test_a_sudden_step_has_an_area():
+    x = np.arange(101.0)
+    fit = gpdesk.fit(x, 2.0 * (x > 30), kernel="after(at=30.5, width=0.001)", noise=0.01)
+    assert fit.features().area.value == pytest.approx(2 * 69.5, abs=0.05)

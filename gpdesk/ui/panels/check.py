@@ -16,7 +16,7 @@ from gpdesk.ui.looks import configured, plain_label
 from gpdesk.ui.panels.chart import Chart
 from gpdesk.ui.workspace import Workspace
 
-_NOTHING = "Add points in Manual or Trained, and the fit is checked here."
+_NOTHING = "Once there is a fit to some points, in Manual or Trained, it is checked here."
 
 
 class CheckTab(QWidget):
