@@ -45,11 +45,13 @@ def read_project(options: Namespace) -> Project:
                 teaching.go_to_step(saved.scene, len(lesson.steps) - 1), lesson.steps[-1].view
             )
         scene = saved.scene
-        if options.x or options.y or options.error or options.error_kind:
-            scene = edits.with_roles(scene, _roles(scene.table, options, scene.measurements.roles))
+        own = scene.measurements.roles
+        if (roles := _roles(scene.table, options, own)) != own:
+            scene = edits.with_roles(scene, roles)
             saved = Project(scene)
         changed = _with_model(scene, options)
-        return saved if changed is scene else Project(changed, saved.view)
+        view = saved.view if changed.display.logs == scene.display.logs else None
+        return saved if changed is scene else Project(changed, view)
     settled = _read_options(options)
     reading = read(options.file, settled)
     try:
@@ -112,7 +114,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
         raise InputError(f"Choose the columns with --x and --y. {_listing(table)}")
     if options.error_kind and error is None:
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")
-    roles = Roles(x, y, error, options.error_kind or (saved.error_kind if saved else "sd"))
+    kind = saved.error_kind if saved and error == saved.error else "sd"
+    roles = Roles(x, y, error, options.error_kind or kind)
     if len(set(roles.columns)) < len(roles.columns):
         raise InputError(f"--x, --y and --error must be different columns. {_listing(table)}")
     return roles

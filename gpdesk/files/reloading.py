@@ -1,6 +1,6 @@
 """Reload: bring a scene up to date with its file."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gpdesk.files.importing import digest
 from gpdesk.files.reading import Reading
-from gpdesk.gp.arrays import Array
+from gpdesk.gp.arrays import Array, Indices
 from gpdesk.gp.errors import InputError
 from gpdesk.scene import wording
 from gpdesk.scene.cells import Cells
@@ -54,15 +54,18 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     values = {}
     counted = Column("row", Cells.of(np.arange(len(new)) + 1.0))  # which is not in the file
     for i, (ours, theirs) in enumerate(zip(table.columns, (*new.columns, counted), strict=False)):
-        fresh = replace(theirs, cells=Cells.of(ours.scaling(theirs.values[first:])))
+        fresh = replace(theirs, cells=Cells.of(ours.scaling(theirs.values)))
         values[i] = fresh.values
         if ours.kind == "category":
             merged, values[i] = _merged_levels(ours, fresh)
             table = table.with_column(i, merged)
-    table = table.extended(len(new) - first, values)
+    if grown and len(table) > first:
+        in_file = table.without(np.arange(len(table))).extended(len(new), values)
+        table = table.without(_typed_ahead(table, in_file, first, scene.measurements.roles))
+    table = table.extended(len(new) - first, {i: cells[first:] for i, cells in values.items()})
     if not grown:
-        in_file = sorted(used & set(range(len(new.columns))))
-        table = _with_uses_of(scene.table, table, in_file, len(new))
+        compared = sorted(used & set(range(len(new.columns))))
+        table = _with_uses_of(scene.table, table, compared, len(new))
     table = _without_done(table, scene.measurements.roles, len(new) - first)
     source = replace(source, rows=len(new), digest=digest(new, len(new)))
     sentence = (
@@ -87,6 +90,17 @@ def _merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
     recode = np.array([*(levels[level] for level in theirs.levels), np.nan])
     codes = np.nan_to_num(theirs.values, nan=-1).astype(int)
     return replace(ours, levels=tuple(levels)), recode[codes]
+
+
+def _typed_ahead(table: Table, file: Table, first: int, roles: Roles) -> Indices:
+    """The rows that were typed in before the file gained them, from its row `first` on."""
+    ours, theirs = (_keys(each, [*roles.x, roles.y], table) for each in (table, file))
+    gained = np.unique(theirs[first:])
+    rows = np.flatnonzero(np.isin(ours, gained) & (table.uses.array != Use.PENDING))
+    before = Counter(theirs[:first][np.isin(theirs[:first], gained)].tolist())
+    surplus = (Counter(ours[rows].tolist()) - before) & Counter(theirs[first:].tolist())
+    typed = (rows[ours[rows] == np.void(key)][-count:] for key, count in surplus.items())
+    return np.sort(np.concatenate([rows[:0], *typed]))
 
 
 def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> Table:
@@ -127,8 +141,10 @@ def _without_done(table: Table, roles: Roles, fresh: int) -> Table:
     x = np.column_stack([table.columns[i].values for i in roles.x])
     first = len(table) - fresh
     unclaimed, done = np.isfinite(table.columns[roles.y].values[first:]), []
+    scalings = [table.columns[i].scaling for i in roles.x]
+    rounding = np.array([_SAME * abs(each.shift * each.factor) for each in scalings])
     for row in pending:
-        same = unclaimed & np.isclose(x[first:], x[row], _SAME, 0).all(axis=1)
+        same = unclaimed & np.isclose(x[first:], x[row], _SAME, rounding).all(axis=1)
         if same.any():
             unclaimed[same.argmax()] = False
             done.append(row)

@@ -172,7 +172,10 @@ def _heights(best: Trial, points: Array) -> Array:
         np.add(kernel, basis @ basis.T, out=bordered[:, :n, :n])
         jitter = 1e-14 * n * bordered[:, rows, rows].max(axis=1, keepdims=True)
         bordered[:, rows, rows] += problem.variances(batch[:, -1:]) + jitter
-        factor = np.linalg.cholesky(bordered)
+        try:
+            factor = np.linalg.cholesky(bordered)
+        except np.linalg.LinAlgError:
+            raise NumericalError("These values are too far from the scale of the data.") from None
         misfit = (factor[:, n, :n] ** 2).sum(axis=1)
         heights.append(-misfit / 2 - np.log(factor[:, rows, rows]).sum(axis=1))
     return np.where(inside, np.concatenate(heights) + space.log_prior(points), -1e300)

@@ -81,7 +81,8 @@ def _step(slope: Array, curvature: Array, radius: float) -> Array:
         length = np.sqrt(step @ step)
         if length <= 1.05 * radius:
             break
-        bends = bends + (length / radius - 1) * length**2 / (step @ (step / bends))
+        way = step / length
+        bends = bends + (length / radius - 1) / (way @ (way / bends))
     return np.asarray(axes @ step)
 
 

@@ -47,7 +47,7 @@ def cloud(measurements: Measurements, view: View, among: Indices | None = None) 
         shown = shown & (x >= view.ends[0]) & (x <= view.ends[1]) & (y >= low) & (y <= high)
     rows = np.flatnonzero(shown)
     if len(rows) <= MAX_MARKERS:
-        errors = measurements.errors
+        errors = measurements.bars
         return Markers(rows, x[rows], y[rows], None if errors is None else errors[rows], uses[rows])
     shape = view.height + 1, view.width + 1
     cells = np.empty(len(rows), np.intp)

@@ -103,8 +103,11 @@ def _spread_values(column: Column) -> Array:
 def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     """The error bars, the plan and the setting go on meaning the same."""
     roles, table = scene.measurements.roles, _scaled(scene.table, index, scaling, unit)
+    if scene.truth and index in (*roles.x, roles.y):
+        raise InputError("The true function is in the present units. Remove it before scaling.")
     if index == roles.y and roles.error is not None:
-        table = _scaled(table, roles.error, Scaling(0.0, scaling.factor), unit)
+        lag = table.columns[index].scaling.factor / table.columns[roles.error].scaling.factor
+        table = _scaled(table, roles.error, Scaling(0.0, lag), unit)
     new = table.columns[index]
     if index in (roles.x[j] for j in scene.model.log_inputs) and (new.values <= 0).any():
         raise InputError(f"“{new.name}” is on a log scale, so it must stay above 0.")

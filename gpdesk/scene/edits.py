@@ -34,6 +34,10 @@ def with_measurements(scene: Scene, measurements: Measurements) -> Scene:
 def with_roles(scene: Scene, roles: Roles) -> Scene:
     """An input that stays keeps its log scale, its values and its terms, wherever it moves."""
     before, measurements = scene.measurements.roles, measured(scene.table, roles)
+    if roles.y != before.y:  # a pending run may have this result already
+        done = (scene.table.uses.array == Use.PENDING) & measurements.complete
+        table = measurements.table.with_use(np.flatnonzero(done), Use.FITTED)
+        measurements = replace(measurements, table=table)
     moved = {j: roles.x.index(i) for j, i in enumerate(before.x) if i in roles.x}
     logs = tuple(sorted(moved[j] for j in scene.model.log_inputs if j in moved))
     model = replace(scene.model, log_inputs=logs)

@@ -31,6 +31,12 @@ class Frame:
     at_setting: Prediction | None = None
     lines: tuple[Line, ...] = ()
     truth_held: float | None = None
+    failed: bool = False  # whether the problem is that of the main curve
+
+    @property
+    def whole(self) -> bool:
+        """As a draft is not."""
+        return bool(self.fit or self.failed)
 
     @property
     def main(self) -> Curve | None:
@@ -74,17 +80,20 @@ class Renderer:
             wanted.append(("manual", scene.manual, "Manual"))
         wanted.append(("main", subject, name or subject.mode.capitalize()))
         self._fits = {s: self._fits[s] for _, s, _ in wanted if s in self._fits}
-        fits, problem = [], ""
+        fits, problem, failed = [], "", False
         for role, each, label in wanted:
             if not comparable(each, subject):
                 problem = f"“{label}” was fitted to other inputs or units, so it is not drawn."
                 continue
             try:
                 fit, remark = self._fit(each, draft and role == "main")
-                fits.append((label + remark if role == "main" else label, role, fit))
+                remark = remark if role == "main" else _other_columns(each, subject)
+                fits.append((label + remark, role, fit))
             except InputError as error:
-                problem = str(error) if role == "main" else f"{label}: {error}"
-        frame = Frame(subject, scene.display.level, (), self._fits.get(subject), problem)
+                failed = role == "main"
+                problem = str(error) if failed else f"{label}: {error}"
+        main = self._fits.get(subject)
+        frame = Frame(subject, scene.display.level, (), main, problem, failed=failed)
         if scene.several:
             return _across_inputs(frame, replace(scene, mode=subject.mode), fits)
         return _along(frame, scene, fits, view)
@@ -116,6 +125,12 @@ def _across_inputs(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]]
         if scene.mapped:
             return replace(frame, maps=maps(scene, label, main))
     return replace(frame, slices=slices(scene, fits))
+
+
+def _other_columns(pinned: Subject, shown: Subject) -> str:
+    own, roles = pinned.measurements, shown.measurements.roles
+    same = (own.roles.x, own.roles.y) == (roles.x, roles.y)
+    return "" if same else f" ({own.y.name} against {', '.join(c.name for c in own.inputs)})"
 
 
 def comparable(one: Subject, other: Subject) -> bool:

@@ -83,17 +83,23 @@ class Measurements:
         return self.table.columns[self.roles.y]
 
     @property
-    def errors(self) -> Array | None:
-        """As standard deviations of y, scaled as y was.
-
-        A standard error is one already, where y is a mean.
-        """
+    def bars(self) -> Array | None:
+        """The error bars as they were given, but scaled as y was, whatever their own scaling."""
         if self.roles.error is None:
             return None
         column = self.table.columns[self.roles.error]
-        own, factor = column.scaling, self.y.scaling.factor
-        bars = column.values * (factor / own.factor) + own.shift * factor
-        return bars / deviations(0.95) if self.roles.error_kind == "95" else bars
+        own = column.scaling
+        given = column.values / own.factor + own.shift
+        given[np.abs(given) < 1e-14 * abs(own.shift)] = 0  # or rounding could make it negative
+        return given * self.y.scaling.factor
+
+    @property
+    def errors(self) -> Array | None:
+        """As standard deviations of y. A standard error is one already, where y is a mean."""
+        bars = self.bars
+        return (
+            bars / deviations(0.95) if bars is not None and self.roles.error_kind == "95" else bars
+        )
 
     @property
     def complete(self) -> Mask:

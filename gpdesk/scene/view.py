@@ -81,7 +81,7 @@ def around(
     log_y: bool = False,
 ) -> View:
     """A view that holds every point that its axes can show, and the heights in `also`."""
-    shown, errors = measurements.complete, measurements.errors
+    shown, errors = measurements.complete, measurements.bars
     x, y = measurements.x.coordinates, measurements.y.values
     for values, log in (x, log_x), (y, log_y):
         shown = shown & (values > 0) if log else shown

@@ -51,8 +51,7 @@ class Follower(QObject):
 
     def _follow(self) -> None:
         frame = self._frames.frame if self._live else self._frames.settled
-        whole = frame and (frame.fit or frame.problem)
-        asked = frame and whole and (frame.subject, frame.level, self._question)
+        asked = frame and frame.whole and (frame.subject, frame.level, self._question)
         if asked == self._asked:
             return
         if not self._live:

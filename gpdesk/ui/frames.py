@@ -58,8 +58,7 @@ class Frames(QObject):
         """The frame, if it shows the current scene's final curve."""
         final = not (self._trainer.worker.busy or self._workspace.gesture)
         frame = self.frame
-        whole = frame and (frame.fit or frame.problem)  # and not a draft
-        return frame if final and frame and whole and frame.subject == self.subject else None
+        return frame if final and frame and frame.whole and frame.subject == self.subject else None
 
     def preview(self, subject: Subject | None, *, draft: bool) -> None:
         self._preview, self._searching = subject, draft and subject is not None

@@ -181,7 +181,8 @@ class Window(QMainWindow):
 
     def _show_step(self, step: Step) -> None:
         self.tabs.open(step.tab if step.tab in self.tabs.buttons else None)
-        self.canvas.look_at(step.view)
+        if step.scene.display.logs == self.workspace.scene.display.logs:  # Undo may differ
+            self.canvas.look_at(step.view)
         self.lesson.take_focus()
 
     def _set_stage(self, scene: Scene) -> None:

@@ -325,3 +325,12 @@ def test_another_y_or_transform_leaves_behind_what_was_in_the_old_units(run, fit
         fit("wide.csv --x a --y b --noise 3")["sd_observed"]
     )
     assert fit("old.gpdesk --transform log")["parameters"]["noise"] < 1
+
+
+def test_a_projects_own_columns_keep_its_values_and_new_bars_are_standard_deviations(run, fit):
+    project.save(Path("blank.gpdesk"), Project(replace(primer(), model=Scene.blank().model)))
+    assert fit("blank.gpdesk --y y")["parameters"] == fit("blank.gpdesk")["parameters"]
+    run("fit wide.csv --x a --y y --error b --error-kind 95 --out wide.gpdesk")
+    assert fit("wide.gpdesk --error e")["sd"] == pytest.approx(
+        fit("wide.csv --x a --y y --error e")["sd"]
+    )

@@ -94,3 +94,10 @@ def test_masks_outlast_a_rewrite_after_two_scalings():
     result = reloaded(scene, read_text(text.replace("14.43,", "14.44,")))
     assert "read again" in result.sentence
     assert result.scene.table.uses.array.tolist() == [Use.MASKED] * 20 + [0] * 20
+
+
+def test_a_result_that_was_typed_and_then_logged_counts_once_but_a_replicate_twice():
+    scene = edits.add_pending(opened(LOG, Roles()), np.array([[20.0]]))
+    scene = columns.type_cells(scene, 2, 1, [["7"]])
+    data = reloaded(scene, read_text(LOG + "10,6,b\n20,7,c\n")).scene.measurements.data()
+    assert data.y.tolist() == [5, 6, 6, 7]

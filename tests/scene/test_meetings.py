@@ -186,3 +186,34 @@ def test_a_sudden_step_has_an_area():
     x = np.arange(101.0)
     fit = gpdesk.fit(x, 2.0 * (x > 30), kernel="after(at=30.5, width=0.001)", noise=0.01)
     assert fit.features().area.value == pytest.approx(2 * 69.5, abs=0.05)
+
+
+def test_a_draft_is_not_taken_for_a_failure_because_of_a_pin():
+    scene = line(range(7000))
+    scene = columns.standardise(edits.pin(scene, scene.manual), 1)
+    draft = Renderer().render(scene, scene.manual, View(), draft=True)
+    assert draft.problem
+    assert not draft.whole
+
+
+def test_a_pin_of_other_columns_names_them():
+    scene = scene_of(table_of(x=[0, 1], a=[1, 2], b=[3, 5]))
+    frame = frame_of(edits.with_roles(edits.pin(scene, scene.manual), Roles(y=2)))
+    assert frame.curves[0].label.endswith("(a against x)")
+
+
+def test_error_bars_that_are_chosen_between_two_scalings_catch_up():
+    scene = columns.standardise(scene_of(table_of(x=[0, 1], y=[100, 300], sd=[0, 20])), 1)
+    scene = columns.scale_to(edits.with_roles(scene, Roles(error=2)), 1, 0, 1)
+    assert_allclose([scene.table.columns[2].values, scene.measurements.errors], [[0, 0.1]] * 2)
+
+
+def test_pending_runs_that_have_the_newly_chosen_y_are_fitted():
+    scene = edits.add_pending(scene_of(table_of(x=[0, 1], a=[1, 2], b=[3, 5])), np.array([[2.0]]))
+    scene = edits.with_roles(columns.type_cells(scene, 2, 2, [["7"]]), Roles(y=2))
+    assert scene.measurements.data().y.tolist() == [3, 5, 7]
+
+
+def test_columns_are_not_scaled_away_from_a_true_function():
+    with pytest.raises(InputError, match="true function"):
+        columns.standardise(teaching.type_truth(line(range(5)), "x + 1"), 1)

@@ -103,7 +103,8 @@ def test_error_bars_can_be_declared_as_half_widths(user):
     user.choose("Error column", "c")
     user.choose("Kind of error bar", "95% half-width")
     user.click("Open")
-    assert_allclose(user.picture.cloud.errors, [1, 2, 1], rtol=1e-4)
+    assert_allclose(user.picture.frame.fit.data.error, [1, 2, 1], rtol=1e-4)
+    assert_allclose(user.picture.cloud.errors, [1.96, 3.92, 1.96])
 
 
 def test_cancelling_the_preview_keeps_the_scene(primer):

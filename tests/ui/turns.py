@@ -23,6 +23,7 @@ class Turns:
         for name in "_outcome", "post":
             monkeypatch.setattr(Worker, name, self._gated(getattr(Worker, name)))
         monkeypatch.setattr(QTimer, "start", lambda timer: start(timer, _NEVER))
+        monkeypatch.setattr(QTimer, "setInterval", lambda _timer, _interval: None)
         for timer in self._timers():
             timer.start()
 

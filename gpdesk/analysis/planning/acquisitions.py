@@ -97,6 +97,7 @@ class Learning(_Modelled):
         belief = self._belief
         scatter = np.sqrt(outlook.rest + belief.noise(outlook))
         shifts = belief.covariance(outlook, self._witnesses) / scatter[..., None]
+        shifts = shifts.clip(-1e150, 1e150)  # so that rounding's squares stay finite
         # The setting is its own witness too, for detail that is finer than their spacing.
         fall = (shifts**2).sum(axis=2) + (outlook.rest / scatter) ** 2
         return np.asarray(np.log(belief.weights @ fall + 1e-300))
