@@ -19,8 +19,8 @@ def round_magnitudes(low: float, high: float, most: float) -> list[float]:
     room, short = most / (high - low), high - low < 2.5  # where powers alone may give one label
     digits = (1, 2, 5) if room > 3 else (1, 3) if short and room > 1.1 else (1,)
     powers = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
-    ticks = (digit * 10.0**power for power in powers for digit in digits)
-    return [tick for tick in ticks if low <= math.log10(tick) <= high]
+    low, high = max(low, -300), min(high, 300)  # no double lies much further out
+    return [d * 10.0**p for p in powers for d in digits if low <= p + math.log10(d) <= high]
 
 
 def round_values(low: float, high: float, most: int, *, log: bool) -> list[float]:

@@ -3,6 +3,7 @@ import pytest
 from gpdesk import InputError
 from gpdesk.gp import formula
 from gpdesk.scene import wording
+from gpdesk.scene.ticks import round_magnitudes
 from tests.scene.examples import column
 
 LENGTH = formula.parse("rbf").values[0].parameter
@@ -46,3 +47,7 @@ def test_lengths_along_dates_are_shown_in_a_fitting_unit():
 def test_unclear_text_is_refused(text):
     with pytest.raises(InputError):
         wording.read_value(text, LENGTH, DATES)
+
+
+def test_a_small_axis_over_very_many_decades_has_ticks_that_are_doubles():
+    assert round_magnitudes(-200, 200, 1) == [1.0]

@@ -1,7 +1,9 @@
 """Lets a seed decide when workers and timers run, so that a failure can be run again."""
 
+import sys
 import threading
 import time
+import traceback
 
 from PySide6.QtCore import QTimer, QTimerEvent
 from PySide6.QtWidgets import QApplication
@@ -63,5 +65,9 @@ class Turns:
             with worker._wake:
                 if worker in self._gates or not (worker._running or worker._waiting):
                     return
-            assert time.monotonic() < deadline, "a worker hangs"
+            assert time.monotonic() < deadline, f"a worker hangs:\n{_stack(worker)}"
             time.sleep(1e-4)
+
+
+def _stack(worker):
+    return "".join(traceback.format_stack(sys._current_frames()[worker._thread.ident]))
