@@ -18,6 +18,7 @@ from gpdesk.gp.varying import Profile
 
 _ROUNDS = 25
 _SETTLED = 0.02  # the root mean square change in the rows' log variances
+_STALLED = 0.9  # of the last change
 LEAST_ROWS = 5  # fewer cannot tell an outlier, or a change in the noise
 _OUTLIER_SCALE = 8.0  # outliers are taken to be Cauchy, this many standard deviations wide
 MEDIAN_SIZE = 0.6745  # of a standard normal
@@ -28,11 +29,19 @@ def weighed(model: Model, data: Data) -> Posterior:
     posterior = Posterior(model, Problem.of(model.mean, data))
     if not (model.varying or model.robust) or len(data) < LEAST_ROWS:
         return posterior
+    pace, last = 1.0, np.inf
     for _ in range(_ROUNDS):
-        before, posterior = posterior, Posterior(model, reweighed(posterior))
-        change = np.log(posterior.variances / before.variances)
-        if change @ change < _SETTLED**2 * len(change):
+        before, problem = posterior, reweighed(posterior)
+        old, new = before.problem.discount, problem.discount
+        if pace < 1 and old is not None and new is not None:
+            problem = replace(problem, discount=old + pace * (new - old))
+        posterior = Posterior(model, problem)
+        change = float(np.sqrt(np.mean(np.log(posterior.variances / before.variances) ** 2)))
+        if change < _SETTLED:
             break
+        if change > _STALLED * last:  # neighbours that accuse each other would do so by turns
+            pace /= 2
+        last = change
     return posterior
 
 

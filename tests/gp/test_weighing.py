@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gpdesk
+from gpdesk.gp import weighing
 from tests import reference
 
 GRID = np.linspace(0.05, 0.95, 19)
@@ -116,3 +117,13 @@ def test_a_robust_fit_withstands_one_astronomical_value():
     x, y = sine(40)
     y[0] = 1e80
     assert list(gpdesk.fit(x, y, robust=True).outliers) == [0]
+
+
+def test_rows_that_accuse_each_other_settle_whatever_the_limit_on_rounds(monkeypatch):
+    x, y = sine(200)
+    held = {"kernel": "matern12(length=1, amplitude=1)", "noise": 0.02, "robust": True}
+    means = []
+    for rounds in 24, 25:
+        monkeypatch.setattr(weighing, "_ROUNDS", rounds)
+        means.append(gpdesk.fit(x, y, **held).predict(x).mean)
+    assert_allclose(*means)
