@@ -18,7 +18,8 @@ from gpdesk.gp.varying import Profile
 
 _ROUNDS = 25
 _SETTLED = 0.02  # the root mean square change in the rows' log variances
-_STALLED = 0.9  # of the last change
+_CIRCLING = 14  # rounds
+_UNDONE = 0.5  # of the last change: a round that takes back more has overshot
 LEAST_ROWS = 5  # fewer cannot tell an outlier, or a change in the noise
 _OUTLIER_SCALE = 8.0  # outliers are taken to be Cauchy, this many standard deviations wide
 MEDIAN_SIZE = 0.6745  # of a standard normal
@@ -29,17 +30,18 @@ def weighed(model: Model, data: Data) -> Posterior:
     posterior = Posterior(model, Problem.of(model.mean, data))
     if not (model.varying or model.robust) or len(data) < LEAST_ROWS:
         return posterior
-    pace, last = 1.0, np.inf
-    for _ in range(_ROUNDS):
+    pace, last = 1.0, np.zeros(len(data))
+    for done in range(_ROUNDS):
         before, problem = posterior, reweighed(posterior)
         old, new = before.problem.discount, problem.discount
         if pace < 1 and old is not None and new is not None:
             problem = replace(problem, discount=old + pace * (new - old))
         posterior = Posterior(model, problem)
-        change = float(np.sqrt(np.mean(np.log(posterior.variances / before.variances) ** 2)))
-        if change < _SETTLED:
+        change = np.log(posterior.variances / before.variances)
+        if change @ change < _SETTLED**2 * len(change):
             break
-        if change > _STALLED * last:  # neighbours that accuse each other would do so by turns
+        # Neighbours may accuse each other by turns, or in a longer circle.
+        if change @ last < -_UNDONE * (last @ last) or done >= _CIRCLING:
             pace /= 2
         last = change
     return posterior

@@ -120,7 +120,7 @@ def test_a_robust_fit_withstands_one_astronomical_value():
 
 
 def test_rows_that_accuse_each_other_settle_whatever_the_limit_on_rounds(monkeypatch):
-    x, y = sine(200)
+    x, y = sine(200, seed=1)
     held = {"kernel": "matern12(length=1, amplitude=1)", "noise": 0.02, "robust": True}
     means = []
     for rounds in 24, 25:

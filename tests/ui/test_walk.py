@@ -19,7 +19,7 @@ from gpdesk.files import project
 from gpdesk.files.records import Records
 from gpdesk.scene.frame import fit_of
 from gpdesk.ui.panels.choice import Choice
-from tests.ui.driver import RIGHT, SHIFT, wait_until
+from tests.ui.driver import RIGHT, SHIFT
 from tests.ui.turns import Turns
 
 STEPS = int(os.environ.get("GPDESK_WALK_STEPS", "250"))
@@ -32,6 +32,7 @@ KEYS = (
 )
 TEXTS = "0", "1", "0.03", "1e-6", "250", "-2", "1e80", "", "a", "rbf + linear", "x^2", "2; 3"
 NEEDS_A_FILE = "Save…", "Open…", "Choose a file…", "Examples", "Rows", "Columns"
+MAX_ROUNDS = 500  # of turns, for the work to end: unlike seconds, the same on any machine
 MAX_FACTORS = 3  # beyond that the walk would spend its time in training
 
 
@@ -168,8 +169,12 @@ class Walker:
         self.let_work_finish()
 
     def let_work_finish(self):
-        wait_until(lambda: self.turns.deal(haste=50) or not self.user.busy)
-        self.user.settle()
+        for _ in range(MAX_ROUNDS):
+            self.turns.deal(haste=50)
+            self.user.settle()
+            if not self.user.busy:
+                return
+        pytest.fail("the work never ends")
 
     def assert_nothing_is_stale(self):
         frame, scene = self.window.frames.frame, self.user.scene
