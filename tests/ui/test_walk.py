@@ -65,7 +65,8 @@ class Walker:
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
         self.close_what_opened()
-        self.random.choice(acts)()
+        if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
+            self.random.choice(acts)()
         self.turns.deal()
         scene = self.user.scene
         if sum(len(term.factors) for term in scene.model.kernel.terms) > MAX_FACTORS:
