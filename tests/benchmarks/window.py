@@ -307,7 +307,7 @@ def launch(folder: Path) -> None:
     report("launch to first paint", ours, bare, 1.5)
 
 
-@patch("tests.ui.driver._PATIENCE", 300)  # a million rows, on a busy machine
+@patch("tests.ui.driver.PATIENCE", 300)  # a million rows, on a busy machine
 def main() -> None:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
