@@ -23,7 +23,7 @@ class Blocks:
 def held_out_blocks(fit: Fit, level: float) -> Blocks | None:
     """At the fit's best values. None unless the data are a dense series."""
     data = fit.best.problem.data
-    if data.dimensions > 1 or data.levels or len(data.sites) < _DENSE:
+    if not data.is_series or len(data.sites) < _DENSE:
         return None
     place = 0.5 + (data.x[:, 0] - data.centre[0]) / data.span[0]
     inside = np.any([np.abs(place - middle) < _LENGTH / 2 for middle in _MIDDLES], axis=0)

@@ -79,7 +79,7 @@ def features(
 def span_grid(fit: Fit, low: float | None, high: float | None) -> Array:
     """Even steps that resolve the curve between two x, by default the ends of the data."""
     data = fit.data
-    if data.dimensions > 1 or data.levels:
+    if not data.is_series:
         raise InputError("This needs a fit with one input, of numbers or dates.")
     if not len(data) and None in (low, high):
         raise InputError("With no points, give both ends of the range.")

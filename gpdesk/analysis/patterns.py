@@ -70,8 +70,7 @@ def cycle_finding(
     """Wrong scatter spoils the whole band, which outranks a cycle that only the gaps lack."""
     problem = fit.best.problem
     data = problem.trusted.data
-    series = data.dimensions == 1 and not data.levels and len(data.sites) >= _LEAST_SITES
-    if not (series and problem.trusted.unexplained):
+    if not data.is_series or len(data.sites) < _LEAST_SITES or not problem.trusted.unexplained:
         return None
     x, z = data.x[:, 0], np.delete(z, fit.outliers)
     search = _CycleSearch(fit, data)

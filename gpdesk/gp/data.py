@@ -44,6 +44,11 @@ class Data:
         return int(self.x.shape[1])
 
     @property
+    def is_series(self) -> bool:
+        """Whether there is one input, of numbers or dates."""
+        return self.dimensions == 1 and not self.levels
+
+    @property
     def categorical(self) -> Mask:
         """For each input."""
         return np.array(self.levels or [0] * self.dimensions) > 0

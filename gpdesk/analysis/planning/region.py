@@ -128,7 +128,7 @@ def _axis(fit: Fit, j: int, name: str, bounds: Any, step: Any, allowed: Any) -> 
 def hill_width(fit: Fit) -> float | None:
     """As modelled, for a series that is long enough to show many hills; otherwise None."""
     data = fit.best.problem.data
-    if data.dimensions > 1 or data.levels or len(data.sites) < _LONG:
+    if not data.is_series or len(data.sites) < _LONG:
         return None
     return float(np.clip(fit.model.kernel.finest_detail, data.gaps[1, 0], data.span[0]))
 
