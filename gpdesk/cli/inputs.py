@@ -46,7 +46,8 @@ def read_project(options: Namespace) -> Project:
             )
         scene = saved.scene
         own = scene.measurements.roles
-        if (roles := _roles(scene.table, options, own)) != own:
+        chosen = options.x or options.y or options.error or options.error_kind
+        if chosen and (roles := _roles(scene.table, options, own)) != own:
             scene = edits.with_roles(scene, roles)
             saved = Project(scene)
         changed = _with_model(scene, options)

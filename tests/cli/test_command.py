@@ -334,3 +334,10 @@ def test_a_projects_own_columns_keep_its_values_and_new_bars_are_standard_deviat
     assert fit("wide.gpdesk --error e")["sd"] == pytest.approx(
         fit("wide.csv --x a --y y --error e")["sd"]
     )
+
+
+def test_a_project_that_uses_a_column_twice_is_fitted_as_it_was_saved(fit):
+    scene = primer()
+    twice = replace(scene.measurements, roles=replace(scene.measurements.roles, error=1))
+    project.save(Path("twice.gpdesk"), Project(replace(scene, measurements=twice)))
+    assert fit("twice.gpdesk")["rows"] == 4
