@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSplitter,
     QStackedWidget,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -80,7 +81,11 @@ class Tabs(QWidget):
         button.setAccessibleDescription("There is a warning" * raised)
 
     def magnify(self, magnification: float) -> None:
-        """The pages' text and pictures."""
+        """The pages' text, columns and pictures."""
+        growth = magnification / self._magnification
+        for table in self._stack.findChildren(QTableView):
+            for column in range(table.model().columnCount()):
+                table.setColumnWidth(column, round(table.columnWidth(column) * growth))
         self._magnification, font = magnification, self.font()
         font.setPointSizeF(font.pointSizeF() * magnification)
         self._stack.setFont(font)
