@@ -15,6 +15,7 @@ from gpdesk.drawing.maps import ColourBar, MapPicture
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import Theme
+from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
 
@@ -37,7 +38,13 @@ class Board(pg.GraphicsWidget):
         self.setFont(font)
         self.legend.setFont(font)
 
-    def draw(self, frame: Frame | None, theme: Theme, selection: Indices | None = None) -> None:
+    def draw(
+        self,
+        frame: Frame | None,
+        theme: Theme,
+        selection: Indices | None = None,
+        style: FigureStyle = UNSTYLED,
+    ) -> None:
         maps, slices = (frame.maps, frame.slices) if frame else (None, ())
         titled = any(each.title for each in slices)
         self._make_panels(len(maps.surfaces if maps else slices), maps is not None, titled)
@@ -50,7 +57,7 @@ class Board(pg.GraphicsWidget):
                 picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
                 if titled:
                     panel.header.show_title(each.title, theme.ink)
-                panel.label_axes(each.input.column, y, theme)
+                panel.label_axes(each.input.column, y, theme, style)
                 panel.title_x(not titled or len(frame.subject.measurements.inputs) > 1)
                 panel.look_at(each.view)
                 panel.show_painting(picture)

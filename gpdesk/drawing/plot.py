@@ -11,6 +11,7 @@ from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.legend import Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
+from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column
@@ -52,11 +53,14 @@ class Axes(pg.GraphicsWidget):
         (left, right), (bottom, top) = self.box.viewRange()
         width, height = (max(1, round(side)) for side in (self.box.width(), self.box.height()))
         logs = self._bottom.logMode, self._left.logMode
-        return View(left, right, bottom, top, width, height, *logs)
+        flips = self.box.xInverted(), self.box.yInverted()
+        return View(left, right, bottom, top, width, height, *logs, *flips)
 
     def look_at(self, view: View) -> None:
         self._bottom.use_logs(view.log_x)
         self._left.use_logs(view.log_y)
+        self.box.invertX(view.reversed_x)
+        self.box.invertY(view.reversed_y)
         if self.box.viewRange() != [[view.left, view.right], [view.bottom, view.top]]:
             across, up = (view.left, view.right), (view.bottom, view.top)
             self.box.setRange(xRange=across, yRange=up, padding=0)
@@ -72,9 +76,12 @@ class Axes(pg.GraphicsWidget):
         """Narrows the margins, which would otherwise take up most of a small plot."""
         self.layout().setContentsMargins(2, 4, 8, 0)
 
-    def label_axes(self, across: Column, up: Column, theme: Theme) -> None:
+    def label_axes(
+        self, across: Column, up: Column, theme: Theme, style: FigureStyle = UNSTYLED
+    ) -> None:
         for axis, column in (self._bottom, across), (self._left, up):
-            axis.show_title(column.label, theme, column.kind == "date", column.levels)
+            title = style.axis(column.name).title or column.label
+            axis.show_title(title, theme, column.kind == "date", column.levels)
 
     def title_x(self, shown: bool) -> None:
         if self._bottom.label.isVisibleTo(self._bottom) != shown:
@@ -97,8 +104,8 @@ class Plot(Axes):
         super().__init__(legend)
         self.legend, self.picture = legend, Picture(LIGHT)
 
-    def label(self, measurements: Measurements) -> None:
-        self.label_axes(measurements.x, measurements.y, self.picture.theme)
+    def label(self, measurements: Measurements, style: FigureStyle = UNSTYLED) -> None:
+        self.label_axes(measurements.x, measurements.y, self.picture.theme, style)
 
     def draw(self, **changes: Any) -> None:
         """Change some fields of the picture."""

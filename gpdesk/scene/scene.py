@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
+from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.truth import Truth
 from gpdesk.scene.view import View
@@ -42,6 +44,7 @@ class Display:
     setting: tuple[float, ...] = ()  # where inputs are held; empty means at their usual values
     pair: tuple[int, ...] = (0, 1)  # the inputs of the map
     second_map: Literal["sd", "sample"] = "sd"
+    zooms: tuple[AxisStyle, ...] = ()  # the ranges to which the profiler's axes are zoomed
 
     def __post_init__(self) -> None:
         first, last, count = self.grid[:3] or (0, 1, 2)
@@ -99,6 +102,11 @@ class Scene:
     limits: tuple[Limits, ...] = ()  # on the inputs of suggested runs
     truth: Truth | None = None
     lesson: "Lesson | None" = None
+    figure: FigureStyle = UNSTYLED
+    where: Where | None = None  # the predictions that were asked for, if any
+    span: Span | None = None  # the range over which an area and a peak were asked for, if any
+    report_title: str = ""
+    notes: str = ""
 
     def __post_init__(self) -> None:
         if len(self.responses) != 1 or len(self.pins) > MAX_PINS:

@@ -1,11 +1,12 @@
 """The visible part of the plane."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gpdesk.arrays import Array
+from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.table.measurements import Measurements
 
 # Curves extend this share of the width beyond each side, so that a pan shows no gap.
@@ -28,6 +29,8 @@ class View:
     height: int = 700
     log_x: bool = False
     log_y: bool = False
+    reversed_x: bool = False  # if so, `left` is drawn at the right; it stays the lower end
+    reversed_y: bool = False
 
     @property
     def resolvable(self) -> bool:
@@ -55,11 +58,13 @@ class View:
 
     def across(self, x: Array) -> Array:
         """Pixels from the left."""
-        return (_on_axis(x, self.log_x) - self.left) * (self.width / (self.right - self.left))
+        pixels = (_on_axis(x, self.log_x) - self.left) * (self.width / (self.right - self.left))
+        return self.width - pixels if self.reversed_x else pixels
 
     def down(self, y: Array) -> Array:
         """Pixels from the top."""
-        return (self.top - _on_axis(y, self.log_y)) * (self.height / (self.top - self.bottom))
+        pixels = (self.top - _on_axis(y, self.log_y)) * (self.height / (self.top - self.bottom))
+        return self.height - pixels if self.reversed_y else pixels
 
     def point_under(self, across: float, down: float, x: Array, y: Array) -> int | None:
         """The nearest of these points, if one is close to that pixel."""
@@ -69,8 +74,27 @@ class View:
     def at(self, across: float, down: float) -> tuple[float, float]:
         """The point under a pixel, rounded to the precision of one pixel."""
         dx, dy = (self.right - self.left) / self.width, (self.top - self.bottom) / self.height
+        across = self.width - across if self.reversed_x else across
+        down = self.height - down if self.reversed_y else down
         x, y = self.left + across * dx, self.top - down * dy
         return _from_axis(x, dx, self.log_x), _from_axis(y, dy, self.log_y)
+
+
+def styled(view: View, across: AxisStyle, up: AxisStyle) -> View:
+    """The view with the axes' typed ends and directions."""
+    left, right = _typed_ends(view.left, view.right, view.log_x, across)
+    bottom, top = _typed_ends(view.bottom, view.top, view.log_y, up)
+    typed = replace(view, left=left, right=right, bottom=bottom, top=top)
+    view = typed if typed.resolvable else view
+    return replace(view, reversed_x=across.reversed, reversed_y=up.reversed)
+
+
+def _typed_ends(low: float, high: float, log: bool, style: AxisStyle) -> tuple[float, float]:
+    low, high = (
+        own if end is None or (log and end <= 0) else math.log10(end) if log else end
+        for own, end in ((low, style.low), (high, style.high))
+    )
+    return low, high
 
 
 def around(

@@ -80,6 +80,7 @@ class Column:
     unparsed: bool = False  # numbers or dates that could not be read, and are kept as their text
     date_part: bool = False  # a year, a month or the like, which another column joins into a date
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
+    formula: str = ""  # set if the column is computed from others, and is not in the file
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":

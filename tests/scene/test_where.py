@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gpdesk import InputError
-from gpdesk.scene.answers.where import Where
+from gpdesk.scene.answers.where import places_of
+from gpdesk.scene.requests import Where
 from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.table import Table
 from tests.scene.examples import column
@@ -21,7 +22,7 @@ def log(missing=(), blank=()):
 
 
 def ticks(where, measurements):
-    return (measurements.x.cells_at(where.places(measurements)[:, 0]) - START) / 20
+    return (measurements.x.cells_at(places_of(where, measurements)[:, 0]) - START) / 20
 
 
 def test_gaps_are_filled_at_the_times_that_are_missing():
@@ -50,7 +51,7 @@ def test_a_forecast_goes_on_in_the_steps_of_the_data():
 )
 def test_what_cannot_be_predicted_is_refused_with_its_cause(where, cause):
     with pytest.raises(InputError, match=cause):
-        where.places(log())
+        places_of(where, log())
 
 
 def dated(days):
@@ -77,5 +78,5 @@ WEEK = np.arange("2024-02-20", "2024-02-28", dtype="M8[D]")
     ],
 )
 def test_days_months_and_years_follow_the_calendar(days, where, expected):
-    found = where.places(dated(days))[:, 0]
+    found = places_of(where, dated(days))[:, 0]
     assert found.tolist() == np.array(expected.split(), "M8[D]").astype(float).tolist()

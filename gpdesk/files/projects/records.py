@@ -18,11 +18,16 @@ from gpdesk.table.measurements import MAX_INPUTS
 # default. Fields with compare=False are derived from the others, and are not saved.
 KEYS = {
     "Project": "scene view trained",
-    "Scene": "responses mode display pins source editable run_count limits truth lesson",
+    "Scene": "responses mode display pins source editable run_count limits truth lesson "
+    "figure where span report_title notes",
+    "FigureStyle": "title axes",
+    "AxisStyle": "column title low high reversed",
+    "Where": "way first last count reach step typed file",
+    "Span": "first last dip",
     "Response": "measurements model goal target limit",
     "Measurements": "table roles",
     "Table": "columns uses",
-    "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting",
+    "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting formula",
     "Scaling": "shift factor",
     "Counting": "start step",
     "Roles": "x y error error_kind",
@@ -33,8 +38,8 @@ KEYS = {
     "Trained": "model losses finished path",
     "Limits": "column low high step barred",
     "Display": "level function_band observed_band samples seed overlay_manual origin log_x log_y "
-    "animate mean places grid polynomials layout setting pair second_map",
-    "View": "left right bottom top width height log_x log_y",
+    "animate mean places grid polynomials layout setting pair second_map zooms",
+    "View": "left right bottom top width height log_x log_y reversed_x reversed_y",
     "Pin": "label subject",
     "Subject": "measurements model mode",
     "Source": "name path options labels rows digest",

@@ -1,7 +1,6 @@
 """Turns the user's choices in the Predict tab into the points to predict at."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,58 +8,47 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.forecast import grid, places_in, spaced
 from gpdesk.scene.answers.steps import Steps
+from gpdesk.scene.requests import Where
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Column
 
 
-@dataclass(frozen=True)
-class Where:
-    """The choices in the Predict tab, as they were typed."""
+def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = ()) -> Array:
+    """The points (m, d) to predict at. `logs` are the inputs on a log scale."""
+    inputs = measurements.inputs
+    several = len(inputs) > 1 or measurements.levels
+    match where.way:
+        case "file" if where.file:
+            return places_in(where.file, measurements)
+        case "file":
+            return np.zeros((0, len(inputs)))
+        case "rows":
+            rows = measurements.places(slice(None))
+            return rows[np.isfinite(rows).all(axis=1)]
+        case "typed":
+            return _points(where.typed, inputs) if several else _values(where.typed, inputs[0])
+        case "grid" if several:
+            return grid(measurements, where.count, logs=logs)
+        case "grid":
+            return _between(where, measurements, bool(logs))
+    if several:
+        raise InputError("A forecast, or filling gaps, needs one input of numbers or dates.")
+    sites = measurements.data().sites.x[:, 0]
+    if len(sites) < 2:
+        raise InputError("A forecast, or filling gaps, needs points at two different x.")
+    x = measurements.x
+    steps = Steps.of(sites, _length(where.step, x), dates=x.kind == "date")
+    if where.way == "gaps":
+        return steps.in_gaps()[:, None]
+    return steps.beyond(_length(where.reach, x) or np.ptp(sites) / 10)[:, None]
 
-    way: str
-    first: str = ""  # where a grid starts; empty means at the data's first x
-    last: str = ""
-    count: int = 101
-    reach: str = ""  # how far to forecast; empty means a tenth of the data's range
-    step: str = ""  # the spacing in a forecast or in gaps; empty means that of the data
-    typed: str = ""
-    file: Table | None = None
 
-    def places(self, measurements: Measurements, logs: tuple[int, ...] = ()) -> Array:
-        """The points (m, d) to predict at. `logs` are the inputs on a log scale."""
-        inputs = measurements.inputs
-        several = len(inputs) > 1 or measurements.levels
-        match self.way:
-            case "file" if self.file:
-                return places_in(self.file, measurements)
-            case "file":
-                return np.zeros((0, len(inputs)))
-            case "rows":
-                rows = measurements.places(slice(None))
-                return rows[np.isfinite(rows).all(axis=1)]
-            case "typed":
-                return _points(self.typed, inputs) if several else _values(self.typed, inputs[0])
-            case "grid" if several:
-                return grid(measurements, self.count, logs=logs)
-            case "grid":
-                return self._between(measurements, bool(logs))
-        if several:
-            raise InputError("A forecast, or filling gaps, needs one input of numbers or dates.")
-        sites = measurements.data().sites.x[:, 0]
-        if len(sites) < 2:
-            raise InputError("A forecast, or filling gaps, needs points at two different x.")
-        x = measurements.x
-        steps = Steps.of(sites, _length(self.step, x), dates=x.kind == "date")
-        if self.way == "gaps":
-            return steps.in_gaps()[:, None]
-        return steps.beyond(_length(self.reach, x) or np.ptp(sites) / 10)[:, None]
-
-    def _between(self, measurements: Measurements, log: bool) -> Array:
-        ends = zip((self.first, self.last), grid(measurements, 2)[:, 0], strict=True)
-        x = measurements.x
-        low, high = (wording.read_position(text, x) if text.strip() else end for text, end in ends)
-        return spaced(low, high, self.count, x, log=log)[:, None]
+def _between(where: Where, measurements: Measurements, log: bool) -> Array:
+    ends = zip((where.first, where.last), grid(measurements, 2)[:, 0], strict=True)
+    x = measurements.x
+    low, high = (wording.read_position(text, x) if text.strip() else end for text, end in ends)
+    return spaced(low, high, where.count, x, log=log)[:, None]
 
 
 def _length(text: str, x: Column) -> float | None:

@@ -28,6 +28,7 @@ from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.dialogs.figure import FigureDialog, last_page
+from gpdesk.ui.dialogs.report import ReportDialog
 
 if TYPE_CHECKING:
     from gpdesk.drawing.report import Report
@@ -44,6 +45,7 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._documents, self._status = window, documents, services.status
         self._fits, self._frames, self._notices = services.fits, services.frames, services.notices
+        self._workspace = services.workspace
         self.task = ForegroundTask(self._status, self._notices, must_finish=True)
         self._offer: QMimeData | None = None  # what we last put on the clipboard
 
@@ -57,7 +59,7 @@ class Exports(QObject):
         self._with_view(draw, lambda figure: self._copied(figure.image(), "the figure"))
 
     def report(self) -> None:
-        from gpdesk.drawing.report import NOTHING_TO_REPORT, Report
+        from gpdesk.drawing.report import NOTHING_TO_REPORT
 
         project = self._documents.project
         unfinished = not (project.trained and project.trained.finished)
@@ -65,7 +67,15 @@ class Exports(QObject):
             self._notices.say("edit", NOTHING_TO_REPORT)
         elif unfinished and (project.scene.mode == "trained" or project.scene.model.automatic):
             self._notices.say("edit", "A report has to wait until training has finished.")
-        elif path := self._ask("Export report", "report", REPORT_FORMATS):
+        else:
+            dialog = ReportDialog(self._window, self._workspace)
+            dialog.accepted.connect(self._save_report)
+            dialog.open()
+
+    def _save_report(self) -> None:
+        from gpdesk.drawing.report import Report
+
+        if path := self._ask("Export report", "report", REPORT_FORMATS):
             self._with_view(Report.of, partial(self._encode, path))
 
     def script(self) -> None:

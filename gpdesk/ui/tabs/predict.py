@@ -9,9 +9,10 @@ from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Reading
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.forecast import forecast
-from gpdesk.scene.answers.where import Where
+from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import asked_logs
+from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Table
@@ -154,5 +155,5 @@ class PredictTab(QWidget):
 
 def _predict(frame: Frame, fit: Fit, where: Where) -> Table:
     measurements = frame.subject.measurements
-    x = where.places(measurements, asked_logs(fit.model))
+    x = places_of(where, measurements, asked_logs(fit.model))
     return forecast(measurements, x, fit, frame.level)

@@ -19,6 +19,7 @@ from gpdesk.scene.frames.curve import Curve, traced
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import asked_logs
+from gpdesk.scene.requests import Span
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
@@ -32,20 +33,6 @@ from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.stage import Stage
 
 _COLUMNS = range(400, 1000)  # how many points the slope may be computed at
-
-
-@dataclass(frozen=True)
-class Span:
-    """The range of x as it was typed, and whether to look for a dip instead of a peak."""
-
-    first: str  # empty means the end of the data
-    last: str
-    dip: bool = False
-
-    def ends(self, x: Column) -> tuple[float | None, float | None]:
-        texts = self.first, self.last
-        low, high = (wording.read_position(t, x) if t.strip() else None for t in texts)
-        return low, high
 
 
 @dataclass(frozen=True, eq=False)

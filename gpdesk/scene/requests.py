@@ -1,0 +1,34 @@
+"""The numbers that the user has asked for. A project keeps them, and a report answers them."""
+
+from dataclasses import dataclass
+
+from gpdesk.table import wording
+from gpdesk.table.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Where:
+    """The choices in the Predict tab, as they were typed."""
+
+    way: str
+    first: str = ""  # where a grid starts; empty means at the data's first x
+    last: str = ""
+    count: int = 101
+    reach: str = ""  # how far to forecast; empty means a tenth of the data's range
+    step: str = ""  # the spacing in a forecast or in gaps; empty means that of the data
+    typed: str = ""
+    file: Table | None = None
+
+
+@dataclass(frozen=True)
+class Span:
+    """The range of x as it was typed, and whether to look for a dip instead of a peak."""
+
+    first: str  # empty means the end of the data
+    last: str
+    dip: bool = False
+
+    def ends(self, x: Column) -> tuple[float | None, float | None]:
+        texts = self.first, self.last
+        low, high = (wording.read_position(t, x) if t.strip() else None for t in texts)
+        return low, high
