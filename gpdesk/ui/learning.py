@@ -46,7 +46,7 @@ class Library(QObject):
     def _example(self, example: Example) -> None:
         def show(scene: Scene) -> None:
             self._documents.show(Project(scene))
-            self._notices.say("example", example.about)
+            self._notices.inform("example", example.about)
 
         def ask(scene: Scene) -> None:
             self._documents.once_safe(partial(show, scene))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
 
 from gpdesk.scene.scene import Scene, Step
@@ -50,15 +51,19 @@ class Shell(QMainWindow):
         self.lesson = LessonPanel(workspace, lambda: (self.canvas.plot.visible, self.tabs.current))
         self.lesson.setFixedWidth(digits(self, _LESSON_WIDTH))
         self.tabs: Tabs = Tabs(panel(vbox(self.notices, (self._plots, 1), spacing=0)))
+        self.row_actions: list[QAction] = []  # The window fills this from its menus.
         self._messenger = Messenger(services)
         self.lesson.arrived.connect(self._show_step)
         self.lesson.left.connect(self._messenger.explain_leaving)
-        self.checker.changed.connect(lambda: self.tabs.flag("Check", bool(self.checker.alarm)))
+        self.checker.changed.connect(lambda: self.tabs.flag("Check", self.checker.tone))
         self.checker.details_wanted.connect(partial(self.tabs.open, "Check"))
         self.canvas.locked_click.connect(self._messenger.explain_lock)
         self.canvas.hovered.connect(self.status.hover)
         workspace.opened.connect(self._drop_typing)
         workspace.changed.connect(self._choose_plot)
+        self.tabs.changed.connect(
+            lambda: self.status.show_theory(self.tabs.current_tab == "Theory")
+        )
 
     def present(self, on: bool) -> None:
         """Enlarge the plot, its tabs and a lesson's words, for a projector."""
@@ -75,7 +80,8 @@ class Shell(QMainWindow):
         self.lesson.setFixedWidth(round(digits(self, _LESSON_WIDTH) * magnification**0.5))
 
     def _show_step(self, step: Step) -> None:
-        self.tabs.open(step.tab if step.tab in self.tabs.buttons else None)
+        self.tabs.offer(self.workspace.scene)  # The tabs may not yet have heard of the new scene.
+        self.tabs.open(step.tab)
         # After Undo, the log scales of the axes may differ from those of the step's view.
         if step.scene.display.logs == self.workspace.scene.display.logs:
             self.canvas.look_at(step.view)
@@ -94,3 +100,4 @@ class Shell(QMainWindow):
             self.explorer.view.magnify(self.canvas.magnification)
             self._plots.addWidget(self.explorer)
         self._plots.setCurrentIndex(scene.several)
+        self.tabs.offer(scene)

@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from gpdesk.scene.scene import Scene
 from gpdesk.ui.commands import Commands
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.shell import Shell
@@ -37,15 +36,15 @@ class Window(Shell):
         self.model = ModelPanel(workspace, self.fits, self.frames, *model_actions)
         self.setting = SettingPanel(workspace, self.frames)
         self.display = DisplayPanel(workspace, commands.redraw)
-        for i, name in enumerate(pages.PAGES, 1):
-            toggle, keys = partial(self.tabs.toggle, name), f"{TAB_MODIFIERS}+{i % 10}"
-            entry = commands.add(commands.view_menu, f"{name} tab", toggle, keys)
-            build = partial(pages.build, name, self, commands.rows)
-            self.tabs.add(name, build, entry)
+        self.row_actions = commands.rows
+        for i, (tab, question) in enumerate(pages.TABS.items(), 1):
+            toggle = partial(self.tabs.toggle, tab)
+            commands.add(commands.view_menu, f"{tab} tab", toggle, f"{TAB_MODIFIERS}+{i}")
+            self.tabs.add_tab(tab, question)
+        pages.add_pages(self)
         self._selection_menu = QMenu(self)
         self._selection_menu.addActions(commands.rows[1:])
         self.model.shape_wanted.connect(partial(self.tabs.open, "Shape"))
-        workspace.changed.connect(self._offer_tabs)
         self.canvas.boxed.connect(self._selection_menu.popup)
         self.documents.changed.connect(self._show_title)
 
@@ -100,11 +99,6 @@ class Window(Shell):
         """Close without asking."""
         self._leaving = True
         self.close()
-
-    def _offer_tabs(self, scene: Scene) -> None:
-        for page in self.tabs.buttons:
-            button = page != "Truth" or bool(scene.truth)
-            self.tabs.offer(page, pages.is_useful(page, scene), button=button)
 
     def _show_title(self) -> None:
         title = f"{self.documents.name}{' •' * self.documents.unsaved} – gpdesk"

@@ -141,8 +141,26 @@ class Driver:
 
     def click(self, target, button=LEFT, held=PLAIN) -> None:
         """`target`: a control or its name, an (x, y) on the plot, or a pixel of the window."""
+        if isinstance(target, str) and self._is_page(target):
+            self.open_page(target)
+            return
         QTest.mouseClick(self.front.windowHandle(), button, held, self._locate(target))
         self.settle()
+
+    def open_page(self, name: str) -> None:
+        """Through its tab and then the switch. If it is open already, the tabs are folded away."""
+        tabs = self.window.tabs
+        tab, was_open = tabs.listings[name].tab, tabs.current == name
+        if was_open or tabs.current_tab != tab:
+            self.click(tabs.buttons[tab])
+        if not was_open and tabs.current != name:
+            assert tabs.switches[name].isVisible(), f"{name} is not offered"
+            self.click(tabs.switches[name])
+
+    def _is_page(self, name: str) -> bool:
+        """A lesson's Next button goes before the page of that name."""
+        in_lesson = name == "Next" and self.window.lesson.isVisible()
+        return self.front is self.window and name in self.window.tabs.listings and not in_lesson
 
     def hover(self, target) -> None:
         QTest.mouseMove(self.front.windowHandle(), self._locate(target))

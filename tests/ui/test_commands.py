@@ -13,7 +13,7 @@ def repeated(keys):
 def test_no_shortcut_is_ever_ambiguous(user):
     """Disabled actions count too, since each is enabled at some time."""
     user.press("F5")  # which adds the page keys
-    for name in user.window.tabs.buttons:
+    for name in user.window.tabs.listings:
         user.window.tabs.open(name)
     user.settle()
     keys = [key for action in user.window.findChildren(QAction) for key in action.shortcuts()]

@@ -1,5 +1,7 @@
 """The Check and Shape tabs, and the models that real data need."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -134,8 +136,10 @@ def test_the_shape_tab_gives_the_slope_the_area_and_the_peak(opened):
     user.fill("To", "3.14159")
     slope = user.window.tabs.pages["Shape"].slope
     assert_allclose(slope.curve.prediction.mean, np.cos(slope.curve.x), atol=0.03)
-    lines = dict(line.split(": ") for line in text_of(user, "Shape").splitlines() if ": " in line)
-    found = [float(lines[name].split()[0]) for name in ("Area", "Peak at", "Peak height")]
+    said = re.search(
+        r"is (\S+) .*\ny is highest at x (\S+) .* it is (\S+) ", text_of(user, "Shape")
+    )
+    found = [float(number) for number in said.groups()]
     assert_allclose(found, [2, np.pi / 2, 1], atol=0.01)
     user.choose("Kernel", "Matérn 1/2")
     user.settle()

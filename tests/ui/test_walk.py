@@ -28,7 +28,7 @@ KEYS = (
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+3", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+0"),
     *("Ctrl+P", "Ctrl+Shift+P", "Ctrl+D", "Ctrl+E", "Ctrl+K", "Ctrl+T", "Ctrl+U", "Del", "Ctrl+."),
     *("Ctrl+Shift+M", "Ctrl+R", "Ctrl+A", "Ctrl+F", "Ctrl+C", "F5", "Alt+Right", "Escape"),
-    *(f"{TAB_MODIFIERS}+{digit}" for digit in range(10)),
+    *(f"{TAB_MODIFIERS}+{digit}" for digit in range(1, 7)),
 )
 TEXTS = (
     "0",

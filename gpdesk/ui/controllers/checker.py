@@ -19,7 +19,7 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.services import Services
-from gpdesk.ui.widgets.notices import Remedy
+from gpdesk.ui.widgets.notices import Remedy, Tone
 
 _CHARTED = 1500  # rows in the charts; a fifth as many with the largest residuals are added
 
@@ -60,6 +60,14 @@ class Checker(QObject):
     def alarm(self) -> Finding | None:
         findings = self.checked.check.findings if self.checked else ()
         return next((finding for finding in findings if finding.alarm), None)
+
+    @property
+    def tone(self) -> Tone | None:
+        """Whether there is an alarm, or else a note that marks rows or has a remedy."""
+        findings = self.checked.check.findings if self.checked else ()
+        if self.alarm:
+            return "warning"
+        return "note" if any(f.remedy or len(f.rows) for f in findings) else None
 
     def remedies(self, finding: Finding) -> list[Remedy]:
         found = []

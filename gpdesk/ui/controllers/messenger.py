@@ -27,11 +27,11 @@ class Messenger(QObject):
     def explain_lock(self) -> None:
         unlock = partial(self._workspace.edit, "Edit points", replace, editable=True)
         sentence = "These points are imported measurements, so the mouse does not change them."
-        self._notices.say("edit", sentence, Remedy("Edit points", unlock))
+        self._notices.inform("edit", sentence, Remedy("Edit points", unlock))
 
     def explain_leaving(self) -> None:
         sentence = "The lesson's steps are no longer part of this project."
-        self._notices.say("edit", sentence, Remedy("Undo", self._workspace.history.undo))
+        self._notices.inform("edit", sentence, Remedy("Undo", self._workspace.history.undo))
 
     def _show_state(self) -> None:
         fits, frame = self._fits, self._frames.frame

@@ -1,76 +1,119 @@
-"""Lists the tabs, builds and connects each, and says which scenes it is shown for."""
+"""Lists the six tabs and their pages, in order, and says which scenes each page applies to.
+
+A page's module is imported only when the page is opened, which keeps the launch short.
+"""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.scene.scene import Scene
 from gpdesk.ui.shell import Shell
+from gpdesk.ui.widgets.tabs import Listing
 
-PAGES = (
-    *("Data", "Check", "Training", "Covariance", "Parts"),
-    *("Shape", "Effects", "Predict", "Next", "Truth"),
-)
-_ONE_INPUT, _SEVERAL = {"Covariance", "Shape", "Truth"}, {"Effects"}
+Builder = Callable[[Shell], QWidget]
 
-
-def is_useful(page: str, scene: Scene) -> bool:
-    return page not in (_ONE_INPUT if scene.several else _SEVERAL)
-
-
-def build(page: str, shell: Shell, row_actions: list[QAction]) -> QWidget:
-    """Each tab's module is imported only when the tab is opened, which keeps the launch short."""
-    workspace, frames, plot = shell.workspace, shell.frames, shell.canvas.plot
-    match page:
-        case "Data":
-            from gpdesk.ui.tabs.data import DataTab
-
-            return DataTab(workspace, frames, shell.exports, row_actions)
-        case "Check":
-            from gpdesk.ui.tabs.check import CheckTab
-
-            return CheckTab(workspace, shell.checker)
-        case "Training":
-            from gpdesk.ui.tabs.training import TrainingTab
-
-            return TrainingTab(workspace, shell.fits, frames)
-        case "Covariance":
-            from gpdesk.ui.tabs.covariance import CovarianceTab
-
-            covariance = CovarianceTab(workspace, frames)
-            covariance.marked.connect(lambda marks: plot.draw(marks=marks))
-            shell.canvas.hovered.connect(covariance.point_at)
-            return covariance
-        case "Parts":
-            from gpdesk.ui.tabs.parts import PartsTab
-
-            return PartsTab(frames)
-        case "Shape":
-            from gpdesk.ui.tabs.shape import ShapeTab
-
-            return ShapeTab(frames)
-        case "Effects":
-            from gpdesk.ui.tabs.effects import EffectsTab
-
-            return EffectsTab(frames)
-        case "Predict":
-            from gpdesk.ui.tabs.predict import PredictTab
-
-            return PredictTab(workspace, frames, shell.exports, shell.notices)
-        case "Next":
-            from gpdesk.ui.tabs.next import NextTab
-
-            runs = NextTab(workspace, frames, shell.exports)
-            runs.advised.connect(lambda advice: plot.draw(advice=advice))
-            runs.added.connect(lambda: _show_pending(shell))
-            return runs
-        case "Truth":
-            from gpdesk.ui.tabs.truth import TruthTab
-
-            return TruthTab(workspace, frames)
-    raise KeyError(page)
+TABS = {
+    "Data": "What did I measure?",
+    "Check": "Can I trust it?",
+    "Explain": "What is going on?",
+    "Predict": "What would I see there?",
+    "Plan": "What should I run next?",
+    "Theory": "How does it work?",
+}
+_PAGES: dict[Listing, Builder] = {}
 
 
-def _show_pending(shell: Shell) -> None:
-    shell.tabs.open("Data")
-    shell.workspace.select(np.flatnonzero(shell.workspace.scene.measurements.pending))
+def add_pages(shell: Shell) -> None:
+    for listing, build in _PAGES.items():
+        shell.tabs.add_page(listing, partial(build, shell))
+
+
+def _page(listing: Listing) -> Callable[[Builder], Builder]:
+    return partial(_PAGES.setdefault, listing)
+
+
+def _one_curve(scene: Scene) -> bool:
+    return not scene.several
+
+
+@_page(Listing("Data", "Data", "Table"))
+def _data(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.data import DataTab
+
+    return DataTab(shell.workspace, shell.frames, shell.exports, shell.row_actions)
+
+
+@_page(Listing("Check", "Check", "Findings"))
+def _check(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.check import CheckTab
+
+    return CheckTab(shell.workspace, shell.checker)
+
+
+@_page(Listing("Explain", "Effects", "Which inputs matter", lambda scene: scene.several))
+def _effects(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.effects import EffectsTab
+
+    return EffectsTab(shell.frames)
+
+
+@_page(Listing("Explain", "Parts", "Parts of the curve"))
+def _parts(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.parts import PartsTab
+
+    return PartsTab(shell.frames)
+
+
+@_page(Listing("Explain", "Shape", "Slope, area and peak", _one_curve))
+def _shape(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.shape import ShapeTab
+
+    return ShapeTab(shell.workspace, shell.frames)
+
+
+@_page(Listing("Predict", "Predict", "Predictions"))
+def _predict(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.predict import PredictTab
+
+    return PredictTab(shell.workspace, shell.frames, shell.exports, shell.notices)
+
+
+@_page(Listing("Plan", "Next", "Next runs"))
+def _next(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.next import NextTab
+
+    def show_pending() -> None:
+        shell.tabs.open("Data")
+        shell.workspace.select(np.flatnonzero(shell.workspace.scene.measurements.pending))
+
+    runs = NextTab(shell.workspace, shell.frames, shell.exports)
+    runs.advised.connect(lambda advice: shell.canvas.plot.draw(advice=advice))
+    runs.added.connect(show_pending)
+    return runs
+
+
+@_page(Listing("Theory", "Training", "Training and likelihood"))
+def _training(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.training import TrainingTab
+
+    return TrainingTab(shell.workspace, shell.fits, shell.frames)
+
+
+@_page(Listing("Theory", "Covariance", "Covariance", _one_curve))
+def _covariance(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.covariance import CovarianceTab
+
+    covariance = CovarianceTab(shell.workspace, shell.frames)
+    covariance.marked.connect(lambda marks: shell.canvas.plot.draw(marks=marks))
+    shell.canvas.hovered.connect(covariance.point_at)
+    return covariance
+
+
+@_page(Listing("Theory", "Truth", "True function", _one_curve, share=0.1))
+def _truth(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.truth import TruthTab
+
+    return TruthTab(shell.workspace, shell.frames)

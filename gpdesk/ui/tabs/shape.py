@@ -1,6 +1,6 @@
-"""The Shape tab: the slope of the curve, the area under it and its peak, over a chosen range."""
+"""The slope of the curve, the area under it and its peak, over a chosen range."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,26 +9,26 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.analysis import features
-from gpdesk.analysis.features import Estimate
 from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences
 from gpdesk.scene.frames.curve import Curve, traced
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Span
-from gpdesk.scene.scene import Display
+from gpdesk.scene.scene import Display, Scene
 from gpdesk.scene.view import View, padded
-from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.frames import Frames
+from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.layouts import hbox, panel
+from gpdesk.ui.widgets.layouts import SLIM, hbox, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.stage import Stage
 
@@ -40,6 +40,7 @@ class Slope:
     """The curve's derivative with its band, ready to be painted."""
 
     along: Column
+    unit: str
     curve: Curve
     view: View
     theme: Theme = LIGHT
@@ -52,24 +53,29 @@ class Slope:
 
 
 class ShapeTab(QWidget):
-    def __init__(self, frames: Frames) -> None:
+    def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._hinted: object = None  # the data whose ends the fields show
         self.slope: Slope | None = None
         self._axes = Axes(pg.GraphicsWidget())
         self._axes.header.setFixedHeight(0)
         self._chart = Stage("Slope of the curve", self._axes)
         self._chart.restyled.connect(lambda: self._show_slope(self.slope))
         self.no_slope = configured(plain_label(wrap=True), alignment=Qt.AlignmentFlag.AlignCenter)
-        self.first = configured(QLineEdit(), placeholderText="the first x", accessibleName="From")
-        self.last = configured(QLineEdit(), placeholderText="the last x", accessibleName="To")
+        self.first = configured(QLineEdit(), accessibleName="From")
+        self.last = configured(QLineEdit(), accessibleName="To")
+        self._units = plain_label(), plain_label()
         kinds = {False: "the highest point", True: "the lowest point"}
-        self.kind = Choice("Peak", "Which extreme to look for.", kinds, self._ask)
-        self.text = selectable_label()
+        self.kind = Choice("Find", "Whether to look for a peak or a dip.", kinds, self._keep)
+        self.text = configured(selectable_label(), alignment=Qt.AlignmentFlag.AlignTop)
         form = QFormLayout()
-        for label, field in ("From", self.first), ("To", self.last), ("Peak", self.kind):
-            form.addRow(label, field)
-        form.addRow(self.text)
-        self.setLayout(hbox((self._chart, 1), (self.no_slope, 1), panel(form, width=42)))
+        ends = self.first, self._units[0], plain_label("to"), self.last, self._units[1]
+        form.addRow("From", hbox(*ends))
+        form.addRow("Find", self.kind)
+        answer = configured(scroll_area(self.text), focusPolicy=Qt.FocusPolicy.NoFocus)
+        side = panel(vbox(form, (answer, 1)), width=50, margins=(6, 4, 0, 0))
+        self.setLayout(hbox((self._chart, 1), (self.no_slope, 1), side, margins=SLIM))
         self._slopes = AnalysisRunner(self, frames, _slope)
         self._features = AnalysisRunner(self, frames, _features)
         self._slopes.answered.connect(self._show_slope)
@@ -77,21 +83,41 @@ class ShapeTab(QWidget):
         self._features.answered.connect(lambda text: self.text.setText(text or ""))
         self._features.failed.connect(self.text.setText)
         for end in self.first, self.last:
-            end.editingFinished.connect(self._ask)
-        frames.framed.connect(lambda frame: None if frame else self._forget())
-        self._forget()
-
-    def _forget(self) -> None:
-        """Clear the range and the slope, since they belong to the previous document."""
-        self.first.clear()
-        self.last.clear()
+            end.editingFinished.connect(self._keep)
+        workspace.changed.connect(self._show)
+        frames.framed.connect(lambda frame: None if frame else self._explain(""))
+        frames.settling.connect(lambda: self._hint(frames.settled))
         self._explain("")
-        self._ask()
+        self._hint(frames.settled)
+        self._show(workspace.scene)
 
-    def _ask(self, _changed: object = None) -> None:
-        ends = self.first.text(), self.last.text()
-        self._slopes.ask(Span(*ends))
-        self._features.ask(Span(*ends, self.kind.value))
+    def _keep(self, _changed: object = None) -> None:
+        span = Span(self.first.text().strip(), self.last.text().strip(), self.kind.value)
+        for end in self.first, self.last:
+            end.setModified(False)
+        if span != (self._workspace.scene.span or WHOLE):
+            self._workspace.edit("Change range", replace, span=span)
+
+    def _show(self, scene: Scene) -> None:
+        span = scene.span or WHOLE
+        for end, text in (self.first, span.first), (self.last, span.last):
+            if not end.isModified() and end.text() != text:
+                end.setText(text)
+        self.kind.show_value(span.dip)
+        for label in self._units:
+            label.setText(scene.measurements.x.unit)
+        self._slopes.ask(replace(span, dip=False))
+        self._features.ask(span)
+
+    def _hint(self, frame: Frame | None) -> None:
+        """An empty field stands for that end of the data, which it shows in grey."""
+        if frame and frame.fit and frame.fit.data is not self._hinted:
+            self._hinted = frame.fit.data
+            data, x = frame.fit.data, frame.subject.measurements.x
+            ends = (data.x[:, 0].min(), data.x[:, 0].max()) if len(data) else ()
+            hints = [end_text(end, x, data.span[0]) for end in ends] or ["", ""]
+            for field, hint in zip((self.first, self.last), hints, strict=True):
+                field.setPlaceholderText(hint)
 
     def _explain(self, reason: str) -> None:
         self.slope = None
@@ -103,9 +129,8 @@ class ShapeTab(QWidget):
         if slope is None:
             return
         theme, x = self._chart.theme, slope.along
-        self.slope, per = replace(slope, theme=theme), "day" if x.kind == "date" else x.unit
-        title = f"slope per {per}" if per else "slope"
-        self._axes.label_axes(x, Column(title, Cells.of([])), theme)
+        self.slope = replace(slope, theme=theme)
+        self._axes.label_axes(x, Column("slope", Cells.of([]), slope.unit), theme)
         self._axes.look_at(slope.view)
         self._axes.show_painting(self.slope)
         self.no_slope.hide()
@@ -120,23 +145,10 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
     grid = Grid.between(left, right, log, detail_of(fit, 0, log), _COLUMNS)
     slope = fit.slope(grid.places)
     view = View(left, right, *padded(np.array(slope.interval(frame.level)), 0.05), log_x=log)
-    return Slope(along, traced(grid, slope, Display(frame.level)), view)
+    per = "day" if along.kind == "date" else along.unit
+    unit = f"{frame.subject.measurements.y.unit} per {per}".strip() if per else ""
+    return Slope(along, unit, traced(grid, slope, Display(frame.level)), view)
 
 
 def _features(frame: Frame, fit: Fit, span: Span) -> str:
-    x, y = frame.subject.measurements.x, frame.subject.measurements.y
-    found = features.features(fit, *span.ends(x), frame.level, dip=span.dip)
-
-    def written(estimate: Estimate, column: Column) -> str:
-        step = max(estimate.high - estimate.low, 1e-9 * abs(estimate.value)) / 20
-        value, low, high = (wording.position(v, column, step) for v in astuple(estimate))
-        return f"{value}  ({low} to {high})"
-
-    name = "Dip" if span.dip else "Peak"
-    lines = [
-        f"Area{', with x in days' * (x.kind == 'date')}: {written(found.area, y)}",
-        f"{name} at: {written(found.position, x)}",
-        f"{name} height: {written(found.height, y)}",
-        f"Intervals and the slope's band are {wording.percent(frame.level)}.",
-    ]
-    return "\n".join(lines + [f"The {name.lower()} is at an end of the range."] * found.at_edge)
+    return "\n".join(shape_sentences(fit, frame.subject.measurements, span, frame.level))

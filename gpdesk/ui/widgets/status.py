@@ -22,6 +22,7 @@ class Status(QStatusBar):
         self._view = view
         self._frame: Frame | None = None
         self._x: float | None = None
+        self._theory = False
         self._tasks: dict[str, tuple[float, Callable[[], None]]] = {}
         self.readout, self.summary = plain_label(), plain_label()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -84,17 +85,24 @@ class Status(QStatusBar):
                 parts.append(f"{name} {' to '.join(ends)}")
         self.readout.setText(f"{'   ·   '.join(parts)}  ({wording.percent(frame.level)})")
 
+    def show_theory(self, wanted: bool) -> None:
+        """Give the solver's figures even for an Automatic model, whose users rarely want them."""
+        self._theory = wanted
+        self.show_frame(self._frame)
+
     def show_frame(self, frame: Frame | None) -> None:
         self._frame, parts = frame, []
         if frame and (fit := frame.fit):
             parts = [wording.count(len(fit.data), "point")]
             if frame.subject.mode == "prior":
                 parts = ["the prior ignores the points"]
-            elif len(fit.data):
+            elif len(fit.data) and (self._theory or not fit.model.automatic):
                 parts.append("exact" if fit.exact else "approximate")
                 if fit.jitter:
                     parts.append(f"jitter {wording.number(fit.jitter, 2)}")
                 parts.append(f"log likelihood {wording.to_match(fit.log_marginal_likelihood, 0.1)}")
+            elif not fit.exact:
+                parts.append("approximate, for speed")
         self.summary.setText("  ·  ".join(parts))
         self.hover(self._x)
 

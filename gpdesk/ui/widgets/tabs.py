@@ -1,9 +1,10 @@
-"""The lower tabs. They start folded away, and each is built when it is first opened."""
+"""The lower tabs. They start folded away, and each of their pages is built when first opened."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
@@ -14,66 +15,95 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpdesk.assets import asset
+from gpdesk.drawing.theme import Theme
+from gpdesk.scene.scene import Scene
 from gpdesk.ui.widgets.keyboard import stops
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, digits, hbox, vbox
-from gpdesk.ui.widgets.looks import configured
+from gpdesk.ui.widgets.looks import configured, icon
+from gpdesk.ui.widgets.notices import Tone
 from gpdesk.ui.widgets.stage import Stage
 
-_SHARE = 0.42  # the tabs' share of the height, until the user moves the divider
-_OWN_SHARES = {"Covariance": 0.48, "Training": 0.48, "Parts": 0.54, "Truth": 0.1}
+
+@dataclass(frozen=True)
+class Listing:
+    """Where a page belongs among the tabs, and when it is offered."""
+
+    tab: str
+    name: str  # Lessons store this, so it never changes.
+    label: str  # in the switch between a tab's pages
+    applies: Callable[[Scene], bool] = lambda _scene: True
+    share: float = 0.4  # of the height, until the user moves the divider
 
 
 class Tabs(QWidget):
-    """A column of the widget `above`, the open page if there is one, and a button for each page."""
+    """A column of the widget `above`, the open page if there is one, and a row of buttons.
+
+    The row has a button for each tab, and then a switch if the open tab offers several pages. The
+    switch shares that row so that it takes no height from the picture.
+    """
+
+    changed = Signal()  # Another page was opened, or the tabs were folded away.
 
     def __init__(self, above: QWidget) -> None:
         super().__init__()
-        self._magnification = 1.0
+        self.current = ""  # the open page's name, which is empty if the tabs are folded away
+        self.listings: dict[str, Listing] = {}
+        self.pages: dict[str, QWidget] = {}  # those that have been built
+        self.buttons: dict[str, QToolButton] = {}  # for each tab
+        self.switches: dict[str, QToolButton] = {}  # for each page
         self._builders: dict[str, Callable[[], QWidget]] = {}
-        self.pages: dict[str, QWidget] = {}
-        self.buttons: dict[str, QToolButton] = {}
-        self.entries: dict[str, QAction] = {}  # each page's entry in the View menu
+        self._offered: list[str] = []
+        self._latest: dict[str, str] = {}  # the page that each tab showed last
+        self._magnification = 1.0
         self._stack = configured(QStackedWidget(), visible=False)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(above)
         self._splitter.addWidget(self._stack)
-        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setStretchFactor(0, 3)
+        self._splitter.setStretchFactor(1, 2)
         self._divided = False  # whether the user has moved the divider
         self._splitter.splitterMoved.connect(lambda: setattr(self, "_divided", True))
         self._bar = hbox(STRETCH, margins=(6, 3, 6, 0), spacing=3)
         self.setLayout(vbox((self._splitter, 1), self._bar, margins=FLUSH, spacing=0))
 
-    def add(self, name: str, build: Callable[[], QWidget], entry: QAction) -> None:
-        button = configured(QToolButton(), text=name, checkable=True)
-        configured(button, minimumWidth=digits(self, 5), maximumWidth=digits(self, 12))
+    def add_tab(self, name: str, question: str) -> None:
+        button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        configured(button, minimumWidth=digits(self, 5), maximumWidth=digits(self, 10))
         button.setFixedHeight(self.fontMetrics().height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
-        stretch = self.fontMetrics().horizontalAdvance(f"00{name}00")
-        self._bar.insertWidget(len(self.buttons), button, stretch)
-        self.buttons[name], self._builders[name], self.entries[name] = button, build, entry
+        self._bar.insertWidget(len(self.buttons), button, 1)
+        self.buttons[name] = button
+
+    def add_page(self, listing: Listing, build: Callable[[], QWidget]) -> None:
+        name = listing.name
+        switch = configured(_Switch(), text=listing.label, checkable=True, autoRaise=True)
+        switch.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        configured(switch, minimumWidth=digits(self, 5), visible=False)
+        switch.clicked.connect(lambda: self.open(name))
+        self._bar.addWidget(switch)
+        self.listings[name], self._builders[name], self.switches[name] = listing, build, switch
 
     @property
-    def current(self) -> str:
-        """The open page's name, which is empty if the tabs are folded away."""
-        return next((name for name, button in self.buttons.items() if button.isChecked()), "")
+    def current_tab(self) -> str:
+        return self.listings[self.current].tab if self.current else ""
 
-    def offer(self, name: str, useful: bool, *, button: bool = True) -> None:
-        """Hide and disable a page that is not `useful` for the scene."""
-        if not useful and self.buttons[name].isChecked():
-            self.open(None)
-        self.buttons[name].setVisible(useful and (button or name == self.current))
-        self.entries[name].setEnabled(useful)
+    def offer(self, scene: Scene) -> None:
+        """Offer the pages that apply. If the open one no longer does, its tab shows another."""
+        offered = [name for name, listing in self.listings.items() if listing.applies(scene)]
+        if offered != self._offered:
+            self._offered = offered
+            if self.current and self.current not in offered:
+                self.open(self.current_tab)
+            self._show_buttons()
 
-    def flag(self, name: str, raised: bool) -> None:
-        """Put a warning icon on a page's button, or take it off."""
-        button = self.buttons[name]
-        styles = Qt.ToolButtonStyle
-        button.setIcon(QIcon(str(asset("icons/warning.svg"))) if raised else QIcon())
-        style = styles.ToolButtonTextBesideIcon if raised else styles.ToolButtonTextOnly
+    def flag(self, tab: str, tone: Tone | None) -> None:
+        """Put the icon of a warning or of a note on a tab's button, or take it off."""
+        button, styles = self.buttons[tab], Qt.ToolButtonStyle
+        button.setIcon(icon(tone) if tone else QIcon())
+        style = styles.ToolButtonTextBesideIcon if tone else styles.ToolButtonTextOnly
         button.setToolButtonStyle(style)
-        button.setAccessibleDescription("There is a warning" * raised)
+        button.setAccessibleDescription(f"There is a {tone}" if tone else "")
 
     def magnify(self, magnification: float) -> None:
         """Scale the pages' text, table columns and pictures."""
@@ -87,29 +117,69 @@ class Tabs(QWidget):
         for stage in self._stack.findChildren(Stage):
             stage.magnify(magnification)
 
-    def toggle(self, name: str) -> None:
-        self.open(None if name in self.pages and self.pages[name].isVisible() else name)
+    def toggle(self, tab: str) -> None:
+        self.open(None if tab == self.current_tab else tab)
 
     def open(self, name: str | None) -> None:
-        """Open the named page, or fold the tabs away if the name is None."""
+        """Open a page or a tab by its name. Any other name, or None, folds the tabs away."""
+        self.current = name = self._page_for(name or "")
         if name and name not in self.pages:
-            self.pages[name] = self._builders[name]()
-            self._stack.addWidget(self.pages[name])
-            # On macOS a clicked button takes no focus, so typed text would stay uncommitted.
-            for child in self.pages[name].findChildren(QPushButton):
-                child.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            self.magnify(self._magnification)
+            self._build(name)
         if name:
+            self._latest[self.current_tab] = name
             self._stack.setCurrentWidget(self.pages[name])
         for each, page in self.pages.items():  # Only the open page affects the size.
             policy = QSizePolicy.Policy.Preferred if each == name else QSizePolicy.Policy.Ignored
             page.setSizePolicy(policy, policy)
-        self._stack.setVisible(name is not None)
+        self._stack.setVisible(bool(name))
         if name and not self._divided:
-            height, share = self._splitter.height(), _OWN_SHARES.get(name, _SHARE)
+            height, share = self._splitter.height(), self.listings[name].share
             self._splitter.setSizes([round(height * (1 - share)), round(height * share)])
-        for each, button in self.buttons.items():
-            button.setChecked(each == name)
-            button.setVisible(each == name or not button.isHidden())
+        self._show_buttons()
         if stop := next(stops(self.pages[name] if name else self._splitter), None):
             stop.setFocus()
+        self.changed.emit()
+
+    def _page_for(self, name: str) -> str:
+        """A tab, or a page that does not apply, stands for the tab's latest or first page."""
+        tab = self.listings[name].tab if name in self.listings else name
+        own = self._pages_of(tab)
+        return next((page for page in (name, self._latest.get(tab, ""), *own) if page in own), "")
+
+    def _pages_of(self, tab: str) -> list[str]:
+        return [name for name in self._offered if self.listings[name].tab == tab]
+
+    def _build(self, name: str) -> None:
+        page = self.pages[name] = self._builders[name]()
+        self._stack.addWidget(page)
+        # On macOS a clicked button takes no focus, so typed text would stay uncommitted.
+        for child in page.findChildren(QPushButton):
+            child.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.magnify(self._magnification)
+
+    def _show_buttons(self) -> None:
+        own = self._pages_of(self.current_tab)
+        for tab, button in self.buttons.items():
+            button.setChecked(tab == self.current_tab)
+        for name, switch in self.switches.items():
+            switch.setChecked(name == self.current)
+            switch.setVisible(name in own and len(own) > 1)
+
+
+class _Switch(QToolButton):
+    """Bare words that are underlined when chosen, so that they do not pass for further tabs."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.isChecked():
+            super().paintEvent(event)
+            return
+        colour = QColor(Theme.of(self.palette()).main)
+        words = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        thickness = 4 if self.hasFocus() else 2
+        with QPainter(self) as painter:
+            painter.setPen(colour)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, words)
+            rule = QRectF(3, self.height() - thickness, self.width() - 6, thickness)
+            painter.fillRect(rule, colour)
