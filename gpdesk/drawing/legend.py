@@ -1,102 +1,159 @@
-"""Legends and titles. They lie above the plot, so they hide no data, and are never rich text."""
+"""Legends and titles, which are never rich text."""
 
+from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import FUNCTION_ALPHA, OBSERVED_ALPHA, SCORE_ALPHA, SHAPES, Picture
-from gpdesk.drawing.theme import translucent
+from gpdesk.drawing.theme import LIGHT, Theme, translucent
+from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.cloud import Density
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 
-_SWATCH, _GAP = 22.0, 16.0  # pixels
+# These lengths are in heights of a line of text, so that a legend in a small font is compact.
+_SWATCH, _INDENT, _GAP, _LEADING = 1.2, 1.5, 0.9, 0.15
+_MAX_LINES = 3  # for one entry or title; any more text is elided
+_MAX_CHARACTERS = 1000  # More cannot fit in those lines, and would be slow to measure.
 
 
 @dataclass(frozen=True)
 class LegendEntry:
+    key: str  # names the entry whatever its words are
     text: str
     colour: str
     mark: Literal["line", "thin", "band"] | strokes.Shape
     alpha: float = 1.0
 
 
-def _entries(picture: Picture) -> Iterator[LegendEntry]:
+def entries_of(picture: Picture) -> Iterator[LegendEntry]:
+    """The entries for everything in the picture, in their automatic words."""
     theme = picture.theme
     for curve, colour in reversed(list(picture.coloured_curves())):
-        if curve.role != "main" or curve.with_mean:
-            yield LegendEntry(curve.label, colour, "line")
         if curve.role != "main" or not picture.frame:
+            yield LegendEntry(f"{curve.role} {curve.label}", curve.label, colour, "line")
             continue
-        level = wording.percent(picture.frame.level)
-        # The swatch is darker because, on the plot, this band lies over the other one.
+        if curve.with_mean:
+            yield LegendEntry("curve", curve.label, colour, "line")
+        band = f"{wording.percent(picture.frame.level)} band for"
         if curve.function:
-            yield LegendEntry(f"{level}: the function", colour, "band", 1.4 * FUNCTION_ALPHA)
+            # The swatch is darker because, on the plot, this band lies over the other one.
+            alpha = 1.4 * FUNCTION_ALPHA
+            yield LegendEntry("function", f"{band} the true curve", theme.band, "band", alpha)
         if curve.observed:
-            yield LegendEntry(f"{level}: a new measurement", colour, "band", OBSERVED_ALPHA)
+            text = f"{band} a new measurement"
+            yield LegendEntry("observed", text, theme.band, "band", OBSERVED_ALPHA)
         if len(curve.samples):
-            yield LegendEntry("Samples", theme.samples[0], "thin")
-        if len(curve.discounted):
-            yield LegendEntry("Discounted", theme.manual, "cross")
+            yield LegendEntry("samples", "Possible curves", theme.samples[0], "thin")
     for line, colour in picture.coloured_lines():
-        yield LegendEntry(line.label, colour, "line")
+        yield LegendEntry(f"line {line.label}", line.label, colour, "line")
+    yield from _point_entries(picture)
     if picture.advice:
-        yield LegendEntry("Next run", theme.manual, "thin")
-        yield LegendEntry("Its score", theme.manual, "band", SCORE_ALPHA)
-    if cloud := picture.cloud:
-        for use, text in (Use.HELD_OUT, "Held out"), (Use.MASKED, "Masked"):
-            if use in cloud.uses if isinstance(cloud, Density) else (cloud.uses == use).any():
-                yield LegendEntry(text, theme.of_use(use), SHAPES[use])
+        yield LegendEntry("run", "Suggested run", theme.manual, "thin")
+        yield LegendEntry("score", "How promising a run is", theme.manual, "band", SCORE_ALPHA)
+
+
+def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
+    theme, cloud = picture.theme, picture.cloud
+    if cloud is None:
+        return
+    bars = not isinstance(cloud, Density) and cloud.errors is not None
+    for use, key, text in (
+        (Use.FITTED, "points", "Measured, with error bars" if bars else "Measured"),
+        (Use.HELD_OUT, "held out", "Held out to test the fit"),
+        (Use.MASKED, "masked", "Masked (not used)"),
+    ):
+        if use in cloud.uses if isinstance(cloud, Density) else (cloud.uses == use).any():
+            alpha = 0.35 if picture.faint else 1.0
+            yield LegendEntry(key, text, theme.of_use(use), SHAPES[use], alpha)
+    if picture.frame and (main := picture.frame.main) and len(main.discounted):
+        yield LegendEntry("outliers", "Outlier (counts less)", theme.manual, "cross")
+
+
+def captioned(entries: list[LegendEntry], style: FigureStyle) -> list[LegendEntry]:
+    """The entries in the user's words, without those that the user has left out."""
+    worded = (replace(entry, text=style.caption(entry.key, entry.text)) for entry in entries)
+    return [entry for entry in worded if entry.text and style.legend != "none"]
+
+
+class LegendLayout:
+    """Entries set in rows no wider than `width`, or with `stacked` one below another."""
+
+    def __init__(
+        self, entries: list[LegendEntry], font: QFont, width: float, *, stacked: bool = False
+    ) -> None:
+        self._font, metrics = font, QFontMetricsF(font)
+        line = self._line = metrics.height()
+        self._cells: list[tuple[LegendEntry, QPointF, list[str]]] = []
+        x = top = right = bottom = 0.0
+        for entry in entries:
+            lines = wrapped(entry.text, font, width - _INDENT * line)
+            own = _INDENT * line + max(map(metrics.horizontalAdvance, lines), default=0)
+            if x and (stacked or x + own > width):
+                x, top = 0.0, bottom + _LEADING * line
+            self._cells.append((entry, QPointF(x, top), lines))
+            right, bottom = max(right, x + own), max(bottom, top + len(lines) * line)
+            x += own + _GAP * line
+        self.size = QSizeF(right, bottom)
+
+    def paint(self, painter: QPainter, corner: QPointF, theme: Theme) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        line = self._line
+        for entry, place, lines in self._cells:
+            swatch = QRectF(0, 0.15 * line, _SWATCH * line, 0.7 * line)
+            _paint_swatch(painter, entry, swatch.translated(corner + place), theme.weight)
+            start = corner + place + QPointF(_INDENT * line, 0)
+            _paint_text(painter, start, lines, self._font, theme.ink)
+
+
+def _paint_swatch(painter: QPainter, entry: LegendEntry, area: QRectF, weight: float) -> None:
+    colour, middle = translucent(entry.colour, entry.alpha), area.center()
+    if entry.mark == "band":
+        painter.fillRect(area, colour)
+    elif entry.mark == "line" or entry.mark == "thin":
+        painter.setPen(strokes.pen(colour, (2.2 if entry.mark == "line" else 1.2) * weight))
+        painter.drawLine(QPointF(area.left() + 1, middle.y()), QPointF(area.right(), middle.y()))
+    else:
+        centre, size = (np.array([middle.x()]), np.array([middle.y()])), 7 * weight
+        strokes.markers(painter, *centre, entry.mark, size, colour, QColor(0, 0, 0, 0))
 
 
 class Legend(pg.GraphicsWidget):
+    """A legend above a plot, where it hides no data. It is as tall as its rows need."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.entries: list[LegendEntry] = []
-        self._ink = ""
-        self._places: list[QPointF] = []
+        self.entries: list[LegendEntry] = []  # in their automatic words
+        self._theme, self._style = LIGHT, UNSTYLED
+        self._rows = LegendLayout([], self.font(), 0)
 
     def describe(self, picture: Picture) -> None:
-        new, ink = list(_entries(picture)), picture.theme.ink
-        if (new, ink) != (self.entries, self._ink):
-            self.entries, self._ink = new, ink
+        new = list(entries_of(picture))
+        if (new, picture.theme) != (self.entries, self._theme):
+            self.entries, self._theme = new, picture.theme
             self.resizeEvent(None)
 
+    def use_captions(self, style: FigureStyle) -> None:
+        self._style = style
+        self.resizeEvent(None)
+
     def resizeEvent(self, _event: Any) -> None:
-        metrics = QFontMetricsF(self.font())
-        row = metrics.height() + 4
-        x, y, self._places = 0.0, row / 2, []
-        for entry in self.entries:
-            width = _SWATCH + 6 + metrics.horizontalAdvance(entry.text)
-            if x and x + width > self.size().width():
-                x, y = 0.0, y + row
-            self._places.append(QPointF(x, y))
-            x += width + _GAP
-        self.setFixedHeight(y + row / 2 + 4)
+        entries = captioned(self.entries, self._style)
+        self._rows = LegendLayout(entries, self.font(), self.size().width())
+        # A legend that awaits its first frame keeps a row, so that the plot does not jump.
+        height = self._rows.size.height() or (0 if self.entries else _line_height(self.font()))
+        self.setFixedHeight(height and 0.4 * _line_height(self.font()) + height)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(self.font())
-        baseline = QFontMetricsF(self.font()).capHeight() / 2
-        for entry, place in zip(self.entries, self._places, strict=True):
-            colour, x, y = translucent(entry.colour, entry.alpha), place.x(), place.y()
-            if entry.mark == "band":
-                painter.fillRect(QRectF(x, y - 6, _SWATCH, 12), colour)
-            elif entry.mark == "line" or entry.mark == "thin":
-                painter.setPen(strokes.pen(colour, 2.2 if entry.mark == "line" else 1.2))
-                painter.drawLine(QPointF(x + 2, y), QPointF(x + _SWATCH - 1, y))
-            else:
-                centre = np.array([x + _SWATCH - 6]), np.array([y])
-                strokes.markers(painter, *centre, entry.mark, 8, colour, colour)
-            painter.setPen(QColor(self._ink))
-            painter.drawText(QPointF(x + _SWATCH + 6, y + baseline), entry.text)
+        self._rows.paint(painter, QPointF(), self._theme)
 
 
 class Title(pg.GraphicsWidget):
@@ -106,12 +163,67 @@ class Title(pg.GraphicsWidget):
 
     def show_title(self, text: str, ink: str, below: float = 2) -> None:
         self._text, self._ink = text, ink
-        self.setFixedHeight(QFontMetricsF(self.font()).height() + below)
+        self.setFixedHeight(_line_height(self.font()) + below)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        metrics = QFontMetricsF(self.font())
-        painter.setFont(self.font())
-        painter.setPen(QColor(self._ink))
-        text = metrics.elidedText(self._text, Qt.TextElideMode.ElideRight, self.size().width())
-        painter.drawText(QPointF(0, metrics.ascent()), text)
+        lines = wrapped(self._text, self.font(), self.size().width(), 1)
+        _paint_text(painter, QPointF(), lines, self.font(), self._ink)
+
+
+class Heading(pg.GraphicsWidget):
+    """The figure's title, in bold. It wraps, and takes no space if it is empty."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = self._ink = ""
+        self.setFixedHeight(0)
+
+    def show_title(self, text: str, ink: str) -> None:
+        if (text, ink) != (self.text, self._ink):
+            self.text, self._ink = text, ink
+            self.resizeEvent(None)
+
+    def resizeEvent(self, _event: Any) -> None:
+        count = len(self._lines())
+        self.setFixedHeight(count and (count + 0.4) * _line_height(self._bold()))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        _paint_text(painter, QPointF(), self._lines(), self._bold(), self._ink)
+
+    def _lines(self) -> list[str]:
+        return wrapped(self.text, self._bold(), self.size().width())
+
+    def _bold(self) -> QFont:
+        font = QFont(self.font())
+        font.setBold(True)
+        return font
+
+
+def wrapped(text: str, font: QFont, width: float, most: int = _MAX_LINES) -> list[str]:
+    """Breaks text into at most so many lines, between words if it can, and elides the last."""
+    metrics, lines = QFontMetricsF(font), list[str]()
+    rest = " ".join(text[:_MAX_CHARACTERS].split())
+    while rest and len(lines) < most - 1 and metrics.horizontalAdvance(rest) > width:
+        ends = range(1, len(rest))
+        end = max(1, bisect(ends, width, key=lambda n: metrics.horizontalAdvance(rest[:n])))
+        space = rest.rfind(" ", 0, end + 1)
+        end = space if space > 0 else end
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip()
+    if metrics.horizontalAdvance(rest) > width:
+        rest = metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width)
+    return [*lines, rest] if rest else lines
+
+
+def _paint_text(painter: QPainter, start: QPointF, lines: list[str], font: QFont, ink: str) -> None:
+    metrics = QFontMetricsF(font)
+    painter.setFont(font)
+    painter.setPen(QColor(ink))
+    for i, line in enumerate(lines):
+        painter.drawText(start + QPointF(0, metrics.ascent() + i * metrics.height()), line)
+
+
+def _line_height(font: QFont) -> float:
+    return QFontMetricsF(font).height()

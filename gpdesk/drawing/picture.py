@@ -1,6 +1,6 @@
 """Paints the points and a frame's curves into a view."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle
@@ -24,9 +24,12 @@ from gpdesk.table.table import Use
 SHAPES: dict[Use, strokes.Shape] = {Use.FITTED: "dot", Use.MASKED: "cross", Use.HELD_OUT: "diamond"}
 FUNCTION_ALPHA, OBSERVED_ALPHA = 0.22, 0.11
 SCORE_ALPHA = 0.3
-_BEYOND = "extrapolation"
+_BEYOND = "beyond the data"
 _PEN_REACH = 0.5  # how far a line spreads to either side, in pixels
 _FEW = 150  # up to this many markers are drawn solid, and over the curves
+# The main curve's width in pixels. It is fine where it would hide a crowd of points, which is
+# when its rises and falls add up to more than _WINDING heights of the plot.
+_BOLD, _FINE, _WINDING = 2.2, 1.1, 4
 
 
 @dataclass(frozen=True)
@@ -54,16 +57,22 @@ class Picture:
         for line in self.frame.lines if self.frame else ():
             yield line, self.theme.ink if line.true else next(colours)
 
+    def band_colour(self, curve: Curve, colour: str) -> str:
+        return self.theme.band if colour == self.theme.main and curve.role == "main" else colour
+
     def paint(self, painter: QPainter, view: View) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         on_top = isinstance(self.cloud, Markers) and len(self.cloud.x) <= _FEW
         main = self.frame.main if self.frame else None
         if main and main.extent:
             self._paint_beyond(painter, view, main.extent)
+        for curve, colour in self.coloured_curves():
+            self._paint_bands(painter, view, curve, self.band_colour(curve, colour))
         if not on_top:
             self._paint_points(painter, view)
+        crowded = bool(self.cloud) and not (on_top or self.faint)
         for curve, colour in self.coloured_curves():
-            self.paint_curve(painter, view, curve, colour)
+            self._paint_lines(painter, view, curve, colour, crowded=crowded)
         for line, colour in self.coloured_lines():
             if line.envelope:
                 _paint_envelope(painter, view, line.x, line.envelope, translucent(colour, 0.45))
@@ -71,12 +80,12 @@ class Picture:
             x, y = view.across(line.x), view.down(line.y).clip(-4 * view.height, 5 * view.height)
             real = np.isfinite(y[:-1] + y[1:])
             ends = x[:-1][real], y[:-1][real], x[1:][real], y[1:][real]
-            strokes.segments(painter, *ends, strokes.pen(colour, 1.6))
+            strokes.segments(painter, *ends, strokes.pen(colour, 1.6 * self.theme.weight))
         if on_top:
             self._paint_points(painter, view)
         if main:
             x, y = view.across(main.discounted[:, 0]), view.down(main.discounted[:, 1])
-            size, seen = 17 if on_top else 11, _inside(view, x, y)
+            size, seen = (17 if on_top else 11) * self.theme.weight, _inside(view, x, y)
             cross_colour = QColor(self.theme.manual)
             strokes.markers(painter, x[seen], y[seen], "cross", size, cross_colour, QColor())
         if self.setting is not None:
@@ -110,7 +119,7 @@ class Picture:
 
     def _paint_beyond(self, painter: QPainter, view: View, extent: tuple[float, float]) -> None:
         """Shade where the curve extrapolates, and say so where there is room."""
-        first, last = view.across(np.array(extent)).clip(0, view.width)
+        first, last = np.sort(view.across(np.array(extent))).clip(0, view.width)
         for left, right in (0, first), (last, view.width):
             area = QRectF(left, 0, right - left, view.height)
             painter.fillRect(area, translucent(self.theme.muted, 0.09))
@@ -120,14 +129,11 @@ class Picture:
                 painter.drawText(area.adjusted(0, 0, 0, -4), place, _BEYOND)
 
     def paint_curve(self, painter: QPainter, view: View, curve: Curve, colour: str) -> None:
-        x = view.across(curve.x)
-        first, last = np.searchsorted(x, [0, view.width])
-        part = slice(max(first - 1, 0), last + 1)
-        x = x[part].clip(-1e5, 1e5)
+        self._paint_bands(painter, view, curve, colour)
+        self._paint_lines(painter, view, curve, colour, crowded=False)
 
-        def down(y: Array) -> Array:
-            return view.down(y[part]).clip(-4 * view.height, 5 * view.height)
-
+    def _paint_bands(self, painter: QPainter, view: View, curve: Curve, colour: str) -> None:
+        x, down = _in_pixels(view, curve)
         strength = 1.0 if curve.role == "main" else 0.6
         for band, alpha in (curve.observed, OBSERVED_ALPHA), (curve.function, FUNCTION_ALPHA):
             if band:
@@ -137,22 +143,33 @@ class Picture:
                     continue
                 low, high = down(band.low), down(band.high)
                 strokes.band(painter, x, low, high, fill)
+                rim = strokes.pen(translucent(colour, 1.5 * alpha), self.theme.weight**2)
                 for edge in low, high:
-                    strokes.line(painter, x, edge, strokes.pen(translucent(colour, 1.5 * alpha), 1))
+                    strokes.line(painter, x, edge, rim)
+
+    def _paint_lines(
+        self, painter: QPainter, view: View, curve: Curve, colour: str, *, crowded: bool
+    ) -> None:
+        """Paints the sample curves and the curve itself, through which a crowd must show."""
+        (x, down), weight = _in_pixels(view, curve), self.theme.weight
         for i, sample in enumerate(curve.motion.at(self.phase) if curve.motion else curve.samples):
             shade = self.theme.samples[i % len(self.theme.samples)]
             if curve.sample_envelopes:
                 envelope = curve.sample_envelopes[i]
                 _paint_envelope(painter, view, curve.x, envelope, translucent(shade, 0.45))
             else:
-                strokes.line(painter, x, down(sample), strokes.pen(shade, 1.3))
+                strokes.line(painter, x, down(sample), strokes.pen(shade, 1.3 * weight))
         if not curve.with_mean:
             return
         if curve.envelope:
-            _paint_envelope(painter, view, curve.x, curve.envelope, translucent(colour, 0.85))
+            fill = translucent(colour, 0.55 if crowded else 0.85)
+            _paint_envelope(painter, view, curve.x, curve.envelope, fill)
             return
-        width = 2.2 if curve.role == "main" else 1.6
-        strokes.line(painter, x, down(curve.prediction.median), strokes.pen(colour, width))
+        y = down(curve.prediction.median)
+        width = _BOLD if curve.role == "main" else 1.6
+        if crowded and np.abs(np.diff(y.clip(0, view.height))).sum() > _WINDING * view.height:
+            width = _FINE
+        strokes.line(painter, x, y, strokes.pen(colour, width * weight))
 
     def _paint_points(self, painter: QPainter, view: View) -> None:
         painter.setOpacity(0.25 if self.faint else 1)
@@ -166,7 +183,7 @@ class Picture:
         x, y = view.across(cloud.x), view.down(cloud.y)
         seen = _inside(view, x, y)
         count = np.count_nonzero(seen)
-        size = _marker_size(view, int(count))
+        size = _marker_size(view, int(count)) * self.theme.weight
         alpha = 1.0 if count <= _FEW else 0.7 if count <= 1000 else 0.45
         rim = translucent(self.theme.background, float(count <= _FEW))
         for use in Use.MASKED, Use.HELD_OUT, Use.FITTED:
@@ -174,15 +191,27 @@ class Picture:
             if cloud.errors is not None:
                 y_ends = cloud.y[mine] - cloud.errors[mine], cloud.y[mine] + cloud.errors[mine]
                 low, high = (view.down(end).clip(-1, view.height + 1) for end in y_ends)
-                bar = strokes.pen(translucent(colour, alpha**2 * 0.7), 1)
+                bar = strokes.pen(translucent(colour, alpha**2 * 0.7), self.theme.weight)
                 strokes.segments(painter, x[mine], low, x[mine], high, bar)
             ink = translucent(colour, alpha)
             strokes.markers(painter, x[mine], y[mine], SHAPES[use], size, ink, rim)
 
 
+def _in_pixels(view: View, curve: Curve) -> tuple[Array, Callable[[Array], Array]]:
+    """The x of the curve's visible part, and a function that maps any y along it likewise."""
+    x = view.across(curve.x)
+    first, last = np.searchsorted(view.width - x if view.reversed_x else x, [0, view.width])
+    part = slice(max(first - 1, 0), last + 1)
+
+    def down(y: Array) -> Array:
+        return view.down(y[part]).clip(-4 * view.height, 5 * view.height)
+
+    return x[part].clip(-1e5, 1e5), down
+
+
 def _paint_envelope(painter: QPainter, view: View, x: Array, band: Band, colour: QColor) -> None:
     """Draws detail finer than a pixel by filling each pixel column from its lowest to highest y."""
-    across = view.across(x)
+    across = replace(view, reversed_x=False).across(x)
     first, last = np.clip(across[[0, -1]], 0, view.width)
     pixels = np.arange(np.floor(first), np.ceil(last) + 1) + 0.5
     # Each column takes the points within the pen's reach, and at least one on either side.
@@ -193,13 +222,15 @@ def _paint_envelope(painter: QPainter, view: View, x: Array, band: Band, colour:
         view.down(extreme.reduceat(np.append(edge, 0), spans)[::2]).clip(-9, view.height + 9)
         for extreme, edge in ((np.minimum, band.low), (np.maximum, band.high))
     )
+    low, high = np.maximum(low, high), np.minimum(low, high)  # The y axis may be reversed.
+    pixels = view.width - pixels if view.reversed_x else pixels
     strokes.columns(painter, pixels, low[:-1] + 0.8, high[:-1] - 0.8, colour)
 
 
 def _marker_size(view: View, count: int) -> float:
     """The diameter: a twelfth of the points' mean spacing, rounded to half a pixel."""
     side = (view.width * view.height / max(count, 1)) ** 0.5
-    return min(max(round(side / 6) / 2, 5.0 if count <= _FEW else 4.0), 9.0)
+    return min(max(round(side / 6) / 2, 5.0 if count <= _FEW else 3.5), 9.0)
 
 
 def _inside(view: View, x: Array, y: Array) -> np.ndarray:
@@ -212,10 +243,11 @@ def _paint_density(painter: QPainter, view: View, cloud: Density, colours: tuple
     if (own.log_x, own.log_y) != (view.log_x, view.log_y):
         return
     plain = replace(view, log_x=False, log_y=False)  # The ends are logarithms already.
-    x = plain.across(np.array([own.left, own.right]))
-    y = plain.down(np.array([own.top, own.bottom]))
-    target = QRectF(QPointF(x[0], y[0]), QPointF(x[1], y[1]))
-    painter.drawImage(target, _image(cloud, colours), QRectF(0, 0, own.width, own.height))
+    left, right = plain.across(np.array([own.left, own.right]))[:: -1 if own.reversed_x else 1]
+    top, bottom = plain.down(np.array([own.top, own.bottom]))[:: -1 if own.reversed_y else 1]
+    if left < right and top < bottom:  # An image for the other direction is about to be replaced.
+        target = QRectF(QPointF(left, top), QPointF(right, bottom))
+        painter.drawImage(target, _image(cloud, colours), QRectF(0, 0, own.width, own.height))
 
 
 @lru_cache(maxsize=2)

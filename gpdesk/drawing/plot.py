@@ -8,13 +8,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QPainter
 
 from gpdesk.drawing.axis import Axis
-from gpdesk.drawing.legend import Legend
+from gpdesk.drawing.legend import Heading, Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column
+
+_GRID_ALPHA = 45  # out of 255
 
 
 class Painting(Protocol):
@@ -37,12 +39,12 @@ class Axes(pg.GraphicsWidget):
         grid = pg.QtWidgets.QGraphicsGridLayout(self)
         grid.setContentsMargins(8, 8, 14, 6)
         grid.setSpacing(0)
-        grid.addItem(header, 0, 1)
-        grid.addItem(self._left, 1, 0)
-        grid.addItem(self.box, 1, 1)
-        grid.addItem(self._bottom, 2, 1)
+        grid.addItem(header, 1, 1)  # The first row is for a title.
+        grid.addItem(self._left, 2, 0)
+        grid.addItem(self.box, 2, 1)
+        grid.addItem(self._bottom, 3, 1)
         grid.setColumnStretchFactor(1, 1)
-        grid.setRowStretchFactor(1, 1)
+        grid.setRowStretchFactor(2, 1)
         for axis in self._bottom, self._left:
             axis.linkToView(self.box)
         self.box.sigResized.connect(self._canvas.follow)
@@ -82,6 +84,11 @@ class Axes(pg.GraphicsWidget):
         for axis, column in (self._bottom, across), (self._left, up):
             title = style.axis(column.name).title or column.label
             axis.show_title(title, theme, column.kind == "date", column.levels)
+            if bool(axis.grid) != theme.grid:
+                axis.setGrid(_GRID_ALPHA if theme.grid else False)
+                axis.setStyle(
+                    tickLength=0 if theme.grid else 3, tickTextOffset=6 if theme.grid else 3
+                )
 
     def title_x(self, shown: bool) -> None:
         if self._bottom.label.isVisibleTo(self._bottom) != shown:
@@ -97,15 +104,22 @@ class Axes(pg.GraphicsWidget):
 
 
 class Plot(Axes):
-    """The main plot of a fit with one input: a `Picture` under its legend."""
+    """The main plot of a fit with one input: a `Picture` under its title and legend."""
 
     def __init__(self) -> None:
         legend = Legend()
         super().__init__(legend)
         self.legend, self.picture = legend, Picture(LIGHT)
+        self.title = Heading()
+        self.layout().addItem(self.title, 0, 1)
+
+    def use_font(self, font: QFont) -> None:
+        super().use_font(font)
+        self.title.setFont(font)
 
     def label(self, measurements: Measurements, style: FigureStyle = UNSTYLED) -> None:
         self.label_axes(measurements.x, measurements.y, self.picture.theme, style)
+        self.title.show_title(style.title, self.picture.theme.ink)
 
     def draw(self, **changes: Any) -> None:
         """Change some fields of the picture."""

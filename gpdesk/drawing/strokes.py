@@ -49,7 +49,8 @@ def band(painter: QPainter, x: Array, low: Array, high: Array, colour: QColor) -
 def columns(painter: QPainter, x: Array, low: Array, high: Array, colour: QColor) -> None:
     """Fills a rectangle around each x but the last: far faster than a jagged polygon."""
     edges = np.append(x[0], (x[1:] + x[:-1]) / 2)
-    rectangles = np.column_stack([edges[:-1], high, np.diff(edges), low - high])
+    lefts = np.minimum(edges[:-1], edges[1:])
+    rectangles = np.column_stack([lefts, high, np.abs(np.diff(edges)), low - high])
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
@@ -86,7 +87,7 @@ def _marker(
 ) -> None:
     r = size / 2
     solid = shape in ("dot", "diamond")
-    painter.setPen(pen(rim, size / 8) if solid else pen(colour, 1.5))
+    painter.setPen(pen(rim, size / 8) if solid else pen(colour, min(1.5, size / 4)))
     painter.setBrush(colour if solid else Qt.BrushStyle.NoBrush)
     if shape == "cross":
         for arm in QPointF(r, r) * 0.7, QPointF(r, -r) * 0.7:

@@ -18,13 +18,17 @@ class Theme:
     warning: str
     pins: tuple[str, ...]
     samples: tuple[str, ...]
+    points: str
+    band: str  # the colour of the main curve's bands
+    weight: float = 1.0  # a factor on the widths of lines and the sizes of markers
+    grid: bool = True
 
     @classmethod
     def of(cls, palette: QPalette) -> "Theme":
         return DARK if palette.window().color().lightness() < 128 else LIGHT
 
     def of_use(self, use: Use) -> str:
-        return (self.ink, self.muted, self.held_out, self.manual)[use]
+        return (self.points, self.muted, self.held_out, self.manual)[use]
 
 
 def translucent(colour: str, alpha: float) -> QColor:
@@ -43,6 +47,8 @@ LIGHT = Theme(
     warning="#e69f00",
     pins=("#b8588f", "#00876a", "#b07d00", "#6b7280"),
     samples=("#dd9fc1", "#6fc4ad", "#ecbc5a", "#9d9ae0", "#a3aab4"),
+    points="#1f2630",
+    band="#0072b2",
 )
 DARK = Theme(
     background="#16191e",
@@ -54,4 +60,6 @@ DARK = Theme(
     warning="#e69f00",
     pins=("#e08fbc", "#2fc79d", "#e6c84a", "#aab2bd"),
     samples=("#a56a8b", "#2f8f76", "#ad8730", "#7876bd", "#737c88"),
+    points="#e6e9ee",
+    band="#56b4e9",
 )

@@ -20,7 +20,10 @@ KEYS = {
     "Project": "scene view trained",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
     "figure where span report_title notes",
-    "FigureStyle": "title axes",
+    "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
+    "shown hidden",
+    "Page": "width height dpi font_size",
+    "Caption": "key text",
     "AxisStyle": "column title low high reversed",
     "Where": "way first last count reach step typed file",
     "Span": "first last dip",
