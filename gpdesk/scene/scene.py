@@ -32,7 +32,7 @@ class Display:
     seed: int = 0
     overlay_manual: bool = False
     origin: float = 0.0  # the x that stays fixed when a new length stretches the sample curves
-    log_x: bool = False
+    log_x: bool | None = False  # None means that each input's axis has the model's scale
     log_y: bool = False
     animate: bool = False
     mean: bool = True
@@ -56,8 +56,8 @@ class Display:
 
     @property
     def logs(self) -> dict[str, bool]:
-        """Which axes are logarithmic, as keyword arguments for `View`."""
-        return {"log_x": self.log_x, "log_y": self.log_y}
+        """The log axes that are set apart from the model. `plane_of` gives those on the plot."""
+        return {"log_x": bool(self.log_x), "log_y": self.log_y}
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,8 @@ class Scene:
     @classmethod
     def imported(cls, measurements: Measurements, source: Source) -> "Scene":
         response = Response(measurements, suited(ModelOptions().model(), measurements))
-        display = Display(observed_band=True, samples=0, origin=origin_of(measurements))
+        origin = origin_of(measurements)
+        display = Display(observed_band=True, samples=0, origin=origin, log_x=None)
         return cls((response,), "trained", display, source=source, editable=False)
 
     @property
@@ -158,6 +159,11 @@ class Scene:
     @property
     def empty(self) -> bool:
         return not (len(self.table) or self.truth or self.lesson)
+
+    @property
+    def of_opened_data(self) -> bool:
+        """Whether it shows the user's own table, and neither clicked points nor a lesson."""
+        return self.source is not None and self.lesson is None
 
     @property
     def several(self) -> bool:

@@ -1,7 +1,8 @@
 """The visible part of the plane."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ _PIXELS_PER_STEP = 3.5  # the longest step; steps are powers of two, so one may 
 _GRAB = 9.0  # pixels within which the mouse is on a point
 # A log axis spans at most this many decades each way, and y <= 0 is put at the bottom.
 _DECADES = 95.0
+_SLIVER = 0.02  # A view that stops at 0 goes this share beyond, so that a point at 0 is whole.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class View:
     log_y: bool = False
     reversed_x: bool = False  # if so, `left` is drawn at the right; it stays the lower end
     reversed_y: bool = False
+    # These two are derived from the data. Below `floor`, a log x axis is continued as a line, so
+    # that x = 0 has the place that `Model.placed` gives it. With `from_zero`, curves start at 0.
+    floor: float = field(default=0.0, compare=False)
+    from_zero: bool = field(default=False, compare=False)
 
     @property
     def resolvable(self) -> bool:
@@ -44,8 +50,31 @@ class View:
 
     @property
     def ends(self) -> tuple[float, float]:
-        """The x at the left and at the right."""
-        return (10**self.left, 10**self.right) if self.log_x else (self.left, self.right)
+        """The lowest and the highest x."""
+        low, high = self.unplaced(np.array([self.left, self.right])).tolist()
+        return low, high
+
+    def placed(self, x: Array) -> Array:
+        """Positions along the x axis, in the units of `left` and `right`."""
+        if not (self.log_x and self.floor):
+            return _on_axis(x, self.log_x)
+        tangent = (np.minimum(x / self.floor, 1) - 1) / math.log(10)
+        return np.asarray(np.log10(np.maximum(x, self.floor)) + tangent)
+
+    def unplaced(self, places: Array) -> Array:
+        """The inverse of `placed`."""
+        if not self.log_x:
+            return places
+        x = 10 ** np.minimum(places, 2 * _DECADES)
+        if not self.floor:
+            return x
+        tangent = self.floor * (1 + math.log(10) * (places - math.log10(self.floor)))
+        return np.where(x < self.floor, tangent, x)
+
+    def on(self, plane: "View") -> "View":
+        """The same ranges, with the directions and the floor of another view."""
+        flipped = replace(self, reversed_x=plane.reversed_x, reversed_y=plane.reversed_y)
+        return replace(flipped, floor=plane.floor)
 
     def grid(self, fineness: int = 1) -> Array:
         """The x at which curves are computed. They lie on a lattice that a pan does not move."""
@@ -54,11 +83,14 @@ class View:
         step = 2.0 ** math.floor(math.log2(longest)) / fineness
         first = math.floor((self.left - _MARGIN * span) / step)
         grid = (first + np.arange(math.ceil((1 + 2 * _MARGIN) * span / step) + 2.0)) * step
-        return 10**grid if self.log_x else grid
+        x = self.unplaced(grid)
+        if (self.from_zero or (self.log_x and self.floor)) and x[0] < 0:
+            return np.append(0.0, x[x > 0] if x[-1] > 0 else x[1] - x[0])
+        return x
 
     def across(self, x: Array) -> Array:
         """Pixels from the left."""
-        pixels = (_on_axis(x, self.log_x) - self.left) * (self.width / (self.right - self.left))
+        pixels = (self.placed(x) - self.left) * (self.width / (self.right - self.left))
         return self.width - pixels if self.reversed_x else pixels
 
     def down(self, y: Array) -> Array:
@@ -77,12 +109,21 @@ class View:
         across = self.width - across if self.reversed_x else across
         down = self.height - down if self.reversed_y else down
         x, y = self.left + across * dx, self.top - down * dy
-        return _from_axis(x, dx, self.log_x), _from_axis(y, dy, self.log_y)
+        y = _from_axis(y, dy, self.log_y)
+        if self.log_x and self.floor and x < math.log10(self.floor):
+            below = max(float(self.unplaced(np.array(x))), 0.0)
+            return _from_axis(below, dx * self.floor, False), y
+        return _from_axis(x, dx, self.log_x), y
 
 
 def styled(view: View, across: AxisStyle, up: AxisStyle) -> View:
     """The view with the axes' typed ends and directions."""
     left, right = _typed_ends(view.left, view.right, view.log_x, across)
+    if view.log_x and view.floor:
+        left, right = (
+            own if end is None else float(view.placed(np.array(end)))
+            for own, end in ((left, across.low), (right, across.high))
+        )
     bottom, top = _typed_ends(view.bottom, view.top, view.log_y, up)
     typed = replace(view, left=left, right=right, bottom=bottom, top=top)
     view = typed if typed.resolvable else view
@@ -100,26 +141,35 @@ def _typed_ends(low: float, high: float, log: bool, style: AxisStyle) -> tuple[f
 def around(
     measurements: Measurements,
     also: tuple[float, ...] = (),
+    plane: View | None = None,
     *,
-    log_x: bool = False,
-    log_y: bool = False,
+    snug: bool = False,
+    **logs: Any,
 ) -> View:
-    """A view that holds every point that its axes can show, and the y values in `also`."""
+    """A view that holds every point that its axes can show, and the y values in `also`.
+
+    It has the scales of `plane`. A `snug` view leaves no room for more points, and its margins do
+    not cross 0 unless the values do.
+    """
+    plane = plane or View(**logs)
     shown, errors = measurements.complete, measurements.bars
     x, y = measurements.x.coordinates, measurements.y.values
-    for values, log in (x, log_x), (y, log_y):
+    for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):
         shown = shown & (values > 0) if log else shown
     x, y, reach = x[shown], y[shown], 0 if errors is None else errors[shown]
     ys = np.array([(y - reach).min(), y.min(), (y + reach).max(), *also] if len(y) else also)
-    ys = np.log10(ys[ys > 0]) if log_y else ys
-    margin = 0.25 if len(x) < 20 else 0.05
-    across = (-1.0, 1.0) if log_x else (View.left, View.right)
-    up = (-2.0, 2.0) if log_y else (View.bottom, View.top)
+    ys = np.log10(ys[ys > 0]) if plane.log_y else ys
+    margin = 0.25 if len(x) < 20 and not snug else 0.05
+    across = (-1.0, 1.0) if plane.log_x else (View.left, View.right)
+    up = (-2.0, 2.0) if plane.log_y else (View.bottom, View.top)
     if len(x):
-        across = padded(_on_axis(np.array([x.min(), x.max()]), log_x), margin)
+        xs = plane.placed(np.array([x.min(), x.max()]))
+        zero = snug and not plane.log_x and measurements.x.kind == "number"
+        across = padded(xs, margin, stop_at_zero=zero)
     if len(ys):
-        up = padded(ys, 0.5 if not len(x) else 0.08 if also else margin + 0.07)
-    return View(*across, *up, log_x=log_x, log_y=log_y)
+        share = 0.5 if not len(x) else 0.08 if also else margin + 0.07
+        up = padded(ys, share, stop_at_zero=snug and not plane.log_y)
+    return replace(plane, left=across[0], right=across[1], bottom=up[0], top=up[1])
 
 
 def _on_axis(values: Array, log: bool) -> Array:
@@ -133,8 +183,10 @@ def _from_axis(place: float, step: float, log: bool) -> float:
     return round(place, -math.floor(math.log10(step)))
 
 
-def padded(values: Array, share: float) -> tuple[float, float]:
+def padded(values: Array, share: float, *, stop_at_zero: bool = False) -> tuple[float, float]:
     low, high = np.clip([values.min(), values.max()], -1e90, 1e90).tolist()
     size = max(abs(low), abs(high))
     pad = share * (high - low) if high - low > 1e-12 * size else size or 1.0
+    if stop_at_zero and 0 <= low < pad:
+        return min(0.0, low - _SLIVER * (high + pad)), high + pad
     return low - pad, high + pad

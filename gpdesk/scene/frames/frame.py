@@ -6,6 +6,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
+from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
 from gpdesk.scene.frames.curve import Curve, Role, curve_of
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
@@ -43,16 +44,22 @@ class Frame:
     def main(self) -> Curve | None:
         return next((curve for curve in self.curves if curve.role == "main"), None)
 
-    def fitting_view(self, *, log_x: bool = False, log_y: bool = False) -> View:
+    def band_within(self, view: View) -> tuple[float, ...]:
+        """The lowest and highest y of the main curve and its band, over the view's range of x."""
+        if not (curve := self.main):
+            return ()
+        over = (curve.x >= view.ends[0]) & (curve.x <= view.ends[1])
+        if not (over.any() and (band := curve.observed or curve.function)):
+            return ()
+        return band.low[over].min(), band.high[over].max()
+
+    def fitting_view(self, **logs: bool) -> View:
         """A view that holds all points, and the part of the band that lies within their x range."""
-        measurements, curve = self.subject.measurements, self.main
-        view = around(measurements, log_x=log_x, log_y=log_y)
-        if curve and (band := curve.observed or curve.function):
-            over = (curve.x >= view.ends[0]) & (curve.x <= view.ends[1])
-            if over.any():
-                ys = band.low[over].min(), band.high[over].max()
-                return around(measurements, ys, log_x=log_x, log_y=log_y)
-        return view
+        measurements, plane = (
+            self.subject.measurements,
+            View(log_x=logs.get("log_x", False), log_y=logs.get("log_y", False)),
+        )
+        return around(measurements, self.band_within(around(measurements, (), plane)), plane)
 
 
 def fit_of(subject: Subject) -> Fit:
@@ -97,8 +104,19 @@ class Renderer:
         main = self._fits.get(subject)
         frame = Frame(subject, scene.display.level, (), main, problem, failed=failed)
         if scene.several:
-            return _across_inputs(frame, scene, fits)
-        return _along(frame, scene, fits, view)
+            # Slices and maps take the scales of their axes from the scene's model.
+            model = replace(scene.model, log_inputs=shown_logs(scene, subject.model))
+            return _across_inputs(frame, scene.with_response(model=model), fits)
+        return _along(frame, scene, fits, replace(view, from_zero=starts_from_zero(scene)))
+
+    def tidy_view(self, scene: Scene, subject: Subject) -> View:
+        """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
+        view = fitted_view(scene, subject.model)
+        if scene.several:
+            return view
+        return fitted_view(
+            scene, subject.model, self.render(scene, subject, view).band_within(view)
+        )
 
     def _fit(self, subject: Subject, draft: bool) -> tuple[Fit, str]:
         """The fit, and a remark to add to its label in the legend."""

@@ -88,6 +88,7 @@ class FitController(QObject):
         # This is a thorough search's leading model, once it should beat the earlier mixture.
         self._better: Model | None = None
         self.problem = ""
+        self.changed.connect(self._share_leader)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
         self.training.failed.connect(self._fail)
@@ -148,6 +149,10 @@ class FitController(QObject):
     def _forget(self) -> None:
         self._cache = {self._workspace.scene.question: self.result} if self.result else {}
         self.current, self._last_fit = self.result, None
+        self._share_leader()
+
+    def _share_leader(self) -> None:
+        self._workspace.follow(self.leader)
 
     def _follow(self, scene: Scene) -> None:
         """Start or cancel training to suit the scene.

@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gpdesk.arrays import Indices
 from gpdesk.errors import InputError
+from gpdesk.gp.model import Model
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.ui.widgets.keyboard import commit_focused_field
@@ -21,12 +22,14 @@ class Workspace(QObject):
 
     changed = Signal(object)  # the scene
     opened = Signal(object)  # a new document's view, or None; `changed` is emitted next
+    rescaled = Signal()  # Training has put other inputs on a log scale.
     selected = Signal()
     refused = Signal(str)  # why an edit could not be made
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.scene = Scene.blank()
+        self.leader = self.scene.model  # `FitController.leader`, whose scales the axes may follow
         self.selection: Indices = np.arange(0)
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_LIMIT)
@@ -77,6 +80,11 @@ class Workspace(QObject):
         self.select(np.arange(0))
         self.opened.emit(view)
         self.changed.emit(scene)
+
+    def follow(self, leader: Model) -> None:
+        before, self.leader = self.leader, leader
+        if leader.log_inputs != before.log_inputs:
+            self.rescaled.emit()
 
     def select(self, rows: Indices) -> None:
         self.selection = rows

@@ -1,0 +1,99 @@
+"""The axes on which a scene is shown: their scales, and the view that fits the data.
+
+`leader` is the model on the plot, which for an Automatic scene is a result of training.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from gpdesk.gp.data import Data
+from gpdesk.gp.model import Model
+from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.ruler import ruler
+from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import View, around, styled
+from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Column, Use
+
+_NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.
+
+
+def modelled_logs(scene: Scene, leader: Model) -> tuple[int, ...]:
+    """The inputs of numbers that the model has on a log scale."""
+    model = leader if "log_inputs" in scene.model.automatic else scene.model
+    inputs = enumerate(scene.measurements.inputs)
+    return tuple(j for j, column in inputs if j in model.log_inputs and column.kind == "number")
+
+
+def shown_logs(scene: Scene, leader: Model) -> tuple[int, ...]:
+    """The inputs whose axes are logarithmic."""
+    if scene.display.log_x is None:
+        return modelled_logs(scene, leader)
+    return scene.model.log_inputs if scene.several else (0,) * scene.display.log_x
+
+
+def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
+    """Whether the axis is logarithmic, for each column whose axis can be: the inputs, then y.
+
+    Clicked points are always offered both, since they may yet be moved.
+    """
+    measurements, logs = scene.measurements, shown_logs(scene, leader)
+    found = {}
+    for j, index in enumerate(measurements.roles.x):
+        low, high = extremes(measurements)[j]
+        possible = scene.source is None or (low >= 0 and high > 0)
+        if measurements.inputs[j].kind == "number" and (possible or j in logs):
+            found[index] = j in logs
+    if scene.source is None or extremes(measurements)[-1][1] > 0 or scene.display.log_y:
+        found[measurements.roles.y] = scene.display.log_y
+    return found
+
+
+@lru_cache(maxsize=2)
+def extremes(measurements: Measurements) -> tuple[tuple[float, float], ...]:
+    """The lowest and highest coordinate of each input and of y, without the masked rows."""
+    masked = measurements.table.uses.array == Use.MASKED
+
+    def of(column: Column) -> tuple[float, float]:
+        values = column.values[~masked] if masked.any() else column.values
+        ends = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+        return float(ends[0]) / column.scale, float(ends[1]) / column.scale
+
+    return tuple(map(of, (*measurements.inputs, measurements.y)))
+
+
+def starts_from_zero(scene: Scene) -> bool:
+    """Whether x looks like a dose, a count or a time since the start, which cannot be negative."""
+    if not scene.of_opened_data or scene.measurements.x.kind != "number":
+        return False
+    low, high = extremes(scene.measurements)[0]
+    return 0 <= low < _NEAR_ZERO * (high - low)
+
+
+@lru_cache(maxsize=2)
+def log_floor(measurements: Measurements, j: int = 0) -> float:
+    """The `View.floor` that puts the blanks of input j where a model does, or 0 if it has none."""
+    if extremes(measurements)[j][0] != 0:
+        return 0.0
+    x = np.append(0.0, ruler(measurements).x[:, j].clip(0))
+    model = ModelOptions("rbf", log_inputs=[1]).model()
+    return model.bound_to(Data(x[:, None], np.zeros(len(x)))).log_floors[0]
+
+
+def plane_of(scene: Scene, leader: Model) -> View:
+    """The default view, with the scales and the directions of the scene's axes."""
+    measurements, log_x = scene.measurements, 0 in shown_logs(scene, leader)
+    across, up = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
+    view = View(log_x=log_x, log_y=scene.display.log_y)
+    floor = log_floor(measurements) if log_x else 0.0
+    return replace(view, reversed_x=across.reversed, reversed_y=up.reversed, floor=floor)
+
+
+def fitted_view(scene: Scene, leader: Model, also: tuple[float, ...] = ()) -> View:
+    """The view of all the points and of the y values in `also`, unless other ends are typed."""
+    measurements, plane = scene.measurements, plane_of(scene, leader)
+    view = around(measurements, also, plane, snug=scene.of_opened_data)
+    across, up = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
+    return styled(view, across, up)
