@@ -171,10 +171,6 @@ class Scene:
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)
 
     @property
-    def takes_log_x(self) -> bool:
-        return self.measurements.x.kind != "date" and not self.several
-
-    @property
     def mapped(self) -> bool:
         """Whether it is shown as a map over two inputs."""
         count = len(self.measurements.roles.x)

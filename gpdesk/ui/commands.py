@@ -11,11 +11,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from gpdesk.gp.kernels.families import Family
-from gpdesk.scene.edits import models, tables
+from gpdesk.scene.axes import log_axes
+from gpdesk.scene.edits import axes, models, tables
 from gpdesk.scene.scene import Mode
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
-from gpdesk.ui.dialogs import about, table_forms
+from gpdesk.ui.dialogs import about, axis, table_forms
 from gpdesk.ui.plot.canvas import ZOOM_STEP
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.sidebar.kernel import family_menu
@@ -148,16 +149,19 @@ class Commands(QObject):
         self.switches = {
             field: self.add(menu, text, partial(self._switch, field), checkable=True)
             for field, text in {
-                "function_band": "Band for the f&unction",
+                "function_band": "Band for the tr&ue curve",
                 "observed_band": "Band for a &new measurement",
                 "overlay_manual": "Overlay the &manual fit",
                 "animate": "Animate the &samples",
-                "log_x": "Logarithmic &x axis",
-                "log_y": "Logarithmic &y axis",
             }.items()
         }
-        tip = "Draw other sample curves"
+        tip = "Draw other possible curves"
         self.redraw = self.add(menu, "&Redraw", self._redraw, "Ctrl+D", "redraw", tip)
+        menu.addSeparator()
+        self.add(menu, "&Title…", partial(axis.edit_title, self._window, self._workspace))
+        for text, fill in ("A&xis", self._list_axes), ("&Log scale", self._list_logs):
+            submenu = menu.addMenu(text)
+            submenu.aboutToShow.connect(partial(fill, submenu))
         menu.addSeparator()
         tip = "Keep this fit on the plot, to compare others with it"
         self.pin = self.add(menu, "&Pin", self._pin, "Ctrl+P", "pin", tip)
@@ -236,7 +240,8 @@ class Commands(QObject):
             action.setEnabled(bool(len(self._workspace.selection)))
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not fits.training.busy)
-        self.switches["log_x"].setEnabled(scene.takes_log_x)
+        samples = "pos&sible curves" if scene.of_opened_data else "&samples"
+        self.switches["animate"].setText(f"Animate the {samples}")
         self.fit.setEnabled(not scene.several)
         for action in self._steps:
             action.setEnabled(scene.lesson is not None)
@@ -257,6 +262,30 @@ class Commands(QObject):
             menu.addAction(str(path).replace("&", "&&"), partial(self._window.documents.open, path))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
+
+    def _list_axes(self, menu: QMenu) -> None:
+        menu.clear()
+        measurements = self._workspace.scene.measurements
+        for column in *measurements.inputs, measurements.y:
+            edit = partial(axis.edit_axis, self._window, self._workspace, column)
+            self.add(menu, f"{_entry(column.name)}…", edit)
+
+    def _list_logs(self, menu: QMenu) -> None:
+        menu.clear()
+        workspace, scene = self._workspace, self._workspace.scene
+        for index, log in log_axes(scene, workspace.leader).items():
+            name, toggle = scene.table.columns[index].name, partial(self._set_log, index, not log)
+            self.add(menu, _entry(name), toggle, checkable=True).setChecked(log)
+        if menu.isEmpty():
+            menu.addAction("No column can take one").setEnabled(False)
+        elif scene.model.automatic:
+            menu.addSeparator()
+            leave = partial(workspace.edit, "Log scale", axes.with_automatic_logs)
+            left = "log_inputs" in scene.model.automatic and scene.display.log_x is None
+            self.add(menu, "&Let Automatic choose", leave, checkable=True).setChecked(left)
+
+    def _set_log(self, index: int, log: bool) -> None:
+        self._workspace.edit("Log scale", axes.with_log, self._workspace.leader, index, log)
 
     def _paste(self) -> None:
         self._window.documents.take(QApplication.clipboard().mimeData() or QMimeData())
@@ -307,6 +336,11 @@ class Commands(QObject):
 
     def _copy_to_manual(self) -> None:
         self._workspace.edit("Copy to manual", models.copy_to_manual, self._fits.subject.model)
+
+
+def _entry(name: str) -> str:
+    """A column's name as the text of a menu's entry."""
+    return name[:80].replace("&", "&&")
 
 
 def _choose_appearance(name: str) -> None:

@@ -1,6 +1,7 @@
 """Edits of a scene's axes and title. Each returns a new scene."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 from gpdesk.errors import InputError
@@ -11,22 +12,24 @@ from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
 
 
-def with_log(scene: Scene, leader: Model, index: int, log: bool) -> Scene:
-    """Set the scale of a column's axis. An input is then also modelled on that scale.
+def with_logs(scene: Scene, leader: Model, ticked: Collection[int]) -> Scene:
+    """Give these columns a log axis, and the others a plain one. An input is modelled likewise.
 
-    For y only the axis changes: the model's transform is a choice among several about the
-    scatter, and data that grow by percentages are still read on a plain axis.
+    For y only the axis changes. Its transform is a choice about the scatter, which Automatic
+    makes and may blend, and data that grow by percentages are still read on a plain axis.
     """
-    measurements = scene.measurements
-    if index == measurements.roles.y:
-        return tables.with_display(scene, log_y=log)
-    j = measurements.roles.x.index(index)
-    if log and extremes(measurements)[j][0] < 0:
-        name = measurements.inputs[j].name
-        raise InputError(f"“{name}” has values below 0, which a log scale cannot show.")
-    others = (each for each in shown_logs(scene, leader) if each != j)
-    scene = models.with_log_inputs(scene, (*others, *[j] * log))
-    return tables.with_display(scene, log_x=None)
+    measurements, roles = scene.measurements, scene.measurements.roles
+    logs = tuple(j for j, index in enumerate(roles.x) if index in ticked)
+    if logs != shown_logs(scene, leader):
+        if below := [measurements.inputs[j].name for j in logs if extremes(measurements)[j][0] < 0]:
+            raise InputError(f"“{below[0]}” has values below 0, which a log scale cannot show.")
+        scene = tables.with_display(models.with_log_inputs(scene, logs), log_x=None)
+    return tables.with_display(scene, log_y=roles.y in ticked)
+
+
+def with_log(scene: Scene, leader: Model, index: int, log: bool) -> Scene:
+    logs = log_axes(scene, leader) | {index: log}
+    return with_logs(scene, leader, [each for each in logs if logs[each]])
 
 
 def with_automatic_logs(scene: Scene) -> Scene:
@@ -48,8 +51,7 @@ def with_axis(scene: Scene, leader: Model, index: int, style: AxisStyle, log: bo
     low, high = (1.0 if end is None else end for end in (style.low, style.high))
     if log and (high <= 0 or low < 0 or (low == 0 and not blanks)):
         raise InputError("The ends of a log scale must be above 0.")
-    if log != log_axes(scene, leader).get(index, False):
-        scene = with_log(scene, leader, index, log)
+    scene = with_log(scene, leader, index, log)
     old = scene.figure.axis(style.column)
     if (style.low, style.high) != (old.low, old.high):
         zooms = tuple(zoom for zoom in scene.display.zooms if zoom.column != style.column)

@@ -16,6 +16,11 @@ from gpdesk.scene.scene import Scene, Subject
 from gpdesk.scene.view import View, around
 
 _DRAFT_ROWS = 3000
+_PLAIN_NAMES = {
+    "trained": "Fitted curve",
+    "manual": "Curve from the manual values",
+    "prior": "Curve before any data",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +87,9 @@ class Renderer:
         With `draft`, a long table is fitted on a subsample for speed, and the legend says so.
         """
         wanted: list[tuple[Role, Subject, str]] = [("pin", p.subject, p.label) for p in scene.pins]
-        automatic, name = bool(scene.model.automatic), subject.mode.capitalize()
-        if scene.mode == "trained" and scene.display.overlay_manual and not automatic:
+        if scene.mode == "trained" and scene.display.overlay_manual and not scene.model.automatic:
             wanted.append(("manual", scene.manual, "Manual"))
-        if automatic:
-            name = "Automatic" if subject.mode == "trained" else f"{name}, leading model"
-        wanted.append(("main", subject, name))
+        wanted.append(("main", subject, _name(scene, subject)))
         self._fits = {s: self._fits[s] for _, s, _ in wanted if s in self._fits}
         fits, problem, failed = [], "", False
         for role, each, label in wanted:
@@ -95,8 +97,13 @@ class Renderer:
                 problem = f"“{label}” was fitted to other inputs or units, so it is not drawn."
                 continue
             try:
-                fit, remark = self._fit(each, draft and role == "main")
-                remark = remark if role == "main" else _other_columns(each, subject)
+                fit = self._fit(each, draft and role == "main")
+                if role != "main":
+                    remark = _other_columns(each, subject)
+                elif each in self._fits:
+                    remark = _remark(scene, each, fit)
+                else:
+                    remark = f" (draft on {len(fit.data):,} rows)"
                 fits.append((label + remark, role, fit))
             except InputError as error:
                 failed = role == "main"
@@ -118,21 +125,36 @@ class Renderer:
             scene, subject.model, self.render(scene, subject, view).band_within(view)
         )
 
-    def _fit(self, subject: Subject, draft: bool) -> tuple[Fit, str]:
-        """The fit, and a remark to add to its label in the legend."""
+    def _fit(self, subject: Subject, draft: bool) -> Fit:
         data = subject.measurements.data()
         draft = draft and subject.mode != "prior"
         if draft and subject not in self._fits and len(data) > 2 * _DRAFT_ROWS:
-            rows = subsample(len(data), _DRAFT_ROWS)
-            return Fit.of(subject.model, data.take(rows)), f" (draft on {len(rows):,} rows)"
+            return Fit.of(subject.model, data.take(subsample(len(data), _DRAFT_ROWS)))
         fit = self._fits[subject] = self._fits.get(subject) or fit_of(subject)
-        models = [component.model for component in fit.model.components]
-        remarks = ["median"] if any(model.likelihood.transform for model in models) else []
-        if subject.mode == "trained":
-            widened = round(fit.widening, 1) > 1 and f"band widened {fit.widening:.1f}×"
-            mixed = len(models) > 1 and f"blend of {len(models)} models"
-            remarks.append(widened or mixed or ("averaged" if fit.size > 1 else "best values"))
-        return fit, f" ({', '.join(remarks)})" if remarks else ""
+        return fit
+
+
+def _name(scene: Scene, subject: Subject) -> str:
+    """What the legend calls the main curve."""
+    if scene.of_opened_data:
+        return _PLAIN_NAMES[subject.mode]
+    name = subject.mode.capitalize()
+    if scene.model.automatic:
+        return "Automatic" if subject.mode == "trained" else f"{name}, leading model"
+    return name
+
+
+def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
+    """How the main curve came about. For opened data, that is left to the report's methods."""
+    if scene.of_opened_data:
+        return ""
+    models = [component.model for component in fit.model.components]
+    remarks = ["median"] if any(model.likelihood.transform for model in models) else []
+    if subject.mode == "trained":
+        widened = round(fit.widening, 1) > 1 and f"band widened {fit.widening:.1f}×"
+        mixed = len(models) > 1 and f"blend of {len(models)} models"
+        remarks.append(widened or mixed or ("averaged" if fit.size > 1 else "best values"))
+    return f" ({', '.join(remarks)})" if remarks else ""
 
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:

@@ -63,7 +63,7 @@ class Frames(QObject):
         if request.scene.mode != self._mode:
             self._mode = request.scene.mode
             self.curves.cancel()
-        extent = request.scene, view.ends, view.width
+        extent = request.scene, view.ends, view.width, view.log_x
         key = extent, request.subject, request.state
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):

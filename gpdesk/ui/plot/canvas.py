@@ -9,14 +9,18 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QRubberBand
 
+from gpdesk.drawing.blanks import PlotWithBlanks
 from gpdesk.drawing.plot import Plot
+from gpdesk.scene.axes import fitted_view, plane_of
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, Markers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, around
+from gpdesk.scene.view import View
+from gpdesk.table.table import Column
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.dialogs.axis import edit_axis, edit_title
 from gpdesk.ui.widgets.stage import Stage
 
 ZOOM_STEP = 1.4  # for each key press
@@ -46,7 +50,7 @@ class Canvas(Stage):
     locked_click = Signal()  # The user tried to change points that are not editable.
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
-        super().__init__("Plot", plot := Plot(), focus=True)
+        super().__init__("Plot", plot := PlotWithBlanks(), focus=True)
         self.plot: Plot = plot
         self._workspace, self._frames = workspace, frames
         self._press: _Press | None = None
@@ -63,6 +67,7 @@ class Canvas(Stage):
         self.plot.box.sigResized.connect(self._tell_view)
         workspace.opened.connect(self._show_document)
         workspace.changed.connect(self._show_scene)
+        workspace.rescaled.connect(self._follow_axes)
         frames.framed.connect(self._show_frame)
         frames.settling.connect(self._make_room)
         frames.clouded.connect(self._show_clouds)
@@ -70,17 +75,19 @@ class Canvas(Stage):
         self._restyle()
 
     def look_at(self, view: View) -> None:
+        """A view on other scales than the scene's is ignored."""
         self._unframed = None
-        if view.resolvable:
-            self.plot.look_at(view)
+        if view.resolvable and self._suits(view):
+            self.plot.look_at(view.on(self._plane))
             self._tell_view()
 
     def zoom_to_fit(self) -> None:
-        scene, frame = self._workspace.scene, self._frames.frame
-        if frame and frame.subject.measurements == scene.measurements:
-            self.look_at(frame.fitting_view(**scene.display.logs))
-        else:
-            self.look_at(around(scene.measurements, (), **scene.display.logs))
+        """If the view was narrower, the rest of the band is fitted in once it is known."""
+        scene, before = self._workspace.scene, self.plot.visible
+        self._fit_band()
+        after = self.plot.visible
+        if (after.left < before.left or after.right > before.right) and len(scene.table):
+            self._unframed = scene if len(scene.table) <= MAX_MARKERS else None
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its y range."""
@@ -107,7 +114,14 @@ class Canvas(Stage):
         else:
             self._press = _Press(at, view, "pan", row, grip)
 
-    mouseDoubleClickEvent = mousePressEvent  # noqa: N815
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        at = self._in_view(event)
+        if self._inside(at) or self._press or event.button() != Qt.MouseButton.LeftButton:
+            self.mousePressEvent(event)
+        elif at.y() < 0:
+            edit_title(self.window(), self._workspace)
+        elif column := self._axis_at(at):
+            edit_axis(self.window(), self._workspace, column)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at, press = self._in_view(event), self._press
@@ -224,6 +238,13 @@ class Canvas(Stage):
         else:
             cursor = shape.CrossCursor if editable and self._inside(at) else shape.ArrowCursor
         self.viewport().setCursor(cursor)
+        part = "title" if at.y() < 0 else "axis" if self._axis_at(at) else ""
+        self.plot.setToolTip(part and f"Double-click to edit the {part}.")
+
+    def _axis_at(self, at: QPointF) -> Column | None:
+        measurements = self._workspace.scene.measurements
+        below = at.y() > self.plot.box.height()
+        return measurements.x if below else measurements.y if at.x() < 0 else None
 
     def _in_view(self, event: QSinglePointEvent) -> QPointF:
         return QPointF(self.place(event) - self.plot.box.scenePos())
@@ -234,35 +255,61 @@ class Canvas(Stage):
     def _tell_view(self) -> None:
         self._frames.look_at(self.plot.visible)
 
+    @property
+    def _plane(self) -> View:
+        return plane_of(self._workspace.scene, self._workspace.leader)
+
+    def _suits(self, view: View) -> bool:
+        return (view.log_x, view.log_y) == (self._plane.log_x, self._plane.log_y)
+
     def _show_document(self, view: View | None) -> None:
         self._axes = []
-        if view:
+        if view and self._suits(view):
             self.look_at(view)
         else:
             self._look_afresh()
 
     def _look_afresh(self) -> None:
         scene = self._workspace.scene
-        self.look_at(around(scene.measurements, (), **scene.display.logs))
+        self.look_at(fitted_view(scene, self._workspace.leader))
         self._unframed = scene if 0 < len(scene.table) <= MAX_MARKERS else None
+
+    def _fit_band(self) -> None:
+        scene, leader, frame = self._workspace.scene, self._workspace.leader, self._frames.frame
+        view = fitted_view(scene, leader)
+        if frame and frame.subject.measurements == scene.measurements:
+            view = fitted_view(scene, leader, frame.band_within(view))
+        self.look_at(view)
 
     def _make_room(self) -> None:
         """Zoom to fit the first band, unless the user has edited or moved the view meanwhile."""
-        if self._unframed is self._workspace.scene and self._frames.settled and not self._press:
-            self.zoom_to_fit()
+        ready = self._frames.settled and not (self._frames.curves.busy or self._press)
+        if ready and self._unframed is self._workspace.scene:
+            self._fit_band()
+
+    def _follow_axes(self) -> None:
+        """Look afresh if the columns, their units, the scales or the typed ends have changed."""
+        scene, plane, view = self._workspace.scene, self._plane, self.plot.visible
+        measurements, roles = scene.measurements, scene.measurements.roles
+        shown = ((i, scene.table.columns[i]) for i in (*roles.x, roles.y))
+        styles = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
+        axes: list[object] = [plane.log_x, plane.log_y, *((s.low, s.high) for s in styles)]
+        axes += ((i, column.scaling, column.counting) for i, column in shown)
+        before, self._axes = self._axes, axes
+        if before and axes != before:
+            self._press = self._press if self._workspace.gesture else None
+            self._rubber.hide()
+            self._look_afresh()
+        elif (view.on(plane) != view or view.floor != plane.floor) and not self._workspace.gesture:
+            self.look_at(view)
 
     def _show_scene(self, scene: Scene) -> None:
         if self._press and self._press.action == "move" and not self._workspace.gesture:
             self._press = None  # The document or its rows changed during the drag.
-        roles = scene.measurements.roles
-        shown = ((i, scene.table.columns[i]) for i in (*roles.x, roles.y))
-        axes: list[object] = [scene.display.logs, *((i, c.scaling, c.counting) for i, c in shown)]
-        if axes != self._axes and self._axes:  # The columns, units or axis scales changed.
-            self._look_afresh()
-        self._axes = axes
+        self._follow_axes()
         self._empty = scene.empty
         (self._motion.start if scene.display.animate and not scene.several else self._motion.stop)()
-        self.plot.label(scene.measurements)
+        self.plot.label(scene.measurements, scene.figure)
         if self.plot.picture.faint != (scene.mode == "prior"):
             self.plot.draw(faint=scene.mode == "prior")
 
@@ -284,7 +331,7 @@ class Canvas(Stage):
 
     def _restyle(self) -> None:
         self.plot.draw(theme=self.theme)
-        self.plot.label(self._workspace.scene.measurements)
+        self.plot.label(self._workspace.scene.measurements, self._workspace.scene.figure)
 
 
 def _zoomed(view: View, about: QPointF, along: float, up: float) -> View:
@@ -295,6 +342,7 @@ def _zoomed(view: View, about: QPointF, along: float, up: float) -> View:
 def _part(view: View, corner: QPointF, wide: float, high: float) -> View:
     """The view with its top left at the pixel `corner`, and its sides scaled by these factors."""
     across, up = view.right - view.left, view.top - view.bottom
-    left = view.left + across * corner.x() / view.width
-    top = view.top - up * corner.y() / view.height
+    x, y = corner.x() / view.width, corner.y() / view.height
+    left = view.left + across * (1 - x - wide if view.reversed_x else x)
+    top = view.top - up * (1 - y - high if view.reversed_y else y)
     return replace(view, left=left, right=left + across * wide, bottom=top - up * high, top=top)

@@ -1,17 +1,19 @@
-"""The Display panel: which bands and samples are drawn."""
+"""The Display panel: which bands and samples are drawn, and which axes are logarithmic."""
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from gpdesk.scene.edits import tables
+from gpdesk.scene.axes import log_axes, modelled_logs
+from gpdesk.scene.edits import axes, tables
 from gpdesk.scene.scene import MAX_SAMPLES, Scene
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.choice import Choice, TickList
 from gpdesk.ui.widgets.keyboard import SharedUndo
-from gpdesk.ui.widgets.layouts import STRETCH, hbox
+from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, digits, hbox
 from gpdesk.ui.widgets.looks import action_button, configured, plain_label, spin_box
 
 _ONE_SD, _TWO_SD, _THREE_SD = 0.6826894921370859, 0.9544997361036416, 0.9973002039367398
@@ -22,41 +24,45 @@ _LEVELS = {
 }
 # For each switch of the display: its label and its tooltip.
 SWITCHES = {
-    "function_band": ("for the function", "Where the underlying curve probably lies."),
-    "observed_band": ("for a new measurement", "Where a further point would probably fall."),
+    "function_band": ("the true curve", "Where the curve behind the scatter probably lies."),
+    "observed_band": ("a new measurement", "Where a further point would probably fall."),
     "overlay_manual": ("Overlay the manual fit", "Compare the trained fit with your own values."),
-    "animate": ("Animate", "Move the samples. At every moment each is a valid draw."),
-    "log_x": ("x", "A logarithmic x axis, which hides x of 0 and below. The model stays as it is."),
-    "log_y": ("y", "A logarithmic y axis, which hides y of 0 and below. The model stays as it is."),
+    "animate": ("Animate", "Keep the curves moving. At every moment each is a possible one."),
 }
+_INPUT_TIP = (
+    "Equal steps are equal ratios, on the axis and in the fit. A value of 0 stays in sight."
+)
+_Y_TIP = (
+    "Equal steps are equal ratios on the axis, which hides 0 and below. The fit stays as it is."
+)
+_APART_TIP = "At present only one of the axis and the fit is on a log scale. A click sets both."
+_NAMES_WIDTH = 19  # the room for the names beside two ticks, in widths of a digit
 
 
 class DisplayPanel(QWidget):
     def __init__(self, workspace: Workspace, redraw: QAction) -> None:
         super().__init__()
         self._workspace = workspace
-        tip = "The chance that a band holds the truth at any one x."
+        tip = "The chance that a band holds the truth at any one place."
         self.level = Choice("Band level", tip, _LEVELS, partial(self._set, "level"))
         self.switches: dict[str, QCheckBox] = {}
         for field, (text, tip) in SWITCHES.items():
             self.switches[field] = configured(QCheckBox(text), toolTip=tip)
             self.switches[field].toggled.connect(partial(self._set, field))
         self.samples = spin_box("Sample curves", 0, MAX_SAMPLES)
-        self.samples.setToolTip("How many possible curves to draw.")
+        self.samples.setToolTip("How many curves to draw that could each be the true one.")
         self.samples.valueChanged.connect(partial(self._set, "samples"))
         SharedUndo(self.samples)
         self.redraw = action_button(redraw)
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
+        self.logs, self._samples_label = LogTicks(workspace), plain_label()
+        self._form = form = QFormLayout(self)
+        form.setContentsMargins(*FLUSH)
         form.addRow(plain_label("Display", bold=True))
-        form.addRow("Band", self.level)
-        form.addRow("", self.switches["function_band"])
-        form.addRow("", self.switches["observed_band"])
-        form.addRow("Samples", hbox((self.samples, 1), self.redraw))
+        form.addRow("Bands", self.level)
+        form.addRow(hbox(self.switches["function_band"], self.switches["observed_band"], STRETCH))
+        form.addRow(self._samples_label, hbox((self.samples, 1), self.redraw))
         form.addRow("", self.switches["animate"])
-        for axis in "xy":
-            self.switches[f"log_{axis}"].setAccessibleName(f"Logarithmic {axis} axis")
-        form.addRow("Log axes", hbox(self.switches["log_x"], self.switches["log_y"], STRETCH))
+        form.addRow("Log scale", self.logs)
         form.addRow(self.switches["overlay_manual"])
         workspace.changed.connect(self._show)
 
@@ -64,16 +70,62 @@ class DisplayPanel(QWidget):
         self._workspace.edit("Change display", tables.with_display, **{field: value})
 
     def _show(self, scene: Scene) -> None:
-        display = scene.display
+        display, show_row = scene.display, self._form.setRowVisible
         own = {} if display.level in _LEVELS else {display.level: wording.percent(display.level)}
         self.level.offer(own | _LEVELS)
         self.level.show_value(display.level)
         for field, box in self.switches.items():
             box.setChecked(getattr(display, field))
-        self.switches["overlay_manual"].setVisible(
-            scene.mode == "trained" and not scene.model.automatic
-        )
-        self.switches["log_x"].setEnabled(scene.takes_log_x)
-        self.switches["animate"].setVisible(display.samples > 0 and not scene.several)
+        by_hand = scene.mode == "trained" and not scene.model.automatic
+        show_row(self.switches["overlay_manual"], by_hand)
+        show_row(self.switches["animate"], display.samples > 0 and not scene.several)
+        show_row(self.logs, bool(log_axes(scene, self._workspace.leader)))
+        self._samples_label.setText("Possible curves" if scene.of_opened_data else "Samples")
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)
+
+
+class LogTicks(QWidget):
+    """A tick for each column whose axis can be logarithmic. More than two go into a list."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._logs: dict[int, bool] = {}
+        self.boxes = QCheckBox(), QCheckBox()
+        for i, box in enumerate(self.boxes):
+            box.clicked.connect(partial(self._toggle, i))
+        tip = "The columns for which equal steps are equal ratios. An input is fitted so, too."
+        self.list = TickList("Log scale", tip, self._choose)
+        self.setLayout(hbox(*self.boxes, (self.list, 1), STRETCH, margins=FLUSH))
+        workspace.changed.connect(self._show)
+        workspace.rescaled.connect(self._show)
+
+    def _toggle(self, i: int, _checked: bool = False) -> None:
+        index = list(self._logs)[i]
+        self._choose(tuple(k for k, log in self._logs.items() if log != (k == index)))
+
+    def _choose(self, ticked: tuple[int, ...]) -> None:
+        self._workspace.edit("Log scale", axes.with_logs, self._workspace.leader, ticked)
+        self._show()  # This takes the tick back if the edit was refused.
+
+    def _show(self, _scene: object = None) -> None:
+        scene = self._workspace.scene
+        self._logs = logs = log_axes(scene, self._workspace.leader)
+        names = {index: scene.table.columns[index].name for index in logs}
+        metrics, few = self.fontMetrics(), len(logs) <= len(self.boxes)
+        self.list.setVisible(not few)
+        self.list.offer(names, [index for index, log in logs.items() if log])
+        for i, box in enumerate(self.boxes):
+            box.setVisible(few and i < len(logs))
+        roles = scene.measurements.roles
+        modelled = [roles.x[j] for j in modelled_logs(scene, self._workspace.leader)]
+        room = digits(self, _NAMES_WIDTH)
+        shortest = min(map(metrics.horizontalAdvance, names.values()), default=0)
+        room -= min(shortest, room // 2) * (len(logs) > 1)
+        for box, (index, name) in zip(self.boxes, names.items(), strict=False):
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
+            tip = _INPUT_TIP if logs[index] == (index in modelled) else _APART_TIP
+            tip = _Y_TIP if index == roles.y else tip
+            configured(box, text=text.replace("&", "&&"), checked=logs[index], toolTip=tip)
+            box.setAccessibleName(f"Log scale for {name}")
