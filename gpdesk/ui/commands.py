@@ -152,7 +152,7 @@ class Commands(QObject):
                 "function_band": "Band for the tr&ue curve",
                 "observed_band": "Band for a &new measurement",
                 "overlay_manual": "Overlay the &manual fit",
-                "animate": "Animate the &samples",
+                "animate": "Animate the po&ssible curves",
             }.items()
         }
         tip = "Draw other possible curves"
@@ -240,8 +240,6 @@ class Commands(QObject):
             action.setEnabled(bool(len(self._workspace.selection)))
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not fits.training.busy)
-        samples = "pos&sible curves" if scene.of_opened_data else "&samples"
-        self.switches["animate"].setText(f"Animate the {samples}")
         self.fit.setEnabled(not scene.several)
         for action in self._steps:
             action.setEnabled(scene.lesson is not None)

@@ -1,5 +1,6 @@
 """Computes a frame, which holds the curves to draw, from a scene and a view."""
 
+import math
 from dataclasses import dataclass, replace
 
 from gpdesk.errors import InputError
@@ -158,7 +159,12 @@ def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
 
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
-    frame = replace(frame, curves=tuple(curve_of(*each, scene.display, view) for each in fits))
+    curves = [curve_of(*each, scene.display, view) for each in fits]
+    for i, curve in enumerate(curves):
+        if curve.extent and curve.extent[0] == 0 and (view.from_zero or view.floor):
+            # Nothing is drawn below 0, so nothing there is marked as an extrapolation.
+            curves[i] = replace(curve, extent=(-math.inf, curve.extent[1]))
+    frame = replace(frame, curves=tuple(curves))
     return replace(frame, lines=lines(scene, view), truth_held=truth_held(scene, frame.main, view))
 
 

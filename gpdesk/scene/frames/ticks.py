@@ -21,7 +21,9 @@ def round_numbers(low: float, high: float, most: int) -> list[float]:
 def round_magnitudes(low: float, high: float, most: float) -> list[float]:
     """Round numbers for a log axis. `low` and `high` are logarithms to base 10."""
     if high - low < 1:
-        return round_numbers(10**low, 10**high, max(2, int(most / 1.5)))
+        even = round_numbers(10**low, 10**high, max(2, int(most / 1.5)))
+        if len(even) > 1 or high - low < 0.5:
+            return even
     stride = math.ceil((high - low) / max(most, 1))
     room, short = most / (high - low), high - low < 2.5  # a short axis may hold only one power
     digits = (1, 2, 5) if room > 3 else (1, 3) if short and room > 1.1 else (1,)
