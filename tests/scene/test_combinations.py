@@ -12,11 +12,12 @@ from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.scene.answers.advice import propose
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, places_in
-from gpdesk.scene.answers.where import Where
+from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import columns, models, rows, tables, teaching
 from gpdesk.scene.frames.frame import Renderer, fit_of
 from gpdesk.scene.inputs import inputs_for
 from gpdesk.scene.plan import Plan
+from gpdesk.scene.requests import Where
 from gpdesk.scene.view import View
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
@@ -57,7 +58,7 @@ def test_check_cuts_a_log_input_by_decades_and_skips_rows_that_have_no_logarithm
 
 
 def test_a_log_input_is_predicted_in_even_ratios_and_never_at_zero(doses):
-    x = Where("grid", count=6).places(doses.measurements, (0,))
+    x = places_of(Where("grid", count=6), doses.measurements, (0,))
     assert_allclose(x[:, 0], [0.01, 0.1, 1, 10, 100, 1000])
     table = forecast(doses.measurements, np.array([[0.0], [1]]), fit_of(doses.manual), 0.95)
     assert_allclose(table.columns[1].values, [np.nan, 0], atol=0.01)

@@ -41,7 +41,8 @@ def test_the_axis_and_the_tick_follow_automatic_until_the_user_decides(user, tmp
     assert user.curve.label == "Fitted curve"
     chosen = user.window.documents.project
     user.click("Log scale for dose")
-    assert not (user.view.log_x or user.picture.frame.fit.model.log_inputs)
+    assert not user.view.log_x
+    assert not user.picture.frame.fit.model.log_inputs
     user.menu("View", "Log scale", "Let Automatic choose")
     assert user.view.log_x
 
@@ -76,12 +77,11 @@ def test_the_tick_on_y_leaves_the_model_and_a_negative_input_has_none(user, plai
         user.find("Log scale for dose")
 
 
-def test_several_inputs_share_a_list_of_ticks(user, plain):
-    opening(user, [DOSES, 1.5 + np.arange(16) % 5], response(DOSES), "dose,age,signal")
-    user.window.workspace.edit(
-        "Roles", tables.with_roles, replace(user.scene.measurements.roles, x=(0, 1), y=2)
-    )
-    user.tick("Log scale", "age")
+def test_several_inputs_share_a_list_of_ticks(user):
+    user.menu("File", "New with two inputs")
+    for row in (1, 2, 3), (2, 20, 1), (3, 200, 2):
+        user.window.workspace.edit("Add point", tables.add_point, *map(float, row))
+    user.tick("Log scale", "x2")
     assert user.scene.model.log_inputs == (1,)
     assert user.picture.frame.maps.view.log_y
 
