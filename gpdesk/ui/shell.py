@@ -18,6 +18,7 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.learning import Library, Welcome
 from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.plot.explorer import Explorer
+from gpdesk.ui.plot.flags import flag_board, flag_plot
 from gpdesk.ui.sidebar.lesson import LessonPanel
 from gpdesk.ui.widgets.layouts import digits, panel, vbox
 from gpdesk.ui.widgets.notices import Notices
@@ -56,6 +57,9 @@ class Shell(QMainWindow):
         self.lesson.arrived.connect(self._show_step)
         self.lesson.left.connect(self._messenger.explain_leaving)
         self.checker.changed.connect(lambda: self.tabs.flag("Check", self.checker.tone))
+        self.checker.changed.connect(self._flag_rows)
+        self.canvas.restyled.connect(self._flag_rows)
+        frames.settling.connect(self._flag_rows)
         self.checker.details_wanted.connect(partial(self.tabs.open, "Check"))
         self.canvas.locked_click.connect(self._messenger.explain_lock)
         self.canvas.hovered.connect(self.status.hover)
@@ -86,6 +90,14 @@ class Shell(QMainWindow):
         if step.scene.display.logs == self.workspace.scene.display.logs:
             self.canvas.look_at(step.view)
         self.lesson.take_focus()
+
+    def _flag_rows(self) -> None:
+        points, alarm, theme = self.checker.flagged, self.checker.alarm, self.canvas.theme
+        colour = theme.manual if alarm and len(alarm.rows) else theme.ink
+        self.status.show_flagged(len(points) if points else 0)
+        flag_plot(self.canvas.plot, points, colour)
+        if self.explorer:
+            flag_board(self.explorer.view.board, self.frames.frame, points, colour)
 
     def _drop_typing(self) -> None:
         """Discard refused text, such as a faulty formula, when another document is opened."""

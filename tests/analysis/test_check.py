@@ -54,7 +54,8 @@ def test_scores_match_refitting_without_each_point():
     assert result.scores.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert f"against {np.sqrt(np.mean(plain**2)):.3g} for a plain average" in result.summary[1]
     assert result.summary[0] == (
-        f"{sum(abs(z) < 1)} of 12 points lie inside the 68.27% band when each is left out."
+        f"{sum(abs(z) < 1)} of 12 points lie inside the 68.27% band "
+        "when each is hidden and predicted from the others."
     )
 
 

@@ -153,6 +153,6 @@ def test_a_sharp_place_and_a_blank_are_placed_in_the_users_units():
     kernel = "matern52(length=2, amplitude=1) * warp(at=2, width=0.1, length=0.1)"
     options = {"kernel": kernel, "noise": 0.1, "log_inputs": [1]}
     (part,) = gpdesk.fit(x, x > 99, **options).parts(x)
-    assert part.sentence().endswith("decades, with a sharp place near 100.")
+    assert part.sentence().endswith("a factor of 100, with a sharp place near 100.")
     trend, _ = gpdesk.fit(x, x > 99, mean="linear", **options).parts(x)
     assert trend.sentence().endswith("between 0 and 1000.")

@@ -136,11 +136,9 @@ def test_the_shape_tab_gives_the_slope_the_area_and_the_peak(opened):
     user.fill("To", "3.14159")
     slope = user.window.tabs.pages["Shape"].slope
     assert_allclose(slope.curve.prediction.mean, np.cos(slope.curve.x), atol=0.03)
-    said = re.search(
-        r"is (\S+) .*\ny is highest at x (\S+) .* it is (\S+) ", text_of(user, "Shape")
-    )
+    said = re.search(r"is (\S+) .*\nThe highest y is (\S+) .*at x (\S+) ", text_of(user, "Shape"))
     found = [float(number) for number in said.groups()]
-    assert_allclose(found, [2, np.pi / 2, 1], atol=0.01)
+    assert_allclose(found, [2, 1, np.pi / 2], atol=0.01)
     user.choose("Kernel", "Matérn 1/2")
     user.settle()
     assert not user.find("Slope").isEnabled()

@@ -52,6 +52,6 @@ def _fails(outside: Mask, groups: Indices, enough: float, chance: float) -> bool
 def _finding(outside: Mask, where: str) -> Finding:
     sentence = (
         f"The band is too narrow{where}: "
-        f"it holds {1 - outside.mean():.0%} of the points that are left out, not {_LEVEL:.0%}."
+        f"it holds {1 - outside.mean():.0%} of the points when each is hidden, not {_LEVEL:.0%}."
     )
     return Finding("band too narrow", sentence, USE_AUTOMATIC, made_automatic, choice="noise")

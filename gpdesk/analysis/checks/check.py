@@ -7,6 +7,7 @@ import numpy as np
 
 from gpdesk.analysis.checks import lack_of_fit, patterns, scatter, second_opinion, skill
 from gpdesk.analysis.checks.band import band_finding
+from gpdesk.analysis.checks.categories import Category, category_finding
 from gpdesk.analysis.checks.finding import LEAST_ROWS, Finding
 from gpdesk.analysis.checks.remedies import left_to_search
 from gpdesk.analysis.checks.scores import Scores, held_out_blocks, standardised
@@ -16,7 +17,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.table.wording import percent
-from gpdesk.text import figure, in_words, named, points
+from gpdesk.text import figure, in_words, named, points, quoted
 
 __all__ = ["Check", "Finding", "check"]
 
@@ -38,6 +39,7 @@ class Check:
     summary: tuple[str, ...]
     findings: tuple[Finding, ...]  # the most important first
     verdict: str
+    sound: bool  # whether the verdict is favourable
 
 
 def check(
@@ -46,8 +48,14 @@ def check(
     held_out: Data | None = None,
     names: Sequence[str] = (),
     write_length: Callable[[float], str] = figure,
+    *,
+    unit: str = "",
+    unused: Sequence[Category] = (),
 ) -> Check:
-    """The sentences call the inputs by `names`, and format a distance in x by `write_length`."""
+    """The sentences call the inputs by `names`, and format a distance in x by `write_length`.
+
+    `unit` is that of y, and `unused` holds the table's categories that are not inputs.
+    """
     data, names, alone = fit.data, named(names, fit.data.dimensions), fit.left_out()
     left_out = alone if fit.twins is None else fit.left_out(with_twins=True)
     residuals = standardised(left_out, data.y)
@@ -55,29 +63,35 @@ def check(
     scores, summary = None, []
     if len(data) > 1:
         scores = Scores.of(left_out, data.y, level)
-        summary.append(f"{_tally(scores)} {band} when each is left out{_company(fit, names)}.")
-        summary.append(_typical_error(fit, left_out))
+        hidden = f"hidden and predicted from the others{_company(fit, names)}"
+        summary.append(f"{_tally(scores)} {band} when each is {hidden}.")
+        summary.append(_typical_error(fit, left_out, unit))
     if blocks := held_out_blocks(fit, level):
         summary.append(
-            f"With stretches of {write_length(blocks.length)} left out, {_tally(blocks.scores)} "
-            f"{band}, and the typical error is {figure(blocks.scores.rmse)}."
+            f"With stretches of {write_length(blocks.length)} hidden, {_tally(blocks.scores)} "
+            f"{band}, and the typical error is {quoted([blocks.scores.rmse], unit)}."
         )
     if unseen := score_held_out(fit, held_out, level) if held_out else None:
         summary.append(
             f"Of the held-out rows, {_tally(unseen)} {band}, "
-            f"and the typical error is {figure(unseen.rmse)}."
+            f"and the typical error is {quoted([unseen.rmse], unit)}."
         )
-    findings = _findings(fit, alone, left_out, residuals, names, write_length)
+    z = residuals if alone is left_out else standardised(alone, data.y)
+    findings = _findings(fit, alone, left_out, z, residuals, names, write_length)
+    if category := category_finding(fit, alone, z, unused):
+        findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
     of_blocks = blocks.scores if blocks else None
     fault = _fault(findings, of_blocks, unseen, level)
     verdict = fault or f"{_praise(fit, findings, left_out)} {_untested(fit, held_out)}".strip()
-    return Check(left_out, residuals, scores, of_blocks, unseen, tuple(summary), findings, verdict)
+    scored = scores, of_blocks, unseen
+    return Check(left_out, residuals, *scored, tuple(summary), findings, verdict, not fault)
 
 
 def _findings(
     fit: Fit,
     alone: Prediction,
     left_out: Prediction,
+    z: Array,
     residuals: Array,
     names: list[str],
     write_length: Callable[[float], str],
@@ -87,9 +101,8 @@ def _findings(
     A wrong scale or a missed pattern can look like wrong noise, so those are ranked first. Symptoms
     rank after all causes: poor predictions, a failing band, and a curve in the residuals of a
     flexible kernel. The tests for causes need nearly independent residuals, so they use `alone`,
-    which leaves out one row at a time.
+    which leaves out one row at a time, and its residuals `z`.
     """
-    z = residuals if alone is left_out else standardised(alone, fit.data.y)
     scattered = scatter.scatter_finding(fit, alone, z, names)
     twins = second_opinion.twins_finding(fit, alone, left_out)
     if few := skill.too_few(fit):
@@ -146,7 +159,7 @@ def _praise(fit: Fit, findings: Sequence[Finding], left_out: Prediction) -> str:
         return "The band looks sound, but at a new setting the curve is no better than an average."
     if "cycle" in kinds:
         return "The fit looks sound among these points, but its forecasts will miss their cycle."
-    apart = ", apart from those that it discounts" if len(fit.outliers) else ""
+    apart = ", apart from the outliers" if len(fit.outliers) else ""
     return f"The fit looks sound among these points{apart}."
 
 
@@ -173,12 +186,12 @@ def _company(fit: Fit, names: list[str]) -> str:
     return f", together with all rows that have the same {same}"
 
 
-def _typical_error(fit: Fit, left_out: Prediction) -> str:
+def _typical_error(fit: Fit, left_out: Prediction, unit: str) -> str:
     y, mean = (np.delete(each, fit.outliers) for each in (fit.data.y, left_out.median))
     return (
-        f"{'Apart from the discounted points, the' if len(fit.outliers) else 'The'} typical error "
-        f"is {figure(float(np.sqrt(np.mean((y - mean) ** 2))))}, "
-        f"against {figure(skill.average_rmse(y))} for a plain average."
+        f"{'Apart from the outliers, the' if len(fit.outliers) else 'The'} typical error "
+        f"is {quoted([float(np.sqrt(np.mean((y - mean) ** 2)))], unit)}, "
+        f"against {quoted([skill.average_rmse(y)], unit)} for a plain average."
     )
 
 

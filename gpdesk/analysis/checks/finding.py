@@ -26,6 +26,7 @@ class Finding:
     rows: Indices = field(default_factory=lambda: np.arange(0))  # positions in the fit's data
     alarm: bool = True  # False for mere information
     choice: Choice | None = None  # the choice at fault, if the search can make it
+    new_input: int | None = None  # the table column that the remedy adds, instead of `changes`
 
 
 def with_learned_noise(model: Model) -> Model:

@@ -46,8 +46,8 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
     z = np.delete(z, fit.outliers)[rows]
     if not len(numeric) or z.std() * fit.row_variances.min() ** 0.5 <= _ROUNDING * data.spread:
         return None
-    ranks = np.column_stack([_ranks(data.x[rows, j]) for j in numeric])
-    tried, freedom = list(_regressions(ranks, z - z.mean())), len(z) + 1 - len(numeric)
+    ranked = np.column_stack([ranks(data.x[rows, j]) for j in numeric])
+    tried, freedom = list(_regressions(ranked, z - z.mean())), len(z) + 1 - len(numeric)
     least = _NOTABLE if fit.model.automatic else _SLIGHT
     p = {r: p_value_of_share(r.share, freedom, r.columns) for r in tried if r.share > least}
     found = [r for r in p if p[r] < CHANCE / len(tried)]
@@ -55,7 +55,7 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
         return None
     inputs = min(found, key=lambda r: (not r.inputs, p[r], -r.share)).inputs
     along = f" along {in_words([names[numeric[j]] for j in inputs])}" if inputs else ""
-    sentence = f"The residuals follow a curve{along}: the model misses the shape of the data."
+    sentence = f"The model misses the shape of the data{along}: its errors follow a curve."
     if flexible:
         return Finding("curve", sentence, "Learn every value", with_all_learned, choice="kernel")
     return Finding("curve", sentence, "Let the curve bend", _with_flexible_term, choice="kernel")
@@ -76,17 +76,17 @@ def _with_flexible_term(model: Model) -> Model:
     return replace(model, kernel=Kernel(model.kernel.terms + formula.parse("matern52").terms))
 
 
-def _ranks(values: Array) -> Array:
+def ranks(values: Array) -> Array:
     """Ranks scaled to run from 0 to 1. Ties get their mean rank."""
     ordered = np.sort(values)
     below, up_to = ordered.searchsorted(values), ordered.searchsorted(values, "right")
     return (below + up_to) / (2 * len(values))
 
 
-def _regressions(ranks: Array, z: Array) -> Iterator[_Regression]:
+def _regressions(ranked: Array, z: Array) -> Iterator[_Regression]:
     """Regresses z on each input's cosines, on all inputs' slowest, and on pairwise products."""
-    d, squares = ranks.shape[1], float(z @ z)
-    cosines = np.cos(np.pi * ranks[..., None] * np.arange(1, _ORDERS[-1] + 1))
+    d, squares = ranked.shape[1], float(z @ z)
+    cosines = np.cos(np.pi * ranked[..., None] * np.arange(1, _ORDERS[-1] + 1))
     cosines -= cosines.mean(axis=0)
 
     def regressed(inputs: tuple[int, ...], basis: Array) -> _Regression:

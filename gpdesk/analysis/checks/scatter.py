@@ -61,7 +61,7 @@ def scatter_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) 
 def discounted(fit: Fit) -> Finding | None:
     if not len(rows := fit.outliers):
         return None
-    sentence = f"The fit discounts {points(len(rows))} that the others do not bear out."
+    sentence = f"The fit gives less weight to {points(len(rows))} that the others contradict."
     return Finding("outliers", sentence, rows=rows, alarm=False)
 
 

@@ -58,7 +58,7 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     p_value = p_value_of_share(1 - min(ratio, 1.0) ** 2, len(data), len(fit.model.hyperparameters))
     if ratio < _NO_GAIN or p_value < CHANCE:
         return None
-    sentence = "The curve predicts a left-out point no better than a plain average does"
+    sentence = "The curve predicts a hidden point no better than a plain average does"
     alarm = len(data) >= _ROWS_TO_GAIN
     finding = Finding("no better than average", f"{sentence}.", alarm=alarm, choice="kernel")
     if not fit.model.automatic and any(value.held for value in fit.model.kernel.hyperparameters):

@@ -80,7 +80,7 @@ def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
     if model.others:
         yield f"These are the parts of the leading model, in a blend of {len(model.components)}."
     if not fit.has_exact_components:
-        yield "The bands come from a sample of the rows, and err wide."
+        yield "The bands come from a sample of the rows, so they may be too wide."
 
 
 def residuals(fit: Fit) -> Array:

@@ -51,7 +51,7 @@ class Description:
             title = self.title(names)
             return f"{title[0].upper()}{title[1:]}."
         if self.model.log_inputs == (0,) and self.x.shape[1] == 1:
-            length, position = _in_decades, _unplaced(position, self.model)
+            length, position = as_factor, _unplaced(position, self.model)
         if summary is None and not self.straight:
             level = self.model.likelihood.scale.inverse(self.curve[:1])[0]
             return f"A constant level of {_with_unit(figure(level, 4), unit)}."
@@ -171,8 +171,14 @@ def _with_unit(number: str, unit: str) -> str:
     return f"{number} {unit}".strip()
 
 
-def _in_decades(length: float) -> str:
-    return f"{figure(length)} decades"
+def as_factor(decades: float) -> str:
+    """A distance along an input that is on a log scale."""
+    growth = 10 ** min(decades, 99) - 1
+    return (
+        f"a factor of {figure(1 + growth)}"
+        if growth >= 1
+        else f"a step of {figure(100 * growth, 2)}%"
+    )
 
 
 def _unplaced(write: Write, model: Model) -> Write:

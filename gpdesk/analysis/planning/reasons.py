@@ -22,7 +22,7 @@ def for_filling(first: bool, repeat: bool) -> str:
 
 
 def for_learning(prediction: Prediction, repeat: bool) -> str:
-    unsure = f"the model is unsure by ±{figure(prediction.sd.item())} (1 sd)"
+    unsure = f"the prediction may well be off by {figure(prediction.sd.item())}"
     if repeat:
         return f"Repeats a measured setting to average out noise: {unsure}."
     return f"Narrows the band the most overall: here {unsure}."

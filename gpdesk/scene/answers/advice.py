@@ -74,7 +74,7 @@ def propose(
         best, where = within or best, f" {'within' if within else 'outside'} the bounds"
     sentence = ""
     if best:
-        sentence = f"Best so far{where}: {_best(best, fit, inputs, plan, request.goal, level)}"
+        sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, request.goal, level)}"
     return NextRuns(found.x, table, found.note, sentence, best.x if best else None, advice)
 
 
@@ -93,13 +93,13 @@ def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) 
 
 
 def _best(
-    best: Best, fit: Fit, inputs: tuple[Input, ...], plan: Plan, goal: Goal, level: float
+    best: Best, fit: Fit, inputs: tuple[Input, ...], y: Column, plan: Plan, goal: Goal, level: float
 ) -> str:
     setting = ", ".join(
-        f"{i.column.name} {i.text(v, measured=True)}"
+        f"{i.column.name} {i.text(v, measured=True)} {i.column.unit}".strip()
         for i, v in zip(inputs, best.x.ravel(), strict=True)
     )
-    estimate = wording.predicted(best.prediction, 0, level)
+    estimate = f"{wording.predicted(best.prediction, 0, level)} {y.unit}".strip()
     sentence = f"{estimate} in row {fit.data.row_number(best.row)}, at {setting}."
     if plan.limit is None:
         return sentence

@@ -1,18 +1,34 @@
 """Checks a frame's fit, and words the findings with the table's column names and units."""
 
-from dataclasses import replace
 from functools import partial
 
+from gpdesk.analysis.checks.categories import Category
 from gpdesk.analysis.checks.check import Check, check
+from gpdesk.analysis.parts.sentences import as_factor
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.table import wording
+from gpdesk.table.measurements import MAX_INPUTS, Measurements
+from gpdesk.table.roles import may_be_input
 from gpdesk.table.table import Use
 
 
 def checked(frame: Frame, fit: Fit) -> Check:
     measurements = frame.subject.measurements
     names = [column.name for column in measurements.inputs]
-    x = replace(measurements.x, unit="decades") if fit.model.log_inputs else measurements.x
-    lengths = partial(wording.length, x=x)
-    return check(fit, frame.level, measurements.data(Use.HELD_OUT), names, lengths)
+    lengths = as_factor if fit.model.log_inputs else partial(wording.length, x=measurements.x)
+    held_out, unit = measurements.data(Use.HELD_OUT), measurements.y.unit
+    return check(
+        fit, frame.level, held_out, names, lengths, unit=unit, unused=_unused(measurements)
+    )
+
+
+def _unused(measurements: Measurements) -> list[Category]:
+    """The category columns that have no role, and could be added as inputs."""
+    roles = measurements.roles
+    return [
+        Category(i, column.name, column.levels, column.values)
+        for i, column in enumerate(measurements.table.columns)
+        if column.kind == "category" and i not in roles.columns and may_be_input(column)
+        if len(roles.x) < MAX_INPUTS
+    ]

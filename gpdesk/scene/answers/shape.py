@@ -26,7 +26,7 @@ def shape_sentences(
     place = _place(found.position, x, high - low)
     return (
         f"The area under the curve from {first} to {last} is {area}.",
-        f"{y.name} is {extreme} at {x.name} {place}, where it is {_amount(found.height, y.unit)}.",
+        f"The {extreme} {y.name} is {_amount(found.height, y.unit)}, at {x.name} {place}.",
         *["That is at an end of the range."] * found.at_edge,
         f"The true values lie in the brackets with a chance of {wording.percent(level)}.",
     )

@@ -1,6 +1,6 @@
 """Checks every final fit, whether or not the Check tab is open, and announces any alarm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,8 +13,9 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.answers.checking import checked
-from gpdesk.scene.edits import models
+from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
@@ -22,6 +23,7 @@ from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.widgets.notices import Remedy, Tone
 
 _CHARTED = 1500  # rows in the charts; a fifth as many with the largest residuals are added
+_FLAGGED = 300  # More squares than this would hide the data, and slow every repaint.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Checked:
     data: Data
     charted: Indices  # positions in the data
     log_x: bool  # whether the first input is modelled on a log scale, and has no zeros
+    flagged: Data | None  # the rows that the findings are about, to be marked on the plot
 
     def table_rows(self, positions: Indices) -> Indices:
         return np.sort(positions if self.data.rows is None else self.data.rows[positions])
@@ -47,10 +50,10 @@ class Checker(QObject):
     def __init__(self, window: QWidget, services: Services, exports: Exports) -> None:
         super().__init__(window)
         self._workspace, self._notices = services.workspace, services.notices
-        self._exports = exports
+        self._exports, self._frames = exports, services.frames
         self.checked: Checked | None = None
         self.current = False  # whether `checked` belongs to the fit on the plot
-        self._announced = ""
+        self._announced: dict[str, str] = {}  # the kind of finding last shown, for each topic
         runner = AnalysisRunner(window, services.frames, _check)
         runner.answered.connect(self._receive)
         runner.failed.connect(self._forget)
@@ -69,11 +72,21 @@ class Checker(QObject):
             return "warning"
         return "note" if any(f.remedy or len(f.rows) for f in findings) else None
 
+    @property
+    def flagged(self) -> Data | None:
+        """The rows to mark, which are none while the plot shows other data than were checked."""
+        checked, frame = self.checked, self._frames.frame
+        shown = frame and frame.subject.measurements
+        same = checked and checked.measurements == shown == self._workspace.scene.measurements
+        return checked.flagged if checked and same else None
+
     def remedies(self, finding: Finding) -> list[Remedy]:
         found = []
         if finding.changes:
             edit = partial(self._workspace.edit, finding.remedy, models.retrained, finding.changes)
             found.append(Remedy(finding.remedy, edit))
+        if finding.new_input is not None:
+            found.append(Remedy(finding.remedy, partial(self._add_input, finding.new_input)))
         if len(finding.rows):
             found.append(Remedy("Select these rows", partial(self.select, finding.rows)))
             found.append(Remedy("Copy them", partial(self._copy, finding.rows)))
@@ -82,6 +95,15 @@ class Checker(QObject):
     def select(self, positions: Indices) -> None:
         if self.checked and self.current:
             self._workspace.select(self.checked.table_rows(positions))
+
+    def _add_input(self, column: int) -> None:
+        def added(scene: Scene) -> Scene:
+            roles = scene.measurements.roles
+            return tables.with_roles(scene, replace(roles, x=(*roles.x, column)))
+
+        # After another edit of the table, the index could mean another column.
+        if self.checked and self.checked.measurements == self._workspace.scene.measurements:
+            self._workspace.edit("Add input", added)
 
     def _copy(self, positions: Indices) -> None:
         if self.checked and self.current:
@@ -102,19 +124,29 @@ class Checker(QObject):
         self.changed.emit()
 
     def _announce(self) -> None:
-        """Show the alarm in the bar above the plot.
+        """Show the alarm, and a category that was left out, in the bar above the plot.
 
-        It is left out while points are placed by hand, since the bar would move the plot under the
-        mouse. It is also left out for a lesson, whose faults are intended.
+        They are left out while points are placed by hand, since the bar would move the plot under
+        the mouse. They are also left out for a lesson, whose faults are intended.
         """
         scene = self._workspace.scene
-        alarm = None if scene.editable or scene.lesson else self.alarm
-        if alarm is None:
-            self._notices.say("check", "")
-        elif alarm.kind != self._announced or "check" in self._notices.lines:
-            details = Remedy("Details", self.details_wanted.emit)
-            self._notices.say("check", alarm.sentence, *self.remedies(alarm)[:1], details)
-        self._announced = alarm.kind if alarm else ""
+        quiet = scene.editable or scene.lesson
+        findings = self.checked.check.findings if self.checked and not quiet else ()
+        self._say("check", next((f for f in findings if f.alarm), None))
+        self._say("category", next((f for f in findings if f.new_input is not None), None))
+
+    def _say(self, topic: str, finding: Finding | None) -> None:
+        """A notice that was dismissed stays away until the kind of finding changes."""
+        if finding is None:
+            self._notices.say(topic, "")
+        elif finding.kind != self._announced.get(topic) or topic in self._notices.lines:
+            buttons = *self.remedies(finding)[:1], Remedy("Details", self.details_wanted.emit)
+            self._notices.say(topic, finding.sentence, *buttons, tone=tone_of(finding))
+        self._announced[topic] = finding.kind if finding else ""
+
+
+def tone_of(finding: Finding) -> Tone:
+    return "warning" if finding.alarm else "note"
 
 
 def _check(frame: Frame, fit: Fit, _question: None) -> Checked | None:
@@ -126,4 +158,12 @@ def _check(frame: Frame, fit: Fit, _question: None) -> Checked | None:
         worst = np.argpartition(-np.abs(found.residuals), _CHARTED // 5)[: _CHARTED // 5]
         charted = np.union1d(charted, worst)
     log_x = 0 in fit.model.log_inputs and bool((fit.data.x[:, 0] > 0).all())
-    return Checked(found, measurements, fit.data, charted, log_x)
+    return Checked(found, measurements, fit.data, charted, log_x, _flagged(found, frame, fit))
+
+
+def _flagged(found: Check, frame: Frame, fit: Fit) -> Data | None:
+    rows = np.unique(np.concatenate([np.arange(0), *(f.rows for f in found.findings)]))
+    if frame.main:  # A single curve already has crosses on the rows that it discounts.
+        rows = np.setdiff1d(rows, fit.outliers)
+    worst = np.argsort(-np.abs(found.residuals[rows]))[:_FLAGGED]
+    return fit.data.take(np.sort(rows[worst])) if len(rows) else None

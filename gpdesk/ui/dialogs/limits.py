@@ -10,6 +10,7 @@ from gpdesk.gp.kernels.families import LENGTH
 from gpdesk.scene.inputs import Input, inputs_of
 from gpdesk.scene.plan import Limits
 from gpdesk.table import wording
+from gpdesk.table.table import Column
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.form import Form
 from gpdesk.ui.widgets.choice import TickList
@@ -64,7 +65,12 @@ def _add_range(grid: QGridLayout, row: int, each: Input, limits: Limits) -> list
         name = f"{column.label} {heading.lower()}"
         fields.append(configured(QLineEdit(text), placeholderText=hint, accessibleName=name))
         grid.addWidget(fields[-1], row, i + 1)
+    grid.addWidget(plain_label(_unit_of_step(column)), row, len(_HEADINGS) + 1)
     return fields
+
+
+def _unit_of_step(column: Column) -> str:
+    return "days, or as typed: 2 weeks" if column.kind == "date" else column.unit
 
 
 def _read(index: int, each: Input, controls: list[QLineEdit] | TickList, old: Limits) -> Limits:

@@ -1,23 +1,28 @@
 """The Check tab: a verdict with remedies, and each point as predicted from the others."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.arrays import Array
 from gpdesk.drawing.theme import translucent
 from gpdesk.gp.prediction import deviations
-from gpdesk.ui.controllers.checker import Checked, Checker
+from gpdesk.table import wording
+from gpdesk.ui.controllers.checker import Checked, Checker, tone_of
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.chart import Chart
-from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel, scroll_area, vbox
+from gpdesk.ui.widgets.layouts import FLUSH, SLIM, STRETCH, hbox, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import plain_label, push_button
+from gpdesk.ui.widgets.notices import Tone, ToneMark
 
 _NOTHING = "Once there is a fit to some points, in Manual or Trained, it is checked here."
+_KEY = "Orange points lie outside the {} band. Click a point to select its row."
 
 
 class CheckTab(QWidget):
@@ -27,9 +32,10 @@ class CheckTab(QWidget):
         self._shown: object = ()
         self.text = scroll_area(QWidget())
         self.agreement = _Scatter("Predicted against measured", [45])
-        self.residuals = _Scatter("Standardised residuals", [0, 0])
-        self.setLayout(hbox((self.text, 5), (self.agreement, 3), (self.residuals, 4)))
+        self.residuals = _Scatter("Errors of the predictions", [0, 0])
+        self.setLayout(hbox((self.text, 7), (self.agreement, 3), (self.residuals, 4), margins=SLIM))
         for chart in self.agreement, self.residuals:
+            chart.tighten()
             chart.points.sigClicked.connect(self._select)
         checker.changed.connect(self._show)
         self.residuals.restyled.connect(self._show)
@@ -49,34 +55,46 @@ class CheckTab(QWidget):
             self._plot(checked)
 
     def _write(self, checked: Checked | None) -> None:
-        page = panel(column := vbox(), margins=(0, 0, 8, 0))
-        check = checked.check if checked else None
-        column.addWidget(plain_label(check.verdict if check else _NOTHING, wrap=True, bold=True))
-        for finding in check.findings if check else ():
-            if check and finding.sentence != check.verdict:
-                column.addWidget(plain_label(finding.sentence, wrap=True))
-            buttons = (push_button(r.label, r.apply) for r in self._checker.remedies(finding))
-            column.addLayout(hbox(*buttons, STRETCH))
-        for sentence in check.summary if check else ():
-            column.addWidget(plain_label(sentence, wrap=True))
+        page = panel(column := vbox(spacing=4), margins=(0, 4, 8, 0))
+        if checked:
+            self._list(checked.check, column)
+        else:
+            column.addWidget(plain_label(_NOTHING, wrap=True))
         column.addStretch()
         if old := self.text.takeWidget():
             old.deleteLater()  # One of its buttons may still be handling a click.
         self.text.setWidget(page)
         self.text.setMinimumWidth(page.minimumSizeHint().width())  # so that no button is cut off
 
+    def _list(self, check: Check, column: QBoxLayout) -> None:
+        """The verdict comes first, and may be one of the findings."""
+        if all(finding.sentence != check.verdict for finding in check.findings):
+            column.addLayout(_line("sound" if check.sound else "warning", check.verdict, bold=True))
+        for finding in sorted(check.findings, key=lambda each: each.sentence != check.verdict):
+            buttons, bold = self._buttons(finding), finding.sentence == check.verdict
+            column.addLayout(_line(tone_of(finding), finding.sentence, buttons, bold=bold))
+        for sentence in check.summary:
+            column.addWidget(plain_label(sentence, wrap=True))
+
+    def _buttons(self, finding: Finding) -> list[QWidget]:
+        remedies = self._checker.remedies(finding)
+        return [push_button(remedy.label.replace("&", "&&"), remedy.apply) for remedy in remedies]
+
     def _plot(self, checked: Checked) -> None:
         rows, x = checked.charted, checked.measurements.x
         z, reach = checked.check.residuals[rows], deviations(self._workspace.scene.display.level)
         measured, outside = checked.data.y[rows], np.abs(z) > reach
-        self.agreement.label("measured", "predicted when left out")
+        y, level = checked.measurements.y, wording.percent(self._workspace.scene.display.level)
+        self.agreement.label(f"measured {y.label}", "predicted from the others")
+        self.agreement.setToolTip(f"The closer to the line, the better. {_KEY.format(level)}")
+        self.residuals.setToolTip(f"The dashed lines are the band's edges. {_KEY.format(level)}")
         self.agreement.show_points(measured, checked.check.left_out.median[rows], outside)
         self.agreement.guides[0].setPos((measured.mean(), measured.mean()))
         several = len(checked.measurements.inputs) > 1 or x.kind == "category"
         along = (checked.check.left_out.median if several else checked.data.x[:, 0])[rows]
         dates, log = x.kind == "date" and not several, checked.log_x and not several
-        title = "predicted" if several else x.label
-        self.residuals.label(title, "residual, in sd", dates, log_x=log)
+        title = f"predicted {y.label}" if several else x.label
+        self.residuals.label(title, "error ÷ expected error", dates, log_x=log)
         self.residuals.show_points(np.log10(along) if log else along, z, outside)
         for guide, limit in zip(self.residuals.guides, (-reach, reach), strict=True):
             guide.setPos(limit)
@@ -86,6 +104,18 @@ class CheckTab(QWidget):
     def _select(self, _item: Any, points: Any, _event: Any) -> None:
         if self._checker.checked:
             self._checker.select(self._checker.checked.charted[[points[0].index()]])
+
+
+def _line(
+    tone: Tone, sentence: str, buttons: Sequence[QWidget] = (), *, bold: bool = False
+) -> QBoxLayout:
+    """A sentence after the icon of its tone, with any buttons under it."""
+    words = vbox(plain_label(sentence, wrap=True, bold=bold), spacing=3)
+    if buttons:
+        words.addLayout(hbox(*buttons, STRETCH))
+    line = hbox((words, 1), margins=FLUSH, spacing=6)
+    line.insertWidget(0, ToneMark(tone), 0, Qt.AlignmentFlag.AlignTop)
+    return line
 
 
 class _Scatter(Chart):
@@ -100,7 +130,7 @@ class _Scatter(Chart):
         self.plotItem.addItem(self.points)
 
     def show_points(self, x: Array, y: Array, outside: np.ndarray) -> None:
-        """Points outside the band have the colour of a warning."""
+        """Points outside the band are orange."""
         theme, few = self.theme, len(x) < 200
         size, alpha = (7, 0.9) if few else (4, 0.5)
         brushes = [pg.mkBrush(translucent(c, alpha)) for c in (theme.main, theme.manual)]

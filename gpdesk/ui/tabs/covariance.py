@@ -1,4 +1,4 @@
-"""The Covariance tab: the kernel as a curve, two matrices, and the joint Gaussian at two x."""
+"""The Covariance page: the kernel as a curve, two matrices, and the joint Gaussian at two x."""
 
 from dataclasses import replace
 from textwrap import shorten
@@ -23,7 +23,7 @@ from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.chart import Chart, Pane
-from gpdesk.ui.widgets.layouts import SLIM, hbox, vbox
+from gpdesk.ui.widgets.layouts import SLIM, digits, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
 
 
@@ -48,10 +48,12 @@ class CovarianceTab(QWidget):
         pictures = hbox(*((each, 1) for each in (self._kernel, *self.panes, self._pair)), spacing=2)
         caption = hbox((self.text, 1))
         for name, field in zip("AB", self.fields, strict=True):
-            configured(field, accessibleName=name, maximumWidth=80)
+            configured(field, accessibleName=name, maximumWidth=digits(self, 12))
             caption.addWidget(plain_label(name))
             caption.addWidget(configured(field, toolTip="An x. Or click on either matrix."))
             field.editingFinished.connect(self._type)
+        self._unit = plain_label()
+        caption.addWidget(self._unit)
         self.setLayout(vbox((pictures, 1), caption, margins=SLIM))
         for pane in self.panes:
             pane.pointed.connect(lambda x, _y: self.point_at(x))
@@ -75,8 +77,8 @@ class CovarianceTab(QWidget):
         if len(chosen) == 2:
             return chosen
         a, b = (view.at(share * view.width, 0)[0] for share in (0.5, 0.55))
-        digits = 1 - int(np.floor(np.log10(max(b - a, 1e-300))))
-        return round(a, digits), round(b, digits)
+        decimals = 1 - int(np.floor(np.log10(max(b - a, 1e-300))))
+        return round(a, decimals), round(b, decimals)
 
     def point_at(self, x: float | None) -> None:
         """Show the kernel's curve for the x under the mouse, in this tab or on the plot."""
@@ -131,10 +133,11 @@ class CovarianceTab(QWidget):
         if not (frame and self.joint):
             return
         x, count = scene.measurements.x, scene.display.samples
-        digits = wording.digits_between(*(self._frames.view or View()).ends)
+        self._unit.setText(x.unit)
+        precision = wording.digits_between(*(self._frames.view or View()).ends)
         for field, place in zip(self.fields, self.places, strict=True):
             if not field.isModified():
-                field.setText(wording.cell(place * x.scale + 0.0, x, digits))
+                field.setText(wording.cell(place * x.scale + 0.0, x, precision))
                 field.setCursorPosition(0)
         name = f"{transform} f" if (transform := frame.subject.model.likelihood.transform) else "f"
         self._pair.label(f"{name}(A)", f"{name}(B)")
@@ -150,7 +153,10 @@ class CovarianceTab(QWidget):
         if len(families) == 1 and families[0].law:
             law = f"At a distance d, k = amplitude² · {families[0].law}"
         law = shorten(law, 110, placeholder=" …")
-        self.text.setText(f"{law}\nThe correlation of A and B is {self.joint.correlation:.2f}.")
+        days = " The kernel counts time in days." * (x.kind == "date")
+        self.text.setText(
+            f"{law}\nThe correlation of A and B is {self.joint.correlation:.2f}.{days}"
+        )
 
     def _draw_matrices(self) -> None:
         if (found := self.matrices) is None:

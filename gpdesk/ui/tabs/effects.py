@@ -1,4 +1,4 @@
-"""The Effects tab: which inputs matter, as shares of the function's variance."""
+"""Which inputs matter, as shares of the function's variance."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -15,8 +15,8 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.widgets.looks import configured, plain_label, short_label
 
 _KEY = (
-    "Shares of the variance. Dark: the input alone. Pale: with its interactions. "
-    "The line is the interval of that total."
+    "How much of the variation each input accounts for. Dark: by itself. "
+    "Pale: together with other inputs. Line: the likely range."
 )
 
 
@@ -42,6 +42,7 @@ class EffectsTab(QScrollArea):
         self.effects, page = found, QWidget()
         grid = QGridLayout(page)
         grid.setColumnStretch(3, 1)
+        grid.setVerticalSpacing(3)
         heading = plain_label(found.remark or _KEY, wrap=True, bold=bool(found.remark))
         grid.addWidget(heading, 0, 0, 1, 4)
         rows = [

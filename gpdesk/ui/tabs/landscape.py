@@ -133,7 +133,8 @@ class LikelihoodMap(QWidget):
         logs = np.array([model.hyperparameters[i].parameter.positive for i in pair])
         ends = [end for a in found.axes for end in (1.5 * a[0] - a[1] / 2, 1.5 * a[-1] - a[-2] / 2)]
         axes.look_at(replace(View(*ends), log_x=bool(logs[0]), log_y=bool(logs[1])))
-        across, up = (Column(self._names[i], Cells.of([])) for i in pair)
+        inputs = frame.subject.measurements.inputs
+        across, up = (_axis(self._names[i], model, i, inputs) for i in pair)
         axes.label_axes(across, up, theme)
         surface = _surface(found, found.rows < len(frame.subject.measurements.data()))
         axes.header.show_surface(surface, theme.ink)
@@ -144,6 +145,18 @@ class LikelihoodMap(QWidget):
         optima = np.where(logs, 10 ** np.where(logs, found.optima, 0), found.optima)
         ring = np.array([frame.subject.model.numbers])[:, pair]
         axes.show_painting(SurfacePicture(theme, surface, path, ring, optima))
+
+
+def _axis(name: str, model: Model, index: int, inputs: list[Column]) -> Column:
+    """A hyperparameter as an axis. One that lies along an input takes its unit, or its dates."""
+    value = model.hyperparameters[index]
+    role, j = value.parameter.role, value.input or 0
+    if role not in ("length", "period", "position") or j in model.log_inputs or j >= len(inputs):
+        return Column(name, Cells.of([]))
+    dated = inputs[j].kind == "date"
+    if dated and role == "position":
+        return Column(name, Cells.of([]), kind="date")
+    return Column(name, Cells.of([]), "days" if dated else inputs[j].unit)
 
 
 @lru_cache(maxsize=1)

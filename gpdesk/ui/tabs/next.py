@@ -1,4 +1,4 @@
-"""The Next tab: what to measure next, and the best setting so far."""
+"""The Plan tab: what to measure next, and the best setting so far."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.limits import LimitsForm
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel, vbox
+from gpdesk.ui.widgets.layouts import hbox, panel, vbox
 from gpdesk.ui.widgets.looks import plain_label, push_button, spin_box
 from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
@@ -50,14 +50,18 @@ class NextTab(QWidget):
         for name, field in self.numbers.items():
             field.setAccessibleName(name.capitalize())
             field.editingFinished.connect(partial(self._type, name))
-        self.numbers["limit"].setToolTip("A value that the best setting should meet.")
+        self.numbers["limit"].setToolTip(
+            "Optional: a value to meet. The chance that the best setting meets it is then given."
+        )
         bounds = QPushButton("Bounds and steps…")
         bounds.clicked.connect(lambda: LimitsForm(self.window(), workspace).open())
         self._form = QFormLayout()
         self._form.addRow("Goal", self.goal)
-        self._form.addRow("Target", self.numbers["target"])
+        self._units = {name: plain_label() for name in self.numbers}
+        self._rows = {name: hbox(self.numbers[name], self._units[name]) for name in self.numbers}
+        self._form.addRow("Target", self._rows["target"])
         self._form.addRow("Runs", self.count)
-        self._form.addRow("Limit", self.numbers["limit"])
+        self._form.addRow("Limit", self._rows["limit"])
         self._form.addRow(bounds)
         self._model, self.text = TableModel(self, precision=5), plain_label(wrap=True)
         self.view = table_view(self._model, "Suggested runs")
@@ -68,9 +72,9 @@ class NextTab(QWidget):
         self.add = push_button("Add to the table", self._add, tip)
         self.save = push_button("Save…", self._save)
         self.go = push_button("Show the best", self._go, "Move the setting there.")
-        buttons = hbox(self.add, self.save, self.go, STRETCH)
-        results = vbox(self.text, (self.view, 1), self.reason, buttons)
-        self.setLayout(hbox(panel(self._form, width=27), (results, 1)))
+        buttons = hbox((self.reason, 1), self.add, self.save, self.go)
+        results = vbox(self.text, (self.view, 1), buttons, spacing=4)
+        self.setLayout(hbox(panel(self._form, width=25), (results, 1), margins=(6, 4, 6, 2)))
         self._runner = AnalysisRunner(self, frames, _propose)
         self._runner.answered.connect(self._show_proposal)
         self._runner.failed.connect(self._explain)
@@ -89,11 +93,12 @@ class NextTab(QWidget):
         self.goal.show_value(plan.goal)
         self.count.setValue(plan.count)
         for name, field in self.numbers.items():
+            self._units[name].setText(scene.measurements.y.unit)
             if not field.isModified():
                 field.setText("" if (value := getattr(plan, name)) is None else f"{value:.12g}")
         self.numbers["limit"].setPlaceholderText(_LIMITS[plan.goal])
-        self._form.setRowVisible(self.numbers["target"], plan.goal == "target")
-        self._form.setRowVisible(self.numbers["limit"], plan.goal != "learn")
+        self._form.setRowVisible(self._rows["target"], plan.goal == "target")
+        self._form.setRowVisible(self._rows["limit"], plan.goal != "learn")
         self.go.setVisible(scene.has_setting)
         self._runner.ask((plan, scene.source is None))
 

@@ -1,6 +1,6 @@
-"""The Parts tab: the additive parts of the leading model."""
+"""The additive parts of the leading model."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from gpdesk.drawing.board import Board
@@ -21,6 +21,8 @@ class PartsTab(QWidget):
         self.text = configured(
             QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Parts"
         )
+        self.text.setFrameShape(QTextEdit.Shape.NoFrame)
+        self.text.viewport().setAutoFillBackground(False)
         self.board = Board()
         self._view = Stage("", self.board)
         self._view.restyled.connect(lambda: self._show_parts(None))
@@ -37,6 +39,12 @@ class PartsTab(QWidget):
         rows = self.board.rows_of_strips(self._scroll.viewport().width())
         self._view.setMinimumHeight(rows * _STRIP_HEIGHT)
 
+    def _space_sentences(self) -> None:
+        spacing, cursor = QTextBlockFormat(), QTextCursor(self.text.document())
+        spacing.setBottomMargin(self.fontMetrics().height() / 3)
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.mergeBlockFormat(spacing)
+
     def _clear(self, reason: str) -> None:
         self.parts = None
         self.text.setPlainText(reason)
@@ -47,5 +55,6 @@ class PartsTab(QWidget):
         self.parts = parts or self.parts
         if self.parts:
             self.text.setPlainText("\n".join(self.parts.sentences))
+            self._space_sentences()
             self.board.draw(self.parts.frame, self._view.theme)
             self.resizeEvent(None)

@@ -13,6 +13,7 @@ from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import LIGHT, Theme
+from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences
 from gpdesk.scene.frames.curve import Curve, traced
@@ -28,6 +29,7 @@ from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import SLIM, hbox, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.stage import Stage
@@ -84,6 +86,7 @@ class ShapeTab(QWidget):
         self._features.failed.connect(self.text.setText)
         for end in self.first, self.last:
             end.editingFinished.connect(self._keep)
+            SharedUndo(end)
         workspace.changed.connect(self._show)
         frames.framed.connect(lambda frame: None if frame else self._explain(""))
         frames.settling.connect(lambda: self._hint(frames.settled))
@@ -138,7 +141,9 @@ class ShapeTab(QWidget):
 
 
 def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
-    along = frame.subject.measurements.x
+    along, models = frame.subject.measurements.x, (each.model for each in fit.model.components)
+    if fit.model.automatic and all(model.kernel.why_no_slope for model in models):
+        raise InputError("This curve is too jagged to have a slope.")  # It names no kernel.
     ends = features.span(fit, *span.ends(along))
     log = bool(asked_logs(fit.model)) and ends[0] > 0
     left, right = np.log10(ends) if log else ends

@@ -1,4 +1,4 @@
-"""The Training tab: the loss at each step, and the likelihood map."""
+"""The Training page: the loss at each step, and the likelihood map."""
 
 import numpy as np
 import pyqtgraph as pg

@@ -1,4 +1,4 @@
-"""The Truth tab: a known function to measure, hide and reveal, and the band's coverage of it."""
+"""The Truth page: a known function to measure, hide and reveal, and the band's coverage of it."""
 
 from functools import partial
 
@@ -31,11 +31,12 @@ class TruthTab(QWidget):
         self.shown = QCheckBox("Reveal the true function")
         self.shown.clicked.connect(self._reveal)
         self.text = plain_label(wrap=True)
+        self._noise_label = plain_label()
         grid = QGridLayout(self)
         grid.addWidget(plain_label("f(x) ="), 0, 0)
         grid.addWidget(self.formula, 0, 1, 1, 3)
         grid.addWidget(draw, 0, 4)
-        row = plain_label("Points"), self.count, plain_label("with noise"), self.noise, self.measure
+        row = plain_label("Points"), self.count, self._noise_label, self.noise, self.measure
         for i, widget in enumerate(row):
             grid.addWidget(widget, 1, i)
         grid.addWidget(self.shown, 2, 1, 1, 4)
@@ -67,7 +68,8 @@ class TruthTab(QWidget):
             self.formula.setModified(False)
 
     def _show(self, scene: Scene) -> None:
-        truth = scene.truth
+        truth, unit = scene.truth, scene.measurements.y.unit
+        self._noise_label.setText(f"with noise ({unit})" if unit else "with noise")
         secret = "hidden" if truth and not truth.shown else ""
         drawn = "drawn from the prior" if truth and truth.kernel else ""
         self.formula.setPlaceholderText(drawn or secret or "such as x sin(2x)")

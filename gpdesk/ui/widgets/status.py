@@ -24,7 +24,7 @@ class Status(QStatusBar):
         self._x: float | None = None
         self._theory = False
         self._tasks: dict[str, tuple[float, Callable[[], None]]] = {}
-        self.readout, self.summary = plain_label(), plain_label()
+        self.readout, self.flagged, self.summary = plain_label(), plain_label(), plain_label()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.readout.setContentsMargins(8, 0, 0, 0)
         self.summary.setContentsMargins(0, 0, 8, 0)
@@ -33,7 +33,7 @@ class Status(QStatusBar):
         self.cancel = configured(QToolButton(), text="Cancel", toolTip=tip)
         self.cancel.clicked.connect(self.cancel_task)
         self.addWidget(self.readout, 1)
-        for widget in self.summary, self.progress, self.cancel:
+        for widget in self.flagged, self.summary, self.progress, self.cancel:
             self.addPermanentWidget(widget)
         self.setFixedHeight(self.sizeHint().height())  # so that the plot never jumps
         self._delay = QTimer(self, singleShot=True, interval=_PROGRESS_DELAY_MS)
@@ -66,7 +66,8 @@ class Status(QStatusBar):
         median = float(np.interp(x, curve.x, prediction.median))
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
         where = wording.position(x, measurements.x, pixel)
-        parts = [f"{measurements.x.name} {where}"]
+        unit = measurements.y.unit
+        parts = [f"{measurements.x.name} {where} {measurements.x.unit}".strip()]
         if curve.envelope:  # The curve is finer than its grid, so interpolation would mislead.
             i = np.abs(curve.x - x).argmin()
             low, high = curve.envelope.low[i], curve.envelope.high[i]
@@ -74,16 +75,24 @@ class Status(QStatusBar):
             parts.append(f"{measurements.y.name} {' to '.join(ends)} near here")
             self.readout.setText("   ·   ".join([*parts, "zoom in to read one place"]))
             return
-        for name, observed in ("function", False), ("new measurement", True):
+        for name, observed in ("true curve", False), ("new measurement", True):
             edges = prediction.interval(frame.level, observed)
             low, high = (np.interp(x, curve.x, edge) for edge in edges)
             size = max(high - low, 1e-9 * abs(median)) / 4
             if not observed:
-                parts.append(f"{measurements.y.name} {wording.to_match(median, size)}")
+                parts.append(
+                    f"{measurements.y.name} {wording.to_match(median, size)} {unit}".strip()
+                )
             if curve.observed or not observed:
                 ends = (wording.to_match(end, size) for end in (low, high))
                 parts.append(f"{name} {' to '.join(ends)}")
         self.readout.setText(f"{'   ·   '.join(parts)}  ({wording.percent(frame.level)})")
+
+    def show_flagged(self, count: int) -> None:
+        """The key to the squares on the plot."""
+        self.flagged.setText(
+            f"□ {wording.count(count, 'point')} marked by Check  ·" if count else ""
+        )
 
     def show_theory(self, wanted: bool) -> None:
         """Give the solver's figures even for an Automatic model, whose users rarely want them."""

@@ -1,0 +1,71 @@
+"""Squares around the rows that the check's findings are about.
+
+They lie over the picture and are no part of it, so they are neither selected nor exported.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from gpdesk.arrays import Array
+from gpdesk.drawing import strokes
+from gpdesk.drawing.board import Board
+from gpdesk.drawing.plot import Axes
+from gpdesk.gp.data import Data
+from gpdesk.scene.frames.frame import Frame
+
+_SIDE, _SMALL_SIDE = 15.0, 8.0
+_FEW, _WIDE = 30, 500  # Many squares, or those on a plot of fewer pixels, are small.
+_NOTHING = np.zeros(0)
+
+
+def flag_plot(plot: Axes, points: Data | None, colour: str) -> None:
+    _Flags.on(plot).place(*((points.x[:, 0], points.y) if points else ()), colour=colour)
+
+
+def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: str) -> None:
+    """The points must come from the measurements that the frame shows."""
+    for j, panel in enumerate(board.panels):
+        places: tuple[Array, ...] = ()
+        if points and frame:
+            x = points.x
+            places = tuple(x[:, i] for i in frame.maps.pair) if frame.maps else (x[:, j], points.y)
+        _Flags.on(panel).place(*places, colour=colour)
+
+
+class _Flags(pg.QtWidgets.QGraphicsItem):
+    def __init__(self, axes: Axes) -> None:
+        super().__init__(axes.box)
+        self._axes, self._area = axes, axes.box.rect()
+        self.across, self.up, self._colour = _NOTHING, _NOTHING, ""
+        self.setZValue(1)
+        axes.box.sigResized.connect(self._follow)
+
+    @classmethod
+    def on(cls, axes: Axes) -> "_Flags":
+        return next((c for c in axes.box.childItems() if isinstance(c, cls)), None) or cls(axes)
+
+    def place(self, across: Array = _NOTHING, up: Array = _NOTHING, *, colour: str) -> None:
+        if len(across) or len(self.across):
+            self.across, self.up, self._colour = across, up, colour
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self._area)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if not len(self.across):
+            return
+        view = self._axes.visible
+        side = _SIDE if len(self.across) <= _FEW and view.width >= _WIDE else _SMALL_SIDE
+        centres = map(QPointF, view.across(self.across).tolist(), view.down(self.up).tolist())
+        square = QRectF(-side / 2, -side / 2, side, side)
+        painter.setPen(strokes.pen(self._colour, max(1, side / 10)))
+        painter.drawRects([square.translated(at) for at in centres if self._area.contains(at)])
+
+    def _follow(self) -> None:
+        self.prepareGeometryChange()
+        self._area = self._axes.box.rect()
