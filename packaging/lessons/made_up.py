@@ -32,7 +32,8 @@ def two_bands() -> Lesson:
             "Here are 25 made-up readings, all at x = 0, from an instrument with noise 0.5. Their "
             "errors tend to cancel, so the function there is known to a standard deviation (sd) of "
             "0.0995.\n\n"
-            "The band for the function is narrow there, and most points lie outside it. That is no "
+            "The band for the true curve is narrow there, and most points lie outside it. That is "
+            "no "
             "fault.",
             few,
             near,

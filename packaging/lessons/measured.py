@@ -61,7 +61,7 @@ def bike_riders() -> Lesson:
             "Now 1,990 of the 2,161 held-out hours lie in the band: 92%. Their typical error is "
             "0.239, against 0.237 before. Training did nothing for the guess, and much for the "
             "honesty of the band.\n\n"
-            "The Check tab still has a complaint. Look at how its residuals fan out.",
+            "The Check tab still has a complaint. Look at how its errors fan out.",
             best,
             view,
             "Check",
@@ -130,7 +130,7 @@ def mauna_loa() -> Lesson:
             "The four terms carry the rise and the seasons forward. For the start of 2020 the "
             "model expects 398 ppm, give or take 7.\n\n"
             "That band is only as good as the kernel, which knows nothing of what people will "
-            "burn. Open the Parts tab to see each term on its own.",
+            "burn. Open the Explain tab to see each term on its own.",
             whole,
             View(1956, 2024, 305, 420),
         ),

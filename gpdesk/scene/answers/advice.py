@@ -11,6 +11,7 @@ from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.prediction import Prediction
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.inputs import Input
 from gpdesk.scene.plan import Plan
@@ -37,6 +38,7 @@ class NextRuns:
 
     x: Array  # (runs, inputs)
     table: Table  # the runs with their predictions and reasons
+    outlooks: tuple[str, ...]  # each run's reason and prediction, as sentences
     note: str
     best: str
     best_x: Array | None
@@ -75,7 +77,13 @@ def propose(
     sentence = ""
     if best:
         sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, request.goal, level)}"
-    return NextRuns(found.x, table, found.note, sentence, best.x if best else None, advice)
+    outlooks = tuple(
+        f"{why} Predicted {y.name}: {_estimate(found.prediction, i, y, level)}."
+        for i, why in enumerate(found.reasons)
+    )
+    return NextRuns(
+        found.x, table, outlooks, found.note, sentence, best.x if best else None, advice
+    )
 
 
 def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) -> Request:
@@ -92,6 +100,10 @@ def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) 
     return Request(plan.count, goal, tuple(bounds), tuple(steps), pending)
 
 
+def _estimate(prediction: Prediction, i: int, y: Column, level: float) -> str:
+    return f"{wording.predicted(prediction, i, level)} {y.unit}".strip()
+
+
 def _best(
     best: Best, fit: Fit, inputs: tuple[Input, ...], y: Column, plan: Plan, goal: Goal, level: float
 ) -> str:
@@ -99,7 +111,7 @@ def _best(
         f"{i.column.name} {i.text(v, measured=True)} {i.column.unit}".strip()
         for i, v in zip(inputs, best.x.ravel(), strict=True)
     )
-    estimate = f"{wording.predicted(best.prediction, 0, level)} {y.unit}".strip()
+    estimate = _estimate(best.prediction, 0, y, level)
     sentence = f"{estimate} in row {fit.data.row_number(best.row)}, at {setting}."
     if plan.limit is None:
         return sentence

@@ -65,7 +65,7 @@ class NextTab(QWidget):
         self._form.addRow(bounds)
         self._model, self.text = TableModel(self, precision=5), plain_label(wrap=True)
         self.view = table_view(self._model, "Suggested runs")
-        # This repeats the table's "why" column, which is often scrolled out of sight.
+        # This repeats the table's last columns, which are often scrolled out of sight.
         self.reason = plain_label(wrap=True)
         self.view.selectionModel().currentChanged.connect(self._show_reason)
         tip = "As pending rows. Type each result into the Data tab when you have it."
@@ -120,9 +120,11 @@ class NextTab(QWidget):
         self.text.setText(problem)
 
     def _show_reason(self) -> None:
-        row, table = max(self.view.currentIndex().row(), 0), self.proposal and self.proposal.table
-        why = table.columns[-1] if table and row < len(table) else None
-        self.reason.setText(f"Run {row + 1}: {wording.cell(why.cells[row], why)}" if why else "")
+        row, outlooks = (
+            max(self.view.currentIndex().row(), 0),
+            self.proposal.outlooks if self.proposal else (),
+        )
+        self.reason.setText(f"Run {row + 1}: {outlooks[row]}" if row < len(outlooks) else "")
 
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change plan", tables.with_plan, **{field: value})

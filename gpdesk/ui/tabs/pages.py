@@ -46,14 +46,16 @@ def _data(shell: Shell) -> QWidget:
     return DataTab(shell.workspace, shell.frames, shell.exports, shell.row_actions)
 
 
-@_page(Listing("Check", "Check", "Findings"))
+@_page(Listing("Check", "Check", "Findings", share=0.37))
 def _check(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.check import CheckTab
 
     return CheckTab(shell.workspace, shell.checker)
 
 
-@_page(Listing("Explain", "Effects", "Which inputs matter", lambda scene: scene.several))
+@_page(
+    Listing("Explain", "Effects", "Which inputs matter", lambda scene: scene.several, share=0.34)
+)
 def _effects(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.effects import EffectsTab
 
@@ -81,7 +83,7 @@ def _predict(shell: Shell) -> QWidget:
     return PredictTab(shell.workspace, shell.frames, shell.exports, shell.notices)
 
 
-@_page(Listing("Plan", "Next", "Next runs"))
+@_page(Listing("Plan", "Next", "Next runs", share=0.32))
 def _next(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.next import NextTab
 

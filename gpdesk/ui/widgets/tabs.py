@@ -69,7 +69,7 @@ class Tabs(QWidget):
     def add_tab(self, name: str, question: str) -> None:
         button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        configured(button, minimumWidth=digits(self, 5), maximumWidth=digits(self, 10))
+        configured(button, minimumWidth=digits(self, 5), maximumWidth=digits(self, 11))
         button.setFixedHeight(self.fontMetrics().height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
         self._bar.insertWidget(len(self.buttons), button, 1)
@@ -160,7 +160,9 @@ class Tabs(QWidget):
     def _show_buttons(self) -> None:
         own = self._pages_of(self.current_tab)
         for tab, button in self.buttons.items():
-            button.setChecked(tab == self.current_tab)
+            font = button.font()
+            font.setBold(tab == self.current_tab)  # A dark style hardly shows what is checked.
+            configured(button, checked=font.bold(), font=font)
         for name, switch in self.switches.items():
             switch.setChecked(name == self.current)
             switch.setVisible(name in own and len(own) > 1)
