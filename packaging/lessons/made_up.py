@@ -33,8 +33,7 @@ def two_bands() -> Lesson:
             "errors tend to cancel, so the function there is known to a standard deviation (sd) of "
             "0.0995.\n\n"
             "The band for the true curve is narrow there, and most points lie outside it. That is "
-            "no "
-            "fault.",
+            "no fault.",
             few,
             near,
         ),

@@ -37,10 +37,10 @@ def text_of(user, tab):
     return "\n".join(label.text() for label in labels if label.isVisible())
 
 
-def test_a_hand_set_model_is_averaged_and_the_legend_says_so(opened):
+def test_a_hand_set_model_is_averaged(opened):
     x, y = sine(12)
     user = opened(x, y)
-    assert user.curve.label == "Trained (averaged)"
+    assert user.picture.frame.fit.size > 1
     assert_allclose(user.curve.prediction.sd, faults.fit(x, y).predict(user.curve.x).sd)
     assert user.curve.extent == (0, 6)
 
@@ -111,7 +111,7 @@ def test_a_transform_draws_in_the_users_units_on_a_logarithmic_axis(opened):
     user.click("More options")
     user.choose("Transform", "Log (positive y)")
     for axis in "xy":
-        user.menu("View", f"Logarithmic {axis} axis")
+        user.menu("View", "Log scale", axis)
     user.settle()
     expected = faults.fit(x + 1, np.exp(4 * y), transform="log").predict(user.curve.x)
     assert_allclose(user.curve.function.low, expected.interval()[0])

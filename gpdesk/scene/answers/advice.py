@@ -56,9 +56,9 @@ def propose(
     codes = Cells.of(list(map(reasons.index, found.reasons)))
     table = Table.of(
         *measurements.inputs_at(found.x),
-        Column(f"predicted {y.name}", Cells.of(found.prediction.median), y.unit),
-        Column(f"low {percent}", Cells.of(low)),
-        Column(f"high {percent}", Cells.of(high)),
+        Column(f"{y.name}: predicted", Cells.of(found.prediction.median), y.unit),
+        Column(f"{y.name}: {percent} low", Cells.of(low), y.unit),
+        Column(f"{y.name}: {percent} high", Cells.of(high), y.unit),
         Column("why", codes, kind="category", levels=reasons),
     )
     advice = None
