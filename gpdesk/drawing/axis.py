@@ -1,64 +1,111 @@
-"""An axis for numbers or for dates, whose label is plain text."""
+"""An axis for numbers, dates or categories, whose labels are plain text and never overlap."""
 
 import math
-from html import escape
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.drawing.theme import Theme
-from gpdesk.scene.frames.ticks import round_magnitudes
-from gpdesk.table import wording
-from gpdesk.table.table import DAY
+from gpdesk.drawing.legend import wrapped
+from gpdesk.drawing.lettering import Lettering, category_labels, shortened
+from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks
 
-_LABEL_WIDTH = 50  # pixels for a tick's label
-_GAP = 4  # the fewest pixels between two labels
-_CALENDAR = -719_000, 2_932_000  # the years 1 to 9999, in days since 1970
-# Pairs (days, n): if the axis spans fewer days, its title shows n characters of the ISO date.
-_CONTEXT = (1 / 720, 16), (3, 10), (62, 7), (731, 4)
+OVERHANG = 5  # pixels by which text may pass either end of an axis
+_OFFSET = 4  # pixels between the axis and its labels, and between those and its title
+_DENSITY = 1.6  # an axis as long as n lines of text has at most this many times √n steps
+_FEWER, _MORE = (1, 0.75, 0.55, 0.4, 0.3, 0.2), (1.5, 2.5, 5)  # factors on that number
+_GRID_ALPHA = 0.18
+_TITLE_LINES = 4
+_TICK = 3  # pixels
+_SLACK = 10  # An axis shrinks only by more than this many pixels, so that a pan does not shake it.
 
 
-class Axis(pg.DateAxisItem):
-    """Ticks for numbers, categories or dates. gpdesk counts dates in days, pyqtgraph in seconds."""
+@dataclass(frozen=True)
+class AxisLayout:
+    """Distances are in pixels from the top left end of the axis' line."""
+
+    grid: list[float]
+    labels: list[Lettering]
+    title: list[str]  # its lines
+    depth: float  # of the labels and the title together
+
+
+class Axis(pg.AxisItem):
+    """It takes the room that its text needs, unless its owner has set that with `hold`."""
 
     logMode: bool  # noqa: N815
 
     def __init__(self, side: str) -> None:
-        self._title, self._dates = "", False
-        self._levels: tuple[str, ...] = ()
+        self.title, self.floor, self._dates = "", 0.0, False
+        self.levels: tuple[str, ...] = ()
+        self.numbered = True  # False if a neighbour's labels serve for this axis too
+        self.reach = 90.0  # the depth in pixels that the names of categories may take
+        self.margin = float(OVERHANG)  # the free room to its left, for names that slant
         self._theme: Theme | None = None
-        super().__init__(orientation=side, utcOffset=0)
+        self._depth, self._held = 0.0, False
+        super().__init__(orientation=side)
         self.enableAutoSIPrefix(False)
-        self.setStyle(maxTickLevel=0, tickLength=0, tickTextOffset=6)
-        self.setTickDensity(1.6 if side == "left" else 1.4)
-        self.setGrid(45)
         self.setZValue(-1000)
+        self._level = side == "bottom"
 
     def show_title(
         self, title: str, theme: Theme, dates: bool = False, levels: tuple[str, ...] = ()
     ) -> None:
-        if (title, dates, theme, levels) == (self._title, self._dates, self._theme, self._levels):
-            return
-        self._title, self._dates, self._theme, self._levels = title, dates, theme, levels
-        self.setStyle(maxTickLevel=1 if dates else 0)
-        self.setPen(pg.mkPen(theme.muted, cosmetic=False))
-        self.setTickPen(pg.mkPen(theme.muted, cosmetic=False))
-        self.setTextPen(theme.ink)
-        self.setLabel(self._caption(), color=theme.ink)
+        if (title, dates, theme, levels) != (self.title, self._dates, self._theme, self.levels):
+            if self._theme is None:
+                self.showLabel(True)  # pyqtgraph's label stays empty, and serves as a switch.
+            self.title, self._dates, self._theme, self.levels = title, dates, theme, levels
+            self._redraw()
 
-    def use_logs(self, logs: bool) -> None:
-        if logs != self.logMode:
-            self.logMode, self.picture = logs, None
-            self.update()
+    def use_logs(self, logs: bool, floor: float = 0.0) -> None:
+        """`floor` is that of the `View`."""
+        if (logs, floor) != (self.logMode, self.floor):
+            self.logMode, self.floor = logs, floor
+            self._redraw()
 
-    def setRange(self, low: float, high: float) -> None:
-        super().setRange(low, high)
-        if self._theme and self._dates and (caption := self._caption()) != self.labelText:
-            self.setLabel(caption, color=self._theme.ink)
+    def hold(self, depth: float) -> None:
+        """Fixes the depth, so that the axes of neighbouring panels line up."""
+        self._held = True
+        self._resize(depth)
+
+    def laid_out(self, length: float) -> AxisLayout:
+        """The text for an axis of this length."""
+        metrics = QFontMetricsF(self._font)
+        arrange = self._categories if self.levels else self._numbers
+        grid, labels, context = arrange(max(length, 1), metrics)
+        labels = labels if self.numbered else []
+        areas = [label.area(metrics) for label in labels]
+        least = metrics.height() if self._level else 0
+        deepest = max((a.bottom() if self._level else -a.left() for a in areas), default=least)
+        caption = ", ".join(filter(None, (self.title, context)))
+        shown = self.label.isVisibleTo(self)
+        title = wrapped(caption, self._font, length + 2 * OVERHANG, _TITLE_LINES) if shown else []
+        gap = _OFFSET if title and not self._level else 0
+        depth = _OFFSET * self.numbered + deepest + gap + len(title) * metrics.height()
+        return AxisLayout(grid, labels, title, math.ceil(depth))
+
+    def text_at(self, place: QPointF) -> str:
+        """The whole name of the category that is written at a place in the scene, or the title."""
+        at, length = self.mapFromScene(place) - self._origin, self._length
+        layout, metrics = self.laid_out(length), QFontMetricsF(self._font)
+        if not self.levels or self._title(layout).area(metrics).contains(at):
+            return self.title if layout.title else ""
+        along = at.x() if self._level else length - at.y()
+        if layout.labels and 0 < (angle := layout.labels[0].angle) < 90:
+            along += (at.y() - _OFFSET) / math.tan(math.radians(angle))
+        code = round(self.range[0] + (self.range[1] - self.range[0]) * along / length)
+        return self.levels[min(max(code, 0), len(self.levels) - 1)]
+
+    def boundingRect(self) -> QRectF:
+        area = QRectF(self.rect()).adjusted(-self.margin, -OVERHANG, OVERHANG, OVERHANG)
+        view = self.linkedView()
+        return area | view.mapRectToItem(self, view.rect()) if view else area
 
     def paint(self, painter: QPainter, option: Any, widget: QWidget | None) -> None:
         if widget is not None:
@@ -66,58 +113,123 @@ class Axis(pg.DateAxisItem):
         elif specs := self.generateDrawSpecs(painter):
             self.drawPicture(painter, *specs)  # pyqtgraph's cache is wrong at an export's DPI.
 
-    def linkToView(self, view: Any) -> None:
-        pg.AxisItem.linkToView(self, view)  # DateAxisItem would limit the view to valid dates.
+    def generateDrawSpecs(self, _painter: QPainter) -> tuple[AxisLayout, Theme] | None:
+        if self._theme is None:
+            return None
+        layout = self.laid_out(self._length)
+        if not (self._held or self._depth - _SLACK <= layout.depth <= self._depth):
+            self._resize(layout.depth)
+        return layout, self._theme
 
-    def tickValues(self, low: float, high: float, size: float) -> Any:
-        if self._levels:
-            return [(1, list(range(len(self._levels))))]
-        if self.logMode:
-            return [(1, np.log10(round_magnitudes(low, high, size / _LABEL_WIDTH)).tolist())]
-        if not self._shows_dates():
-            spacing, ticks = pg.AxisItem.tickValues(self, low, high, size)[0]
-            return self._thinned(spacing, ticks, size / (high - low))
-        levels = super().tickValues(low * DAY, high * DAY, size)
-        # Only the first level of ticks is sure to get labels, so drop levels with no tick in view.
-        seen = [(s, ticks) for s, ticks in levels if any(low <= t / DAY <= high for t in ticks)]
-        return [(spacing, [tick / DAY for tick in ticks]) for spacing, ticks in seen]
+    def drawPicture(self, painter: QPainter, layout: AxisLayout, theme: Theme) -> None:
+        view, metrics = self.linkedView(), QFontMetricsF(self._font)
+        painter.save()
+        painter.translate(self._origin)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        ruled = theme.grid and view is not None  # Without a grid, short ticks point outwards.
+        reach = (view.height() if self._level else view.width()) if ruled else -_TICK
+        painter.setPen(
+            pg.mkPen(translucent(theme.muted, _GRID_ALPHA if ruled else 1), cosmetic=False)
+        )
+        for at in layout.grid:
+            painter.drawLine(QLineF(at, 0, at, -reach) if self._level else QLineF(0, at, reach, at))
+        painter.setPen(pg.mkPen(theme.muted, cosmetic=False))
+        ends = (-1, 0.5, self._length, 0.5) if self._level else (-1, 0, -1, self._length)
+        painter.drawLine(QLineF(*ends))
+        painter.setFont(self._font)
+        painter.setPen(pg.mkPen(theme.ink))
+        self._title(layout).paint(painter, metrics)
+        painter.translate(*((0, _OFFSET) if self._level else (-_OFFSET, 0)))
+        for label in layout.labels:
+            label.paint(painter, metrics)
+        painter.restore()
 
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
-        if self._levels:
-            across = self.orientation == "bottom"
-            room = self.width() / len(self._levels) - 2 if across else 2 * _LABEL_WIDTH
-            return [self._shortened(self._levels[int(code)], room) for code in values]
-        if self.logMode:
-            return [wording.number(10**value, 12) for value in values]
-        if self._shows_dates():
-            return super().tickStrings([round(day * DAY, 4) for day in values], scale, spacing)
-        return [f"{round(value / spacing) * spacing + 0.0:.12g}" for value in values]
+    @property
+    def _font(self) -> QFont:
+        return QFont(self.style["tickFont"] or self.label.font())
 
-    def _shortened(self, label: str, room: float) -> str:
-        """Elides a label to fit. It is never empty, or pyqtgraph would collapse the axis."""
-        metrics = QFontMetricsF(self.label.font())
-        elided = metrics.elidedText(label, Qt.TextElideMode.ElideRight, room)
-        starts = (label[:count] for count in (3, 2, 1))
-        fitting = (start for start in starts if metrics.horizontalAdvance(start) <= room)
-        return elided if elided == label or len(elided) > 3 else next(fitting, " ")
+    @property
+    def _length(self) -> float:
+        return max(float(self.rect().width() if self._level else self.rect().height()), 1.0)
 
-    def _thinned(self, spacing: float, ticks: list[float], pixels_per_unit: float) -> Any:
-        """Keeps only every n-th tick where the labels would otherwise overlap."""
-        stride = 1
-        if self.orientation == "bottom" and ticks:
-            metrics = QFontMetricsF(self.label.font())
-            widest = max(map(metrics.horizontalAdvance, self.tickStrings(ticks, 1, spacing)))
-            stride = math.ceil((widest + _GAP) / (spacing * pixels_per_unit))
-        return [(spacing, [tick for tick in ticks if round(tick / spacing) % stride == 0])]
+    @property
+    def _origin(self) -> QPointF:
+        return QPointF(0 if self._level else self.rect().width(), 0)
 
-    def _caption(self) -> str:
-        """The title, and as much of the date as the ticks may leave out."""
-        parts, span = [self._title[:120]], self.range[1] - self.range[0]
-        if self._shows_dates() and span < _CONTEXT[-1][0]:
-            length = next(length for days, length in _CONTEXT if span < days)
-            ends = (wording.date(end * DAY, 60)[:length] for end in self.range)
-            parts.append(" to ".join(dict.fromkeys(ends)))
-        return escape(", ".join(parts))
+    def _title(self, layout: AxisLayout) -> Lettering:
+        half = len(layout.title) * QFontMetricsF(self._font).height() / 2
+        if self._level:
+            return Lettering(tuple(layout.title), QPointF(self._length / 2, layout.depth - half))
+        return Lettering(tuple(layout.title), QPointF(half - self._depth, self._length / 2), 90)
 
-    def _shows_dates(self) -> bool:
-        return bool(self._dates and _CALENDAR[0] < self.range[0] and self.range[1] < _CALENDAR[1])
+    def _pixel(self, place: float, length: float) -> float:
+        share = float((place - self.range[0]) / (self.range[1] - self.range[0]))
+        return length * (share if self._level else 1 - share)
+
+    def _numbers(
+        self, length: float, metrics: QFontMetricsF
+    ) -> tuple[list[float], list[Lettering], str]:
+        """The usual number of ticks, or fewer if they would touch, or else two of a finer set."""
+        low, high = sorted(map(float, self.range))
+        if not low < high:
+            return [], [], ""
+        plain = date_ticks if self._dates else linear_ticks
+        choose = partial(log_ticks, floor=self.floor) if self.logMode else plain
+        usual = _DENSITY * math.sqrt(length / metrics.height())
+
+        def scaled(factor: float) -> Ticks:
+            return choose(low, high, max(usual * factor, 1))
+
+        best: tuple[Ticks, list[Lettering]] = Ticks([], []), []
+        for ticks in chain(map(scaled, _FEWER), (scaled(more).outermost() for more in _MORE)):
+            labels = self._written(ticks, length, metrics)
+            if len(labels) > len(best[1]) and self._apart(labels, metrics):
+                best = ticks, labels
+            if len(best[1]) > 1:
+                break
+        return [self._pixel(place, length) for place in best[0].places], best[1], best[0].context
+
+    def _written(self, ticks: Ticks, length: float, metrics: QFontMetricsF) -> list[Lettering]:
+        """A label at either end is moved in, so that it is not cut off."""
+        labels = []
+        for place, text in zip(ticks.places, ticks.labels, strict=True):
+            width = metrics.horizontalAdvance(text)
+            inset = width / 2 - 2 if self._level else metrics.capHeight() / 2 - OVERHANG
+            at = min(max(self._pixel(place, length), inset), length - inset)
+            centre = QPointF(at, metrics.height() / 2) if self._level else QPointF(-width / 2, at)
+            labels.append(Lettering((text,), centre))
+        return labels
+
+    def _apart(self, labels: list[Lettering], metrics: QFontMetricsF) -> bool:
+        gap = metrics.height() * (0.6 if self._level else 0.1)
+        areas = (label.area(metrics).adjusted(0, 0, gap, gap) for label in labels)
+        return not any(one.intersects(other) for one, other in pairwise(areas))
+
+    def _categories(
+        self, length: float, metrics: QFontMetricsF
+    ) -> tuple[list[float], list[Lettering], str]:
+        low, high = sorted(self.range)
+        codes = range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(self.levels)))
+        if not codes or low == high:
+            return [], [], ""
+        pitch = length / (high - low)
+        stride = math.ceil(0.85 * metrics.height() / pitch)  # Labels that are closer would touch.
+        names = {code: self.levels[code] for code in codes[::stride]}
+        places = [self._pixel(code, length) for code in names]
+        if self._level:
+            room = pitch * stride, self.reach, self.margin
+            return [], category_labels(names, places, self._font, *room), ""
+        labels = [
+            Lettering((text,), QPointF(-metrics.horizontalAdvance(text) / 2, at))
+            for text, at in zip(shortened(names, metrics, self.reach), places, strict=True)
+        ]
+        return [], labels, ""
+
+    def _resize(self, depth: float) -> None:
+        self._depth = depth
+        (self.setHeight if self._level else self.setWidth)(depth)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self.picture = None
+        self.update()

@@ -1,42 +1,51 @@
-"""Draws a fit with several inputs, as a grid of slices or as two maps side by side."""
+"""Draws a fit with several inputs, as a grid of slices or as two maps."""
 
 import math
 from dataclasses import replace
+from html import escape
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsSceneHelpEvent
 
 from gpdesk.arrays import Indices
-from gpdesk.drawing.legend import Legend, Title
+from gpdesk.drawing.axis import Axis
+from gpdesk.drawing.categories import CategoryPicture
+from gpdesk.drawing.legend import Heading, Legend, Title, wrapped
+from gpdesk.drawing.lettering import Lettering
 from gpdesk.drawing.maps import ColourBar, MapPicture
+from gpdesk.drawing.panels import Panel, arrange
 from gpdesk.drawing.picture import Picture
-from gpdesk.drawing.plot import Axes
-from gpdesk.drawing.theme import Theme
+from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
 
-_ASPECT = 1.15  # the preferred ratio of a slice's width to its height
-_INDENT = 46  # pixels to the left of the legend
+_EDGE = 4  # pixels around the board
 _STRIP_WIDTH = 330  # the least width of a slice that has a title, in pixels
 
 
 class Board(pg.GraphicsWidget):
-    """Lays out a frame's slices or maps as a grid of `Axes`."""
+    """Lays out a frame's slices or maps as a grid of panels, under a title and a legend."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.panels: list[Axes] = []
-        self.legend = Legend()
-        self.legend.setParentItem(self)
+        self.panels: list[Panel] = []
+        self.title, self.legend = Heading(), Legend()
+        for item in self.title, self.legend:
+            item.setParentItem(self)
         self._mapped = self._titled = False
+        self._theme, self._style = LIGHT, UNSTYLED
+        self._y_title = ""  # It is written once, beside all the rows.
+        self._y_lettering = Lettering((), QPointF())
+        self._arranged: object = None  # what the panels were last arranged for
 
     def use_font(self, font: QFont) -> None:
-        self.setFont(font)
-        self.legend.setFont(font)
+        for item in self, self.title, self.legend:
+            item.setFont(font)
 
     def draw(
         self,
@@ -48,62 +57,105 @@ class Board(pg.GraphicsWidget):
         maps, slices = (frame.maps, frame.slices) if frame else (None, ())
         titled = any(each.title for each in slices)
         self._make_panels(len(maps.surfaces if maps else slices), maps is not None, titled)
+        if style != self._style:
+            self.legend.use_captions(style)
+        self._theme, self._style = theme, style
         if maps:
-            self._draw_maps(maps, theme, np.arange(0) if selection is None else selection)
+            self._draw_maps(maps, np.arange(0) if selection is None else selection)
         elif frame and slices:
-            y = frame.subject.measurements.y
-            for panel, each in zip(self.panels, slices, strict=True):
-                own, faint = replace(frame, curves=each.curves), not each.title
-                picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
-                if titled:
-                    panel.header.show_title(each.title, theme.ink)
-                panel.label_axes(each.input.column, y, theme, style)
-                panel.title_x(not titled or len(frame.subject.measurements.inputs) > 1)
-                panel.look_at(each.view)
-                panel.show_painting(picture)
-            self.legend.describe(picture)
-        self.legend.setVisible(bool(slices) and not self._titled)
-        self.resizeEvent(None)
+            self._draw_slices(frame)
+        self._y_title = self.panels[0].up.title if self.panels and not titled else ""
+        self.title.show_title(style.title if self.panels and not titled else "", theme.ink)
+        self.legend.setVisible(bool(slices) and not titled)
+        # A drag changes none of this, and measuring the text would slow it down.
+        views = [maps.view] if maps else [each.view for each in slices]
+        axes = [(panel, panel.across.title, panel.across.levels) for panel in self.panels]
+        arranged = views, axes, self._y_title, style, theme, self.legend.entries
+        if arranged != self._arranged:
+            self._arranged = arranged
+            self.resizeEvent(None)
 
     def rows_of_strips(self, width: float) -> int:
         """The number of rows needed for titled slices, which are drawn as wide, low strips."""
         return math.ceil(len(self.panels) / max(1, int(width / _STRIP_WIDTH))) or 1
 
-    def resizeEvent(self, _event: Any) -> None:
-        """Chooses the number of columns that makes slices of the preferred shape largest."""
-        count, size = max(len(self.panels), 1), self.size()
-        self.legend.setGeometry(QRectF(_INDENT, 8, size.width() - _INDENT, self.legend.height()))
-        top = 0 if self._mapped or self._titled else self.legend.height() + 4
-        width, height = size.width(), size.height() - top
-        sizes = [
-            min(width / c / _ASPECT, height / math.ceil(count / c)) for c in range(1, count + 1)
-        ]
-        columns = 1 + sizes.index(max(sizes))
-        if self._titled:
-            columns = math.ceil(count / self.rows_of_strips(width))
-        width, height = width / columns, height / math.ceil(count / columns)
+    def axis_at(self, place: QPointF) -> tuple[int, Axis] | None:
+        """The axis whose labels or title are at a place in the scene, and its panel's number."""
         for i, panel in enumerate(self.panels):
-            row, column = divmod(i, columns)
-            panel.title_y(column == 0 and not self._titled)
-            panel.setGeometry(QRectF(column * width, top + row * height, width, height))
+            for axis in panel.across, panel.up:
+                if axis.mapRectToScene(axis.rect()).contains(place):
+                    return i, axis
+        beside = self.panels and place.x() < self.panels[0].x() and place.y() > self.panels[0].y()
+        return (0, self.panels[0].up) if beside else None
 
-    def _draw_maps(self, maps: Maps, theme: Theme, selection: Indices) -> None:
+    def eventFilter(self, _scene: QObject, event: QEvent) -> bool:
+        """Just before a tooltip is shown, makes it the whole of the label under the mouse."""
+        if isinstance(event, QGraphicsSceneHelpEvent):
+            found = self.axis_at(event.scenePos())
+            text = found[1].text_at(event.scenePos()) if found else ""
+            self.setToolTip(text and f"<qt>{escape(text)}</qt>")
+        return False
+
+    def resizeEvent(self, _event: Any) -> None:
+        area = QRectF(self.rect()).adjusted(_EDGE, _EDGE, 0, -_EDGE)
+        for item in self.title, self.legend:
+            if item.isVisibleTo(self):
+                item.setGeometry(QRectF(2 * _EDGE, area.top(), area.width() - 2 * _EDGE, 0))
+                area.setTop(area.top() + item.minimumHeight())
+        if not self.panels or area.isEmpty():
+            return
+        metrics = QFontMetricsF(self.font())
+        lines = wrapped(self._y_title, self.font(), area.height() - 2 * metrics.height())
+        depth = len(lines) * metrics.height()
+        area.setLeft(area.left() + (depth and depth + _EDGE))
+        strips = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
+        arrange(self.panels, area, shared=not self._titled, columns=strips * self._titled)
+        first, last = self.panels[0], self.panels[-1]
+        top = first.y() + first.header.minimumHeight()
+        bottom = last.geometry().bottom() - last.across.minimumHeight()
+        half = max(map(metrics.horizontalAdvance, lines), default=0) / 2
+        middle = max((top + bottom) / 2, area.top() + half)
+        self._y_lettering = Lettering(tuple(lines), QPointF(_EDGE + depth / 2, middle), 90)
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self._y_title:
+            painter.setFont(self.font())
+            painter.setPen(QColor(self._theme.ink))
+            self._y_lettering.paint(painter, QFontMetricsF(self.font()))
+
+    def _draw_slices(self, frame: Frame) -> None:
+        measurements, theme = frame.subject.measurements, self._theme
+        for panel, each in zip(self.panels, frame.slices, strict=True):
+            own, faint = replace(frame, curves=each.curves), not each.title
+            picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
+            if self._titled:
+                panel.header.show_title(each.title, theme.ink)
+            panel.label_axes(each.input.column, measurements.y, theme, self._style)
+            panel.title_x(not self._titled or len(measurements.inputs) > 1)
+            panel.title_y(False)
+            panel.look_at(each.view)
+            panel.show_painting(CategoryPicture(picture) if each.input.category else picture)
+        self.legend.describe(picture)
+
+    def _draw_maps(self, maps: Maps, selection: Indices) -> None:
+        across, up = (each.column for each in maps.inputs)
         for panel, surface in zip(self.panels, maps.surfaces, strict=True):
-            panel.label_axes(maps.inputs[0].column, maps.inputs[1].column, theme)
+            panel.label_axes(across, up, self._theme, self._style)
+            panel.title_y(False)
             panel.look_at(maps.view)
-            panel.header.show_surface(surface, theme.ink)
-            panel.show_painting(MapPicture(theme, maps, surface, selection))
+            panel.header.show_surface(surface, self._theme.ink)
+            panel.show_painting(MapPicture(self._theme, maps, surface, selection))
 
     def _make_panels(self, count: int, mapped: bool, titled: bool) -> None:
         if (count, mapped, titled) != (len(self.panels), self._mapped, self._titled):
+            self.scene().installEventFilter(self)
             for old in self.panels:
                 self.scene().removeItem(old)
             header = ColourBar if mapped else Title if titled else pg.GraphicsWidget
-            self.panels = [Axes(header()) for _ in range(count)]
+            self.panels = [Panel(header()) for _ in range(count)]
             for panel in self.panels:
                 panel.setParentItem(self)
                 panel.use_font(self.font())
                 panel.header.setFixedHeight(0)
-                if titled:
-                    panel.tighten()
         self._mapped, self._titled = mapped, titled

@@ -14,10 +14,10 @@ from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.drawing import strokes
 from gpdesk.drawing.legend import Title
 from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.drawing.tick_labels import number_labels
 from gpdesk.scene.frames.maps import Maps, Surface
 from gpdesk.scene.frames.ticks import round_values
 from gpdesk.scene.view import View
-from gpdesk.table import wording
 
 _SHADES = 32  # points get one of this many colours, since markers are drawn a colour at a time
 _COARSE = 20  # a surface with at most this many rows is a preview, and is drawn unsmoothed
@@ -69,6 +69,8 @@ class MapPicture:
         x, y = view.across(maps.points[:, 0]), view.down(maps.points[:, 1])
         value = maps.points[:, 2]
         size = 10.0 if len(x) <= 60 else 7.0 if len(x) <= 600 else 3.0
+        spacing = (view.width * view.height / max(len(x), 1)) ** 0.5
+        size = max(3.0, min(size, round(spacing / 2.5)))  # The dots must not hide a small map.
         pending, plain = np.isnan(value), maps.fitted.copy()
 
         def mark(rows: Mask, shape: strokes.Shape, size: float, fill: QColor) -> None:
@@ -93,7 +95,7 @@ class ColourBar(Title):
 
     def show_surface(self, surface: Surface, ink: str) -> None:
         self._surface = surface
-        self.show_title(surface.title, ink, below=QFontMetricsF(self.font()).height() + _BAR + 12)
+        self.show_title(surface.title, ink, below=QFontMetricsF(self.font()).height() + _BAR + 10)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if (surface := self._surface) is None:
@@ -103,21 +105,25 @@ class ColourBar(Title):
         line = metrics.height()
         ramp = _coloured(np.linspace(0, 1, 256)[None], surface)
         painter.drawImage(QRectF(0, line + 3, width, _BAR), ramp)
-        most = max(2, int(width / 60))
-        for tick in round_values(surface.low, surface.high, most, log=surface.log):
-            text, x = wording.number(tick, 8), width * float(surface.shares(np.array(tick)))
+        most = max(3, int(width / line / 3.5))
+        ticks, free = round_values(surface.low, surface.high, most, log=surface.log), 0.0
+        for tick, text in zip(ticks, number_labels(ticks), strict=True):
+            x = width * float(surface.shares(np.array(tick)))
             painter.drawLine(QPointF(x, line + _BAR + 3), QPointF(x, line + _BAR + 5))
             room = metrics.horizontalAdvance(text)
             start = min(max(x - room / 2, 0), width - room)
-            painter.drawText(QPointF(start, line + _BAR + 6 + metrics.ascent()), text)
+            if start >= free:
+                painter.drawText(QPointF(start, line + _BAR + 6 + metrics.ascent()), text)
+                free = start + room + line / 3
 
 
 def _paint_surface(painter: QPainter, view: View, surface: Surface, *, smooth: bool) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-    image = _coloured(surface.shares(surface.values[::-1]), surface)
+    across, down = -1 if view.reversed_x else 1, 1 if view.reversed_y else -1
+    image = _coloured(surface.shares(surface.values[::down, ::across]), surface)
     painter.drawImage(QRectF(0, 0, view.width, view.height), image)
-    ends = (surface.contours * [1, -1] + [0, 1]) * [view.width, view.height]
+    ends = ((surface.contours - 0.5) * [across, down] + 0.5) * [view.width, view.height]
     x0, y0, x1, y1 = ends.reshape(-1, 4).T
     strokes.segments(painter, x0, y0, x1, y1, strokes.pen(translucent("#ffffff", 0.45), 1))
 

@@ -1,7 +1,6 @@
 """The inputs of a scene as axes: their ranges, their usual values and the chosen setting."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
+from gpdesk.scene.axes import log_floor
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Use
@@ -27,17 +27,37 @@ class Input:
     low: float
     high: float
     usual: float  # the median, or the commonest category
+    floor: float = 0.0  # the `View.floor` of an input on a log scale that has blanks
+    window: tuple[float, float] | None = None  # ends that replace the automatic ones
 
     @property
     def category(self) -> bool:
         return self.column.kind == "category"
 
     @property
+    def from_zero(self) -> bool:
+        """Whether it is an amount that is never negative, so that nothing is drawn below 0."""
+        return self.column.kind == "number" and self.low >= 0
+
+    @property
     def ends(self) -> tuple[float, float]:
-        """The ends of its axis with a margin. On a log axis they are logarithms, as in `View`."""
-        low, high = (math.log10(end) if self.log else end for end in (self.low, self.high))
-        pad = 0.5 if self.category else _MARGIN * (high - low) or abs(high) / 2 or 1.0
-        return low - pad, high + pad
+        """The ends of its axis on a map. On a log axis they are logarithms, as in `View`."""
+        if self.window:
+            return self.window
+        if self.category:
+            return self.low - 0.5, self.high + 0.5
+        ends = np.array([self.low, self.high])
+        stop = self.from_zero and not self.log
+        return padded(np.log10(ends) if self.log else ends, _MARGIN, stop_at_zero=stop)
+
+    @property
+    def view(self) -> View:
+        """A view with this input along its x axis, which unlike a map's can show blanks."""
+        if not self.floor:
+            return View(*self.ends, log_x=self.log)
+        plane = View(log_x=True, floor=self.floor)
+        left, right = padded(plane.placed(np.array([self.low, self.high])), _MARGIN)
+        return replace(plane, left=left, right=right)
 
     def grid(self, count: int, within: Array | float = 0.5) -> Array:
         """One point in each of `count` equal cells of its axis, a fraction `within` across it."""
@@ -76,13 +96,13 @@ def setting_of(scene: Scene) -> Array:
     return np.array([i.usual if i.log and value <= 0 else i.nearest(value) for i, value in pairs])
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def inputs_for(
     measurements: Measurements, logs: tuple[int, ...], canvas: bool
 ) -> tuple[Input, ...]:
     """The inputs as axes. With `canvas`, they span the default view, so clicks do not rescale them.
 
-    A log axis cannot show x = 0, so an input that has zeros keeps a linear axis.
+    An input on a log scale that has zeros is not `log`, since it may be 0, but has a `floor`.
     """
     found, uses = [], measurements.table.uses.array
     measured, unmasked = uses != Use.PENDING, uses != Use.MASKED
@@ -100,5 +120,7 @@ def inputs_for(
             blank = (0.1, 1, 10) if log else (View.left, 0, View.right)
             values, known = np.append(values, blank), np.append(known, blank)
         usual = np.quantile(thinned(known, 5000), 0.5, method="lower")
-        found.append(Input(column, log, float(values.min()), float(values.max()), float(usual)))
+        floor = log_floor(measurements, j) if j in logs and not log else 0.0
+        low, high = float(values.min()), float(values.max())
+        found.append(Input(column, log, low, high, float(usual), floor))
     return tuple(found)

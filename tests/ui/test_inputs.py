@@ -132,7 +132,7 @@ def test_a_click_on_a_blank_map_asks_for_the_value_there(user):
     x = maps.inputs[0].grid(len(maps.surfaces[0].values))
     assert_allclose(maps.surfaces[0].values.diagonal(), fit.predict(np.c_[x, x]).mean, atol=1e-9)
     user.press("Ctrl+1")
-    assert all("a sample" in surface.title for surface in frame(user).maps.surfaces)
+    assert all("possible map" in surface.title for surface in frame(user).maps.surfaces)
 
 
 def test_a_pin_is_drawn_while_the_inputs_stay_the_same(lab):

@@ -1,6 +1,6 @@
 """Maps over two inputs, with the others held at the setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from gpdesk.scene.frames.envelope import CELL_DETAILS, detail_of, scattered
 from gpdesk.scene.frames.ticks import round_values
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View
-from gpdesk.table.table import Use
+from gpdesk.scene.view import View, styled
+from gpdesk.table.table import Column, Use
 
 _CELLS = 72
 _PROBES = 6  # this many points are averaged in each cell if the surface is finer than the cells
@@ -65,30 +65,29 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     """Map the mean beside its sd or a sample. The prior's mean is flat, so it gets two samples."""
     (i, j), setting, display = pair_of(scene), setting_of(scene), scene.display
     across, up = inputs_of(scene)[i], inputs_of(scene)[j]
+    view = View(*across.ends, *up.ends, log_x=across.log, log_y=up.log)
+    view = styled(view, *(scene.figure.axis(each.column.name) for each in (across, up)))
+    across = replace(across, window=(view.left, view.right))
+    up = replace(up, window=(view.bottom, view.top))
     fine = [_is_fine(across, fit, i), _is_fine(up, fit, j)]
     probes = _PROBES if any(fine) else 1
     shares = scattered(2 * probes, _CELLS**2).reshape(2, probes, _CELLS, _CELLS)
     shares[np.logical_not(fine)] = 0.5
     x = np.tile(setting, (probes, _CELLS, _CELLS, 1))
-    x[..., i] = across.nearest(across.grid(_CELLS, shares[0]))
-    x[..., j] = up.nearest(up.grid(_CELLS, shares[1])).mT
+    x[..., i] = _places(across, shares[0])
+    x[..., j] = _places(up, shares[1]).mT
     x = x.reshape(-1, len(setting))
     measurements, name = scene.measurements, scene.measurements.y.label
     prior = scene.mode == "prior"
     count = 2 if prior else int(display.second_map == "sample")
     transform = fit.model.likelihood.transform
     draws = fit.draw(x, Paths(range(count), display.seed))
-    layers = [(f"{label}: a sample of {name}", draw, True) for draw in draws]
+    samples = "One possible map", "Another possible map"
+    layers = [(title, draw, True) for title, draw in zip(samples, draws, strict=False)]
     if not prior:
-        prediction = fit.predict(x)
-        modelled = f"{transform} {measurements.y.name}" if transform else name
-        spread = (f"Uncertainty: sd of {modelled}", prediction.spread, False)
-        centre = (
-            f"{label}: {'median' if transform or fit.model.others else 'mean'} of {name}",
-            prediction.median,
-            True,
-        )
-        layers = [centre, *(layers or [spread])]
+        prediction, draft = fit.predict(x), " (draft)" * ("draft" in label)
+        second = layers or [_uncertainty(measurements.y, transform, prediction.spread)]
+        layers = [(f"Predicted {name}{draft}", prediction.median, True), *second]
     if probes > 1:
         layers = [
             (f"{title}, averaged in cells", values.reshape(probes, -1).mean(axis=0), of_y)
@@ -113,8 +112,21 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
         stepped = across.category or up.category or probes > 1
         lines = contours(values, [] if stepped else round_values(low, high, _CONTOURS, log=log))
         surfaces.append(Surface(title, values, low, high, lines, of_y, log))
-    view = View(*across.ends, *up.ends, log_x=across.log, log_y=up.log)
     return Maps((i, j), (across, up), view, tuple(surfaces), rows, points[rows], fitted, setting)
+
+
+def _places(each: Input, within: Array) -> Array:
+    """A possible value in each cell. The margin below 0 repeats the value at 0."""
+    places = each.nearest(each.grid(_CELLS, within))
+    return places.clip(0) if each.from_zero and each.ends[1] > 0 else places
+
+
+def _uncertainty(y: Column, transform: str | None, spread: Array) -> tuple[str, Array, bool]:
+    """The function's sd. That of a logarithm is, to first order, a relative error."""
+    if transform == "log":
+        return "Typical error (% of the value)", 100 * spread, False
+    unit = f"{transform} scale" if transform else y.unit
+    return f"Typical error ({unit})" if unit else "Typical error", spread, False
 
 
 def _is_fine(each: Input, fit: Fit, j: int) -> bool:

@@ -10,12 +10,11 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.frames.cloud import Markers
 from gpdesk.scene.frames.curve import Curve, traced
-from gpdesk.scene.frames.envelope import detail_of
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.frames.profiler import Slice, crossing, grid_along
+from gpdesk.scene.frames.profiler import Slice, crossing, grid_along, jittered
 from gpdesk.scene.inputs import Input, inputs_for
 from gpdesk.scene.scene import Display
-from gpdesk.scene.view import View, padded
+from gpdesk.scene.view import padded
 from gpdesk.table import wording
 
 _COLUMNS = 600  # points along a single input, or along one with fine detail
@@ -35,7 +34,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     inputs = inputs_for(measurements, fit.model.log_inputs, False)
     steps = _COLUMNS if len(inputs) == 1 else min(_STEPS, _AFFORDABLE_STEPS // len(inputs))
     sizes = range(steps, _COLUMNS)
-    grids = [grid_along(each, detail_of(fit, j, each.log), sizes) for j, each in enumerate(inputs)]
+    grids = [grid_along(j, each, each.view, [fit], sizes) for j, each in enumerate(inputs)]
     x, stretches = crossing(np.array([each.usual for each in inputs]), inputs, grids)
     names = [each.column.name for each in inputs]
     found, slices = parts(fit, x, names), []
@@ -49,7 +48,8 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     if len(fit.data):
         rows = subsample(len(fit.data), _MAX_POINTS)
         left = residuals(fit)[rows]
-        points = Markers(rows, fit.data.x[rows, 0], left, None, np.zeros(len(rows), np.int8))
+        across = jittered(inputs[0], fit.data.x[rows, 0])
+        points = Markers(rows, across, left, None, np.zeros(len(rows), np.int8))
         slices.append(_slice(inputs[0], "residuals", left, (), points))
     lengths = partial(wording.length, x=measurements.x)
     sentences = (p.sentence(lengths, inputs[0].text, measurements.y.unit, names) for p in found)
@@ -60,5 +60,6 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
 def _slice(
     along: Input, title: str, ys: np.ndarray, curves: tuple[Curve, ...], points: Markers | None
 ) -> Slice:
-    view = View(*along.ends, *padded(ys, 0.08), log_x=along.log)
+    bottom, top = padded(ys, 0.08)
+    view = replace(along.view, bottom=bottom, top=top)
     return Slice(along, None, view, curves, points, title)

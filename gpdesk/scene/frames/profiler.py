@@ -1,25 +1,29 @@
 """The profiler: for each input, a slice through the fit with the others held at the setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.sampling import GOLDEN, thinned
+from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.cloud import Markers
 from gpdesk.scene.frames.curve import Curve, Role, sliced
-from gpdesk.scene.frames.envelope import Grid, detail_of
+from gpdesk.scene.frames.envelope import SMOOTH, Grid, details_per_step
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, padded
+from gpdesk.scene.view import View, padded, styled
+from gpdesk.table.table import Column
 
 # The slices share _SHARED_STEPS points, since each is narrower when there are more. Each gets at
 # least _STEPS, unless the total would then pass _AFFORDABLE_STEPS.
 _SHARED_STEPS, _STEPS, _AFFORDABLE_STEPS = 256, 32, 1200
 _COLUMNS = 300  # points along a slice with fine detail
 _MAX_POINTS = 300  # the most data points in a slice, where they are only a faint guide
+_TRIAL_STEPS = 32  # the steps over which a fit's detail is measured
+_JITTER = 0.3  # how far a category's points spread to either side, as a share of its width
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +42,9 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]]) -> tuple[Slice, ...]
     """All slices are predicted in one call. They share a y axis, which a drag does not move."""
     inputs, setting = inputs_of(scene), setting_of(scene)
     steps = max(_SHARED_STEPS // len(inputs), min(_STEPS, _AFFORDABLE_STEPS // len(inputs)))
-    sizes = range(steps, _COLUMNS)
-    grids = [
-        grid_along(
-            each, min((detail_of(fit, j, each.log) for _, _, fit in fits), default=np.inf), sizes
-        )
-        for j, each in enumerate(inputs)
-    ]
+    sizes, models = range(steps, _COLUMNS), [fit for _, _, fit in fits]
+    planes = [_framed(scene, each.view, each.column) for each in inputs]
+    grids = [grid_along(j, each, planes[j], models, sizes) for j, each in enumerate(inputs)]
     x, parts = crossing(setting, inputs, grids)
     curves = [sliced(*each, scene.display, x, parts) for each in fits]
     measurements = scene.measurements
@@ -53,22 +53,51 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]]) -> tuple[Slice, ...]
     if (scene.mode == "prior" or len(rows) < 2) and fits:
         ys = np.append(ys, fits[-1][2].predict(x).interval(0.99))
     ys = np.log10(ys[ys > 0]) if scene.display.log_y else ys
-    up = padded(ys if len(ys) else np.zeros(1), 0.2)
+    log_y = scene.display.log_y
+    bottom, top = padded(ys if len(ys) else np.zeros(1), 0.2, stop_at_zero=not log_y)
     rows = thinned(rows, _MAX_POINTS)
     y, uses = measurements.y.values[rows], measurements.table.uses.array[rows]
     found = []
     for j, each in enumerate(inputs):
-        view = View(*each.ends, *up, log_x=each.log, log_y=scene.display.log_y)
-        points = Markers(rows, each.column.coordinates[rows], y, None, uses)
+        view = replace(each.view, bottom=bottom, top=top, log_y=log_y)
+        view = _framed(scene, view, each.column)
+        x = jittered(each, each.column.coordinates[rows])
+        points = Markers(rows, x, y, None, uses)
         found.append(Slice(each, float(setting[j]), view, tuple(own[j] for own in curves), points))
     return tuple(found)
 
 
-def grid_along(each: Input, detail: float, sizes: range) -> Grid:
-    """A category is drawn as a step for each level."""
+def _framed(scene: Scene, view: View, across: Column) -> View:
+    """The view with the figure's typed ends and directions, and then with any zoom."""
+    names = across.name, scene.measurements.y.name
+    typed = styled(view, *map(scene.figure.axis, names))
+    zooms = FigureStyle(axes=scene.display.zooms)
+    return styled(typed, *map(zooms.axis, names)).on(typed)
+
+
+def jittered(each: Input, x: Array) -> Array:
+    """Spreads the points of a category sideways, the same way each time, so that all are seen."""
+    if not each.category:
+        return x
+    order, ranks = np.argsort(x, kind="stable"), np.empty(len(x))
+    ranks[order] = np.arange(len(x)) - x[order].searchsorted(x[order])
+    return np.asarray(x + _JITTER * (2 * (ranks * GOLDEN + 0.2) % 2 - 1))
+
+
+def grid_along(j: int, each: Input, view: View, fits: list[Fit], sizes: range) -> Grid:
+    """Every level of a category, or else enough x to resolve the fits across the view."""
     if each.category:
-        return Grid(np.ravel(np.arange(each.high + 1)[:, None] + [-0.499, 0.499]))
-    return Grid.between(*each.ends, each.log, detail, sizes)
+        return Grid(np.arange(each.high + 1.0))
+    left, right = view.left, view.right
+    if each.from_zero and view.ends[0] < 0 < view.ends[1]:
+        left = float(view.placed(np.zeros(1))[0])
+    trial = view.unplaced(np.linspace(left, right, _TRIAL_STEPS + 1))
+    details = _TRIAL_STEPS * max((details_per_step(fit, trial, j) for fit in fits), default=0.0)
+    size = int(np.clip(details / SMOOTH, sizes.start, sizes.stop))
+    x = view.unplaced(np.linspace(left, right, size))
+    if left != view.left:
+        x[0] = 0.0  # It may have been rounded to just below.
+    return Grid.of(x, details / size)
 
 
 def crossing(

@@ -10,11 +10,16 @@ from gpdesk.table import wording
 _LABEL_WIDTH = 50  # pixels for a tick's label
 
 
-def round_numbers(low: float, high: float, most: int) -> list[float]:
-    """Multiples of 1, 2 or 5 times a power of ten, between two ends."""
+def round_step(low: float, high: float, most: float) -> float:
+    """The least of 1, 2 or 5 times a power of ten that spans the ends in at most so many steps."""
     least = (high - low) / most
     power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
+    return next((power * digit for digit in (1, 2, 5) if power * digit >= least), power * 10)
+
+
+def round_numbers(low: float, high: float, most: float) -> list[float]:
+    """The multiples of a round step between two ends."""
+    step = round_step(low, high, most)
     return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 

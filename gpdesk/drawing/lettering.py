@@ -1,0 +1,117 @@
+"""Fits the user's words into the room beside an axis: wrapped, slanted, or else shortened."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+
+from gpdesk.drawing.legend import wrapped
+
+_LONGEST = 200  # characters; no axis has room for more
+_MAX_LINES = 3
+_SLANT = 45  # degrees
+_SINE = math.sin(math.radians(_SLANT))
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Some lines of text, centred on a point and turned anticlockwise about it."""
+
+    lines: tuple[str, ...]
+    centre: QPointF
+    angle: float = 0
+
+    def paint(self, painter: QPainter, metrics: QFontMetricsF) -> None:
+        painter.save()
+        painter.translate(self.centre)
+        painter.rotate(-self.angle)
+        top = -len(self.lines) * metrics.height() / 2 + metrics.ascent()
+        for i, line in enumerate(self.lines):
+            start = QPointF(-metrics.horizontalAdvance(line) / 2, top + i * metrics.height())
+            painter.drawText(start, line)
+        painter.restore()
+
+    def area(self, metrics: QFontMetricsF) -> QRectF:
+        """The upright rectangle that holds it."""
+        width = max(map(metrics.horizontalAdvance, self.lines), default=0.0)
+        height, turn = len(self.lines) * metrics.height(), math.radians(self.angle)
+        cosine, sine = math.cos(turn), math.sin(turn)
+        area = QRectF(0, 0, width * cosine + height * sine, width * sine + height * cosine)
+        area.moveCenter(self.centre)
+        return area
+
+
+def shortened(levels: dict[int, str], metrics: QFontMetricsF, width: float) -> list[str]:
+    """Labels that fit the width and can still be told apart.
+
+    Labels that would read alike lose the start that they share, instead of their ends. If
+    there is no room even for that, they are numbered.
+    """
+
+    def cut(text: str) -> str:
+        return metrics.elidedText(text[:_LONGEST], Qt.TextElideMode.ElideRight, width)
+
+    labels = [" ".join(label.split()) for label in levels.values()]
+    texts = list(map(cut, labels))
+    for _ in range(_MAX_LINES):
+        for twin in [text for text, count in Counter(texts).items() if count > 1]:
+            alike = [i for i, text in enumerate(texts) if text == twin]
+            letters = enumerate(zip_longest(*(labels[i] for i in alike)))
+            shared = next((n for n, each in letters if len(set(each)) > 1), 0)
+            for i in alike:
+                texts[i] = _from_difference(labels[i], shared, cut)
+    counts = Counter(texts)
+    pairs = zip(levels, texts, strict=True)
+    return [text if counts[text] == 1 else f"#{code + 1}" for code, text in pairs]
+
+
+def _from_difference(label: str, shared: int, cut: Callable[[str], str]) -> str:
+    """The label's first letters, if there is room, and then the part in which it differs."""
+    word = max(label.rfind(mark, 0, shared) for mark in " _-") + 1
+    for start in dict.fromkeys((word, shared)):
+        for kept in 3, 0:
+            text = f"{label[:kept]}…{label[start:]}"
+            if start > kept and cut(text).startswith(text[: kept + 2 + shared - start]):
+                return cut(text)
+    return cut(label[min(shared, len(label) - 1) :])
+
+
+def category_labels(
+    levels: dict[int, str],
+    places: Sequence[float],
+    font: QFont,
+    pitch: float,
+    depth: float,
+    margin: float,
+) -> list[Lettering]:
+    """Labels that hang below a level axis, at most `depth` deep and `margin` to the left of it.
+
+    They are level or wrapped if that shows them whole, and otherwise slanted or upright.
+    """
+    labels, metrics = list(levels.values()), QFontMetricsF(font)
+    line = metrics.height()
+    room, most = pitch - line / 3, min(max(int(depth / line), 1), _MAX_LINES)
+    blocks = [wrapped(label, font, room, most) for label in labels]
+    if [" ".join(block).split() for block in blocks] != [label.split() for label in labels]:
+        blocks = [[text] for text in shortened(levels, metrics, room)]
+        widths = [metrics.horizontalAdvance(label[:_LONGEST]) for label in labels]
+        lengths = [min(width, (depth - line * _SINE) / _SINE) for width in widths]
+        reach = max(n * _SINE - at for n, at in zip(lengths, places, strict=True))
+        slanted = pitch * _SINE >= 0.85 * line and reach <= margin
+        length = max(lengths) + 1 if slanted else depth
+        if length > room:
+            texts, angle = shortened(levels, metrics, length), _SLANT if slanted else 90
+            return [_hung(*each, angle, metrics) for each in zip(texts, places, strict=True)]
+    pairs = zip(blocks, places, strict=True)
+    return [Lettering(tuple(block), QPointF(at, len(block) * line / 2)) for block, at in pairs]
+
+
+def _hung(text: str, at: float, angle: float, metrics: QFontMetricsF) -> Lettering:
+    """A turned label whose end is at its tick."""
+    half, turn = metrics.horizontalAdvance(text) / 2, math.radians(angle)
+    drop = half * math.sin(turn) + metrics.height() / 2 * math.cos(turn)
+    return Lettering((text,), QPointF(at - half * math.cos(turn), drop + 1), angle)

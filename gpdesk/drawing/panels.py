@@ -1,0 +1,117 @@
+"""Arranges small plots in rows, so that their axes line up and the plots are as large as can be."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetricsF
+
+from gpdesk.drawing.axis import OVERHANG, Axis
+from gpdesk.drawing.plot import Axes
+from gpdesk.scene.view import View
+
+_ASPECT = 1.1  # the preferred ratio of a plot's width to its height
+_ABOVE = 6  # pixels above each panel
+_BETWEEN = 2 * OVERHANG + 2  # pixels to the right of each panel
+_LEVELS = 7  # A category with this many levels is as wide as an input of numbers.
+_NAMES = 0.33  # the share of a row's height that the names of categories may take
+
+
+class Panel(Axes):
+    """One of a board's plots. The board decides how much room its axes get."""
+
+    def __init__(self, header: Any) -> None:
+        super().__init__(header)
+        self.across: Axis = self._bottom
+        self.up: Axis = self._left
+        self.layout().setContentsMargins(0, _ABOVE, _BETWEEN, 0)
+        for item in self, self.box:
+            item.setMinimumSize(1, 1)
+
+    @property
+    def visible(self) -> View:
+        return replace(super().visible, floor=self.across.floor)
+
+    def look_at(self, view: View) -> None:
+        super().look_at(view)
+        self._bottom.use_logs(view.log_x, view.floor)
+
+    @property
+    def weight(self) -> float:
+        """Its share of a row's width, which is greater if it has many names to show."""
+        return min(max(len(self.across.levels) / _LEVELS, 1), 3.5)
+
+
+@dataclass(frozen=True)
+class Row:
+    """Sizes in pixels."""
+
+    panels: list[Panel]
+    gutters: list[float]  # the width of each y axis
+    widths: list[float]  # of each plot
+    above: float  # the height of the headers
+    below: float  # and of the x axes
+
+
+def arrange(panels: list[Panel], area: QRectF, *, shared: bool, columns: int | None = None) -> None:
+    """With `shared`, only the first panel of each row has y labels."""
+    count = len(panels)
+    choices = {math.ceil(count / rows) for rows in range(1, count + 1)}
+    # A choice that leaves a plot far from its preferred shape is not worth measuring.
+    rough = sorted(choices, key=lambda c: -_size(area.width() / c, area.height() / -(-count // c)))
+
+    def smallest(columns: int) -> float:
+        rows = _rows(panels, area, columns, shared)
+        pairs = (pair for row in rows for pair in zip(row.widths, row.panels, strict=True))
+        return _size(min(width / panel.weight for width, panel in pairs), _height(rows, area))
+
+    rows = _rows(panels, area, columns or max(rough[:3], key=smallest), shared)
+    top, height = area.top(), max(_height(rows, area), 1)
+    for row in rows:
+        left, tall = area.left(), row.above + height + row.below
+        for panel, gutter, width in zip(row.panels, row.gutters, row.widths, strict=True):
+            panel.up.hold(gutter)
+            panel.across.hold(row.below)
+            panel.layout().activate()
+            panel.setGeometry(QRectF(left, top, gutter + width + _BETWEEN, tall))
+            left += gutter + width + _BETWEEN
+        top += tall
+
+
+def _size(width: float, height: float) -> float:
+    return min(width / _ASPECT, height)
+
+
+def _height(rows: list[Row], area: QRectF) -> float:
+    return (area.height() - sum(row.above + row.below for row in rows)) / len(rows)
+
+
+def _rows(panels: list[Panel], area: QRectF, columns: int, shared: bool) -> list[Row]:
+    """Measures the text of every axis, as it would be with this many columns."""
+    groups = [panels[start : start + columns] for start in range(0, len(panels), columns)]
+    tall, line = area.height() / len(groups), QFontMetricsF(panels[0].header.font()).height()
+    for i, panel in enumerate(panels):
+        panel.up.numbered = not (shared and i % columns)
+        panel.up.reach = min(area.width() / columns / 4, 12 * line)
+        panel.across.reach = min(max(_NAMES * tall, 3.5 * line), 12 * line)
+    rows: list[Row] = []
+    # The y labels depend on the height, which is known only once the x axes have been measured.
+    for _ in range(2):
+        height = _height(rows, area) if rows else tall - 3 * line
+        gutter = max(panel.up.laid_out(height).depth for panel in panels[: 1 if shared else None])
+        rows = [_row(group, area.width(), columns, gutter) for group in groups]
+    return rows
+
+
+def _row(panels: list[Panel], width: float, columns: int, gutter: float) -> Row:
+    gutters = [gutter if panel.up.numbered else 1 for panel in panels]
+    missing = columns - len(panels)  # A short last row keeps the widths of the others.
+    free = width - sum(gutters) - missing * gutters[-1] * (len(panels) > 1) - columns * _BETWEEN
+    unit = free / max(sum(panel.weight for panel in panels), columns)
+    widths, below = [max(unit * panel.weight, 1) for panel in panels], 0.0
+    for panel, own, left in zip(panels, widths, gutters, strict=True):
+        panel.across.margin = left + OVERHANG
+        below = max(below, panel.across.laid_out(own).depth)
+    above = _ABOVE + max(panel.header.minimumHeight() for panel in panels)
+    return Row(panels, gutters, widths, above, below)

@@ -1,0 +1,61 @@
+"""Zooming and panning the profiler's axes. Each function returns a new scene."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpdesk.scene.edits import tables
+from gpdesk.scene.figure_style import AxisStyle, FigureStyle
+from gpdesk.scene.frames.profiler import Slice
+from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import View, styled
+
+_SLIVER = 0.02  # An axis that stops at 0 goes this share beyond, so that a point at 0 is whole.
+_FURTHEST = 10  # An input's axis reaches at most this many times its range beyond the data.
+
+
+@dataclass(frozen=True)
+class Move:
+    """A change of one axis. Shares are of its length, counted from its lower end."""
+
+    factor: float = 1.0  # the magnification
+    about: float = 0.5  # the share at which the axis stays still
+    shift: float = 0.0
+
+    def of(self, low: float, high: float) -> tuple[float, float]:
+        span = high - low
+        low += span * (self.about * (1 - 1 / self.factor) + self.shift)
+        return low, low + span / self.factor
+
+
+def moved(scene: Scene, each: Slice, along: Move | None, up: Move | None) -> Scene:
+    """Move a slice's own axis, and the y axis that all slices share.
+
+    The slice may be older than the scene, so any zoom that the scene has is the starting point.
+    """
+    zooms = FigureStyle(axes=scene.display.zooms)
+    names = each.input.column.name, scene.measurements.y.name
+    view = styled(each.view, *map(zooms.axis, names))
+    if along:
+        left, right = _within(*along.of(view.left, view.right), each)
+        if (new := replace(view, left=left, right=right)).resolvable and new != view:
+            zooms = zooms.with_axis(AxisStyle(names[0], "", *new.ends))
+    if up:
+        bottom, top = up.of(view.bottom, view.top)
+        if replace(view, bottom=bottom, top=top).resolvable:
+            ends = (10**bottom, 10**top) if view.log_y else (bottom, top)
+            zooms = zooms.with_axis(AxisStyle(names[1], "", *ends))
+    return tables.with_display(scene, zooms=zooms.axes)
+
+
+def _within(left: float, right: float, each: Slice) -> tuple[float, float]:
+    """Slides a range back to possible values: the levels of a category, or amounts from 0."""
+    along, shown = each.input, each.view
+    whole: View = along.view
+    reach = 0 if along.category else _FURTHEST * (whole.right - whole.left)
+    first, last = min(whole.left - reach, shown.left), max(whole.right + reach, shown.right)
+    span = min(max(right - left, 1.0 if along.category else 0.0), last - first)
+    if along.from_zero and not along.log:
+        first = max(first, float(whole.placed(np.zeros(1))[0]) - _SLIVER * span)
+    left = max(min((left + right - span) / 2, last - span), first)
+    return left, left + span

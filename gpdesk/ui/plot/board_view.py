@@ -1,0 +1,283 @@
+"""What the mouse and the keyboard do on the profiler and on the maps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from gpdesk.drawing import strokes
+from gpdesk.drawing.board import Board
+from gpdesk.drawing.panels import Panel
+from gpdesk.scene.edits import tables, zooms
+from gpdesk.scene.edits.zooms import Move
+from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.maps import Maps
+from gpdesk.scene.frames.profiler import Slice
+from gpdesk.scene.inputs import inputs_of, setting_of
+from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import View
+from gpdesk.table import wording
+from gpdesk.ui.controllers.frames import Frames
+from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.dialogs import table_forms
+from gpdesk.ui.dialogs.axis import edit_axis, edit_title
+from gpdesk.ui.plot.canvas import ZOOM_STEP
+from gpdesk.ui.widgets.stage import Stage
+
+_KEYS = Qt.Key
+_ARROWS = {
+    _KEYS.Key_Left: (-1, 0),
+    _KEYS.Key_Right: (1, 0),
+    _KEYS.Key_Up: (0, 1),
+    _KEYS.Key_Down: (0, -1),
+}
+_PAGES = {_KEYS.Key_PageUp: -1, _KEYS.Key_PageDown: 1}
+
+
+@dataclass
+class _Grip:
+    """Where the mouse is among the slices, and which of the axes it would move from there."""
+
+    index: int
+    along: bool
+    up: bool
+    place: QPointF
+
+
+class BoardView(Stage):
+    """Draws the slices or maps. A drag moves the setting, and a click on a map edits points."""
+
+    pointed = Signal(str)  # a readout of what is under the mouse
+    locked_click = Signal()
+
+    def __init__(self, workspace: Workspace, frames: Frames) -> None:
+        super().__init__("Profiler or map", board := Board(), focus=True)
+        self._workspace, self._frames, self.board = workspace, frames, board
+        self._held: int | None = None  # the slice that is being dragged in
+        self._pan: _Grip | None = None
+        self._current, self._keyed = 0, False  # the slice that keys act on, and if it is outlined
+        self.setMinimumSize(360, 200)
+        self.restyled.connect(self._draw)
+        frames.framed.connect(self._draw)
+        workspace.selected.connect(self._draw)
+        self._draw()
+
+    def zoom(self, factor: float) -> None:
+        """Zooms every input of numbers about its setting, and y about the prediction there."""
+        frame, scene = self._frames.frame, self._workspace.scene
+        for i, each in enumerate(self._slices):
+            y = frame.at_setting.median if frame and frame.at_setting else np.array([np.nan])
+            at = QPointF(each.view.across(np.array([each.setting]))[0], each.view.down(y)[0])
+            along, up = (Move(factor, share) for share in _shares(each.view, at))
+            scene = zooms.moved(
+                scene, each, None if each.input.category else along, None if i else up
+            )
+        self._push_zoom(scene)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        frame, index = self._frames.frame, self._panel_at(self.place(event))
+        if frame is None or self._held is not None:
+            return
+        self._outline(False)
+        left = event.button() == Qt.MouseButton.LeftButton
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if frame.maps:
+            # In an outdated frame, the points' row numbers may be wrong.
+            if (
+                index is not None
+                and frame.subject.measurements == self._workspace.scene.measurements
+            ):
+                self._click_map(frame.maps, self.board.panels[index], event)
+        elif index is None or shifted or not left:
+            self._pan = self._grip(self.place(event))
+        elif self._slices:
+            self._held = self._current = index
+            self._workspace.begin_gesture()
+            self.mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        frame, place, board = self._frames.frame, self.place(event), self.board
+        if not frame or not board.panels:
+            return
+        if found := board.axis_at(place):
+            index, axis = found
+            if frame.maps:
+                across, up = (each.column for each in frame.maps.inputs)
+            else:
+                across, up = frame.slices[index].input.column, frame.subject.measurements.y
+            column = up if axis is board.panels[index].up else across
+            edit_axis(self.window(), self._workspace, column)
+        elif place.y() < board.panels[0].box.scenePos().y():
+            edit_title(self.window(), self._workspace)
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place = self.place(event)
+        if self._held is not None and self._workspace.gesture:
+            panel = self.board.panels[self._held]
+            across = min(max(_within(panel, place).x(), 0), panel.visible.width)
+            each = inputs_of(self._workspace.scene)[self._held]
+            value = panel.visible.at(across, 0)[0]
+            value = min(max(value, each.low), each.high)
+            self._workspace.edit("Move setting", tables.with_setting, self._held, value)
+        elif self._pan and event.buttons():
+            view, travel = self.board.panels[self._pan.index].visible, place - self._pan.place
+            self._pan.place = place
+            self._shift(self._pan, -travel.x() / view.width, travel.y() / view.height)
+        else:
+            self._point(place)
+
+    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        self._let_go()
+
+    def leaveEvent(self, _event: QEvent) -> None:
+        self.pointed.emit("")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Over an axis, only that axis is zoomed."""
+        if self._held is None and (grip := self._grip(self.place(event))):
+            panel, factor = self.board.panels[grip.index], 1.0015 ** event.angleDelta().y()
+            shares = _shares(panel.visible, _within(panel, grip.place))
+            if factor != 1:
+                self._move(grip, *(Move(factor, share) for share in shares))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows pan one slice, or with Shift zoom it. Page Up and Page Down choose it."""
+        key, count = _KEYS(event.key()), len(self._slices)
+        if not count or (key not in _ARROWS and key not in _PAGES):
+            event.ignore()
+            return
+        self._current = (self._current + _PAGES.get(key, 0)) % count
+        self._outline(True)
+        right, up = _ARROWS.get(key, (0, 0))
+        grip = _Grip(self._current, bool(right), bool(up), QPointF())
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._move(grip, Move(ZOOM_STEP**right), Move(ZOOM_STEP**up))
+        else:
+            self._shift(grip, right / 10, up / 10)
+
+    def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
+        if self._keyed and self.hasFocus() and self._current < len(self._slices):
+            box = self.board.panels[self._current].box
+            painter.setPen(strokes.pen(self.palette().highlight().color(), 1.5))
+            painter.drawRect(box.mapRectToScene(box.rect()))
+
+    @property
+    def _slices(self) -> tuple[Slice, ...]:
+        """The slices on screen, unless they are of other columns than the scene now has."""
+        frame, roles = self._frames.frame, self._workspace.scene.measurements.roles
+        return frame.slices if frame and frame.subject.measurements.roles == roles else ()
+
+    def _outline(self, keyed: bool) -> None:
+        self._keyed = keyed
+        self.viewport().update()
+
+    def _grip(self, place: QPointF) -> _Grip | None:
+        if not self._slices:
+            return None
+        if (index := self._panel_at(place)) is not None:
+            return _Grip(index, True, True, place)
+        if found := self.board.axis_at(place):
+            along = found[1] is self.board.panels[found[0]].across
+            return _Grip(found[0], along, not along, place)
+        return None
+
+    def _shift(self, grip: _Grip, right: float, up: float) -> None:
+        """Pans by these shares of the panel, as they lie on the screen."""
+        view = self.board.panels[grip.index].visible
+        right, up = -right if view.reversed_x else right, -up if view.reversed_y else up
+        self._move(grip, Move(shift=right), Move(shift=up))
+
+    def _move(self, grip: _Grip, along: Move, up: Move) -> None:
+        if grip.index < len(self._slices):
+            self._current = grip.index
+            moves = along if grip.along else None, up if grip.up else None
+            self._push_zoom(zooms.moved(self._workspace.scene, self._slices[grip.index], *moves))
+
+    def _push_zoom(self, scene: Scene) -> None:
+        """Zooms and pans that follow one another are undone as one, like the letters of a word."""
+        self._workspace.typing = self
+        self._workspace.push("Zoom", scene)
+        self._workspace.typing = None
+
+    def _point(self, place: QPointF) -> None:
+        frame, index, shape = self._frames.frame, self._panel_at(place), Qt.CursorShape
+        cursor, text = shape.OpenHandCursor if self._grip(place) else shape.ArrowCursor, ""
+        if frame and index is not None:
+            panel = self.board.panels[index]
+            cursor = shape.CrossCursor if frame.maps else shape.SplitHCursor
+            if frame.maps:
+                text = _map_readout(frame.maps, panel, place)
+            else:
+                text = _slice_readout(frame, frame.slices[index], panel, place)
+        self.viewport().setCursor(cursor)
+        self.pointed.emit(text)
+
+    def _let_go(self) -> None:
+        self._pan = None
+        if self._held is not None:
+            self._held = None
+            self._workspace.end_gesture()
+
+    def _click_map(self, maps: Maps, panel: Panel, event: QMouseEvent) -> None:
+        workspace, view, at = self._workspace, panel.visible, _within(panel, self.place(event))
+        under = view.point_under(at.x(), at.y(), maps.points[:, 0], maps.points[:, 1])
+        rows = None if under is None else maps.rows[[under]]
+        removing = event.button() == Qt.MouseButton.RightButton
+        if rows is not None and not removing:
+            workspace.select(rows)
+        elif not workspace.scene.editable:
+            self.locked_click.emit()
+        elif rows is not None:
+            workspace.edit("Remove point", tables.remove_rows, rows)
+        elif not removing:
+            x = setting_of(workspace.scene)
+            for j, value in zip(maps.pair, view.at(at.x(), at.y()), strict=True):
+                x[j] = inputs_of(workspace.scene)[j].nearest(value)
+            table_forms.add_point(self.window(), workspace, x)
+
+    def _panel_at(self, position: QPointF) -> int | None:
+        panels = enumerate(self.board.panels)
+        return next((i for i, p in panels if p.box.rect().contains(_within(p, position))), None)
+
+    def _draw(self, _frame: object = None) -> None:
+        panels = self.board.panels
+        selection, style = self._workspace.selection, self._workspace.scene.figure
+        self.board.draw(self._frames.frame, self.theme, selection, style)
+        if self.board.panels is not panels:  # The slice that was being dragged in is gone.
+            self._let_go()
+
+
+def _within(panel: Panel, position: QPointF) -> QPointF:
+    return QPointF(position - panel.box.scenePos())
+
+
+def _shares(view: View, at: QPointF) -> tuple[float, float]:
+    """How far a pixel lies along each axis from its lower end. One outside counts as the middle."""
+    along, up = at.x() / view.width, 1 - at.y() / view.height
+    along, up = (share if 0 <= share <= 1 else 0.5 for share in (along, up))
+    return 1 - along if view.reversed_x else along, 1 - up if view.reversed_y else up
+
+
+def _slice_readout(frame: Frame, each: Slice, panel: Panel, place: QPointF) -> str:
+    if frame.failed or not each.curves:
+        return ""
+    curve, at = each.curves[-1], _within(panel, place)
+    i = int(np.abs(panel.visible.across(curve.x) - at.x()).argmin())
+    y = wording.predicted(curve.prediction.part(slice(i, i + 1)), 0, frame.level)
+    x = each.input.text(float(curve.x[i]))
+    return f"{each.input.column.name} {x}   ·   {frame.subject.measurements.y.name} {y}"
+
+
+def _map_readout(maps: Maps, panel: Panel, place: QPointF) -> str:
+    view, at = panel.visible, _within(panel, place)
+    under = zip(maps.inputs, view.at(at.x(), at.y()), strict=True)
+    parts = [f"{each.column.name} {each.text(float(each.nearest(v)))}" for each, v in under]
+    for surface in maps.surfaces:
+        column, row = (round((len(surface.values) - 1) * share) for share in _shares(view, at))
+        value = surface.values[row, column]
+        size = value if surface.log else surface.high - surface.low
+        parts.append(f"{surface.title} {wording.to_match(value, size / 10)}")
+    return "   ·   ".join(parts)
