@@ -62,7 +62,7 @@ def test_any_pair_is_mapped_and_the_other_tabs_follow(lab):
     lab.choose("Map across", "dose")
     maps = frame(lab).maps
     dose, heat = (each.grid(len(maps.surfaces[0].values)) for each in maps.inputs)
-    expected = fit.predict([[heat[50], each, 0] for each in dose])
+    expected = fit.predict([[heat[50], each, 0] for each in dose.clip(0)])
     assert_allclose(
         [s.values[50] for s in maps.surfaces], [expected.median, expected.sd], rtol=1e-6
     )
