@@ -63,7 +63,7 @@ def test_an_interval_holds_the_truth_about_as_often_as_it_should(case):
     [
         (X, WAVE, "y follows a smooth curve, and nothing more was needed. Readings scatter by"),
         (X, NOISE, "No pattern shows"),
-        (X, np.exp(4 * X + 0.3 * NOISE), "y changes by percentages"),
+        (X, np.exp(4 * X + 0.3 * NOISE), "It changes by percentages"),
         (np.tile(X, 2), np.tile(WAVE, 2), "exact copies count once"),
         (X, np.ones(80), "y is the same in every row."),
         (X[:4], WAVE[:4], "With so few rows"),
@@ -79,8 +79,12 @@ def test_it_says_what_was_chosen(x, y, said):
     ("y", "options", "said"),
     [
         (np.sin(5 * X) + X * NOISE, {"noise": "varying"}, "The scatter grows with x"),
-        (WAVE + 5 * (np.arange(80) % 30 == 9), {"robust": True}, "3 rows lie far off"),
-        (WAVE, {"log_inputs": [1]}, "equal ratios of x"),
+        (
+            WAVE + 5 * (np.arange(80) % 30 == 9),
+            {"robust": True},
+            "3 rows lie far from the rest and are mostly ignored",
+        ),
+        (WAVE, {"log_inputs": [1]}, "Each doubling of x"),
         (WAVE, {"error": 0.15}, "error bars account for the scatter"),
         (WAVE, {"noise": 0}, "taken as exact"),
         (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "same x differ by about 0.15"),
@@ -111,17 +115,47 @@ def test_only_what_most_of_the_weight_supports_is_said(weights, said):
     assert ("a cycle of" in gpdesk.fit(X, WAVE, mixture=mixture).description) == said
 
 
+@pytest.mark.parametrize(
+    ("x", "period", "said"),
+    [
+        (Quantity("day", date=True), [365.13, 365.09, 365.17], "a yearly cycle"),
+        (Quantity("day", date=True), [29.53, 29.4, 29.7], "a cycle of 29.53 days (29.40 to 29.70)"),
+        (Quantity("day", date=True), [7, 6, 8], "a cycle of 7.0 days (6.0 to 8.0)"),
+        (Quantity("time", "h"), [24.02], "a daily cycle"),
+        (Quantity("Year"), [10.7], "a cycle of 10.7 years"),
+        (Quantity("depth", "m"), [1.0], "a cycle of 1 m"),
+    ],
+)
+def test_a_period_is_named_after_the_calendar_only_if_it_is_surely_near(x, period, said):
+    assert x.cycle(np.array(period, float)) == said
+
+
+def test_an_input_that_does_nothing_is_not_named():
+    x = np.c_[X, np.random.default_rng(1).uniform(1, 2, 80)]
+    model = {"kernel": "rbf(length=[~0.4, ~50], amplitude=~1)", "noise": "~0.1", "log_inputs": [2]}
+    description = gpdesk.fit(x, WAVE, mixture=[model]).description
+    assert description.startswith("y depends on x1.")
+    assert "x2" not in description
+
+
+@pytest.mark.parametrize(("y", "said"), [(0.1 * NOISE, "."), (WAVE, " plus a smooth curve.")])
+def test_a_curve_is_named_only_if_it_adds_to_the_trend(y, said):
+    kernel = f"rbf(length=0.3, amplitude={0.01 if said == '.' else 1})"
+    mixture = [{"kernel": kernel, "noise": "~0.1", "mean": "linear"}]
+    assert f"y follows a trend{said}" in gpdesk.fit(X, 3 * X + y, mixture=mixture).description
+
+
 def test_dates_labels_and_units_are_the_users():
     days, lab = np.arange(80), np.where(np.arange(80) % 3, "Oslo", "Bern")
     x = pd.DataFrame({"day": np.datetime64("2020-01-01") + days, "lab": lab})
     y = np.sin(days * 2 * np.pi / 7) + 3 * (days >= 40) + 50 * (lab == "Oslo") + 0.1 * NOISE
     kernel = "cosine(period=~7, inputs=1) + after(at=~18301.5, inputs=1) + offset(inputs=2)"
     fit = gpdesk.fit(x, y, kernel=kernel)
-    assert re.search(r"a cycle of (7\.0|6\.99)\d* days \(", fit.description)
+    assert "a weekly cycle" in fit.description
     assert "a step near 2020-02-" in fit.description
     assert "from lab Bern up to Oslo" in fit.description
     core = Fit.of(fit.model, fit.data)
-    assert re.search(r"^mass .* offset of [\d.]+ kg \(", describe(core, Quantity("mass", "kg")))
+    assert re.search(r"^mass .* difference of [\d.]+ kg \(", describe(core, Quantity("mass", "kg")))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,75 @@
+"""The sentence on how readings scatter about the curve."""
+
+import math
+
+import numpy as np
+
+from gpdesk.analysis.description.account import PROBES, Account
+from gpdesk.arrays import Array
+from gpdesk.gp.sampling import subsample
+from gpdesk.table import wording
+
+_STEADY = 0.8  # the rank correlation with an input at which scatter is said to grow with it
+
+
+class ScatterAccount(Account):
+    def scatter(self) -> str:
+        fit, clauses = self.fit, []
+        if not len(fit.data) or not np.ptp(fit.data.y):
+            return ""
+        if own := self.having(lambda m: m.likelihood.heteroscedastic):
+            clauses.append(f"the scatter {own.varying_scatter()}")
+        elif fit.data.error is not None:
+            extra = self.size(fit.model.noise.number)
+            beyond = fit.model.noise.number > fit.modelled.typical_error / 3
+            clauses.append(
+                f"readings scatter by about {extra} beyond their error bars"
+                if beyond
+                else "the error bars account for the scatter"
+            )
+        elif not fit.model.noise.number:
+            clauses.append("readings are taken as exact")
+        else:
+            clauses.append(f"readings scatter by about {self.typical_noise()}")
+        if own := self.having(lambda m: bool(m.kernel.shared_offsets(len(self.inputs)))):
+            for term in own.fit.model.kernel.shared_offsets(len(self.inputs)):
+                size = own.size(term.amplitude.number)
+                shared = self.listed(list(term.factors[0].inputs(len(self.inputs))), "setting")
+                clauses.append(f"batches of rows with the same {shared} differ by about {size}")
+        if (n := len(fit.outliers)) and self.most(lambda m: m.likelihood.robust):
+            verb = "lies far from the rest and is" if n == 1 else "lie far from the rest and are"
+            clauses.append(f"{wording.count(n, 'row')} {verb} mostly ignored")
+        if fit.model.copies_once:
+            clauses.append("rows that are exact copies count once")
+        text = "; ".join(clauses)
+        return f"{text[0].upper()}{text[1:]}."
+
+    def varying_scatter(self) -> str:
+        fit = self.fit
+        rows = np.setdiff1d(subsample(len(fit.data), PROBES), fit.outliers)
+        x, sds = fit.data.x[rows], np.sqrt(fit.row_variances[rows])
+        low, high = (self.size(sd) for sd in np.quantile(sds, [0.05, 0.95]))
+        agreement = {j: _rank_correlation(x[:, j], sds) for j in self.numeric}
+        j = max(agreement, key=lambda j: abs(agreement[j]), default=0)
+        if low == high:
+            return f"is about {low} throughout"
+        if abs(agreement.get(j, 0)) < _STEADY:
+            return f"varies from about {low} to {high}"
+        if agreement[j] > 0:
+            return f"grows with {self.inputs[j].name}, from about {low} to {high}"
+        return f"shrinks with {self.inputs[j].name}, from about {high} to {low}"
+
+    def typical_noise(self) -> str:
+        """The weighted median over the models, which may be on different scales."""
+        y, components = self.fit.data.y[[self.typical_row]], self.fit.model.components
+        each = sorted(
+            components, key=lambda c: c.model.noise.number * c.model.likelihood.scale.stretch(y)[0]
+        )
+        median = each[int(np.cumsum([c.weight for c in each]).searchsorted(0.5))].model
+        return self.amount(np.array([median.noise.number]), median, digits=2)
+
+
+def _rank_correlation(a: Array, b: Array) -> float:
+    p, q = (np.searchsorted(np.sort(v), v).astype(float) for v in (a, b))
+    p, q = p - p.mean(), q - q.mean()
+    return float(p @ q / (math.sqrt((p @ p) * (q @ q)) or 1))

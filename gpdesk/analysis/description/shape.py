@@ -1,0 +1,266 @@
+"""The sentences on the curve: its shape, its cycles, steps and levels, and its scales."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account
+from gpdesk.analysis.effects.detection import detect
+from gpdesk.arrays import Array
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels.family import Kind
+from gpdesk.gp.kernels.kernel import Factor, finest_detail
+from gpdesk.gp.kernels.terms import TermSummary
+from gpdesk.gp.model import Model
+from gpdesk.gp.prediction import deviations
+from gpdesk.gp.sampling import thinned
+from gpdesk.text import in_words, quoted
+
+_Z = deviations(0.95)
+_FEW_ROWS = 8  # With fewer rows, the Automatic model does not search.
+_CLEAR_PATTERN = 2.0  # in log marginal likelihood, over that of scatter about one level
+# Models agree on a period within this share of it, and on a position within this share of the
+# range.
+_SAME_PLACE = 0.1
+_SITES = 200  # at which a curve's size is measured
+# A curve is mentioned if it is over this share of y's spread, so that it shows in a plot, and over
+# this many standard errors of a mean. An input's effect has the same limits in `detection`.
+_FAINT, _BY_LUCK = 0.005, 2.5
+_THIRD_PERSON = {"depend": "depends", "follow": "follows", "have": "has"}
+_SCALES = {
+    "log": "changes by percentages rather than by fixed amounts",
+    "sqrt": "varies more where it is larger",
+    "logit": "stays between 0 and 1",
+}
+
+
+class ShapeAccount(Account):
+    @property
+    def searched(self) -> bool:
+        """Whether the data chose the model. If not, it is described as an assumption."""
+        return "kernel" in self.fit.model.automatic and len(self.fit.data) >= _FEW_ROWS
+
+    @cached_property
+    def acting(self) -> list[int]:
+        """The inputs that may be named. After a search, those that move the curve."""
+        if len(self.inputs) == 1 or not (self.searched and np.ptp(self.fit.data.y)):
+            return list(range(len(self.inputs)))
+        found = detect(self.fit, self.fit.left_out())
+        return np.flatnonzero(found.effect >= found.least).tolist()
+
+    def shape(self) -> str:
+        fit, y, searched = self.fit, self.y.name, self.searched
+        chosen = "kernel" in fit.model.automatic
+        if chosen and len(fit.data) > 1 and not np.ptp(fit.data.y):
+            return f"{y} is the same in every row."
+        if searched and not (self.acting and _shows_pattern(fit)):
+            return f"No pattern shows: {y} only scatters about one level."
+        features = list(dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()]))
+        if len(features) > MOST_NAMES + 1:
+            features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
+        several = len(self.inputs) > 1 or not self.numeric
+        verb, what = ("depend", self.dependence()) if several else ("follow", self.curve())
+        if searched and not features and self.most(_is_plain) and _is_plain(fit.model):
+            what += ", and nothing more was needed"
+        elif what and features:
+            what += f", with {in_words(features)}"
+        elif not what:
+            verb, what = "have", in_words(features or ["one level"])
+        verb = _THIRD_PERSON[verb] if searched else f"is taken to {verb}"
+        few = "With so few rows, " if len(fit.data) else "With no data yet, "
+        return f"{few * (not len(fit.data) or (chosen and not searched))}{y} {verb} {what}."
+
+    def scales(self) -> Iterator[str]:
+        ways = [
+            words for name, words in _SCALES.items() if self.most(partial(_has_transform, name))
+        ]
+        if ways or self.most(lambda m: m.likelihood.transform in ("log", "sqrt")):
+            yield f"It {ways[0] if ways else _SCALES['sqrt']}."
+        if logs := [j for j in self.acting if self.most(partial(_has_log_input, j))]:
+            yield f"Each doubling of {self.listed(logs)} counts as one equal step."
+
+    def dependence(self) -> str:
+        """The inputs that y depends on. Empty if the categories' offsets say it all."""
+        if all(self.most(partial(_has_offset, j)) for j in self.acting):
+            return ""
+        names = self.listed(self.acting)
+        if len(self.acting) > MOST_NAMES:
+            every = len(self.acting) == len(self.inputs)
+            names = f"{'all' if every else f'{len(self.acting)} of the'} {len(self.inputs)} inputs"
+        adds = len(self.acting) > 1 and self.most(_is_additive)
+        return f"on {names}{', whose effects add up' * adds}"
+
+    def curve(self) -> str:
+        """Words for the curve without cycles, places and offsets. Empty if it is only a level."""
+        trend = self.most(lambda m: m.mean == "linear" or bool(_own(m, "line")))
+        words = ["a trend"] if trend else []
+        own = self.having(lambda m: bool(_own(m, "wander")))
+        if own and (moving := own.moving_curves(trend)):
+            if moving > 1 and self.most(lambda m: len(_own(m, "wander")) > 1):
+                words.append("both slow and fast changes")
+            else:
+                rough = self.most(_is_rough) or own.changes_between_rows()
+                words.append(f"a {'jagged' if rough else 'smooth'} curve")
+        return " plus ".join(words)
+
+    def moving_curves(self, trend: bool) -> int:
+        """How many "wander" terms add something to the other terms, and to any straight trend."""
+        fit, data = self.fit, self.fit.modelled
+        kinds = [each.kind for each in _summaries(fit.model)]
+        wanders = [[t] for t, kind in enumerate(kinds) if kind == "wander"]
+        others = [t for t, kind in enumerate(kinds) if kind not in ("wander", "batch")]
+        if not self.searched or not (trend or others or wanders[1:]):
+            return len(wanders)
+        x = thinned(data.sites.x, _SITES)
+        parts = fit.components([others, *wanders], x, len(x))[1:]
+        curves = np.column_stack([part.mean for part in parts])
+        line = np.vander((x[:, 0] - data.centre[0]) / data.span[0], 1 + trend)
+        sizes = (curves - line @ np.linalg.lstsq(line, curves, rcond=None)[0]).std(axis=0)
+        luck = _BY_LUCK / math.sqrt((1 / fit.row_variances).sum())
+        return int((sizes >= max(_FAINT * data.spread, luck)).sum())
+
+    def changes_between_rows(self) -> bool:
+        """Whether the curve changes within the median gap of x, so that it cannot look smooth."""
+        data, wanders = self.fit.modelled, [t.of("wander")[0] for t in self.terms("wander")]
+        return (
+            data.is_series and len(data) >= _FEW_ROWS and finest_detail(*wanders) < data.gaps[1, 0]
+        )
+
+    def cycles(self) -> Iterator[str]:
+        for own, each, factor in self.agreed("cycle"):
+            j, period = own.value(factor, "period")
+            log = j in own.fit.model.log_inputs
+            cycle = (
+                f"a cycle of {quoted(period, 'decades')}" if log else self.inputs[j].cycle(period)
+            )
+            yield f"{cycle}{self.along(j)}{' that slowly changes shape' * bool(each.of('wander'))}"
+
+    def places(self) -> Iterator[str]:
+        for own, each, factor in (*self.agreed("warp"), *self.agreed("gate")):
+            j, at = own.value(factor, "position")
+            noun = "a quick change" if factor.family.kind == "warp" else "a change"
+            noun = "a step" if each.kind == "gate" else noun
+            yield f"{noun} {own.where(j, at)}"
+
+    def where(self, j: int, placed: Array) -> str:
+        """Words for a position on input j. No number is quoted for one beyond the data."""
+        fit, quantity = self.fit, self.inputs[j]
+        if len(fit.data):
+            low, high = fit.modelled.x[:, j].min(), fit.modelled.x[:, j].max()
+            if not low < placed[0] < high:
+                return f"at the {'low' if placed[0] <= low else 'high'} end of {quantity.name}"
+            placed = np.clip(placed, low, high)
+        x = fit.model.unplaced(np.repeat(placed[:, None], len(self.inputs), axis=1))[:, j]
+        span = abs(x[0]) if j in fit.model.log_inputs else fit.data.span[j]
+        return f"near {quantity.place(x, span)}{self.along(j)}"
+
+    def offsets(self) -> Iterator[str]:
+        for j, count in enumerate(self.fit.data.levels):
+            if count > 1 and j in self.acting and (own := self.having(partial(_has_offset, j))):
+                yield own.offset(j)
+
+    def offset(self, j: int) -> str:
+        """Words for the gap between the lowest and highest category, at a typical row's inputs."""
+        fit, name = self.fit, self.inputs[j].name
+        codes = np.unique(fit.data.x[:, j])
+        if len(codes) < 2:
+            return f"a level for each {name}"
+        x = np.tile(fit.data.x[self.typical_row], (len(codes), 1))
+        x[:, j] = codes
+        levels = fit.singles[0].best_curve(fit.model.placed(x))
+        ends = np.argsort(levels)[[0, -1]]
+        contrast = np.array([-1.0, 1.0])
+        sd = math.sqrt(max(contrast @ fit.covariance(x[ends]) @ contrast, 0))
+        gap = self.amount(contrast @ levels[ends] + _Z * sd * np.array([0, -1, 1]), fit.model)
+        low, high = (self.inputs[j].label(int(code)) for code in codes[ends])
+        if len(codes) == 2:
+            return f"a difference of {gap} from {name} {low} up to {high}"
+        return f"a level for each {name}, spanning {gap} from {low} up to {high}"
+
+    def agreed(self, kind: Kind) -> Iterator[tuple[Self, TermSummary, Factor]]:
+        """The factors of this kind whose period or position most of the mixture's weight shares."""
+        if own := self.having(lambda m: any(f.family.kind == kind for f in m.kernel.factors)):
+            for each in _summaries(own.fit.model, len(self.inputs)):
+                for factor in each.of(kind):
+                    if self.most(partial(own.has_match, factor)):
+                        yield own, each, factor
+
+    def has_match(self, factor: Factor, model: Model) -> bool:
+        role = "period" if factor.family.kind == "cycle" else "position"
+        first = next(h for h in factor.hyperparameters if h.parameter.role == role)
+        size = first.number if role == "period" else self.fit.modelled.span[first.input or 0]
+        return model.log_inputs == self.fit.model.log_inputs and any(
+            h.input == first.input and abs(h.number - first.number) <= _SAME_PLACE * size
+            for h in model.hyperparameters
+            if h.parameter.role == role
+        )
+
+    def value(self, factor: Factor, role: str) -> tuple[int, Array]:
+        """The input of the factor's period or place; and its value, with any interval's ends."""
+        found = next(h for h in factor.hyperparameters if h.parameter.role == role)
+        index = self.fit.model.hyperparameters.index(found)
+        error = 0.0 if found.held else float(self.fit.standard_errors[index])
+        reach = _Z * error * np.array([0, -1, 1]) if error > 0 else np.zeros(1)
+        if not found.parameter.positive:
+            return found.input or 0, found.number + reach
+        return found.input or 0, found.number * np.exp(np.clip(reach, -WIDEST, WIDEST))
+
+    def terms(self, kind: Kind) -> list[TermSummary]:
+        return [each for each in _summaries(self.fit.model, len(self.inputs)) if each.kind == kind]
+
+    def along(self, j: int) -> str:
+        return f" in {self.inputs[j].name}" * (len(self.numeric) > 1)
+
+
+def _summaries(model: Model, dimensions: int = 1) -> list[TermSummary]:
+    return [TermSummary(term, dimensions) for term in model.kernel.terms]
+
+
+def _own(model: Model, kind: Kind) -> list[TermSummary]:
+    """The terms of this kind. A line that starts at a change point does not count as a trend."""
+    terms = [each for each in _summaries(model) if each.kind == kind]
+    return [each for each in terms if kind != "line" or not each.of("gate")]
+
+
+def _has_transform(name: str, model: Model) -> bool:
+    return model.likelihood.transform == name
+
+
+def _has_log_input(j: int, model: Model) -> bool:
+    return j in model.log_inputs
+
+
+def _has_offset(j: int, model: Model) -> bool:
+    """Whether an offset is all that this category does, so that one number describes it."""
+    acts = [t for t in model.kernel.terms if any(j in f.inputs(j + 1) for f in t.factors)]
+    return bool(acts) and all(f.family.kind == "offset" for t in acts for f in t.factors)
+
+
+def _is_rough(model: Model) -> bool:
+    return any(f.family.smoothness < 1 for each in _own(model, "wander") for f in each.of("wander"))
+
+
+def _is_additive(model: Model) -> bool:
+    inputs = [each.term.factors[0].chosen_inputs or () for each in _own(model, "wander")]
+    return len(set(inputs)) > 1 and all(len(each) == 1 for each in inputs)
+
+
+def _is_plain(model: Model) -> bool:
+    likelihood = model.likelihood
+    more = likelihood.adapts or likelihood.transform or model.log_inputs or model.copies_once
+    one_curve = len(model.kernel.factors) == len(_own(model, "wander")) == 1
+    return one_curve and model.mean != "linear" and not more
+
+
+def _shows_pattern(fit: Fit) -> bool:
+    """Whether the leading model is clearly likelier than one level, with the same kind of noise."""
+    data, precision = fit.modelled, 1 / fit.row_variances
+    residual, n = data.y - np.average(data.y, weights=precision), len(data)
+    precision = precision * n / max(float(precision @ residual**2), 1e-100)
+    of_level = np.log1p(100 * data.spread**2 * precision.sum())  # The mean has a wide prior.
+    level = -(n * (1 + math.log(2 * math.pi)) - np.log(precision).sum() + of_level) / 2
+    evidence = fit.log_marginal_likelihood - fit.transform.jacobian(fit.data.y)
+    return bool(evidence > level + _CLEAR_PATTERN)
