@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy
 
 from gpdesk.ui.widgets.looks import configured
@@ -43,6 +43,23 @@ class Choice(QComboBox):
         event.ignore()  # The wheel scrolls the panel, and must not change the choice.
 
 
+class _TickMenu(QMenu):
+    """A menu that stays open when an entry is chosen. Esc or a click outside closes it."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        action = self.actionAt(event.position().toPoint())
+        if action and action is self.activeAction():
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and (action := self.activeAction()):
+            action.trigger()
+        else:
+            super().keyPressEvent(event)
+
+
 class TickList(QPushButton):
     """A button with a menu of ticks. `chosen` gets the ticked options when the user changes one.
 
@@ -63,7 +80,8 @@ class TickList(QPushButton):
         self._automatic: bool | None = None
         self._options: Mapping[int, str] = {}
         self.ticked: tuple[int, ...] = ()
-        self.list = QMenu(self)
+        self._ticks: dict[int | None, QAction] = {}  # None stands for Automatic.
+        self.list = _TickMenu(self)
         self.list.aboutToShow.connect(self._fill)
         self.setMenu(self.list)
 
@@ -71,28 +89,37 @@ class TickList(QPushButton):
         self, options: Mapping[int, str], ticked: Collection[int], automatic: bool | None = None
     ) -> None:
         """`automatic` says whether Automatic is ticked. With None, that entry is not offered."""
-        self._automatic = automatic
+        self._automatic, changed = automatic, options != self._options
         self._options, self.ticked = options, tuple(i for i in options if i in ticked)
         names = ", ".join(options[i] for i in self.ticked)
         summary = "all" if len(self.ticked) == len(options) > 1 else f"{len(self.ticked)} chosen"
         text = (names or "none").replace("&", "&&") if len(names) <= 20 else summary
         self.setText(f"Automatic: {text}" if automatic else text)
         self.setEnabled(bool(options))
+        if changed:
+            self.list.close()
+        self._show_ticks()
 
     def _fill(self) -> None:
         self.list.clear()
+        self._ticks = {}
         if self._automatic is not None:
-            action = self.list.addAction("Automatic", self._left)
-            action.setCheckable(True)
-            action.setChecked(self._automatic)
+            self._ticks[None] = self.list.addAction("Automatic", self._left)
         if len(self._options) > 2:
             self.list.addAction("All", partial(self._chosen, tuple(self._options)))
         if self.list.actions():
             self.list.addAction("None", partial(self._chosen, ()))
             self.list.addSeparator()
         for i, text in self._options.items():
-            toggled = tuple(k for k in self._options if (k in self.ticked) != (k == i))
             label = text[:80].replace("&", "&&")
-            action = self.list.addAction(label, partial(self._chosen, toggled))
+            self._ticks[i] = self.list.addAction(label, partial(self._toggle, i))
+        self._show_ticks()
+
+    def _toggle(self, i: int) -> None:
+        self._chosen(tuple(k for k in self._options if (k in self.ticked) != (k == i)))
+        self._show_ticks()  # This takes the tick back if the choice was refused.
+
+    def _show_ticks(self) -> None:
+        for i, action in self._ticks.items():
             action.setCheckable(True)
-            action.setChecked(i in self.ticked)
+            action.setChecked(bool(self._automatic) if i is None else i in self.ticked)
