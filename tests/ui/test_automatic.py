@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QScrollArea
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.model import EVERY_CHOICE
 from gpdesk.gp.training.optimise import Progress
-from gpdesk.scene.edits import columns, tables
+from gpdesk.scene.edits import columns, models, tables
 from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers import fits
@@ -49,11 +49,12 @@ def test_opened_data_get_a_model_that_is_described_in_their_words(growth):
     user, panel = growth, growth.window.model
     assert (user.scene.mode, user.scene.model.automatic) == ("trained", EVERY_CHOICE)
     assert user.curve.label.startswith("Automatic (median")
-    assert "cells changes by percentages" in panel.description.text()
+    assert re.match("cells follows .* It changes by percentages", panel.description.text())
     assert not panel.kernel.isVisible()
     user.window.resize(1350, 728)
+    user.click("Set it by hand")
     user.click("More options")
-    assert user.find("Transform").currentText() == "Automatic: log"
+    assert user.find("y varies by").currentText() == "Automatic: percentages"
     (side,) = (a for a in user.window.findChildren(QScrollArea) if a.isAncestorOf(panel))
     assert not side.verticalScrollBar().maximum()
 
@@ -86,9 +87,10 @@ def test_a_slider_stays_under_the_mouse_while_the_model_becomes_the_users(opened
 
 def test_one_choice_is_fixed_and_opened_again_while_the_rest_stay_automatic(growth):
     user = growth
+    user.click("Set it by hand")
     user.click("More options")
     for name, option, choice in (
-        ("Transform", "Square root (positive y)", "transform"),
+        ("y varies by", "Growing amounts (fits √y)", "transform"),
         ("Outliers", "Count in full", "robust"),
         ("Noise", "The same everywhere", "noise"),
         ("Mean", "Linear", "mean"),
@@ -96,14 +98,16 @@ def test_one_choice_is_fixed_and_opened_again_while_the_rest_stay_automatic(grow
         with user.hurried():
             user.choose(name, option)
         assert choice not in user.scene.model.automatic
-    user.tick("Log inputs", "None")
+    user.window.workspace.edit("Log", models.with_log_inputs, ())
+    user.settle()
     assert user.scene.model.automatic == ("kernel",)
-    models = [each.model for each in shown(user).components]
-    assert {(m.likelihood.transform, m.mean, m.log_inputs) for m in models} == {
+    blend = [each.model for each in shown(user).components]
+    assert {(m.likelihood.transform, m.mean, m.log_inputs) for m in blend} == {
         ("sqrt", "linear", ())
     }
-    user.choose("Transform", "Automatic")
-    user.tick("Log inputs", "Automatic")
+    user.choose("y varies by", "Automatic")
+    user.window.workspace.edit("Log", models.left_to_data, "log_inputs")
+    user.settle()
     assert user.scene.model.automatic == ("kernel", "transform", "log_inputs")
     assert shown(user).likelihood.transform == "log"
 

@@ -6,13 +6,15 @@ A formula is parsed with `ast` and never evaluated.
 import ast
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import partial
 
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.families import AMPLITUDE, FAMILIES, Inputs, Parameter
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel, Status, Term
 
+Writer = Callable[[Hyperparameter], str]
 MAX_CHARACTERS = 10_000
 MAX_FACTORS = 64  # after brackets are multiplied out
 # No valid formula has these patterns, and Python's parser would print a warning about them.
@@ -37,11 +39,15 @@ def parse(formula: str) -> Kernel:
         ) from None
 
 
-def write(kernel: Kernel, digits: int | None = None) -> str:
-    """The formula that parses back to this kernel; exactly so, unless `digits` rounds it."""
+def write(kernel: Kernel, digits: int | None = None, number: Writer | None = None) -> str:
+    """The formula that parses back to this kernel; exactly so, unless `digits` rounds it.
+
+    `number`, if given, writes each hyperparameter's number.
+    """
+    number = number or partial(write_number, digits=digits)
     return " + ".join(
         " * ".join(
-            _write_factor(factor, [term.amplitude] if i == 0 else [], digits)
+            _write_factor(factor, [term.amplitude] if i == 0 else [], number)
             for i, factor in enumerate(term.factors)
         )
         for term in kernel.terms
@@ -138,13 +144,13 @@ def _inputs(node: ast.expr) -> Inputs:
     return inputs
 
 
-def _write_factor(factor: Factor, amplitude: list[Hyperparameter], digits: int | None) -> str:
+def _write_factor(factor: Factor, amplitude: list[Hyperparameter], number: Writer) -> str:
     groups = [
         *(factor.hyperparameters_of(parameter) for parameter in factor.family.parameters),
         amplitude,
     ]
     arguments = [
-        f"{values[0].parameter.name}={_write_values(values, digits)}"
+        f"{values[0].parameter.name}={_write_values(values, number)}"
         for values in groups
         if any(value.status != "free" for value in values)
     ]
@@ -153,12 +159,12 @@ def _write_factor(factor: Factor, amplitude: list[Hyperparameter], digits: int |
     return factor.family.name + (f"({', '.join(arguments)})" if arguments else "")
 
 
-def _write_values(values: Sequence[Hyperparameter], digits: int | None) -> str:
-    words = [("" if value.held else "~") + _write_number(value, digits) for value in values]
+def _write_values(values: Sequence[Hyperparameter], number: Writer) -> str:
+    words = [("" if value.held else "~") + number(value) for value in values]
     return words[0] if len(words) == 1 else f"[{', '.join(words)}]"
 
 
-def _write_number(value: Hyperparameter, digits: int | None) -> str:
+def write_number(value: Hyperparameter, digits: int | None) -> str:
     """A position, such as a date, may lie far from 0, so its digits count from the point."""
     if not digits:
         return repr(value.number).removesuffix(".0")

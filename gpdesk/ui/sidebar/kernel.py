@@ -1,15 +1,19 @@
 """The kernel builder: a row for each factor and a slider for each hyperparameter."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QMenu, QToolButton, QWidget
 
 from gpdesk.gp.kernels.families import FAMILIES, Family
+from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.space import scales
+from gpdesk.scene import notation
 from gpdesk.scene.edits import models
 from gpdesk.scene.ruler import ruled
 from gpdesk.scene.scene import Scene
@@ -17,8 +21,29 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.sidebar.value_row import ValueRow
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import stops
-from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
-from gpdesk.ui.widgets.looks import icon_button, plain_label
+from gpdesk.ui.widgets.layouts import FLUSH, digits, hbox, panel, vbox
+from gpdesk.ui.widgets.looks import (
+    ElidedLabel,
+    configured,
+    icon_button,
+    muted_label,
+    plain_label,
+    shortened,
+)
+
+# So that the panel fits a small screen, a longer kernel shows one term at a time, and a parameter
+# with more inputs shows one input at a time. Several inputs leave room for fewer rows.
+_MOST_ROWS, _MOST_ROWS_OF_SEVERAL, _MOST_INPUTS = 10, 7, 3
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A line of the grid, and what decides whether it is shown."""
+
+    widgets: tuple[QWidget, ...]
+    term: int | None
+    input: int | None = None
+    picker: Choice | None = None  # It chooses the one input to show.
 
 
 class KernelPanel(QWidget):
@@ -28,7 +53,12 @@ class KernelPanel(QWidget):
         self._structure: list[list[Family]] = []
         self._inputs: list[tuple[int | None, str]] = []
         self._body = QWidget()
-        self._column = vbox(self._body, margins=FLUSH)
+        self._note = muted_label()
+        self._column = vbox(self._body, self._note, margins=FLUSH, spacing=3)
+        self._term = self._input = 0  # the ones to show, where only one is shown at a time
+        self._lines: list[_Line] = []
+        self._terms: Choice | None = None
+        self._pickers: list[tuple[Choice, list[int]]] = []
         self.setLayout(self._column)
         self.rows: list[ValueRow] = []
         self.families: list[Choice] = []
@@ -47,11 +77,22 @@ class KernelPanel(QWidget):
         columns = scene.measurements.inputs
         inputs = [(v.input, columns[v.input or 0].name) for v in model.hyperparameters]
         if (structure, inputs) != (self._structure, self._inputs):
+            if len(structure) == len(self._structure) + 1:
+                self._term = len(structure) - 1  # A term that was just added is shown.
+            self._term = min(self._term, len(structure) - 1)
             self._structure, self._inputs = structure, inputs
             self._rebuild(model)
         rulers = scales(model, ruled(model, scene.measurements))
         for row, value, scale in zip(self.rows, model.hyperparameters, rulers, strict=True):
             row.show(value, scale, log=value.input in model.log_inputs)
+        units = notation.units(model, scene.measurements)
+        dated = any(column.kind == "date" for column in columns)  # A date needs a wider field.
+        widest = max(self.fontMetrics().horizontalAdvance(unit) + bool(unit) for unit in units)
+        room = min(max(widest, dated * digits(self, 4)), digits(self, 8))
+        for row, unit in zip(self.rows, units, strict=True):
+            row.show_unit(unit, room)
+        note = notation.scale_note(model)
+        configured(self._note, text=note, visible=bool(note))
 
     def _rebuild(self, model: Model) -> None:
         focused = next((i for i, stop in enumerate(stops(self)) if stop.hasFocus()), None)
@@ -59,35 +100,84 @@ class KernelPanel(QWidget):
         grid = QGridLayout(self._body)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
-        grid.setVerticalSpacing(4)
-        self.rows, self.families = [], []
-
-        columns = self._workspace.scene.measurements.inputs
-
-        def add_values(count: int) -> None:
-            for index in range(len(self.rows), len(self.rows) + count):
-                name, value = model.names[index], model.hyperparameters[index]
-                if value.input is not None and len(columns) > 1:
-                    if index == 0 or model.names[index - 1] != name:
-                        heading = plain_label(f"{value.parameter.name} along")
-                        grid.addWidget(heading, grid.rowCount(), 0, 1, 4)
-                    name = f"{name}.{columns[value.input].label}"
-                self.rows.append(ValueRow(self._workspace, self.edit, model, index, name, grid))
-
+        grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(4)
+        self.rows, self.families, self._lines, self._pickers = [], [], [], []
         for t, term in enumerate(model.kernel.terms):
             for f, factor in enumerate(term.factors):
-                grid.addLayout(self._heading(t, f, factor.family), grid.rowCount(), 0, 1, 4)
-                add_values(len(factor.hyperparameters))
-            add_values(1)
-            if len(model.kernel.terms) > 1:
-                grid.setRowMinimumHeight(grid.rowCount(), 4)
-        add_values(1)
-        self._column.addWidget(self._body)
+                self._add_line(grid, t, self._heading(t, f, factor.family))
+                for _, values in groupby(factor.hyperparameters, lambda value: value.parameter):
+                    self._add_values(grid, model, t, [value.input for value in values])
+            self._add_values(grid, model, t, [None])
+        self._add_values(grid, model, None, [None])
+        self._offer_terms(grid, model)
+        self._show_lines()
+        self._column.insertWidget(0, self._body)
         old.hide()
         old.deleteLater()
         self._body.show()
-        if focused is not None:
-            list(stops(self))[: focused + 1][-1].setFocus()
+        if focused is not None and (reachable := list(stops(self))):
+            reachable[: focused + 1][-1].setFocus()
+
+    def _add_line(self, grid: QGridLayout, t: int, line: QBoxLayout) -> None:
+        grid.addWidget(holder := panel(line), grid.rowCount(), 0, 1, 4)
+        self._lines.append(_Line((holder,), t))
+
+    def _add_values(
+        self, grid: QGridLayout, model: Model, t: int | None, inputs: list[int | None]
+    ) -> None:
+        """Add the rows of term `t`'s next parameter, which has a value for each of `inputs`."""
+        columns = self._workspace.scene.measurements.inputs
+        names = {j: columns[j].name for j in inputs if j is not None and len(columns) > 1}
+        picker = None
+        if names and t is not None:
+            words = f"{model.hyperparameters[len(self.rows)].parameter.name} along"
+            line = hbox(plain_label(words))
+            if len(names) > _MOST_INPUTS:
+                tip = "Each input has a value of its own."
+                picker = Choice(words.capitalize(), tip, names, self._pick_input)
+                self._pickers.append((picker, list(names)))
+                line.addWidget(picker, 1)
+            self._add_line(grid, t, line)
+        for j in inputs:
+            index, label = len(self.rows), None
+            name = model.names[index]
+            if j is not None and names:
+                name = f"{name}.{columns[j].label}"
+                label = None if picker else ElidedLabel(names[j], 11)
+            self.rows.append(ValueRow(self._workspace, self.edit, model, index, name, grid, label))
+            self._lines.append(_Line(self.rows[-1].widgets, t, j, picker))
+
+    def _offer_terms(self, grid: QGridLayout, model: Model) -> None:
+        scene, terms, self._terms = self._workspace.scene, model.kernel.terms, None
+        length = sum(not line.picker for line in self._lines) + len(self._pickers)
+        if len(terms) > 1 and length > (_MOST_ROWS_OF_SEVERAL if scene.several else _MOST_ROWS):
+            names = [shortened(column.name, 16) for column in scene.measurements.inputs]
+            titles = {
+                t: f"Term {t + 1} of {len(terms)}: {TermSummary(term, len(names)).title(names)}"
+                for t, term in enumerate(terms)
+            }
+            tip = "The curve is the sum of these terms."
+            self._terms = Choice("Term", tip, titles, self._pick_term)
+            self._terms.show_value(self._term)
+            grid.addWidget(self._terms, 0, 0, 1, 4)
+
+    def _pick_term(self, t: int) -> None:
+        self._term = t
+        self._show_lines()
+
+    def _pick_input(self, j: int) -> None:
+        self._input = j
+        self._show_lines()
+
+    def _show_lines(self) -> None:
+        for picker, inputs in self._pickers:
+            picker.show_value(self._input if self._input in inputs else inputs[0])
+        for line in self._lines:
+            of_term = not self._terms or line.term in (None, self._term)
+            of_input = not line.picker or line.picker.value == line.input
+            for widget in line.widgets:
+                widget.setVisible(of_term and of_input)
 
     def _heading(self, t: int, f: int, family: Family) -> QBoxLayout:
         edit, row = self.edit, hbox(spacing=2)

@@ -1,15 +1,16 @@
 """The Model panel: what Automatic chose, or the kernel and its sliders, and the rarer choices."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels import formula
 from gpdesk.gp.model import Model
+from gpdesk.scene import notation
 from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.scene import Scene
@@ -18,10 +19,18 @@ from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.sidebar.kernel import KernelPanel
-from gpdesk.ui.widgets.choice import Choice, TickList
-from gpdesk.ui.widgets.keyboard import SharedUndo
-from gpdesk.ui.widgets.layouts import FLUSH, Fold, hbox, vbox
-from gpdesk.ui.widgets.looks import action_button, configured, muted_label, plain_label, push_button
+from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.folds import Fold
+from gpdesk.ui.widgets.formula_field import FormulaField
+from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
+from gpdesk.ui.widgets.looks import (
+    action_button,
+    configured,
+    muted_label,
+    paragraph,
+    plain_label,
+    shortened,
+)
 
 # For each field of the model: its label, its tooltip and its options.
 SETTINGS: dict[str, tuple[str, str, dict[object, str]]] = {
@@ -42,17 +51,17 @@ SETTINGS: dict[str, tuple[str, str, dict[object, str]]] = {
     ),
     "robust": (
         "Outliers",
-        "Whether points far from what the others predict are discounted.",
-        {False: "Count in full", True: "Discount"},
+        "Whether points far from what the others predict may pull the curve.",
+        {False: "Count in full", True: "Mostly ignore"},
     ),
     "transform": (
-        "Transform",
-        "Model y on another scale. Amplitudes and noise are then on that scale.",
+        "y varies by",
+        "The scale on which y is fitted. This changes the curve and its bands, and not the axis.",
         {
-            None: "None",
-            "sqrt": "Square root (positive y)",
-            "log": "Log (positive y)",
-            "logit": "Logit (y from 0 to 1)",
+            None: "Amounts",
+            "sqrt": "Growing amounts (fits √y)",
+            "log": "Percentages (fits log y)",
+            "logit": "Odds (fits logit y, 0 to 1)",
         },
     ),
     "copies_once": (
@@ -69,13 +78,13 @@ _EDITS: dict[str, Callable[..., Scene]] = {  # for the fields that belong to the
 _AUTOMATIC = "Automatic"  # This is also the value of the option that leaves a choice to the data.
 _CHOOSING = "Choosing the model that suits these points…"
 _EXPLANATIONS = {
-    "prior": "What the kernel believes before it sees any points.",
+    "prior": "What the model believes before it sees any points.",
     "manual": "The curve follows the points, with the values that you set.",
     "trained": "Unlocked values are learned from the points. Setting one locks it.",
 }
 _LEADER_EXPLANATIONS = {
-    "prior": "What the leading model believes before it sees any points.",
-    "manual": "The leading model alone, with its best values.",
+    "prior": "What the model expects before it sees any points.",
+    "manual": "The best single model, with its best values.",
 }
 
 
@@ -100,50 +109,52 @@ class ModelPanel(QWidget):
             {True: _AUTOMATIC, False: "Set by hand"},
             lambda wanted: self._trigger(automatic, wanted),
         )
-        self.description = plain_label(_CHOOSING, wrap=True)
+        self.description = paragraph(_CHOOSING)
+        self.summary = Fold("Description", vbox(self.description), quiet=True)
         self._explanation = muted_label()
         self.kernel = KernelPanel(workspace)
-        self.by_hand = Fold("Set it by hand", vbox(self.kernel))
-        self.by_hand.button.setToolTip("The leading model. Changing it makes it your own.")
+        values = vbox(self._explanation, self.kernel, spacing=3)
+        self.values = Fold("Kernel and values", values, quiet=True)
         self.copy = action_button(copy)
         self.harder = configured(QCheckBox("Look harder"), toolTip=look_harder.toolTip())
         self.harder.clicked.connect(lambda wanted: self._trigger(look_harder, wanted))
-        self.formula = configured(QLineEdit(), accessibleName="Kernel formula")
-        self.formula.setToolTip(
+        self.formula = FormulaField(
+            "Kernel formula",
             "The kernel as a formula. A number is locked, ~number is a starting guess, "
-            "and what is left out is learned."
+            "and what is left out is learned. Enter applies it.",
         )
-        self.formula.editingFinished.connect(self._read_formula)
-        SharedUndo(self.formula)
+        self.formula.finished.connect(self._read_formula)
         self.settings = {field: self._setting(field) for field in SETTINGS}
-        form = self._form = QFormLayout()
-        form.addRow("Formula", self.formula)
+        form = self._form = QFormLayout(verticalSpacing=2)
+        form.addRow(self.formula)
         for field, choice in self.settings.items():
             form.addRow(SETTINGS[field][0], choice)
-        tip = "Model these inputs by their logarithm. Their lengths are then in decades."
-        choose = partial(workspace.edit, "Log inputs", models.with_log_inputs)
-        leave = partial(workspace.edit, "Log inputs", models.left_to_data, "log_inputs")
-        self.logs = TickList("Log inputs", tip, choose, leave)
-        form.addRow("Log inputs", self.logs)
-        tip = "The area under the curve and its peak, each with an interval."
-        self.slope = push_button("Slope", self.shape_wanted.emit)
-        self.features = push_button("Area and peak", self.shape_wanted.emit, tip)
-        form.addRow("Show", hbox(self.slope, self.features))
-        self.more = Fold("More options", form)
-        heading = hbox(plain_label("Model", bold=True), (self.way, 1))
+        self.more = Fold("More options", form, self.copy)
+        self.by_hand = Fold("Set it by hand", vbox(self.values, self.more, spacing=3))
+        self.by_hand.button.setToolTip("The model's workings. Changing a value makes it your own.")
+        self._automatic: bool | None = None  # as the panel was last arranged
+        heading = hbox(plain_label("Model", bold=True), (self.way, 1), self.harder)
         policy = self.way.sizePolicy()
         # This keeps the sliders from moving when the first point is added.
         policy.setRetainSizeWhenHidden(True)
         self.way.setSizePolicy(policy)
-        words = self.description, self._explanation
-        controls = self.harder, self.by_hand, self.copy, self.more
-        self.setLayout(vbox(heading, *words, *controls, margins=FLUSH))
+        self._mode_note = muted_label()
+        parts = heading, self.summary, self._mode_note, self.by_hand
+        self.setLayout(vbox(*parts, margins=FLUSH, spacing=4))
         fits.changed.connect(self._show)
         frames.framed.connect(self._show_live)
         runner = AnalysisRunner(self.description, frames, _description)
         runner.answered.connect(self._describe)
         runner.failed.connect(self.description.clear)
-        workspace.opened.connect(lambda: self.description.setText(_CHOOSING))
+        workspace.opened.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self.description.setText(_CHOOSING)
+        self.formula.end_typing()
+        self.by_hand.turn_to(False)
+        self.values.set_open(True)
+        self.summary.turn_to(True)
+        self._automatic = None
 
     def _describe(self, text: str | None) -> None:
         """Keep the last description until the next one arrives, so that nothing flickers."""
@@ -159,7 +170,7 @@ class ModelPanel(QWidget):
         label, tip, options = SETTINGS[field]
 
         def choose(option: object) -> None:
-            edit = partial(self._workspace.edit, f"Change {label.lower()}")
+            edit = partial(self._workspace.edit, f"Change “{label}”")
             if option == _AUTOMATIC:
                 edit(models.left_to_data, field)
             else:
@@ -176,17 +187,8 @@ class ModelPanel(QWidget):
         if not (dragging and (automatic or scene.mode == "trained")):
             self.kernel.show_model(scene, leader if automatic else self._fits.subject.model)
         self._show_choices(scene, leader)
-        reasons = [each.model.kernel.why_no_slope for each in self._fits.subject.model.components]
-        reason = "This needs one input." if scene.several else min(reasons, key=bool)
-        self.features.setEnabled(not scene.several)
-        self.slope.setEnabled(not reason)
-        self.slope.setToolTip(reason or "The slope of the curve, with its band.")
-        if not self.formula.isModified():
-            # An edit parses the whole formula again, so locked numbers must not be rounded.
-            kernel = leader.guessed().kernel if automatic else leader.kernel
-            locked = any(value.held for value in kernel.hyperparameters)
-            self.formula.setText(formula.write(kernel, digits=12 if locked else 6))
-            self.formula.setCursorPosition(0)
+        kernel = leader.guessed().kernel if automatic else leader.kernel
+        self.formula.show_text(notation.write_formula(kernel, scene.measurements.inputs))
 
     def _arrange(self, scene: Scene) -> None:
         automatic, trained = bool(scene.model.automatic), scene.mode == "trained"
@@ -194,11 +196,19 @@ class ModelPanel(QWidget):
         self.way.setVisible(automatic or bool(len(scene.table)))
         if not automatic:
             self.description.setText(_CHOOSING)
-        self.description.setVisible(automatic and trained)
-        explanation = (_LEADER_EXPLANATIONS if automatic else _EXPLANATIONS).get(scene.mode, "")
-        configured(self._explanation, text=explanation, visible=bool(explanation))
+        self.summary.setVisible(automatic and trained)
+        for label, words, applies in (
+            (self._mode_note, _LEADER_EXPLANATIONS, automatic),
+            (self._explanation, _EXPLANATIONS, not automatic),
+        ):
+            text = words.get(scene.mode, "") if applies else ""
+            configured(label, text=text, visible=bool(text))
         configured(self.harder, checked=scene.model.thorough, visible=automatic)
-        self.by_hand.set_foldable(automatic)
+        # Clicked points and lessons are about the kernel, so there it is always in sight.
+        self.by_hand.set_foldable(automatic or scene.of_opened_data)
+        if automatic != self._automatic and not automatic:
+            self.by_hand.turn_to(True)
+        self._automatic = automatic
         self.copy.setVisible(trained and not automatic)
 
     def _show_choices(self, scene: Scene, leader: Model) -> None:
@@ -214,9 +224,6 @@ class ModelPanel(QWidget):
             choice.offer(options)
             choice.show_value(_AUTOMATIC if left else value)
         self._form.setRowVisible(self.settings["copies_once"], scene.model.copies_once)
-        inputs = enumerate(scene.measurements.inputs)
-        names = {j: column.name for j, column in inputs if column.kind == "number"}
-        self.logs.offer(names, leader.log_inputs, "log_inputs" in open_ if open_ else None)
 
     def _show_live(self, frame: Frame | None) -> None:
         """While a point is dragged in Trained, each frame brings its own hyperparameters."""
@@ -227,20 +234,30 @@ class ModelPanel(QWidget):
 
     def _read_formula(self) -> None:
         """Apply the typed formula. If it has a mistake, it stays in the field to be corrected."""
-        if self.formula.isModified():
+        if self.formula.typing:
             text = self.formula.text()
             if self.kernel.edit("Edit formula", _with_formula, text):
-                self.formula.setModified(False)
+                self.formula.end_typing()
                 self._show()
 
 
 def _description(frame: Frame, fit: Fit, _question: None) -> str:
-    from gpdesk.analysis.description import describe_columns
+    from gpdesk.analysis.description import Quantity, describe
 
-    return describe_columns(fit, frame.subject.measurements) if fit.model.automatic else ""
+    measurements = frame.subject.measurements
+    y, *inputs = (
+        replace(
+            Quantity.of(column),
+            name=shortened(column.name),
+            unit=shortened(column.unit, 16),
+            labels=list(map(shortened, column.levels)),
+        )
+        for column in (measurements.y, *measurements.inputs)
+    )
+    return describe(fit, y, inputs) if fit.model.automatic else ""
 
 
 def _with_formula(scene: Scene, text: str) -> Scene:
     if text.strip().lower() == "auto":
         return models.automatic(scene)
-    return models.with_kernel(scene, formula.parse(text))
+    return models.with_kernel(scene, notation.read_formula(text, scene.measurements.inputs))

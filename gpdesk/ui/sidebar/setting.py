@@ -2,19 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.table import Kind
+from gpdesk.table.table import Column, Kind
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.layouts import FLUSH, vbox
-from gpdesk.ui.widgets.looks import configured, plain_label, short_label
+from gpdesk.ui.widgets.folds import Fold
+from gpdesk.ui.widgets.keyboard import SharedUndo
+from gpdesk.ui.widgets.layouts import FLUSH, digits, panel, vbox
+from gpdesk.ui.widgets.looks import ElidedLabel, configured, paragraph, plain_label, shortened
 
 
 class SettingPanel(QWidget):
@@ -23,10 +25,15 @@ class SettingPanel(QWidget):
         self._workspace = workspace
         self._labels: list[tuple[str, Kind]] = []
         self.fields: list[QLineEdit | Choice] = []
-        self.prediction = plain_label(wrap=True)
-        self._form = QFormLayout()
-        heading = plain_label("Setting", bold=True)
-        self.setLayout(vbox(heading, self._form, self.prediction, margins=FLUSH))
+        self.prediction = paragraph()
+        self._rows = QWidget()
+        self._column = vbox(self._rows)
+        self.fold = Fold("Setting", self._column)
+        self.fold.button.setFont(plain_label(bold=True).font())
+        self.fold.button.setToolTip("The value of each input at which the prediction is made.")
+        self.fold.set_open(True)
+        self.setLayout(vbox(self.fold, self.prediction, margins=FLUSH, spacing=3))
+        workspace.opened.connect(lambda: self.fold.set_open(True))
         workspace.changed.connect(self._show)
         frames.framed.connect(self._show_prediction)
 
@@ -36,28 +43,47 @@ class SettingPanel(QWidget):
             return
         inputs = inputs_of(scene)
         if (labels := [(each.column.label, each.column.kind) for each in inputs]) != self._labels:
-            self._rebuild(labels)
+            self._labels = labels
+            self._rebuild([each.column for each in inputs])
         for each, field, value in zip(inputs, self.fields, setting_of(scene), strict=True):
             if isinstance(field, Choice):
                 field.offer(dict(enumerate(each.column.levels or ("",))))
                 field.show_value(int(value))
             elif not field.isModified():
-                field.setText(each.text(value))
+                configured(field, text=each.text(value), cursorPosition=0)
 
-    def _rebuild(self, labels: list[tuple[str, Kind]]) -> None:
-        self._labels, self.fields = labels, []
-        while self._form.rowCount():
-            self._form.removeRow(0)
-        for j, (label, kind) in enumerate(labels):
-            name, tip = f"{label} setting", "Where the slices and maps cut through this input."
-            if kind == "category":
+    def _rebuild(self, columns: list[Column]) -> None:
+        self.fields, grid = [], QGridLayout()
+        grid.setVerticalSpacing(1)
+        grid.setColumnStretch(0, 1)
+        for j, column in enumerate(columns):
+            name, tip = (
+                f"{column.label} setting",
+                "Where the slices and maps cut through this input.",
+            )
+            field: QLineEdit | Choice
+            if column.kind == "category":
                 move = partial(self._workspace.edit, "Move setting", tables.with_setting, j)
-                self.fields.append(Choice(name, tip, {}, move))
+                field = Choice(name, tip, {}, move)
             else:
                 field = configured(QLineEdit(), accessibleName=name, toolTip=tip)
                 field.editingFinished.connect(partial(self._type, j, field))
-                self.fields.append(field)
-            self._form.addRow(short_label(label), self.fields[-1])
+                SharedUndo(field)
+            self.fields.append(field)
+            grid.addWidget(ElidedLabel(column.name, 12), j, 0)
+            if column.kind == "number":
+                field.setFixedWidth(digits(self, 9))
+                grid.addWidget(field, j, 1)
+                if column.unit:
+                    grid.addWidget(ElidedLabel(column.unit, 7), j, 2)
+            else:
+                field.setMinimumWidth(digits(self, 16))
+                grid.addWidget(field, j, 1, 1, 2)
+        old, self._rows = self._rows, panel(grid)
+        self._column.addWidget(self._rows)
+        old.hide()
+        old.deleteLater()
+        self._rows.show()
 
     def _type(self, j: int, field: QLineEdit) -> None:
         def moved(scene: Scene) -> Scene:
@@ -70,8 +96,10 @@ class SettingPanel(QWidget):
 
     def _show_prediction(self, frame: Frame | None) -> None:
         if frame and frame.at_setting:
-            name = frame.subject.measurements.y.name
-            estimate = wording.predicted(frame.at_setting, 0, frame.level)
-            self.prediction.setText(f"{name} here: {estimate}, at {wording.percent(frame.level)}")
+            y = frame.subject.measurements.y
+            value, _, ends = wording.predicted(frame.at_setting, 0, frame.level).partition(" (")
+            estimate = f"{value} {shortened(y.unit, 16)}".strip()
+            sure = wording.percent(frame.level)
+            self.prediction.setText(f"{shortened(y.name)} here: {estimate} ({sure} sure: {ends}")
         else:
             self.prediction.clear()

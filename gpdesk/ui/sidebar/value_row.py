@@ -1,11 +1,11 @@
-"""One hyperparameter's row: its name, a logarithmic slider, a field and a lock."""
+"""One hyperparameter's row: its name, a logarithmic slider, a field, its unit and a lock."""
 
 import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QWidget
 
 from gpdesk.gp.kernels.kernel import Hyperparameter, Status
 from gpdesk.gp.kernels.parameters import Scale
@@ -15,7 +15,8 @@ from gpdesk.table import wording
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.keyboard import SharedUndo
-from gpdesk.ui.widgets.looks import configured, icon, icon_button, plain_label, short_label
+from gpdesk.ui.widgets.layouts import digits, hbox, panel
+from gpdesk.ui.widgets.looks import ElidedLabel, configured, icon, icon_button, plain_label
 
 _TICKS = 800
 # These are slider ranges in decades around the prior's median. Other roles get ±2.
@@ -36,7 +37,9 @@ class ValueRow:
         index: int,
         name: str,
         grid: QGridLayout,
+        label: QWidget | None = None,
     ) -> None:
+        """`label` takes the place of the parameter's name."""
         self._workspace, self._edit, self._index = workspace, edit, index
         self._value = model.hyperparameters[index]
         self._log = False  # whether its input is on a log scale
@@ -45,18 +48,17 @@ class ValueRow:
         self.slider = _Slider(Qt.Orientation.Horizontal)
         configured(self.slider, maximum=_TICKS, singleStep=4, pageStep=50)
         self.field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
-        self.field.setFixedWidth(self.field.fontMetrics().horizontalAdvance("0") * 10 + 8)
+        self.unit = ElidedLabel(most=8)
+        self._entry = panel(hbox((self.field, 1), self.unit, spacing=4))
         SharedUndo(self.field)
         self.lock = icon_button("unlocked", "Lock this value, so that training keeps it")
         configured(self.lock, icon=icon("unlocked", "locked"), checkable=True)
-        inputs, j = workspace.scene.measurements.inputs, self._value.input
-        own = j is not None and len(inputs) > 1
-        label = short_label(f"  {inputs[j or 0].name}", 13) if own else plain_label(parameter.name)
-        row = grid.rowCount()
-        for column, widget in enumerate((label, self.slider, self.field)):
+        self._label = label or plain_label(parameter.name)
+        for widget in self._label, self.slider, self.field:
             widget.setToolTip(widget.toolTip() or parameter.help)
+        row = grid.rowCount()
+        for column, widget in enumerate(self.widgets):
             grid.addWidget(widget, row, column)
-        grid.addWidget(self.lock, row, 3)
         for widget, what in (self.slider, "slider"), (self.field, "value"), (self.lock, "lock"):
             widget.setAccessibleName(f"{name.replace('.', ' ')} {what}")
         self.slider.sliderPressed.connect(workspace.begin_gesture)
@@ -64,6 +66,19 @@ class ValueRow:
         self.slider.valueChanged.connect(self._slide)
         self.field.editingFinished.connect(self._type)
         self.lock.clicked.connect(self._toggle)
+
+    @property
+    def widgets(self) -> tuple[QWidget, ...]:
+        return self._label, self.slider, self._entry, self.lock
+
+    def show_unit(self, unit: str, room: int) -> None:
+        """`room` is the width in pixels that each row of the panel keeps for its unit."""
+        self.unit.setText(unit)
+        role = self._value.parameter.role
+        dated = self._x.kind == "date" and role in ("length", "period", "position")
+        self.unit.setFixedWidth(room)
+        self.unit.setVisible(bool(room) and not dated)
+        self._entry.setFixedWidth(digits(self.field, 9 if room else 10) + 8 + room)
 
     @property
     def _x(self) -> Column:

@@ -1,9 +1,6 @@
 """Box layouts built in one expression, and the widgets that hold them."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QToolButton, QWidget
-
-from gpdesk.ui.widgets.looks import configured, icon
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
 # A pair gives an item its stretch factor. `STRETCH` is empty space that takes the spare room.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -58,21 +55,3 @@ def _filled(
         else:
             box.addWidget(part, stretch)
     return box
-
-
-class Fold(QWidget):
-    """A group of controls that starts folded away."""
-
-    def __init__(self, title: str, contents: QLayout) -> None:
-        super().__init__()
-        style = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
-        self.button = QToolButton(toolButtonStyle=style, autoRaise=True)
-        configured(self.button, text=title, icon=icon("folded", "unfolded"), checkable=True)
-        self.body = configured(panel(contents), visible=False)
-        self.button.toggled.connect(self.body.setVisible)
-        self.setLayout(vbox(self.button, self.body, margins=FLUSH))
-
-    def set_foldable(self, foldable: bool) -> None:
-        """A group that is not foldable always shows its controls, and hides its title."""
-        self.button.setVisible(foldable)
-        self.body.setVisible(self.button.isChecked() or not foldable)

@@ -5,7 +5,17 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFont, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QFont,
+    QIcon,
+    QIconEngine,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QPixmap,
+)
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QSpinBox, QToolButton, QWidget
 
@@ -71,6 +81,13 @@ def selectable_label(text: str = "") -> QLabel:
     return configured(label, textInteractionFlags=Qt.TextInteractionFlag.TextSelectableByMouse)
 
 
+def paragraph(text: str = "") -> QLabel:
+    """Wrapped text that takes the width it is given, however long its words are."""
+    label = plain_label(text, wrap=True)
+    label.setMinimumWidth(1)
+    return label
+
+
 def muted_label(text: str = "") -> QLabel:
     label = plain_label(text, wrap=True)
     return configured(label, foregroundRole=QPalette.ColorRole.PlaceholderText)
@@ -80,6 +97,40 @@ def short_label(text: str, characters: int = 16) -> QLabel:
     """A label that shortens a long name, and shows all of it in the tooltip."""
     label = plain_label(text if len(text) <= characters else f"{text[: characters - 1]}…")
     return configured(label, toolTip=f"<p>{escape(text)}</p>")
+
+
+class ElidedLabel(QLabel):
+    """One line that leaves out its middle to fit. It asks for `most` digits' width at most."""
+
+    def __init__(self, text: str = "", most: int = 16) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._most = most
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(text and f"<p>{escape(text)}</p>")
+
+    def sizeHint(self) -> QSize:
+        most = self.fontMetrics().horizontalAdvance("0") * self._most
+        return (super().sizeHint() + QSize(1, 0)).boundedTo(QSize(most, most))
+
+    minimumSizeHint = sizeHint  # noqa: N815
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def shortened(name: str, characters: int = 40) -> str:
+    """A long name without its middle, since long names often differ only at one end."""
+    half = characters // 2
+    return (
+        name if len(name) <= characters else f"{name[:half].rstrip()}…{name[1 - half :].lstrip()}"
+    )
 
 
 def push_button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
