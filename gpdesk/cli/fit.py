@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,6 @@ from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, grid, places_in
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.trained import Trained, subject_of
-from gpdesk.scene.view import around
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.source import Source
@@ -180,16 +180,16 @@ def _plain(column: Column) -> list[float] | list[str]:
 def _drawn(
     saved: Project, fit: Fit, suffix: str, size: list[float] | None = None, *, report: bool
 ) -> bytes:
-    from gpdesk.drawing.figure import Figure, Page, start_without_screen
+    from gpdesk.drawing.figure import Figure, start_without_screen
     from gpdesk.drawing.report import Report
 
     scene, subject, renderer = saved.scene, subject_of(saved.scene, saved.trained), Renderer()
     renderer.adopt(subject, fit)
-    view = saved.view or around(scene.measurements, (), **scene.display.logs)
-    if saved.view is None:
-        view = renderer.render(scene, subject, view).fitting_view(**scene.display.logs)
     start_without_screen()
     if report:
-        return Report.of(scene, subject, view, renderer).encoded(suffix)
-    page = Page(size[0], size[1]) if size else Page()
-    return Figure.of(scene, subject, view, page, renderer).encoded(suffix)
+        return Report.of(scene, subject, renderer.tidy_view(scene, subject), renderer).encoded(
+            suffix
+        )
+    page = scene.figure.page
+    page = replace(page, width=size[0], height=size[1]) if size else page
+    return Figure.of(scene, subject, None, page, renderer).encoded(suffix)

@@ -92,7 +92,13 @@ def _parser() -> ArgumentParser:
     where("--at", type=Path, metavar="FILE", help="predict at this file's rows")
     where("--grid", type=int, metavar="N", help="predict at N even values of each input")
     group.add_argument("--out", type=Path, metavar="FILE", help=f"one of {' '.join(OUT_SUFFIXES)}")
-    group.add_argument("--size", type=float, nargs=2, metavar=("W", "H"), help="of a figure, in mm")
+    group.add_argument(
+        "--size",
+        type=float,
+        nargs=2,
+        metavar=("W", "H"),
+        help="of a figure, in mm, in place of a project's",
+    )
     group.add_argument("--report", type=Path, metavar="FILE", help="a report, as .html or .pdf")
     group.add_argument("--json", action="store_true", help="print one JSON object instead of CSV")
     return main

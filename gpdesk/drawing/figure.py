@@ -2,46 +2,41 @@
 
 import os
 import re
+from collections import deque
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from html import escape
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from gpdesk.drawing.board import Board
+from gpdesk.drawing.inset import inset_of
+from gpdesk.drawing.legend import captioned
 from gpdesk.drawing.plot import Plot
-from gpdesk.drawing.theme import LIGHT
+from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
+from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
+from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.scene import Scene, Subject
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, styled
 
-SIDES = 40, 600  # the shortest and longest side of a figure, in millimetres
-_UNITS_PER_INCH = 96  # the plot is laid out in pixels of this size
-_FONT = 11  # pixels, which is a little over 8 points
+__all__ = ["Figure", "Page", "start_without_screen"]
 
-
-@dataclass(frozen=True)
-class Page:
-    """The size and resolution of an exported figure."""
-
-    width: float = 160.0  # millimetres
-    height: float = 100.0
-    dpi: int = 300
-
-    def __post_init__(self) -> None:
-        low, high = SIDES
-        if not (low <= self.width <= high and low <= self.height <= high):
-            raise InputError(f"The sides of a figure lie between {low} and {high} mm.")
-
-    @property
-    def area(self) -> QRectF:
-        sides = (round(side / 25.4 * _UNITS_PER_INCH) for side in (self.width, self.height))
-        return QRectF(0, 0, *sides)
+_INCH = 25.4  # millimetres
+# The plot is laid out in pixels of such a size that its font is this many high.
+_FONT, _LEGEND_FONT = 12, 10
+_FAMILIES = ["Arial", "Helvetica", "Liberation Sans"]  # Journals ask for one of the first two.
+_PRINT_WEIGHT = 0.8  # With an 8-point font, this makes the curve 1.2 points wide.
+_MARGINS = 4, 6, 8, 4  # left, top, right and bottom, in pixels
+_SVG_DPI = 96
+_FAMILY = re.compile(rb'font-family="[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -52,24 +47,35 @@ class Figure:
     view: View
     frame: Frame
     cloud: Cloud
+    style: FigureStyle
+    theme: Theme
 
     @classmethod
     def of(
-        cls, scene: Scene, subject: Subject, view: View, page: Page, renderer: Renderer
+        cls, scene: Scene, subject: Subject, view: View | None, page: Page, renderer: Renderer
     ) -> "Figure":
-        view = replace(view, width=2 * int(page.area.width()), height=2 * int(page.area.height()))
+        """With no `view`, it shows the whole of the data. Typed ranges override either."""
+        style, layers, measurements = scene.figure, figure_layers(scene), scene.measurements
         pins = tuple(pin for pin in scene.pins if comparable(pin.subject, subject))
-        frame = renderer.render(replace(scene, pins=pins), subject, view)
+        display = replace(displaying(scene.display, layers), zooms=())
+        scene = replace(scene, pins=pins, display=display)
+        view, size = view or renderer.tidy_view(scene, subject), _area(page).size().toSize() * 2
+        view = styled(view, style.axis(measurements.x.name), style.axis(measurements.y.name))
+        view = replace(view, width=size.width(), height=size.height())
+        frame = renderer.render(scene, subject, view)
         if frame.problem:
             raise InputError(frame.problem)
-        return cls(page, view, frame, cloud(scene.measurements, view))
+        shown = shown_rows(measurements.table.uses.array, layers)
+        points = cloud(measurements, view, None if shown.all() else np.flatnonzero(shown))
+        theme = replace(themed(style), grid="grid" in layers)
+        return cls(page, view, stripped(frame, layers), points, style, theme)
 
     def image(self) -> QImage:
-        size = (self.page.area.size() * self.page.dpi / _UNITS_PER_INCH).toSize()
-        image = QImage(size, QImage.Format.Format_RGB32)
+        size = QSizeF(self.page.width, self.page.height) * self.page.dpi / _INCH
+        image = QImage(size.toSize(), QImage.Format.Format_RGB32)
         self._paint(image)
-        image.setDotsPerMeterX(round(self.page.dpi / 0.0254))
-        image.setDotsPerMeterY(round(self.page.dpi / 0.0254))
+        image.setDotsPerMeterX(round(1000 * self.page.dpi / _INCH))
+        image.setDotsPerMeterY(round(1000 * self.page.dpi / _INCH))
         return image
 
     def encoded(self, suffix: str) -> bytes:
@@ -80,55 +86,126 @@ class Figure:
         elif suffix == ".svg":
             svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # SVG Tiny cannot clip.
             svg.setOutputDevice(buffer)
-            svg.setResolution(_UNITS_PER_INCH)
-            svg.setSize(self.page.area.size().toSize())
-            svg.setViewBox(self.page.area)
-            svg.setTitle("gpdesk figure")
+            svg.setResolution(_SVG_DPI)
+            svg.setSize(_area(self.page).size().toSize())
+            svg.setViewBox(_area(self.page))
+            svg.setTitle(self.style.title or "gpdesk figure")
             svg.setDescription("")
             self._paint(svg)
-            return _with_web_fonts(bytes(buffer.data().data()))
+            return self._finished_svg(bytes(buffer.data().data()))
         else:
             pdf = QPdfWriter(buffer)
             size = QSizeF(self.page.width, self.page.height)
             exact = QPageSize.SizeMatchPolicy.ExactMatch
             pdf.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
             pdf.setPageMargins(QMarginsF())
+            pdf.setTitle(self.style.title)
             pdf.setCreator("gpdesk")
             self._paint(pdf)
         return bytes(buffer.data().data())
 
+    def painting(self, device: QPaintDevice) -> Generator[dict[str, str], None, None]:
+        """Paints in short steps, between which the window can answer the user.
+
+        Each step yields the automatic words of the legend or of the maps' headings, by their keys.
+        """
+        holder = pg.GraphicsView()
+        try:
+            plot = self._plot(holder)
+            words = {entry.key: entry.text for entry in plot.legend.entries}
+            for i, surface in enumerate(self.frame.maps.surfaces if self.frame.maps else ()):
+                words[_map_key(i)] = surface.title
+            # pyqtgraph sizes an axis only as it paints the labels, so dry runs settle the layout.
+            scratch = QImage(_area(self.page).size().toSize(), QImage.Format.Format_RGB32)
+            for step, target in enumerate((scratch, scratch, scratch, device)):
+                yield words
+                if step == 2 and isinstance(plot, Plot):
+                    self._place_legend(plot)
+                    yield words
+                self._render(holder, plot, target)
+        finally:
+            holder.close()
+
     def _paint(self, device: QPaintDevice) -> None:
-        holder, font = pg.GraphicsView(), QApplication.font()
-        plot = Board() if self.frame.slices or self.frame.maps else Plot()
-        font.setPixelSize(_FONT)
-        plot.use_font(font)
+        deque(self.painting(device), maxlen=0)
+
+    def _plot(self, holder: pg.GraphicsView) -> Plot | Board:
+        frame, style = self.frame, self.style
+        plot = Board() if frame.slices or frame.maps else Plot()
+        plot.use_font(_font(style))
+        plot.legend.setFont(_font(style, _LEGEND_FONT))
         holder.scene().addItem(plot)
         if isinstance(plot, Board):
-            plot.draw(self.frame, LIGHT)
+            plot.legend.use_captions(style)
+            plot.draw(_with_headings(frame, style), self.theme, style=style)
         else:
-            plot.label(self.frame.subject.measurements)
+            plot.layout().setContentsMargins(*_MARGINS)
+            plot.legend.use_captions(replace(style, legend="none"))
+            faint = frame.subject.mode == "prior"
+            plot.draw(theme=self.theme, frame=frame, cloud=self.cloud, faint=faint)
+            plot.label(frame.subject.measurements, style)
             plot.look_at(self.view)
-            plot.draw(frame=self.frame, cloud=self.cloud, faint=self.frame.subject.mode == "prior")
-        # pyqtgraph sizes an axis only as it paints the labels, so two dry runs settle the layout.
-        scratch = QImage(self.page.area.size().toSize(), QImage.Format.Format_RGB32)
-        for target in scratch, scratch, device:
-            plot.setGeometry(self.page.area)
-            for axes in plot.panels if isinstance(plot, Board) else [plot]:
-                axes.layout().activate()
-            with QPainter(target) as painter:
-                whole = QRectF(0, 0, target.width(), target.height())
-                painter.setFont(font)
-                painter.fillRect(whole, Qt.GlobalColor.white)
-                stretch = Qt.AspectRatioMode.IgnoreAspectRatio
-                holder.scene().render(painter, whole, self.page.area, stretch)
-        holder.close()
+        return plot
+
+    def _place_legend(self, plot: Plot) -> None:
+        entries, font = captioned(plot.legend.entries, self.style), plot.legend.font()
+        if inset := inset_of(plot.picture, entries, self.style.legend, plot.visible, font):
+            plot.show_painting(inset)
+        else:
+            plot.legend.use_captions(self.style)
+
+    def _render(self, holder: pg.GraphicsView, plot: Plot | Board, device: QPaintDevice) -> None:
+        area = _area(self.page)
+        plot.setGeometry(area)
+        for axes in plot.panels if isinstance(plot, Board) else [plot]:
+            axes.layout().activate()
+        with QPainter(device) as painter:
+            whole = QRectF(0, 0, device.width(), device.height())
+            painter.setFont(_font(self.style))
+            painter.fillRect(whole, Qt.GlobalColor.white)
+            holder.scene().render(painter, whole, area, Qt.AspectRatioMode.IgnoreAspectRatio)
+
+    def _finished_svg(self, svg: bytes) -> bytes:
+        """Gives the true size, and the real font with fallbacks in place of an alias of Qt's."""
+        size = f'width="{self.page.width:g}mm" height="{self.page.height:g}mm"'.encode()
+        svg = re.sub(rb'width="[^"]*" height="[^"]*"', size, svg, count=1)
+        own = escape(QFontInfo(_font(self.style)).family())
+        families = f"font-family=\"'{own}', Helvetica, Arial, sans-serif\"".encode()
+        return re.sub(rb"<[^>]*>", lambda tag: _FAMILY.sub(lambda _: families, tag[0]), svg)
 
 
-def _with_web_fonts(svg: bytes) -> bytes:
-    """Replaces Qt's font alias, such as "Sans Serif", by the real font and some fallbacks."""
-    own = escape(QFontInfo(QApplication.font()).family())
-    families = f"font-family=\"'{own}', Helvetica, Arial, sans-serif\"".encode()
-    return re.sub(rb'font-family="[^"]*"', lambda _: families, svg)
+def themed(style: FigureStyle) -> Theme:
+    """The light theme in the user's colours. The bands follow the curve unless they have one."""
+    main, points = style.curve_colour or LIGHT.main, style.point_colour or LIGHT.points
+    band = style.band_colour or main
+    return replace(LIGHT, main=main, band=band, points=points, weight=_PRINT_WEIGHT)
+
+
+def _font(style: FigureStyle, pixels: int = _FONT) -> QFont:
+    font = QApplication.font()
+    font.setFamilies([family for family in (style.font, *_FAMILIES, font.family()) if family])
+    font.setPixelSize(pixels)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that text scales
+    return font
+
+
+def _area(page: Page) -> QRectF:
+    pixels_per_mm = _FONT / page.fitting_font_size * 72 / _INCH
+    return QRectF(0, 0, round(page.width * pixels_per_mm), round(page.height * pixels_per_mm))
+
+
+def _map_key(index: int) -> str:
+    return f"map {index + 1}"
+
+
+def _with_headings(frame: Frame, style: FigureStyle) -> Frame:
+    if frame.maps is None:
+        return frame
+    surfaces = tuple(
+        replace(surface, title=style.caption(_map_key(i), surface.title))
+        for i, surface in enumerate(frame.maps.surfaces)
+    )
+    return replace(frame, maps=replace(frame.maps, surfaces=surfaces))
 
 
 def start_without_screen() -> None:

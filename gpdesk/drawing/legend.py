@@ -35,7 +35,8 @@ class LegendEntry:
 
 def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     """The entries for everything in the picture, in their automatic words."""
-    theme = picture.theme
+    theme, points = picture.theme, list(_point_entries(picture))
+    yield from (entry for entry in points if entry.key == "points")
     for curve, colour in reversed(list(picture.coloured_curves())):
         if curve.role != "main" or not picture.frame:
             yield LegendEntry(f"{curve.role} {curve.label}", curve.label, colour, "line")
@@ -54,7 +55,7 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
             yield LegendEntry("samples", "Possible curves", theme.samples[0], "thin")
     for line, colour in picture.coloured_lines():
         yield LegendEntry(f"line {line.label}", line.label, colour, "line")
-    yield from _point_entries(picture)
+    yield from (entry for entry in points if entry.key != "points")
     if picture.advice:
         yield LegendEntry("run", "Suggested run", theme.manual, "thin")
         yield LegendEntry("score", "How promising a run is", theme.manual, "band", SCORE_ALPHA)
@@ -72,7 +73,7 @@ def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
     ):
         if use in cloud.uses if isinstance(cloud, Density) else (cloud.uses == use).any():
             alpha = 0.35 if picture.faint else 1.0
-            yield LegendEntry(key, text, theme.of_use(use), SHAPES[use], alpha)
+            yield LegendEntry(key, text, picture.point_colour(use), SHAPES[use], alpha)
     if picture.frame and (main := picture.frame.main) and len(main.discounted):
         yield LegendEntry("outliers", "Outlier (counts less)", theme.manual, "cross")
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
-from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.drawing.theme import Theme, blended, translucent
 from gpdesk.scene.answers.advice import Advice
 from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers
 from gpdesk.scene.frames.curve import Curve
@@ -27,6 +27,7 @@ SCORE_ALPHA = 0.3
 _BEYOND = "beyond the data"
 _PEN_REACH = 0.5  # how far a line spreads to either side, in pixels
 _FEW = 150  # up to this many markers are drawn solid, and over the curves
+_CROWD = 1000
 # The main curve's width in pixels. It is fine where it would hide a crowd of points, which is
 # when its rises and falls add up to more than _WINDING heights of the plot.
 _BOLD, _FINE, _WINDING = 2.2, 1.1, 4
@@ -41,6 +42,7 @@ class Picture:
     cloud: Cloud | None = None
     selection: Cloud | None = None
     faint: bool = False  # fades the points, as in Prior mode, where they are not fitted
+    shaded: bool = True  # whether to shade the ranges that lie beyond the data
     setting: float | None = None  # the value at which the other slices hold this input
     advice: Advice | None = None
     marks: tuple[float, ...] = ()  # the x of the vertical lines that are labelled A and B
@@ -60,11 +62,17 @@ class Picture:
     def band_colour(self, curve: Curve, colour: str) -> str:
         return self.theme.band if colour == self.theme.main and curve.role == "main" else colour
 
+    def point_colour(self, use: Use) -> str:
+        """A crowd of points would merge into a dark mass and swallow the curve, so it is paler."""
+        colour, cloud = self.theme.of_use(use), self.cloud
+        crowd = isinstance(cloud, Markers) and len(cloud.x) > _CROWD and use == Use.FITTED
+        return blended(colour, self.theme.background, 0.45) if crowd else colour
+
     def paint(self, painter: QPainter, view: View) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         on_top = isinstance(self.cloud, Markers) and len(self.cloud.x) <= _FEW
         main = self.frame.main if self.frame else None
-        if main and main.extent:
+        if main and main.extent and self.shaded:
             self._paint_beyond(painter, view, main.extent)
         for curve, colour in self.coloured_curves():
             self._paint_bands(painter, view, curve, self.band_colour(curve, colour))
@@ -184,10 +192,10 @@ class Picture:
         seen = _inside(view, x, y)
         count = np.count_nonzero(seen)
         size = _marker_size(view, int(count)) * self.theme.weight
-        alpha = 1.0 if count <= _FEW else 0.7 if count <= 1000 else 0.45
+        alpha = 1.0 if count <= _FEW else 0.7 if count <= _CROWD else 0.6
         rim = translucent(self.theme.background, float(count <= _FEW))
         for use in Use.MASKED, Use.HELD_OUT, Use.FITTED:
-            mine, colour = seen & (cloud.uses == use), self.theme.of_use(use)
+            mine, colour = seen & (cloud.uses == use), self.point_colour(use)
             if cloud.errors is not None:
                 y_ends = cloud.y[mine] - cloud.errors[mine], cloud.y[mine] + cloud.errors[mine]
                 low, high = (view.down(end).clip(-1, view.height + 1) for end in y_ends)

@@ -37,6 +37,12 @@ def translucent(colour: str, alpha: float) -> QColor:
     return result
 
 
+def blended(colour: str, other: str, share: float) -> str:
+    """An opaque colour that lies this share of the way from one to the other."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + share * (b - a)) for a, b in pairs).hex()
+
+
 LIGHT = Theme(
     background="#ffffff",
     ink="#1f2630",

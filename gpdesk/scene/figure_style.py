@@ -12,6 +12,7 @@ from gpdesk.errors import InputError
 SIDES = 40, 600  # the shortest and longest side of a figure, in millimetres
 RESOLUTIONS = 72, 600  # dots per inch
 FONT_SIZES = 5, 36  # points
+_MM_PER_POINT = 5  # This lets the shortest side take an 8-point font.
 
 Layer = Literal["points", "masked", "curve", "function", "observed", "samples", "grid", "beyond"]
 Corner = Literal["top left", "top right", "bottom left", "bottom right"]
@@ -36,6 +37,11 @@ class Page:
         ):
             if not all(low <= value <= high for value in values):
                 raise InputError(f"The {what} between {low} and {high} {unit}.")
+
+    @property
+    def fitting_font_size(self) -> float:
+        """The font size, reduced if the axes and their titles would leave no room for a plot."""
+        return min(self.font_size, min(self.width, self.height) / _MM_PER_POINT)
 
 
 @dataclass(frozen=True)
@@ -91,8 +97,18 @@ class FigureStyle:
 
     def with_caption(self, key: str, text: str | None) -> "FigureStyle":
         """None restores the automatic words."""
+        if text == next((each.text for each in self.captions if each.key == key), None):
+            return self
         others = tuple(other for other in self.captions if other.key != key)
         return replace(self, captions=others if text is None else (*others, Caption(key, text)))
+
+    def with_layer(self, layer: Layer, drawn: bool | None) -> "FigureStyle":
+        """With None, the layer is drawn if the window draws it."""
+        shown, hidden = (
+            tuple(other for other in own if other != layer) + (layer,) * (drawn is wanted)
+            for own, wanted in ((self.shown, True), (self.hidden, False))
+        )
+        return replace(self, shown=shown, hidden=hidden)
 
 
 UNSTYLED = FigureStyle()

@@ -18,6 +18,7 @@ import gpdesk
 from gpdesk import cli
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
+from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.trained import Trained
 from tests.files.specimen import specimen
@@ -260,6 +261,17 @@ def test_a_script_and_a_project_keep_categories_and_log_inputs(fit, run):
 def test_the_figure_of_several_inputs_is_a_map_or_the_profiler(qapp, run, second, text):
     assert run(f"fit wide.csv --x a --x {second} --y y --out a.svg").status == 0
     assert text in Path("a.svg").read_text(encoding="utf-8")
+
+
+def test_a_figure_has_its_projects_style_and_size_unless_another_is_given(qapp, run):
+    saved, style = specimen(), FigureStyle("Growth", page=Page(85, 65))
+    scene = replace(saved.scene, lesson=None, figure=style)
+    project.save(Path("f.gpdesk"), replace(saved, scene=scene))
+    for option, size in ("", (85, 65)), ("--size 120 70", (120, 70)):
+        assert run(f"fit f.gpdesk --out f.svg {option}").status == 0
+        svg = Path("f.svg").read_text(encoding="utf-8")
+        assert 'width="{}mm" height="{}mm"'.format(*size) in svg
+        assert ">Growth</text>" in svg
 
 
 def test_a_lesson_is_taken_at_its_last_step(run):

@@ -13,6 +13,7 @@ from gpdesk.files.projects.project import Project
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.model import Component
 from gpdesk.scene.edits import models, tables
+from gpdesk.scene.figure_style import AxisStyle, Caption, FigureStyle, Page
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.scene.plan import Limits, Plan
 from gpdesk.scene.scene import Display, Scene
@@ -235,6 +236,31 @@ SECOND_INPUT = {"formula": "rbf(length=1, amplitude=1, inputs=[2])", "inputs": 2
 def test_a_damaged_mixture_is_refused(path, keys, damage, reason):
     rewrite(path, *keys, value=damage(stored_mixture(path)[1]))
     with pytest.raises(InputError, match=rf"^work\.gpdesk cannot be opened\. .*{reason}"):
+        project.load(path)
+
+
+def test_the_figures_style_comes_back(path):
+    axes, captions = (AxisStyle("x", "dose", 0.5, None, True),), (Caption("curve", ""),)
+    style = FigureStyle("Title", axes, Page(85, 65, 600, 7), "top left", captions, "Arial")
+    style = replace(style, curve_colour="#aa2200", shown=("samples",), hidden=("grid",))
+    project.save(path, Project(replace(primer(), figure=style)))
+    assert project.load(path).scene.figure == style
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"page": {"width": 1e6}},
+        {"page": {"dpi": 10**6}},
+        {"page": {"font_size": 0}},
+        {"legend": "middle"},
+        {"curve_colour": "reddish"},
+        {"hidden": ["everything"]},
+    ],
+)
+def test_a_damaged_figure_style_is_refused(path, damage):
+    rewrite(path, "scene", "figure", value=damage)
+    with pytest.raises(InputError, match="cannot be opened"):
         project.load(path)
 
 

@@ -104,9 +104,9 @@ def test_predictions_at_a_files_rows_can_be_saved(primer, tab, tmp_path):
 
 def test_a_figure_has_the_chosen_size(primer, tmp_path):
     primer.menu("File", "Export figure…")
-    primer.fill(primer.front.boxes["width"], "127", then="Tab")
+    primer.fill("Width", "127", then="Tab")
     with primer.naming(tmp_path / "figure"):
-        primer.click("OK")
+        primer.click("Export…")
     assert QImage(tmp_path / "figure.png").width() == 5 * 300
 
 

@@ -1,6 +1,7 @@
 """Exports figures, reports, tables and scripts, to files or to the clipboard."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,14 +13,16 @@ from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
 from gpdesk.arrays import Indices
-from gpdesk.drawing.figure import Figure, Page
+from gpdesk.drawing.figure import Figure
 from gpdesk.files import atomic
 from gpdesk.files.exports.script import save_script
 from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from gpdesk.files.exports.table_text import csv_pieces
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.scene.edits import models
+from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
+from gpdesk.scene.frames.ranges import ranges_of
 from gpdesk.scene.scene import Scene, Subject
 from gpdesk.scene.view import View
 from gpdesk.table.table import Table
@@ -27,7 +30,8 @@ from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.services import Services
-from gpdesk.ui.dialogs.figure import FigureDialog, last_page
+from gpdesk.ui.controllers.worker import Worker
+from gpdesk.ui.dialogs.figure.dialog import FigureDialog
 from gpdesk.ui.dialogs.report import ReportDialog
 
 if TYPE_CHECKING:
@@ -47,16 +51,25 @@ class Exports(QObject):
         self._fits, self._frames, self._notices = services.fits, services.frames, services.notices
         self._workspace = services.workspace
         self.task = ForegroundTask(self._status, self._notices, must_finish=True)
+        self._previews = Worker(self)
         self._offer: QMimeData | None = None  # what we last put on the clipboard
 
     def figure(self) -> None:
-        dialog = FigureDialog(self._window)
-        dialog.accepted.connect(lambda: self._save_figure(dialog.page))
+        frame, view = self._frames.frame, self._frames.view
+        in_window = ranges_of(frame, view) if frame and view else {}
+        dialog = FigureDialog(self._window, self._scene, in_window)
+        dialog.drafted.connect(partial(self._preview, dialog, Renderer()))
+        dialog.finished.connect(self._previews.cancel)
+        self._previews.failed.connect(dialog.problem.setText)
+        dialog.styled.connect(self._keep_style)
+        dialog.exporting.connect(self._save_figure)
+        dialog.copying.connect(self.copy_figure)
+        self._frames.framed.connect(dialog.refresh)  # Training may still be under way.
         dialog.open()
+        dialog.refresh()
 
     def copy_figure(self) -> None:
-        draw = partial(_figure, last_page())
-        self._with_view(draw, lambda figure: self._copied(figure.image(), "the figure"))
+        self._with_figure(lambda figure: self._copied(figure.image(), "the figure"))
 
     def report(self) -> None:
         from gpdesk.drawing.report import NOTHING_TO_REPORT
@@ -115,9 +128,33 @@ class Exports(QObject):
         scene = self._documents.project.scene
         return scene if scene.mode == "trained" else models.by_hand(scene, self._fits.leader)
 
-    def _save_figure(self, page: Page) -> None:
+    def _preview(self, dialog: FigureDialog, renderer: Renderer, style: FigureStyle | None) -> None:
+        if style:
+            self._previews.submit(self._figure_work(renderer, style), dialog.show_figure)
+        else:
+            self._previews.cancel()
+
+    def _keep_style(self, style: FigureStyle) -> None:
+        self._workspace.edit("Style the figure", replace, figure=style)
+
+    def _figure_work(self, renderer: Renderer, style: FigureStyle) -> Callable[[], Figure]:
+        """The work of drawing the present fit in this style, which one worker may do."""
+        scene, subject = replace(self._scene, figure=style), self._fits.subject
+        frame = self._frames.frame
+
+        def work() -> Figure:
+            if frame and frame.fit:
+                renderer.adopt(frame.subject, frame.fit)
+            return Figure.of(scene, subject, None, style.page, renderer)
+
+        return work
+
+    def _with_figure(self, done: Callable[[Figure], None]) -> None:
+        self.task.run("Drawing", self._figure_work(Renderer(), self._scene.figure), done)
+
+    def _save_figure(self) -> None:
         if path := self._ask("Export figure", "figure", FIGURE_FORMATS):
-            self._with_view(partial(_figure, page), partial(self._encode, path))
+            self._with_figure(partial(self._encode, path))
 
     def _encode(self, path: Path, drawing: "Figure | Report") -> None:
         self._write(path, partial(atomic.write, path, drawing.encoded(path.suffix.lower())))
@@ -155,7 +192,3 @@ class Exports(QObject):
 
     def _confirm(self, text: str) -> None:
         self._status.showMessage(text, _CONFIRMATION_MS)
-
-
-def _figure(page: Page, scene: Scene, subject: Subject, view: View, renderer: Renderer) -> Figure:
-    return Figure.of(scene, subject, view, page, renderer)

@@ -1,0 +1,22 @@
+"""The range that each axis of a picture covers, in its column's coordinates."""
+
+from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.view import View
+
+Ranges = dict[str, tuple[float, float]]  # the lower and upper end, by the column's name
+
+
+def ranges_of(frame: Frame, view: View) -> Ranges:
+    """`view` is that of the plot against one input. Slices and maps have their own."""
+    measurements = frame.subject.measurements
+    if frame.maps:
+        across, up = (each.column.name for each in frame.maps.inputs)
+        return {across: frame.maps.view.ends, up: _upright(frame.maps.view)}
+    if frame.slices:
+        inputs = {each.input.column.name: each.view.ends for each in frame.slices}
+        return inputs | {measurements.y.name: _upright(frame.slices[0].view)}
+    return {measurements.x.name: view.ends, measurements.y.name: _upright(view)}
+
+
+def _upright(view: View) -> tuple[float, float]:
+    return (10**view.bottom, 10**view.top) if view.log_y else (view.bottom, view.top)

@@ -1,0 +1,1 @@
+"""The dialog that styles a figure for export."""

@@ -1,0 +1,103 @@
+"""What the figure shows, and in which colours and font."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPixmap
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout
+
+from gpdesk.drawing.figure import themed
+from gpdesk.scene.figure_style import FigureStyle, Layer
+from gpdesk.scene.frames.layers import figure_layers, window_layers
+from gpdesk.scene.scene import Scene
+from gpdesk.table.table import Use
+from gpdesk.ui.dialogs.figure.section import Section
+from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.layouts import STRETCH, hbox, vbox
+from gpdesk.ui.widgets.looks import configured, plain_label, push_button
+
+_LAYERS: dict[Layer, str] = {
+    "points": "Measured points",
+    "masked": "Masked rows",
+    "curve": "The curve",
+    "function": "Band for the true curve",
+    "observed": "Band for a new measurement",
+    "samples": "Possible curves",
+    "beyond": "Shading beyond the data",
+    "grid": "Grid lines",
+}
+_COLOURS = "Curve", "Bands", "Points"
+
+
+class LookSection(Section):
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        style, shown = scene.figure, figure_layers(scene)
+        self._in_window, self._at_first = window_layers(scene.display), shown
+        self.ticks = {layer: QCheckBox(_LAYERS[layer]) for layer in _offered(scene)}
+        for layer, tick in self.ticks.items():
+            tick.setChecked(layer in shown)
+            tick.toggled.connect(self.edited)
+        self._colours = [style.curve_colour, style.band_colour, style.point_colour]
+        self._buttons = [
+            push_button(name, partial(self._ask, i)) for i, name in enumerate(_COLOURS)
+        ]
+        reset = push_button("Reset", partial(self._use_colours, ["", "", ""]), "The usual colours.")
+        self._use_colours(self._colours)
+        families = (name for name in QFontDatabase.families() if QFontDatabase.isScalable(name))
+        fonts = {name: name for name in ("", style.font, *families)} | {"": "Automatic"}
+        tip = "Automatic is Arial or Helvetica, or their nearest match."
+        self.family = Choice("Font", tip, fonts, lambda _: self.edited.emit())
+        self.family.show_value(style.font)
+        form = QFormLayout()
+        form.addRow(plain_label("Show", bold=True))
+        form.addRow(vbox(*self.ticks.values()))
+        form.addRow(plain_label("Colours", bold=True))
+        form.addRow(hbox(*self._buttons, reset))
+        form.addRow(plain_label("Font", bold=True))
+        form.addRow(self.family)
+        self.setLayout(vbox(form, STRETCH))
+        for row in 2, 3:  # A map is coloured by its scale.
+            form.setRowVisible(row, not scene.mapped)
+
+    def applied(self, style: FigureStyle) -> FigureStyle:
+        """A layer whose tick was changed to agree with the window follows the window again."""
+        for layer, tick in self.ticks.items():
+            if tick.isChecked() != (layer in self._at_first):
+                follows = tick.isChecked() == (layer in self._in_window)
+                style = style.with_layer(layer, None if follows else tick.isChecked())
+        curve, band, point = self._colours
+        style = replace(style, curve_colour=curve, band_colour=band, point_colour=point)
+        return replace(style, font=self.family.value)
+
+    def _drawn(self) -> tuple[str, str, str]:
+        curve, band, point = self._colours
+        theme = themed(FigureStyle(curve_colour=curve, band_colour=band, point_colour=point))
+        return theme.main, theme.band, theme.points
+
+    def _ask(self, index: int) -> None:
+        def chosen(colour: QColor) -> None:
+            self._use_colours([*self._colours[:index], colour.name(), *self._colours[index + 1 :]])
+
+        dialog = QColorDialog(QColor(self._drawn()[index]), self)
+        configured(dialog, windowTitle=f"Colour of the {_COLOURS[index].lower()}")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(chosen)
+        dialog.open()
+
+    def _use_colours(self, colours: list[str]) -> None:
+        self._colours = colours
+        for button, colour in zip(self._buttons, self._drawn(), strict=True):
+            swatch = QPixmap(32, 32)
+            swatch.fill(QColor(colour))
+            button.setIcon(QIcon(swatch))
+        self.edited.emit()
+
+
+def _offered(scene: Scene) -> list[Layer]:
+    """The layers that this kind of picture has."""
+    absent = set() if (scene.table.uses.array == Use.MASKED).any() else {"masked"}
+    absent |= {"beyond"} if scene.several else set()
+    absent |= set(_LAYERS) - {"points", "masked"} if scene.mapped else set()
+    return [layer for layer in _LAYERS if layer not in absent]
