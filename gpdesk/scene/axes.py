@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
@@ -54,14 +55,20 @@ def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
 @lru_cache(maxsize=2)
 def extremes(measurements: Measurements) -> tuple[tuple[float, float], ...]:
     """The lowest and highest coordinate of each input and of y, without the masked rows."""
-    masked = measurements.table.uses.array == Use.MASKED
+    masked = np.flatnonzero(measurements.table.uses.array == Use.MASKED)
 
     def of(column: Column) -> tuple[float, float]:
-        values = column.values[~masked] if masked.any() else column.values
-        ends = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-        return float(ends[0]) / column.scale, float(ends[1]) / column.scale
+        low, high = _range(values := column.values)
+        if np.isin(values[masked], (low, high)).any():  # Only then is a long column copied.
+            low, high = _range(np.delete(values, masked))
+        return low / column.scale, high / column.scale
 
     return tuple(map(of, (*measurements.inputs, measurements.y)))
+
+
+def _range(values: Array) -> tuple[float, float]:
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    return float(low), float(high)
 
 
 def starts_from_zero(scene: Scene) -> bool:
