@@ -166,6 +166,11 @@ class Scene:
         return self.source is not None and self.lesson is None
 
     @property
+    def in_plain_words(self) -> bool:
+        """Whether labels avoid the terms of GPs, which a user who sets no model has not met."""
+        return self.of_opened_data and bool(self.model.automatic)
+
+    @property
     def several(self) -> bool:
         """Whether it needs the profiler or a map, because one curve cannot show it."""
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)

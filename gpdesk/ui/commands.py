@@ -17,7 +17,8 @@ from gpdesk.scene.scene import Mode
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
 from gpdesk.ui.dialogs import about, axis, table_forms
-from gpdesk.ui.plot.canvas import ZOOM_STEP
+from gpdesk.ui.plot.canvas import ZOOM_STEP, Canvas
+from gpdesk.ui.plot.explorer import Explorer
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.sidebar.kernel import family_menu
 from gpdesk.ui.widgets import looks
@@ -83,6 +84,11 @@ class Commands(QObject):
             action.setToolTip(f"{tip} ({keys})" if keys else tip)
         return action
 
+    @property
+    def _plot(self) -> Canvas | Explorer:
+        explorer = self._window.explorer
+        return explorer if explorer and self._workspace.scene.several else self._window.canvas
+
     def _file_menu(self, menu: QMenu) -> None:
         documents = self._window.documents
         self.add(menu, "&New", documents.new, "Ctrl+N")
@@ -140,11 +146,14 @@ class Commands(QObject):
         self.editable.setCheckable(True)
 
     def _view_menu(self, menu: QMenu) -> None:
-        canvas, edit = self._window.canvas, self._workspace.edit
+        edit = self._workspace.edit
         tip = "Show all points"
-        self.fit = self.add(menu, "Zoom to &fit", canvas.zoom_to_fit, "Ctrl+0", "fit", tip)
-        self.add(menu, "Zoom &in", partial(canvas.zoom, ZOOM_STEP), "Ctrl++; Ctrl+=")
-        self.add(menu, "Zoom &out", partial(canvas.zoom, 1 / ZOOM_STEP), "Ctrl+-")
+        self.fit = self.add(menu, "Zoom to &fit", self._zoom_to_fit, "Ctrl+0", "fit", tip)
+        self._zooms = [
+            self.fit,
+            self.add(menu, "Zoom &in", lambda: self._plot.zoom(ZOOM_STEP), "Ctrl++; Ctrl+="),
+            self.add(menu, "Zoom &out", lambda: self._plot.zoom(1 / ZOOM_STEP), "Ctrl+-"),
+        ]
         menu.addSeparator()
         self.switches = {
             field: self.add(menu, text, partial(self._switch, field), checkable=True)
@@ -240,7 +249,8 @@ class Commands(QObject):
             action.setEnabled(bool(len(self._workspace.selection)))
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not fits.training.busy)
-        self.fit.setEnabled(not scene.several)
+        for action in self._zooms:
+            action.setEnabled(not scene.mapped)
         for action in self._steps:
             action.setEnabled(scene.lesson is not None)
         for action in self._truth, self._compare:
@@ -260,6 +270,9 @@ class Commands(QObject):
             menu.addAction(str(path).replace("&", "&&"), partial(self._window.documents.open, path))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
+
+    def _zoom_to_fit(self) -> None:
+        self._plot.zoom_to_fit()
 
     def _list_axes(self, menu: QMenu) -> None:
         menu.clear()

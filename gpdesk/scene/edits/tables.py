@@ -105,7 +105,7 @@ def pin(scene: Scene, subject: Subject) -> Scene:
     names = " + ".join(" × ".join(f.family.title for f in term.factors) for term in terms)
     kind = "Automatic, led by" if subject.model.automatic else subject.mode
     label = f"Pinned: {kind} {names}"
-    if scene.of_opened_data and scene.model.automatic:
+    if scene.in_plain_words:
         numbered = (f"Pinned curve {i + 1}" for i in range(MAX_PINS + 1))
         label = next(name for name in numbered if all(name != old.label for old in scene.pins))
     return replace(scene, pins=(*scene.pins, Pin(label, subject))[-MAX_PINS:])

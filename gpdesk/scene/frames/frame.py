@@ -137,7 +137,7 @@ class Renderer:
 
 def _name(scene: Scene, subject: Subject) -> str:
     """What the legend calls the main curve."""
-    if scene.of_opened_data:
+    if scene.in_plain_words:
         return _PLAIN_NAMES[subject.mode]
     name = subject.mode.capitalize()
     if scene.model.automatic:
@@ -146,8 +146,8 @@ def _name(scene: Scene, subject: Subject) -> str:
 
 
 def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
-    """How the main curve came about. For opened data, that is left to the report's methods."""
-    if scene.of_opened_data:
+    """How the main curve came about. Plain words leave that to the report's methods."""
+    if scene.in_plain_words:
         return ""
     models = [component.model for component in fit.model.components]
     remarks = ["median"] if any(model.likelihood.transform for model in models) else []

@@ -2,13 +2,6 @@
 
 import math
 
-import numpy as np
-
-from gpdesk.scene.view import View
-from gpdesk.table import wording
-
-_LABEL_WIDTH = 50  # pixels for a tick's label
-
 
 def round_step(low: float, high: float, most: float) -> float:
     """The least of 1, 2 or 5 times a power of ten that spans the ends in at most so many steps."""
@@ -36,16 +29,6 @@ def round_magnitudes(low: float, high: float, most: float) -> list[float]:
     # A double cannot be much larger or smaller than this.
     low, high = max(low, -300), min(high, 300)
     return [d * 10.0**p for p in powers for d in digits if low <= p + math.log10(d) <= high]
-
-
-def ticks_with_zero(view: View) -> list[tuple[float, str]]:
-    """The places and labels of the ticks on a log x axis with a floor: 0, then round numbers."""
-    zero, floor = view.placed(np.array([0.0, view.floor])).tolist()
-    room = _LABEL_WIDTH * (view.right - view.left) / view.width
-    values = round_magnitudes(view.left, view.right, view.width / _LABEL_WIDTH)
-    ticks = [(math.log10(value), wording.number(value, 12)) for value in values]
-    least = max(floor - 1e-9, zero + room / 2)
-    return [(zero, "0"), *(tick for tick in ticks if tick[0] >= least)]
 
 
 def round_values(low: float, high: float, most: int, *, log: bool) -> list[float]:
