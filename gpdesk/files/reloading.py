@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.files.importing import digest, table_of
 from gpdesk.files.reading.records import Reading
@@ -16,7 +16,7 @@ from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
-from gpdesk.table.table import Column, Counting, Scaling, Table, Use
+from gpdesk.table.table import Column, Scaling, Table, Use
 
 # Scaled cells are compared after rounding to this fraction of the column's largest value. The
 # fraction is irrational, so that no round number lies on a rounding boundary.
@@ -39,16 +39,17 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     """
     source, new, table = scene.source, table_of(reading), scene.table
     assert source
-    used = set(scene.measurements.roles.columns)
+    roles, in_file = scene.measurements.roles, len(source.labels)
+    used = set(roles.columns).union(*map(table.sources, range(len(table.columns))))
     for ambiguity in reading.ambiguities:
         if used & set(ambiguity.columns):
             raise InputError(f"{ambiguity.message} Open the file again to settle this.")
-    new = _with_empty_columns(new, table.columns[: len(source.labels)], source.labels)
+    new = _with_empty_columns(new, table.columns[:in_file], source.labels)
     labels = tuple(column.label for column in new.columns)
     if labels[:-1] == source.labels and new.columns[-1].kind == "date":
         # Drop the date that the reader joined from other columns, since the project lacks it.
         labels, new = labels[:-1], Table.of(*new.columns[:-1])
-    for i, (ours, theirs) in enumerate(zip(table.columns, new.columns, strict=False)):
+    for i, (ours, theirs) in enumerate(zip(table.columns[:in_file], new.columns, strict=False)):
         # Damage turns a column into text, which does not matter unless the column is in use.
         if i not in used and (ours.unparsed or theirs.unparsed) and not _continues(ours, theirs):
             blank = Cells.of(np.full(len(table), np.nan))
@@ -62,28 +63,35 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     if not grown:
         table = table.without(np.flatnonzero(table.uses.array != Use.PENDING))
     values = {}
-    extra = table.columns[len(new.columns) :]  # row numbers, which are not in the file
-    counted = (Column.of_row_numbers(len(new), column.counting or Counting()) for column in extra)
-    for i, (ours, theirs) in enumerate(zip(table.columns, (*new.columns, *counted), strict=False)):
+    arrived = dict(enumerate(new.columns))
+    for i, column in enumerate(table.columns):
+        if column.counting:
+            arrived[i] = Column.of_row_numbers(len(new), column.counting)
+    for i, theirs in arrived.items():
+        ours = table.columns[i]
         fresh = replace(theirs, cells=Cells.of(ours.scaling(theirs.values)))
         values[i] = fresh.values
         if ours.kind == "category":
             merged, values[i] = _merged_levels(ours, fresh)
             table = table.with_column(i, merged)
     if grown and len(table) > first:
-        in_file = table.without(np.arange(len(table))).extended(len(new), values)
-        table = table.without(_typed_ahead(table, in_file, first, scene.measurements.roles))
+        whole = table.without(np.arange(len(table))).extended(len(new), values)
+        compared = [i for i in (*roles.x, roles.y) if not _is_typed(table, i, in_file)]
+        table = table.without(_typed_ahead(table, whole, first, compared or list(range(in_file))))
     table = table.extended(len(new) - first, {i: cells[first:] for i, cells in values.items()})
+    typed = [i for i in range(len(table.columns)) if _is_typed(table, i, in_file)]
     if not grown:
-        compared = sorted(used & set(range(len(new.columns))))
-        table = _with_uses_of(scene.table, table, compared, len(new))
-    table = _without_done(table, scene.measurements.roles, len(new) - first)
+        every = list(range(in_file))
+        table = _with_uses_of(scene.table, table, sorted(used & set(every)) or every, len(new))
+        table = _with_typed_of(scene.table, table, every, len(new), typed)
+    table = _without_done(table, roles, len(new) - first)
     source = replace(source, rows=len(new), digest=digest(new, len(new)))
     sentence = (
         f"{wording.count(len(new) - first, 'new row')} from {source.name}."
         if grown
         else f"Earlier rows of {source.name} have changed, so all were read again. Rows that "
-        "match the file keep their masks. Undo brings back any cells that you edited."
+        f"match the file keep their masks{' and added cells' * bool(typed)}. Undo brings back any "
+        "cells that you edited."
     )
     return Reloaded(replace(with_table(scene, table), source=source), sentence)
 
@@ -116,9 +124,9 @@ def _merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
     return replace(ours, levels=tuple(levels)), recode[codes]
 
 
-def _typed_ahead(table: Table, file: Table, first: int, roles: Roles) -> Indices:
+def _typed_ahead(table: Table, file: Table, first: int, columns: list[int]) -> Indices:
     """The rows that the user typed in and that the file now has too, in row `first` or later."""
-    ours, theirs = (_keys(each, [*roles.x, roles.y], table) for each in (table, file))
+    ours, theirs = (_keys(each, columns, table) for each in (table, file))
     gained = np.unique(theirs[first:])
     rows = np.flatnonzero(np.isin(ours, gained) & (table.uses.array != Use.PENDING))
     before = Counter(theirs[:first][np.isin(theirs[:first], gained)].tolist())
@@ -127,24 +135,49 @@ def _typed_ahead(table: Table, file: Table, first: int, roles: Roles) -> Indices
     return np.sort(np.concatenate([rows[:0], *typed]))
 
 
+def _is_typed(table: Table, index: int, in_file: int) -> bool:
+    """Whether the user added the column and fills it by hand."""
+    column = table.columns[index]
+    return index >= in_file and not (column.formula or column.counting)
+
+
 def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> Table:
-    """Copy each old row's `Use` to the row, among the last `fresh`, that equals it in `columns`.
+    """Copy each old row's `Use` to its match among the last `fresh` rows."""
+    marked = np.isin(old.uses.array, (Use.MASKED, Use.HELD_OUT))
+    before, after = _matches(old, table, columns, fresh, marked)
+    return replace(table, uses=table.uses.with_values(after, old.uses.array[before]))
+
+
+def _with_typed_of(
+    old: Table, table: Table, columns: list[int], fresh: int, typed: list[int]
+) -> Table:
+    """Copy each old row's cells in the `typed` columns to its match among the last `fresh` rows."""
+    if not typed:
+        return table
+    filled = np.logical_or.reduce([np.isfinite(old.columns[i].values) for i in typed])
+    before, after = _matches(old, table, columns, fresh, filled)
+    return table.with_cells(after, {i: old.columns[i].values[before] for i in typed})
+
+
+def _matches(
+    old: Table, table: Table, columns: list[int], fresh: int, wanted: Mask
+) -> tuple[Indices, Indices]:
+    """Pair the wanted old rows with those, among the last `fresh`, that equal them in `columns`.
 
     Repeated rows are paired in their order.
     """
-    uses, first = old.uses.array, len(table) - fresh
-    marked = np.isin(uses, (Use.MASKED, Use.HELD_OUT))
-    if not marked.any():
-        return table
-    before, after = _keys(old, columns, old), _keys(table, columns, old)[first:]
-    waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
-    for row in np.flatnonzero(np.isin(before, before[marked]) & (uses != Use.PENDING)):
-        waiting[before[row].tobytes()].append(uses[row])
-    kept = table.uses.array.copy()
-    for row in np.flatnonzero(np.isin(after, before[marked])):
-        if queue := waiting[after[row].tobytes()]:
-            kept[first + row] = queue.popleft()
-    return replace(table, uses=Cells.of(kept, np.int8))
+    first, olds, news = len(table) - fresh, [], []
+    if wanted.any():
+        before, after = _keys(old, columns, old), _keys(table, columns, old)[first:]
+        waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
+        settled = old.uses.array != Use.PENDING
+        for row in np.flatnonzero(np.isin(before, before[wanted]) & settled):
+            waiting[before[row].tobytes()].append(int(row))
+        for row in np.flatnonzero(np.isin(after, before[wanted])):
+            if queue := waiting[after[row].tobytes()]:
+                olds.append(queue.popleft())
+                news.append(first + row)
+    return np.array(olds, np.intp), np.array(news, np.intp)
 
 
 def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:

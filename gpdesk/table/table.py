@@ -1,7 +1,8 @@
 """A table of measurements: named columns, and what each row is used for."""
 
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.table.cells import Cells
+from gpdesk.table.expression import Expression
 
 Kind = Literal["number", "date", "category"]
 Numbers = TypeVar("Numbers", float, Array)
@@ -80,7 +82,7 @@ class Column:
     unparsed: bool = False  # numbers or dates that could not be read, and are kept as their text
     date_part: bool = False  # a year, a month or the like, which another column joins into a date
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
-    formula: str = ""  # set if the column is computed from others, and is not in the file
+    formula: str = ""  # set if the column is computed from others, which it names as [name]
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":
@@ -129,6 +131,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.uses)
 
+    @property
+    def row_number(self) -> int:
+        """The column that numbers the rows, or one past the last column if there is none yet."""
+        return next((i for i, c in enumerate(self.columns) if c.counting), len(self.columns))
+
     def named(self, text: str) -> list[int]:
         """The columns with this label or name. Case is ignored only if none matches exactly."""
         spellings = [(column.label, column.name) for column in self.columns]
@@ -140,23 +147,98 @@ class Table:
         return replace(self, columns=(*self.columns[:index], column, *self.columns[index + 1 :]))
 
     def with_cells(self, rows: Indices, values: Mapping[int, ArrayLike]) -> "Table":
-        """`values` maps a column's index to its new cells in the (sorted) rows."""
-        columns = list(self.columns)
+        """`values` maps a column's index to its new cells in the (sorted) rows. Formulas follow."""
+        table = self
         for i, new in values.items():
-            columns[i] = replace(columns[i], cells=columns[i].cells.with_values(rows, new))
-        return replace(self, columns=tuple(columns))
+            if (column := self.columns[i]).formula:
+                raise InputError(
+                    f"“{column.name}” is computed as {column.formula}. Change those cells instead."
+                )
+            table = table.with_column(i, replace(column, cells=column.cells.with_values(rows, new)))
+        return _following(table, values, rows)
 
     def with_use(self, rows: Indices, use: Use) -> "Table":
         return replace(self, uses=self.uses.with_values(rows, use))
 
     def extended(self, count: int, values: Mapping[int, ArrayLike]) -> "Table":
-        """Append `count` rows. Their cells are missing in the columns that `values` leaves out."""
+        """Append `count` rows. Their cells are missing in the columns that `values` leaves out.
+
+        A formula fills its own cells. Where it has no result, a given value, such as the input of
+        a planned run, stands in.
+        """
         columns = tuple(
             replace(c, cells=c.cells.extended(np.broadcast_to(values.get(i, np.nan), count)))
             for i, c in enumerate(self.columns)
         )
-        return Table(columns, self.uses.extended(np.zeros(count, np.int8)))
+        table = Table(columns, self.uses.extended(np.zeros(count, np.int8)))
+        rows = len(self) + np.arange(count)
+        for i in (i for i, column in enumerate(columns) if column.formula):
+            results = _results(table, i, rows)
+            known = np.isfinite(results)
+            cells = columns[i].cells.with_values(rows[known], results[known])
+            table = table.with_column(i, replace(columns[i], cells=cells))
+        return table
 
     def without(self, rows: Indices) -> "Table":
         columns = tuple(replace(c, cells=c.cells.without(rows)) for c in self.columns)
         return Table(columns, self.uses.without(rows))
+
+    def parse(self, formula: str) -> Expression:
+        """A formula whose variables are the indices of columns. A name may stand in [brackets]."""
+        dates = any(column.kind == "date" for column in self.columns)
+        example = "[mass] / [volume]"
+        return Expression.parse(formula, self._spellings, example, dates=dates)
+
+    def spelling(self, index: int) -> str:
+        """How a formula names the column: with its unit only if another has the same name."""
+        column = self.columns[index]
+        for text in f"[{column.name}]", f"[{column.label}]":
+            if self._spellings.get(text) == index:
+                return text
+        raise InputError(f"Two columns would be called “{column.label}” in a formula. Rename one.")
+
+    def sources(self, index: int) -> set[int]:
+        """The columns that this one's formula names."""
+        formula = self.columns[index].formula
+        return self.parse(formula).variables if formula else set()
+
+    def respelled(self, columns: tuple[Column, ...]) -> "Table":
+        """The table with renamed or further columns. Each formula still means the same columns."""
+        new = replace(self, columns=columns)
+        spelled = (
+            replace(c, formula=self.parse(c.formula).spelled(new.spelling)) if c.formula else c
+            for c in columns
+        )
+        return replace(new, columns=tuple(spelled))
+
+    def recomputed(self, index: int) -> "Table":
+        """Bring every formula up to date with a column that has changed as a whole."""
+        return _following(self, [index], np.arange(len(self)))
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """Every way to name just one column. A name such as 2020 or %RH needs its brackets."""
+        labels = Counter(column.label for column in self.columns)
+        names = Counter(column.name for column in self.columns)
+        unique = {c.name: i for i, c in enumerate(self.columns) if names[c.name] == 1}
+        unique |= {c.label: i for i, c in enumerate(self.columns) if labels[c.label] == 1}
+        bare = {text: i for text, i in unique.items() if text[:1].isalpha()}
+        return bare | {f"[{text}]": i for text, i in unique.items()}
+
+
+def _following(table: Table, changed: Collection[int], rows: Indices) -> Table:
+    """Recompute these rows. A formula uses only the formulas to its left, so one pass is enough."""
+    stale = set(changed)
+    for i, column in enumerate(table.columns):
+        if column.formula and stale & {i, *table.sources(i)}:
+            cells = column.cells.with_values(rows, _results(table, i, rows))
+            table = table.with_column(i, replace(column, cells=cells))
+            stale.add(i)
+    return table
+
+
+def _results(table: Table, index: int, rows: Indices) -> Array:
+    column, columns = table.columns[index], table.columns
+    expression = table.parse(column.formula)
+    results = expression(lambda i: columns[i].values[rows] / columns[i].scale, len(rows))
+    return column.scaling(column.cells_at(results))

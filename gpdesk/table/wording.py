@@ -48,6 +48,10 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def shortened(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.4g}%"
 
@@ -74,6 +78,13 @@ def duration(days: float) -> str:
 
 def length(distance: float, x: Column) -> str:
     return duration(distance) if x.kind == "date" else f"{number(distance, 3)} {x.unit}".strip()
+
+
+def length_unit(text: str, x: Column) -> str:
+    """The unit to show beside a typed length. It is empty if the text names a unit itself."""
+    if x.kind == "date":
+        return "" if text.strip()[-1:].isalpha() else "days"
+    return x.unit
 
 
 def position(x: float, column: Column, resolution: float) -> str:

@@ -87,7 +87,7 @@ def test_masked_rows_stay_but_are_not_fitted(sheet):
     [
         ("the last share of the rows", {"Percent": "10"}, 3),
         ("a random share of the rows", {"Percent": "20"}, 6),
-        ("a range of x", {"From": "1", "To": "2"}, 4),
+        ("a range of time", {"From": "1", "To": "2"}, 4),
     ],
 )
 def test_held_out_rows_are_scored(sheet, which, fields, count):
@@ -153,10 +153,10 @@ def test_the_bike_table_comes_from_pointing_and_clicking(user, plain):
         values = {"rbf length": ls / 2**0.5, "rbf amplitude": scale**0.5, "noise": variance**0.5}
         user.set_values(values)
         assert results()[0] == loss
-        assert f"RMSE 0.1465, and {inside}" in results()[1]
+        assert f"(RMSE) 0.1465, and {inside}" in results()[1]
     user.click("Trained")
     assert round(results()[0], 4) <= -0.6221
-    assert "RMSE 0.1241, and 94.9%" in results()[1]
+    assert "(RMSE) 0.1241, and 94.9%" in results()[1]
 
 
 def test_enter_goes_down_a_row_unless_the_entry_was_refused(user):

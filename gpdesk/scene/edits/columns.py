@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
+from gpdesk.scene.edits.added import check_unused
 from gpdesk.scene.edits.tables import with_display, with_measurements, with_table
+from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
@@ -49,13 +51,16 @@ def recount(scene: Scene, counting: Counting) -> Scene:
         raise InputError(f"“{old.name}” is on a log scale, so it cannot go below 0.")
     name = "x" if old.name == "row" and not table.named("x") else old.name
     new = replace(old, name=name, cells=Cells.of(values), counting=counting)
-    table = table.with_column(index, new)
+    table = table.respelled(table.with_column(index, new).columns).recomputed(index)
     return with_measurements(scene, replace(scene.measurements, table=table))
 
 
 def as_category(scene: Scene, index: int) -> Scene:
     """Treat a column's numbers as labels, such as those of instruments or batches."""
-    table = scene.table.with_column(index, labelled(scene.table.columns[index]))
+    if (column := scene.table.columns[index]).formula:
+        raise InputError(f"“{column.name}” has a formula. Clear it first, which keeps the values.")
+    check_unused(scene.table, index, "become categories")
+    table = scene.table.with_column(index, labelled(column))
     logs = tuple(j for j in scene.model.log_inputs if scene.measurements.roles.x[j] != index)
     scene = scene.with_response(model=replace(scene.model, log_inputs=logs))
     return with_measurements(scene, replace(scene.measurements, table=table))
@@ -75,30 +80,44 @@ def labelled(column: Column) -> Column:
 def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:
     if not name.strip():
         raise InputError("A column needs a name.")
-    column = replace(scene.table.columns[index], name=name.strip(), unit=unit.strip())
-    return with_table(scene, scene.table.with_column(index, column))
+    table, old = scene.table, scene.table.columns[index]
+    new = replace(old, name=name.strip(), unit=unit.strip())
+
+    def carried(axes: tuple[AxisStyle, ...]) -> tuple[AxisStyle, ...]:
+        return tuple(replace(a, column=new.name) if a.column == old.name else a for a in axes)
+
+    scene = replace(scene, figure=replace(scene.figure, axes=carried(scene.figure.axes)))
+    scene = with_display(scene, zooms=carried(scene.display.zooms))
+    return with_table(scene, table.respelled(table.with_column(index, new).columns))
 
 
-def type_cells(scene: Scene, row: int, index: int, block: list[list[str]]) -> Scene:
+def type_cells(
+    scene: Scene, row: int, index: int, block: list[list[str]], order: Indices | None = None
+) -> Scene:
     """Put a block of text at a cell. Rows are added where it runs past the end.
 
-    A pending run that gets its result is fitted from then on.
+    If the sheet is sorted, `order` lists the rows as they are shown, and `row` counts in that list.
+    A block passes over computed columns. A pending run that gets its result is fitted from then on.
     """
     table, width = scene.table, max(map(len, block))
     if index + width > len(table.columns):
         room = wording.count(len(table.columns) - index, "column")
         raise InputError(f"These cells are {width} wide, but there is room for {room} from here.")
-    table = table.extended(max(0, row + len(block) - len(table)), {})
-    for j in range(width):
-        texts = [cells[j].strip() if j < len(cells) else "" for cells in block]
-        table = _with_texts(table, row, index + j, texts)
     rows = row + np.arange(len(block))
+    if order is not None:
+        shown = order[row : row + len(block)]
+        rows[: len(shown)] = shown
+        block, rows = [block[k] for k in rows.argsort()], np.sort(rows)
+    table = table.extended(max(0, row + len(block) - len(table)), {})
+    for j in [j for j in range(width) if not table.columns[index + j].formula] or [0]:
+        texts = [cells[j].strip() if j < len(cells) else "" for cells in block]
+        table = _with_texts(table, rows, index + j, texts)
     results = np.isfinite(table.columns[scene.measurements.roles.y].values[rows])
     table = table.with_use(rows[results & (table.uses.array[rows] == Use.PENDING)], Use.FITTED)
     return with_table(scene, table)
 
 
-def _with_texts(table: Table, row: int, index: int, texts: list[str]) -> Table:
+def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Table:
     column = table.columns[index]
     if column.kind == "category":
         texts = [wording.read_label(text, column) for text in texts]
@@ -109,7 +128,7 @@ def _with_texts(table: Table, row: int, index: int, texts: list[str]) -> Table:
     else:
         read = wording.read_date if column.kind == "date" else wording.read_number
         values = [read(text) if text else math.nan for text in texts]
-    return table.with_cells(row + np.arange(len(texts)), {index: values})
+    return table.with_cells(rows, {index: values})
 
 
 def _scalable_values(column: Column) -> Array:
@@ -144,6 +163,8 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
 
 
 def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:
+    check_unused(table, index, "be scaled")
     old = table.columns[index]
     cells, both = Cells.of(scaling(old.values)), old.scaling.then(scaling)
-    return table.with_column(index, replace(old, cells=cells, unit=unit, scaling=both))
+    new = replace(old, cells=cells, unit=unit, scaling=both)
+    return table.respelled(table.with_column(index, new).columns)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from gpdesk.errors import InputError
 from gpdesk.ui.widgets.keyboard import order_tabs, stops
 from gpdesk.ui.widgets.layouts import vbox
-from gpdesk.ui.widgets.looks import configured, plain_label
+from gpdesk.ui.widgets.looks import configured, plain_label, short_label
 
 
 class Form(QDialog):
@@ -30,7 +30,7 @@ class Form(QDialog):
 
     def field(self, label: str, text: str = "") -> QLineEdit:
         field = configured(QLineEdit(text), accessibleName=label)
-        self.form.addRow(plain_label(label), field)
+        self.form.addRow(short_label(label, 40), field)
         return field
 
     def showEvent(self, event: QShowEvent) -> None:

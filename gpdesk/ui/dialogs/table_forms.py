@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.scene.edits import columns, rows, tables
+from gpdesk.scene.edits import added, columns, rows, tables
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
 from gpdesk.ui.dialogs.form import Form
 from gpdesk.ui.widgets.choice import Choice
 
@@ -18,7 +19,6 @@ _WAYS = {
     "last": "the last share of the rows",
     "random": "a random share of the rows",
     "rows": "a range of rows",
-    "x": "a range of x",
 }
 
 
@@ -62,22 +62,31 @@ def scale_column(parent: QWidget, workspace: Workspace, index: int) -> None:
 
 
 def follow_columns(menu: QMenu, workspace: Workspace) -> None:
-    """Make the menu list the columns that have a role, each with what can be done to it."""
+    """Make the menu add columns, and list those that were added or have a role."""
 
     def fill() -> None:
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         menu.clear()
-        for index in dict.fromkeys(workspace.scene.measurements.roles.columns):
-            title = workspace.scene.table.columns[index].label.replace("&", "&&")
+        add_new_column_actions(menu, workspace)
+        menu.addSeparator()
+        scene = workspace.scene
+        own = (i for i in range(len(scene.table.columns)) if added.is_added(scene, i))
+        for index in dict.fromkeys((*scene.measurements.roles.columns, *own)):
+            title = wording.shortened(scene.table.columns[index].label, 60).replace("&", "&&")
             add_column_actions(menu.addMenu(title), workspace, index)
 
     menu.aboutToShow.connect(fill)
 
 
+def add_new_column_actions(menu: QMenu, workspace: Workspace) -> None:
+    window = _window_of(workspace)
+    menu.addAction("Add an empty column…", partial(add_empty, window, workspace))
+    menu.addAction("Add a column from a formula…", lambda: FormulaForm(window, workspace).open())
+
+
 def add_column_actions(menu: QMenu, workspace: Workspace, index: int) -> None:
-    window = workspace.parent()
-    assert isinstance(window, QWidget)
+    window = _window_of(workspace)
     numeric = workspace.scene.table.columns[index].kind == "number"
     standardise = partial(workspace.edit, "Standardise", columns.standardise, index)
     menu.addAction("Standardise", standardise).setEnabled(numeric)
@@ -86,6 +95,17 @@ def add_column_actions(menu: QMenu, workspace: Workspace, index: int) -> None:
     categorise = partial(workspace.edit, "Treat as categories", columns.as_category, index)
     menu.addAction("Treat as categories", categorise).setEnabled(numeric)
     menu.addAction("Rename…", partial(rename_column, window, workspace, index))
+    if workspace.scene.table.columns[index].formula:
+        menu.addAction("Change the formula…", lambda: FormulaForm(window, workspace, index).open())
+    if added.is_added(workspace.scene, index):
+        remove = partial(workspace.edit, "Remove column", added.remove, index)
+        menu.addAction("Remove", remove)
+
+
+def _window_of(workspace: Workspace) -> QWidget:
+    window = workspace.parent()
+    assert isinstance(window, QWidget)
+    return window
 
 
 class ChooseRows(Form):
@@ -96,7 +116,8 @@ class ChooseRows(Form):
         self._workspace = workspace
         tip = "Held-out rows test the fit. Masked rows are ignored. Neither is deleted."
         self.use = Choice("What to do", tip, USES, lambda _: None)
-        self.way = Choice("Which rows", "How the rows are chosen.", _WAYS, self._ask_for)
+        ways = _WAYS | {"x": f"a range of {workspace.scene.measurements.x.name}"}
+        self.way = Choice("Which rows", "How the rows are chosen.", ways, self._ask_for)
         self.form.addRow(self.use, self.way)
         self.share = self.field("Percent", "25")
         self.first, self.last = self.field("From"), self.field("To")

@@ -14,7 +14,7 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
-from gpdesk.table.table import Counting, Use
+from gpdesk.table.table import Counting, Scaling, Use
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.frames import Frames
@@ -80,6 +80,8 @@ class DataTab(QWidget):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             table_forms.add_column_actions(menu, self._workspace, index)
+            menu.addSeparator()
+            table_forms.add_new_column_actions(menu, self._workspace)
             menu.popup(header.mapToGlobal(place))
 
 
@@ -87,9 +89,11 @@ def _test_scores(frame: Frame, fit: Fit, _question: None) -> str:
     data = frame.subject.measurements.data(Use.HELD_OUT)
     if not (scores := held_out(fit, data, frame.level)):
         return ""
+    error = wording.number(scores.rmse)
+    if (y := frame.subject.measurements.y).unit and y.scaling == Scaling():
+        error += f" {y.unit}"
     unscored = wording.count(len(data) - scores.count, "row")
     return (
-        f"Held-out rows: RMSE {wording.number(scores.rmse)}, and "
-        f"{scores.inside / scores.count:.1%} inside the {wording.percent(frame.level)} band "
-        "for a new measurement."
+        f"Held-out rows: typical error (RMSE) {error}, and {scores.inside / scores.count:.1%} "
+        f"inside the {wording.percent(frame.level)} band for a new measurement."
     ) + f" The model's scales cannot take {unscored}." * (scores.count < len(data))

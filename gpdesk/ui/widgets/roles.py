@@ -26,10 +26,11 @@ class RolesForm(QWidget):
         self.roles = Roles()
         self._table: Table | None = None
         self.input = Choice("x column", "The input that goes along the plot.", {}, self._choose_x)
-        self.more = TickList("More inputs", "Further columns that y depends on.", self._choose_more)
-        tip = "The column that is predicted."
+        tip = "Further columns that the result depends on."
+        self.more = TickList("More inputs", tip, self._choose_more)
+        tip = "What was measured, and is to be predicted."
         self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
-        tip = "Each row's own uncertainty in y."
+        tip = "A column that says how uncertain each result is."
         self.error = Choice("Error column", tip, {}, partial(self._choose, "error"))
         tip, kind = "What the bars stand for.", partial(self._choose, "error_kind")
         self.error_kind = Choice("Kind of error bar", tip, ERROR_KINDS, kind)
@@ -43,12 +44,12 @@ class RolesForm(QWidget):
         self.warning = plain_label(wrap=True)
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
-        self.form.addRow("x", self.input)
+        self.form.addRow("Input (x)", self.input)
         self.form.addRow("Start", self._numbering)
         self.form.addRow("More inputs", self.more)
-        self.form.addRow("y", self.output)
+        self.form.addRow("Result (y)", self.output)
         self.form.addRow("Error bars", self.error)
-        self.form.addRow("which are", self.error_kind)
+        self.form.addRow("Bars show", self.error_kind)
         self.form.addRow(self.warning)
         for row in self._numbering, self.warning:
             self.form.setRowVisible(row, False)
@@ -80,8 +81,8 @@ class RolesForm(QWidget):
         columns = dict(enumerate(table.columns))
         numbers = {i: c.label for i, c in columns.items() if c.kind == "number"}
         inputs = {i: c.label for i, c in columns.items() if may_be_input(c) or i in roles.x}
-        last = table.columns[-1]
-        counted = {} if last.counting or last.label == "row" else {len(columns): "row number"}
+        numbered = table.row_number in columns or table.columns[-1].label == "row"
+        counted = {} if numbered else {len(columns): "row number"}
         self.input.offer(inputs | counted)
         taken = roles.x[0], roles.y, roles.error
         others = {i: text for i, text in inputs.items() if i not in taken}
