@@ -21,8 +21,9 @@ from gpdesk.scene.edits import columns, models, tables, teaching
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import unrepeated_labels
+from gpdesk.table.roles import likely_roles, unrepeated_labels
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Counting, Table
 
@@ -122,7 +123,8 @@ def _with_counting(scene: Scene, options: Namespace) -> Scene:
     if not _numbered(options):
         return scene
     given = {name: v for name in ("start", "step") if (v := getattr(options, name)) is not None}
-    return columns.recount(scene, replace(scene.table.columns[-1].counting or Counting(), **given))
+    own = next((column.counting for column in scene.table.columns if column.counting), Counting())
+    return columns.recount(scene, replace(own, **given))
 
 
 def _report_reading(reading: Reading, used: Collection[int]) -> None:
@@ -143,7 +145,7 @@ def _report_reading(reading: Reading, used: Collection[int]) -> None:
 
 
 def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Roles:
-    row_number = len(table.columns) - bool(table.columns[-1].counting)
+    row_number = table.row_number
     x = tuple(
         row_number if text == "row" and not table.named(text) else _column(table, text)
         for text in options.x
@@ -159,7 +161,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     rest = [i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind in kinds]
     rest = [i for i in rest if not table.columns[i].date_part] or rest
     filled = [i for i in rest if not np.isnan(table.columns[i].values).all()]
-    rest = filled if len(filled) == (not x) + (y is None) else rest
+    measures = [i for i in filled if not is_identifier(table.columns[i])]
+    rest = next((own for own in (filled, measures) if len(own) == (not x) + (y is None)), rest)
     rest.sort(key=lambda i: (table.columns[i].kind != "date", table.columns[i].name in ("y", "Y")))
     if len(table.columns) == 1 and not x:
         x = (1,)  # the row number
@@ -167,7 +170,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
         x, y = x or (rest[0],), rest[-1] if y is None else y
     if not x or y is None:
         hint = "" if x else " If no column is x, --start and --step number the rows."
-        raise InputError(f"Choose the columns with --x and --y.{hint} {_listing(table)}")
+        guess = _likeliest(table) if not x and y is None else ""
+        raise InputError(f"Choose the columns with --x and --y.{guess}{hint} {_listing(table)}")
     if options.error_kind and error is None:
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")
     kind = saved.error_kind if saved and error == saved.error else "sd"
@@ -175,6 +179,15 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     if len(set(roles.columns)) < len(roles.columns):
         raise InputError(f"--x, --y and --error must be different columns. {_listing(table)}")
     return roles
+
+
+def _likeliest(table: Table) -> str:
+    """The window's guess, as options. The command does not act on it, as nobody confirms it."""
+    roles = likely_roles(table)
+    if roles is None or len(table.columns) in roles.x:
+        return ""
+    inputs = " ".join(f"--x {i + 1}" for i in roles.x)
+    return f" The likeliest are {inputs} --y {roles.y + 1}."
 
 
 def _column(table: Table, text: str) -> int:

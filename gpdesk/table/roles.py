@@ -4,21 +4,29 @@ import re
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.gp.sampling import thinned
+from gpdesk.table.identifiers import is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.table import Column, Counting, Table
 
-_ERROR = re.compile(r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|sigma|uncert|dy\b)|[σ±]")
+_ERROR = re.compile(
+    r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|standard dev|sigma|uncert|dy\b)|[σ±]"
+)
+_RESULT = re.compile(r"(?i)(.*[ _.])?(yield|yld|response|result|outcome|output)|target")
+_RAMP = re.compile(r"(?i)(?<![a-z])(temp|actual|set ?point)")
+_TRIALS = re.compile(r"(?i)n|total|trials")
 _COORDINATES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
 _MAX_FACTORS = 10
 _ROWS_INSPECTED = 1000
+_FEW_VALUES = 10  # A column with fewer different values was more likely set than measured.
 
 
 def measured(table: Table, roles: Roles) -> Measurements:
     """Give the table its roles. An x one past the last column adds a column of row numbers."""
     if len(table.columns) in roles.x:
         count = Column.of_row_numbers(len(table), Counting())
-        table = Table((*table.columns, count), table.uses)
+        table = table.respelled((*table.columns, count))
     return Measurements(table, roles)
 
 
@@ -30,22 +38,25 @@ def likely_roles(table: Table) -> Roles | None:
     dates = [i for i, column in enumerate(columns) if column.kind == "date"]
     if len(numbers) + len(dates) < 2 or not numbers:
         return Roles((len(columns),), numbers[0]) if numbers else None
-    errors = [i for i in numbers[1:] if _ERROR.search(columns[i].name)]
-    informative = [i for i in numbers if i not in errors and _varies(columns[i])]
-    if len(informative) + len(dates) > 2 and informative and _is_index(columns[informative[0]]):
-        del informative[0]
-    if len(dates[:1] + informative) < 2 or not informative:
-        errors, informative = [], numbers
-    if not dates and (
-        roles := _as_map(table, informative) or _as_experiments(table, informative, errors)
-    ):
+    labels = [i for i in numbers if len(columns) > 2 and is_identifier(columns[i])]
+    rest = [i for i in numbers if i not in labels]
+    errors = [i for i in rest if i != numbers[0] and _ERROR.search(columns[i].name)]
+    varying = [i for i in rest if i not in errors and _distinct(columns[i]) > 1]
+    if not varying:
+        varying, errors = rest or numbers, []
+    if not dates and (roles := _as_map(table, varying)):
         return roles
-    named = {columns[i].name.lower(): i for i in informative}
-    y = named.get("y")
-    x = dates[0] if dates else named.get("x", next(i for i in informative if i != y))
-    if y is None:
-        y = min((i for i in informative if i != x), key=lambda i: i == named.get("time"))
-    return Roles((x,), y, y + 1 if y + 1 in errors else None)
+    x: tuple[int, ...]
+    if dates:
+        x, y = (dates[0],), _result(table, varying, dates[0])
+    elif len(varying) > 1:
+        x, y = _as_experiments(table, varying) or _as_series(table, varying)
+    elif len(columns) == 2 or not (labels or _factors(table, varying[0])):
+        x, y = _as_series(table, numbers)
+    else:  # A running number is x only if no category could be.
+        y = varying[0]
+        x = tuple(_factors(table, y)[:_MAX_FACTORS] or labels[:1])
+    return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None)
 
 
 def may_be_input(column: Column) -> bool:
@@ -66,7 +77,8 @@ def unrepeated_labels(column: Column) -> str | None:
 def _as_map(table: Table, numbers: list[int]) -> Roles | None:
     """Roles for two coordinates and a result, if the columns' names suggest a map.
 
-    "x" and "y" count only beside a "z", or if they lie far from 0 as eastings and northings do.
+    "x" and "y" count only beside a "z", if they lie far from 0 as eastings and northings do, or
+    if they scatter over an area.
     """
     named = {table.columns[i].name.lower(): i for i in numbers}
     for across, up in _COORDINATES:
@@ -74,37 +86,97 @@ def _as_map(table: Table, numbers: list[int]) -> Roles | None:
             pair = named[across], named[up]
             cells = (table.columns[i].values for i in pair)
             offset = (np.nanmin(c) > 0.9 * np.nanmax(c) for c in cells)
-            if across != "x" or "z" in named or all(offset):
+            if across != "x" or "z" in named or all(offset) or _cover_an_area(table, *pair):
                 return Roles(pair, named.get("z", next(i for i in numbers if i not in pair)))
     return None
 
 
-def _as_experiments(table: Table, numbers: list[int], errors: list[int]) -> Roles | None:
-    """Roles for a few factors and then a result. None if the first column mostly runs one way."""
-    columns, y = table.columns, numbers[-1]
-    most = min(len(table) / 2, 50)
-    kinds = [i for i, c in enumerate(columns[:y]) if may_be_input(c) and 1 < len(c.levels) <= most]
-    x = sorted(numbers[:-1] + kinds)
+def _cover_an_area(table: Table, across: int, up: int) -> bool:
+    """Whether the two have like extents, and neighbours along the first differ in the second."""
+    x, y = _sample(table.columns[across], table.columns[up])
+    if len(x) < 3 * _FEW_VALUES or _runs_one_way(table.columns[across]):
+        return False
+    alike = np.ptp(x) < 3 * np.ptp(y) < 9 * np.ptp(x)
+    return bool(alike and np.diff(y[x.argsort()]).std() > y.std())
+
+
+def _as_experiments(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int] | None:
+    """A few factors and their result. None if the columns look more like series along an axis."""
+    columns = table.columns
+
+    def repeats(i: int) -> bool:
+        return _distinct(columns[i]) <= min(len(table), _ROWS_INSPECTED) / 3
+
+    def measured_last(i: int) -> tuple[bool, bool, bool, bool, int]:
+        name, many = columns[i].name, _distinct(columns[i]) >= min(_FEW_VALUES, len(table) / 3)
+        return name.lower() == "y", bool(_RESULT.fullmatch(name)), not is_time(name), many, i
+
+    y = max(numbers, key=measured_last)
+    # Columns after the result are further results, unless the result comes first.
+    inputs = [i for i in numbers if i < y] or [i for i in numbers if i > y and repeats(i)]
+    x = sorted(inputs + _factors(table, y))
     names = {columns[i].name.lower() for i in numbers}
-    if not 2 <= len(x) <= _MAX_FACTORS or "y" in names - {columns[y].name.lower()}:
+    if not (inputs and 2 <= len(x) <= _MAX_FACTORS) or ({"x", "y"} <= names and y != numbers[-1]):
         return None
-    first = columns[numbers[0]].values[:_ROWS_INSPECTED]
+    if _runs_one_way(columns[inputs[0]]) and not all(map(repeats, x)):
+        return None
+    return tuple(x), y
+
+
+def _as_series(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int]:
+    """One axis and one result. The axis comes first, unless a name says otherwise."""
+    columns = table.columns
+    named = {columns[i].name.lower(): i for i in numbers}
+    axes = [i for i in numbers if i != named.get("y")]
+    if len(columns) > 2:
+        axes = [i for i in axes if _distinct(columns[i]) > 2] or axes
+        first = columns[axes[0]]
+        if first.name == "column 1" or not _runs_one_way(first):
+            axes = [i for i in axes if is_time(columns[i].name)] or axes
+    x = named.get("x", axes[0])
+    return (x,), _result(table, [i for i in numbers if i != x], x)
+
+
+def _result(table: Table, numbers: list[int], axis: int) -> int:
+    """The first column that is not a second clock, a count of trials or a programmed ramp."""
+
+    def unlikeliness(i: int) -> tuple[bool, bool, bool, bool]:
+        column = table.columns[i]
+        name = column.name
+        ramp = _RAMP.search(name) and _in_step(column, table.columns[axis])
+        given = bool(is_time(name) or _TRIALS.fullmatch(name) or ramp)
+        return name.lower() != "y", not _RESULT.fullmatch(name), given, _distinct(column) <= 2
+
+    return min(numbers, key=unlikeliness)
+
+
+def _factors(table: Table, y: int) -> list[int]:
+    """The columns of repeated labels that stand before the result."""
+    most, before = min(len(table) / 2, 50), enumerate(table.columns[:y])
+    repeated = (i for i, c in before if may_be_input(c) and 1 < len(c.levels) <= most)
+    return [i for i in repeated if not is_identifier(table.columns[i])]
+
+
+def _runs_one_way(column: Column) -> bool:
+    """An axis mostly keeps rising or falling, whereas a factor often repeats or turns."""
+    first = column.values[:_ROWS_INSPECTED]
     steps = np.sign(np.diff(first[np.isfinite(first)]))
-    # An axis mostly keeps rising or falling, whereas a factor often repeats or changes direction.
-    if np.count_nonzero((steps[1:] == steps[:-1]) & (steps[1:] != 0)) >= 0.7 * len(steps[1:]):
-        return None
-    return Roles(tuple(x), y, y + 1 if y + 1 in errors else None)
+    kept = np.count_nonzero((steps[1:] == steps[:-1]) & (steps[1:] != 0))
+    return bool(kept >= 0.7 * len(steps[1:]))
 
 
-def _varies(column: Column) -> bool:
-    values = thinned(column.values, _ROWS_INSPECTED)
-    return len(np.unique(values[np.isfinite(values)])) > 1
+def _in_step(first: Column, second: Column) -> bool:
+    """Whether one is nearly a straight line in the other."""
+    a, b = _sample(first, second)
+    with np.errstate(all="ignore"):
+        return len(a) > 2 and bool(abs(np.corrcoef(a, b)[0, 1]) > 0.98)
 
 
-def _is_index(column: Column) -> bool:
-    """Whether the column only numbers the rows. Its name must say so, since years count up too."""
-    indexlike = re.fullmatch(
-        r"(?i)column 1|#|n|no\.?|nr\.?|id|i|index|row|entry|pt|run|trial|exp(eriment)?|sample",
-        column.name,
-    )
-    return bool(indexlike) and bool((np.diff(column.values[:_ROWS_INSPECTED]) == 1).all())
+def _distinct(column: Column) -> int:
+    return len(np.unique(_sample(column)))
+
+
+def _sample(*columns: Column) -> Array:
+    """Some of the rows that are complete, with one row of the result for each column."""
+    cells = np.array([thinned(column.values, _ROWS_INSPECTED) for column in columns])
+    return cells[:, np.isfinite(cells).all(axis=0)]

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from gpdesk import InputError
@@ -42,7 +43,7 @@ def test_dates_can_only_be_x():
         ("YYYY,MM,DD,temp", Roles((4,), 3)),
         ("yr,mnth,dy,temp", Roles((4,), 3)),
         ("Jahr,Monat,Tag,temp", Roles((4,), 3)),
-        ("year,mm,plots,yield", Roles((0,), 1)),  # rain, and no month
+        ("year,mm,plots,yield", Roles((0,), 3)),  # rain, and no month
     ],
 )
 def test_the_parts_of_a_date_are_not_offered_as_y(header, roles):
@@ -56,3 +57,38 @@ def test_midnight_keeps_its_time_among_other_times():
         "1970-01-01",
         "1970-01-01 00:00:00",
     )
+
+
+RANDOM = np.random.default_rng(0)
+DOSE, GROWTH = RANDOM.random((2, 24))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("rownames", 3 * np.arange(24) + 5),
+        ("Unnamed: 0", np.arange(24)),
+        ("patient_id", RANDOM.integers(100, 999, 24)),
+        ("tube", np.arange(1, 25)),
+        ("tube", RANDOM.permutation(24) + 1),
+        ("barcode", 4_000_000 + RANDOM.permutation(5000)[:24]),
+        ("chick", np.repeat(np.arange(1, 13), 2)),
+    ],
+)
+def test_an_identifier_gets_no_role_wherever_it_stands(name, values):
+    assert likely_roles(table_of(**{name: values}, dose=DOSE, growth=GROWTH)) == Roles((1,), 2)
+    assert likely_roles(table_of(dose=DOSE, growth=GROWTH, **{name: values})) == Roles((0,), 1)
+
+
+@pytest.mark.parametrize(
+    ("columns", "roles"),
+    [
+        ({"sample": COUNT, "height": ANY}, Roles((0,), 1)),
+        ({"sample": COUNT, "height": ANY, "sd": ANY}, Roles((0,), 1, 2)),
+        ({"day": np.arange(24), "height": DOSE, "width": GROWTH}, Roles((0,), 1)),
+        ({"heat": DOSE, "stir": GROWTH, "yield": DOSE**2, "cost": DOSE}, Roles((0, 1), 2)),
+        ({"time": np.sort(DOSE), "temp": 9 * np.sort(DOSE), "mass": GROWTH}, Roles((0,), 2)),
+    ],
+)
+def test_a_running_number_is_x_only_if_it_is_a_time_or_nothing_else_can_be(columns, roles):
+    assert likely_roles(table_of(**columns)) == roles

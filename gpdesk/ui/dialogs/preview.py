@@ -22,7 +22,7 @@ from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.layouts import hbox, vbox
+from gpdesk.ui.widgets.layouts import digits, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
 from gpdesk.ui.widgets.notices import Notices, Remedy
 from gpdesk.ui.widgets.roles import RolesForm
@@ -39,7 +39,7 @@ class Preview(QDialog):
     def __init__(self, parent: QWidget, name: str) -> None:
         super().__init__(parent)
         configured(self, windowTitle=f"Open {name}")
-        self.resize(900, 560)
+        self.resize(1000, 560)
         self.options = ReadOptions()
         self.reading: Reading | None = None
         self.notices = Notices()
@@ -68,7 +68,7 @@ class Preview(QDialog):
         self._form.insertRow(0, "Sheet", self.sheet)
         self._form.insertRow(0, "Encoding", self.encoding)
         self._form.addRow(self._summary)
-        self.roles.setFixedWidth(270)
+        self.roles.setFixedWidth(digits(self, 40))
         self.setLayout(vbox(self.notices, (hbox((self._pages, 1), self.roles), 1), buttons))
 
     def show_reading(self, reading: Reading, options: ReadOptions) -> None:
@@ -136,7 +136,7 @@ class Preview(QDialog):
         fit_columns(self._view)
         summary = "" if roles else "This table has no column of numbers."
         if any(question.columns for question in self.reading.ambiguities):
-            summary = "A column in doubt can be chosen once its question is answered."
+            summary = "Answer the question above to use the columns that it is about."
         self._summary.setText(summary)
 
     def _show_skipped(self, reading: Reading) -> None:
