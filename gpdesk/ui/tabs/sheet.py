@@ -15,10 +15,19 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QMenu, QTable
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene.edits import columns
 from gpdesk.scene.scene import Scene
+from gpdesk.table.sorting import mapped
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.layouts import FLUSH, vbox
-from gpdesk.ui.widgets.table_model import DISPLAY, EDIT, Index, Role, TableModel, table_view
+from gpdesk.ui.widgets.table_model import (
+    DISPLAY,
+    EDIT,
+    Index,
+    Role,
+    TableModel,
+    fit_columns,
+    table_view,
+)
 
 _BACKGROUND, _FOREGROUND = Role.BackgroundRole, Role.ForegroundRole
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
@@ -38,7 +47,7 @@ class _SheetModel(TableModel):
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == _BACKGROUND:
-            rows, row = self._workspace.selection, index.row()
+            rows, row = self._workspace.selection, self.row_of(index.row())
             place = rows.searchsorted(row)
             chosen = place < len(rows) and rows[place] == row
             return translucent(Theme.of(self._widget.palette()).warning, 0.3) if chosen else None
@@ -52,12 +61,22 @@ class _SheetModel(TableModel):
         return TAGS.get(self._use(section), "") + text if vertical else text
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
-        cell, same = (index.row(), index.column()), value == self.data(index, EDIT)
-        edit = partial(self._workspace.edit, "Edit cell", columns.type_cells)
-        self.refused = not (same or edit(*cell, [[str(value)]]))
+        same = value == self.data(index, EDIT)
+        self.refused = not (
+            same or self.enter("Edit cell", index.row(), index.column(), [[str(value)]])
+        )
         return not (same or self.refused)
 
-    def _use(self, row: int) -> Use:
+    def enter(self, label: str, position: int, column: int, block: list[list[str]]) -> bool:
+        """Type cells downwards as they are shown. Sorted rows do not jump away from the cursor."""
+        self.holding = True
+        rows = self.order.rows
+        done = self._workspace.edit(label, columns.type_cells, position, column, block, rows)
+        self.holding = False
+        return done
+
+    def _use(self, position: int) -> Use:
+        row = self.row_of(position)
         return Use(self.table.uses[row]) if self.table and row < len(self.table) else Use.FITTED
 
 
@@ -69,8 +88,9 @@ class Sheet(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._anchor, self._own_change = workspace, 0, False
+        self._headings: list[tuple[str, ...]] = []
         self._model = _SheetModel(self, workspace)
-        self.view: QTableView = table_view(self._model, "Data")
+        self.view = table_view(self._model, "Data")
         self.view.installEventFilter(self)
         self.view.selectionModel().currentChanged.connect(self._select)
         self.view.pressed.connect(self._press)
@@ -81,6 +101,8 @@ class Sheet(QWidget):
         numbers.customContextMenuRequested.connect(self._number_menu)
         self.view.itemDelegate().closeEditor.connect(self._go_down)
         self.setLayout(vbox(self.view, margins=FLUSH))
+        self._model.reordered.connect(self._follow_order)
+        workspace.opened.connect(self._forget)
         workspace.changed.connect(self._show)
         workspace.selected.connect(self._follow_selection)
         self._show(workspace.scene)
@@ -114,15 +136,27 @@ class Sheet(QWidget):
         block = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
         if block:
             row = cell.row() if cell.isValid() else len(self._workspace.scene.table)
-            self._workspace.edit("Paste", columns.type_cells, row, max(cell.column(), 0), block)
+            self._model.enter("Paste", row, max(cell.column(), 0), block)
+
+    def _forget(self) -> None:
+        self._model.sort(-1)
+        self._headings = []
+        self.view.sideways.setValue(0)
 
     def _show(self, scene: Scene) -> None:
         table, roles = scene.table, scene.measurements.roles
         if (table, roles) == (self._model.table, self._model.roles):
             return
+        before = self._model.columnCount()
         self._own_change = True
         self._model.show(table, roles)
         self._own_change = False
+        headings = [self._model.heading(i) for i in range(len(table.columns))]
+        if headings != self._headings:
+            fit_columns(self.view, least=10)
+        if self._headings and len(headings) > before:  # Bring an added column into sight.
+            self.view.reveal(before)
+        self._headings = headings
         widest = "0" * len(str(len(table))) + ("held out " if table.uses.array.any() else "")
         self.view.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
         self.view.verticalHeader().viewport().update()
@@ -136,16 +170,17 @@ class Sheet(QWidget):
         if (left or not len(self._workspace.selection)) and not QApplication.keyboardModifiers():
             self._select(index)
 
-    def _select_by_number(self, row: int, *, dragging: bool = False) -> None:
+    def _select_by_number(self, position: int, *, dragging: bool = False) -> None:
         anchor = self._anchor
-        self._point_at(row)
+        self._point_at(position)
         self._anchor = anchor
         self._select(self.view.currentIndex(), dragging=dragging)
 
     def _number_menu(self, place: QPoint) -> None:
         numbers = self.view.verticalHeader()
-        if (row := numbers.logicalIndexAt(place)) >= 0 and row not in self._workspace.selection:
-            self._select_by_number(row)
+        position = numbers.logicalIndexAt(place)
+        if position >= 0 and self._model.row_of(position) not in self._workspace.selection:
+            self._select_by_number(position)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.view.actions())
@@ -154,31 +189,45 @@ class Sheet(QWidget):
     def _select(self, index: QModelIndex, *, dragging: bool = False) -> None:
         if self._own_change or not index.isValid():
             return
-        row, held = index.row(), QApplication.keyboardModifiers()
+        at, held = index.row(), QApplication.keyboardModifiers()
         dragging |= self.view.state() == QTableView.State.DragSelectingState
         if not (dragging or held & Qt.KeyboardModifier.ShiftModifier):
-            self._anchor = row
-        rows = np.arange(min(row, self._anchor), max(row, self._anchor) + 1)
+            self._anchor = at
+        positions = np.arange(min(at, self._anchor), max(at, self._anchor) + 1)
+        rows = np.sort(mapped(self._model.order.rows, positions))
         if held == Qt.KeyboardModifier.ControlModifier and QApplication.mouseButtons():
             rows = np.setxor1d(self._workspace.selection, rows)
         self._own_change = True
         self._workspace.select(rows[rows < len(self._workspace.scene.table)])
         self._own_change = False
 
+    def _follow_order(self) -> None:
+        """Keep the current cell on a selected row, but leave the view where the user has it."""
+        if len(rows := self._workspace.selection):
+            changing, top = self._own_change, self.view.verticalScrollBar().value()
+            passed = self.view.sideways.value()
+            self._point_at(self._model.position_of(int(rows[0])))
+            self.view.verticalScrollBar().setValue(top)
+            self.view.sideways.setValue(passed)
+            self._own_change = changing
+
     def _follow_selection(self) -> None:
         if not self._own_change and len(rows := self._workspace.selection):
-            self._point_at(int(rows[0]))
+            positions = mapped(self._model.order.positions, rows)
+            first, last = int(positions.min()), int(positions.max())
+            self._point_at(first)
             cell = self.view.currentIndex()
-            for row in rows[-1], rows[0]:  # Show as many selected rows as there is room for.
-                self.view.scrollTo(cell.siblingAtRow(int(row)))
+            for position in last, first:  # Show as many selected rows as there is room for.
+                self.view.scrollTo(cell.siblingAtRow(position))
         self.view.viewport().update()
 
-    def _point_at(self, row: int) -> None:
+    def _point_at(self, position: int) -> None:
         """Move the current cell, and leave the selection alone."""
-        self._own_change, self._anchor = True, row
+        self._own_change, self._anchor = True, position
         cell, scene = self.view.currentIndex(), self._workspace.scene
         column = cell.column() if cell.isValid() else scene.measurements.roles.x[0]
+        row = self._model.row_of(position)
         if row < len(scene.table) and scene.table.uses[row] == Use.PENDING:
             column = scene.measurements.roles.y  # where its result will be typed
-        self.view.setCurrentIndex(self._model.index(row, column))
+        self.view.setCurrentIndex(self._model.index(position, column))
         self._own_change = False
