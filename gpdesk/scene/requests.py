@@ -13,7 +13,7 @@ class Where:
     way: str
     first: str = ""  # where a grid starts; empty means at the data's first x
     last: str = ""
-    count: int = 101
+    count: int = 0  # a grid's points along each input; 0 means a number that suits the inputs
     reach: str = ""  # how far to forecast; empty means a tenth of the data's range
     step: str = ""  # the spacing in a forecast or in gaps; empty means that of the data
     typed: str = ""

@@ -1,6 +1,7 @@
-"""Predictions as a table, in the columns and units of the data."""
+"""Places to predict at, and predictions as a table for programs to read."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,11 +18,16 @@ MAX_POINTS = 10_000_000
 
 
 def grid(
-    measurements: Measurements, count: int, view: View | None = None, logs: tuple[int, ...] = ()
+    measurements: Measurements,
+    count: int,
+    view: View | None = None,
+    logs: tuple[int, ...] = (),
+    snap: Callable[[Array, Column], Array] = lambda x, _: x,
 ) -> Array:
     """A grid of `count` even values over each input's range, or over the view if there is no data.
 
     A category takes each of its levels, and the inputs in `logs` are spaced geometrically.
+    `snap` may move or drop the values along an input.
     """
     data, view = measurements.data(), view or View()
     sizes = [levels or count for levels in data.levels or [0] * data.dimensions]
@@ -32,7 +38,7 @@ def grid(
         column = measurements.inputs[j]
         category = column.kind == "category"
         low, high = (0, size - 1) if category else (x.min(), x.max()) if len(x) else view.ends
-        axes.append(spaced(low, high, size, column, log=j in logs))
+        axes.append(snap(spaced(low, high, size, column, log=j in logs), column))
     return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
 
 
@@ -78,7 +84,10 @@ def places_in(table: Table, measurements: Measurements) -> Array:
 
 
 def forecast(measurements: Measurements, x: Array, fit: Fit, level: float) -> Table:
-    """A table of predictions at x. Its cells are empty where a log input is not above 0."""
+    """The command's table, whose column names never change, since programs read them.
+
+    Its cells are empty where a log input is not above 0.
+    """
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     percent = wording.percent(level)
     outputs = {"mean": prediction.mean, "sd": prediction.sd, "sd_observed": prediction.sd_observed}

@@ -8,7 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.forecast import MAX_POINTS
-from gpdesk.table.table import DAY
+from gpdesk.table.table import DAY, Column
 from gpdesk.table.wording import MONTH
 
 _GAP = 1.5  # an interval is a gap if it is this many times the upper quartile of the intervals
@@ -31,6 +31,8 @@ class Steps:
         if dates and (step is None or step >= _SHORTEST_MONTH) and (monthly := _monthly(x, step)):
             return monthly
         own = float(np.median(np.diff(x)))
+        if dates and not ((x % 1).any() or (step or 0) % 1):
+            return cls(x, step or round(own), place=np.rint)  # Whole days stay whole.
         # A step in time is rounded to a millisecond, or its error would add up over many steps.
         return cls(x, step or (dates and round(own * DAY, 3) / DAY) or own)
 
@@ -49,6 +51,20 @@ class Steps:
         owner = np.repeat(np.arange(len(gaps)), parts.astype(np.intp) - 1)
         nth = np.arange(count) - owner.searchsorted(owner) + 1
         return self.place(self.counts[gaps][owner] + nth * (widths[gaps] / parts)[owner])
+
+
+def on_calendar(x: Array, column: Column) -> Array:
+    """Move a grid along dates without times to whole days, or to the data's own months or years."""
+    if column.kind != "date" or column.has_times or (x[[0, -1]] % 1).any():
+        return x
+    days = np.unique(column.coordinates[np.isfinite(column.values)])
+    snapped: Array = np.rint(x)
+    if len(days) > 2 and (steps := _monthly(days, None)):
+        size = np.gcd.reduce(np.diff(steps.counts).astype(int))
+        months = steps.counts[0] + size * np.rint((x - days[0]) / MONTH / size)
+        if (steps.place(months[[0, -1]]) == x[[0, -1]]).all():  # Typed ends stay as they are.
+            snapped = steps.place(months)
+    return snapped[np.flatnonzero(np.diff(snapped, prepend=np.nan))]
 
 
 def _monthly(days: Array, step: float | None) -> Steps | None:

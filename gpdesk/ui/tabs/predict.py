@@ -1,19 +1,21 @@
-"""The Predict tab: the mean and both bands wherever the user wants them, to copy or save."""
+"""The Predict tab: the curve and both intervals wherever the user wants them, to copy or save."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QPushButton, QWidget
 
 from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Reading
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.forecast import forecast
-from gpdesk.scene.answers.where import places_of
+from gpdesk.scene.answers.predictions import Predictions, predictions_at
+from gpdesk.scene.answers.where import asked, example, grid_count, ways
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
@@ -22,20 +24,33 @@ from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import hbox, panel
-from gpdesk.ui.widgets.looks import plain_label, push_button, spin_box
+from gpdesk.ui.widgets.looks import configured, plain_label, push_button, spin_box
 from gpdesk.ui.widgets.notices import Notices
-from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
 _CHOOSE = "Choose a file…"
-_WAYS = {
-    "grid": "on a grid",
-    "ahead": "beyond the last x",
-    "gaps": "in the gaps",
-    "typed": "at typed values",
-    "rows": "at the table's rows",
-    "file": "at a file's rows",
+_TEXTS = {"first": "From", "last": "To", "reach": "How far", "step": "Every", "typed": "At"}
+_ROWS = {
+    "grid": ("first", "last", "count"),
+    "ahead": ("reach", "step"),
+    "gaps": ("step",),
+    "typed": ("typed",),
+    "file": ("file",),
 }
+
+
+class _PredictionsModel(TableModel):
+    predictions: Predictions
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and self.table is not None:
+            return self.predictions.text(self.row_of(index.row()), index.column())
+        return super().data(index, role)
+
+    def heading(self, section: int) -> tuple[str, ...]:
+        return self.predictions.headers[section]
 
 
 class PredictTab(QWidget):
@@ -43,117 +58,147 @@ class PredictTab(QWidget):
         self, workspace: Workspace, frames: Frames, exports: Exports, notices: Notices
     ) -> None:
         super().__init__()
-        self._exports, self._notices = exports, notices
-        self._file: Table | None = None
-        self._path: Path | None = None  # where `_file` was read from
-        self.table: Table | None = None
-        self._model = TableModel(self, precision=6)
+        self._workspace, self._exports, self._notices = workspace, exports, notices
+        self._paths: dict[Table, Path] = {}  # where the files of places were read from
+        self._where: Where | None = None  # the request that the fields show
+        self.table: Table | None = None  # what is copied or saved
+        self._model = _PredictionsModel(self)
         self.view = table_view(self._model, "Predictions")
-        self.way = Choice("Where to predict", "Where to predict.", _WAYS, self._ask)
-        self.first = QLineEdit(placeholderText="the first x")
-        self.last = QLineEdit(placeholderText="the last x")
-        self.reach = QLineEdit(placeholderText="a tenth of the range")
-        self.reach.setToolTip(
-            "How far beyond the last x: a number or, along dates, such as 2 days."
-        )
-        self.step = QLineEdit(placeholderText="the data's own step")
-        self.step.setToolTip("A number or, along dates, such as 10 minutes.")
+        tip = "Where to predict."
+        self.way = Choice("Where to predict", tip, {}, partial(self._change, "way"))
+        self._texts = {name: self._text_field(name) for name in _TEXTS}
+        self.first, self.last, self.reach, self.step, self.typed = self._texts.values()
+        self.reach.setPlaceholderText("a tenth of the range")
+        self.step.setPlaceholderText("as in the data")
+        self._units: dict[str, QLabel] = {}
         self.count = spin_box("Points", 1, 1_000_000)
-        self.typed = QLineEdit()
+        SharedUndo(self.count)
+        self.count.valueChanged.connect(partial(self._change, "count"))
         self.choose = push_button(_CHOOSE, self._choose)
         self.copy, self.save = QPushButton("Copy"), QPushButton("Save…")
+        for button in self.copy, self.save:
+            button.setToolTip("With every digit, and with the mean and standard deviations too.")
         self.problem = plain_label(wrap=True)
         self._form = QFormLayout()
         self._form.addRow("Predict", self.way)
-        self._fields: dict[QWidget, list[str]] = {}
-        for label, field, ways in (
-            ("From", self.first, ["grid"]),
-            ("To", self.last, ["grid"]),
-            ("How far", self.reach, ["ahead"]),
-            ("Every", self.step, ["ahead", "gaps"]),
-            ("Points", self.count, ["grid"]),
-            ("x", self.typed, ["typed"]),
-            ("File", self.choose, ["file"]),
-        ):
-            self._form.addRow(label, field)
-            self._fields[field] = ways
+        self._rows: dict[str, QWidget] = {}
+        for name, field in self._texts.items():
+            self._units[name] = plain_label()
+            self._add_row(name, _TEXTS[name], panel(hbox((field, 1), self._units[name])))
+        self._add_row("count", "Points", self.count)
+        self._add_row("file", "File", self.choose)
         self._form.addRow(hbox(self.copy, self.save))
         self._form.addRow(self.problem)
-        self.setLayout(hbox((self.view, 1), panel(self._form, width=32)))
+        self.setLayout(hbox((self.view, 1), panel(self._form, width=33)))
         self.runner = AnalysisRunner(self, frames, _predict)
         self.runner.answered.connect(self._show)
         self.runner.failed.connect(self._explain)
-        self._texts = self.first, self.last, self.reach, self.step, self.typed
-        for text in self._texts:
-            text.editingFinished.connect(self._ask)
-        self.count.valueChanged.connect(self._ask)
         self.copy.clicked.connect(
             lambda: self.table and exports.copy_table(self.table, "the predictions")
         )
-        self.save.clicked.connect(
-            lambda: self.table and exports.table(self.table, "predictions", self._path)
-        )
-        self._several: bool | None = None
+        self.save.clicked.connect(self._save)
         self._show(None)
         workspace.opened.connect(self._forget)
-        workspace.changed.connect(self._suit)
-        self._suit(workspace.scene)
-
-    def _forget(self) -> None:
-        """Clear the places that were asked for, since they belong to the previous document."""
-        self._file = self._path = self._several = None
-        self.choose.setText(_CHOOSE)
-        for text in self._texts:
-            text.clear()
-        self._model.clear()
-
-    def _suit(self, scene: Scene) -> None:
-        """With several inputs a grid would be huge, so the default is the table's own rows."""
-        if scene.several != self._several:
-            self._several = scene.several
-            self.way.show_value("rows" if scene.several else "grid")
-            example = "1, 20; 2, 35" if scene.several else "1.5; 2; 10"
-            self.typed.setPlaceholderText(f"such as {example}")
-            self.count.setValue(5 if scene.several else 101)
-            self._ask()
+        workspace.changed.connect(self._follow)
+        self._follow(workspace.scene)
 
     def read_places(self, path: Path, options: ReadOptions = ReadOptions()) -> None:  # noqa: B008
         def show(reading: Reading) -> None:
-            self._file, self._path = reading.table, path
-            self.choose.setText(path.name.replace("&", "&&"))
-            self._ask()
+            self._paths[reading.table] = path
+            self._change("file", reading.table)
             for question in reading.ambiguities[:1]:
                 self._notices.ask("file", question, partial(self.read_places, path))
 
         self._exports.task.run("Reading", partial(read, path, options), show)
 
+    def _text_field(self, name: str) -> QLineEdit:
+        def finish() -> None:
+            field.setModified(False)
+            self._change(name, field.text())
+
+        field = configured(QLineEdit(), accessibleName=_TEXTS[name])
+        field.editingFinished.connect(finish)
+        SharedUndo(field)
+        return field
+
+    def _add_row(self, name: str, label: str, row: QWidget) -> None:
+        self._form.addRow(label, row)
+        self._rows[name] = row
+
+    def _change(self, name: str, value: Any) -> None:
+        scene = self._workspace.scene
+        if (where := replace(asked(scene), **{name: value})) != asked(scene):
+            self._workspace.push("Choose where to predict", replace(scene, where=where))
+
+    def _forget(self) -> None:
+        self._paths.clear()
+        self._where = None
+        self._model.clear()
+
+    def _follow(self, scene: Scene) -> None:
+        where, x = asked(scene), scene.measurements.x
+        self.way.offer(ways(scene))
+        self.way.show_value(where.way)
+        for name, field in self._texts.items():
+            text = getattr(where, name)
+            if self._where is None or text != getattr(self._where, name):
+                field.setText(text)
+            unit = "" if name == "typed" and scene.several else x.unit
+            if name in ("reach", "step"):
+                unit = wording.length_unit(text, x)
+                dated = " A unit may follow, as in 2 years or 10 minutes." * (x.kind == "date")
+                field.setToolTip(f"A distance along the input.{dated}")
+            self._units[name].setText(wording.shortened(unit, 10))
+            self._units[name].setVisible(bool(unit))
+        self._where = where
+        self.first.setPlaceholderText(f"the first {x.name}")
+        self.last.setPlaceholderText(f"the last {x.name}")
+        if where.way == "typed":
+            self.typed.setPlaceholderText(example(scene.measurements))
+        self.count.blockSignals(True)
+        self.count.setValue(grid_count(where, scene.measurements))
+        self.count.blockSignals(False)
+        self.count.setSuffix(" for each input" * scene.several)
+        self.choose.setText(self._file_name(where.file).replace("&", "&&"))
+        for name, row in self._rows.items():
+            suits = not (scene.several and name in ("first", "last"))
+            self._form.setRowVisible(row, suits and name in _ROWS.get(where.way, ()))
+        self.runner.ask(where)
+
+    def _file_name(self, file: Table | None) -> str:
+        if file is None:
+            return _CHOOSE
+        path = self._paths.get(file)
+        return wording.shortened(path.name, 26) if path else wording.count(len(file), "saved row")
+
     def _choose(self) -> None:
         if path := places.to_open(self, "Predict at", "All files (*)"):
             self.read_places(path)
 
-    def _ask(self, _changed: object = None) -> None:
-        for field, ways in self._fields.items():
-            needs_one_input = self._several and field in (self.first, self.last)
-            self._form.setRowVisible(field, self.way.value in ways and not needs_one_input)
-        names = "first", "last", "reach", "step", "typed"
-        texts = {name: getattr(self, name).text() for name in names}
-        self.runner.ask(Where(self.way.value, count=self.count.value(), file=self._file, **texts))
+    def _save(self) -> None:
+        file = asked(self._workspace.scene).file
+        if self.table:
+            origin = None if file is None else self._paths.get(file)
+            self._exports.table(self.table, "predictions", origin)
 
     def _explain(self, problem: str) -> None:
         self._model.clear()
         self.problem.setText(problem)
 
-    def _show(self, table: Table | None) -> None:
-        self.table = table
-        self.problem.setText("Waiting for the fit…" if table is None else "")
+    def _show(self, predictions: Predictions | None) -> None:
+        self.table = None if predictions is None else predictions.table
+        self.problem.setText("Waiting for the fit…" if predictions is None else "")
         for widget in self.view, self.copy, self.save:
-            widget.setEnabled(bool(table))
-        if table is not None:
-            self._model.show(table)
+            widget.setEnabled(bool(self.table))
+        if predictions is not None:
+            if fresh := len(predictions.headers) != self._model.columnCount():
+                self._model.clear()
+            self._model.predictions = predictions
+            self._model.show(predictions.shown, inputs=predictions.inputs)
             fit_columns(self.view)
+            if fresh:  # With many inputs, the curve and its interval would be out of sight.
+                self.view.reveal(predictions.inputs + 2)
 
 
-def _predict(frame: Frame, fit: Fit, where: Where) -> Table:
-    measurements = frame.subject.measurements
-    x = places_of(where, measurements, asked_logs(fit.model))
-    return forecast(measurements, x, fit, frame.level)
+def _predict(frame: Frame, fit: Fit, where: Where) -> Predictions:
+    return predictions_at(where, frame.subject.measurements, fit, frame.level)

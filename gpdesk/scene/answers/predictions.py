@@ -1,0 +1,78 @@
+"""The predictions that the user asked for, in the words and digits that a reader needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpdesk.arrays import Array
+from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.where import asked, places_of
+from gpdesk.scene.inputs import asked_logs
+from gpdesk.scene.requests import Where
+from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
+from gpdesk.table.cells import Cells
+from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: Table  # every column at full precision, to copy or save
+    inputs: int  # how many of its first columns are the places
+    headers: tuple[tuple[str, str], ...]  # two short lines for each column that is shown
+    digits: tuple[int, ...]  # each input's significant digits
+    resolutions: Array  # Each row's results are rounded to the second digit of this.
+
+    @property
+    def shown(self) -> Table:
+        return Table(self.table.columns[: len(self.headers)], self.table.uses)
+
+    def text(self, row: int, index: int) -> str:
+        column = self.table.columns[index]
+        value = column.cells[row]
+        if index < self.inputs:
+            return wording.cell(value, column, self.digits[index])
+        return "" if np.isnan(value) else wording.to_match(value, self.resolutions[row])
+
+    def row(self, row: int) -> list[str]:
+        return [self.text(row, index) for index in range(len(self.headers))]
+
+
+def predictions(scene: Scene, fit: Fit) -> Predictions:
+    """The Predict tab's table. Raises `InputError` if the request does not suit the data."""
+    return predictions_at(asked(scene), scene.measurements, fit, scene.display.level)
+
+
+def predictions_at(where: Where, measurements: Measurements, fit: Fit, level: float) -> Predictions:
+    x = places_of(where, measurements, asked_logs(fit.model))
+    prediction, reached = fit.predict(x), fit.model.reaches(x)
+    y, percent = measurements.y, wording.percent(level)
+    outputs, headers = {"predicted": prediction.median}, [("Predicted", y.label)]
+    for what, observed in ("true curve", False), ("new measurement", True):
+        for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
+            outputs[f"{what} {percent} {end}"] = values
+            headers.append((what.capitalize(), f"{percent} {end}" + f" ({y.unit})" * bool(y.unit)))
+    outputs["mean"] = prediction.mean
+    outputs["true curve standard deviation"] = prediction.sd
+    outputs["new measurement standard deviation"] = prediction.sd_observed
+    results = [
+        Column(f"{y.name}: {name}", Cells.of(np.where(reached, values, np.nan)), y.unit)
+        for name, values in outputs.items()
+    ]
+    places = measurements.inputs_at(x)
+    return Predictions(
+        Table.of(*places, *results),
+        len(places),
+        (*((c.name, f"({c.unit})" if c.unit else "") for c in places), *headers),
+        tuple(wording.digits_between(own.min(), own.max()) if len(x) > 1 else 10 for own in x.T),
+        _resolutions((results[2].values - results[1].values) / 2),
+    )
+
+
+def _resolutions(half_widths: Array) -> Array:
+    """The usual half-width, so that decimals line up, except in rows that are far from it."""
+    known = half_widths[np.isfinite(half_widths)]
+    usual = float(np.median(known)) if len(known) else 0.0
+    own = np.maximum(half_widths, usual / 1000)
+    return np.asarray(np.clip(usual, own / 100, 10 * own))
