@@ -17,12 +17,13 @@ from gpdesk.drawing.categories import CategoryPicture
 from gpdesk.drawing.legend import Heading, Legend, Title, wrapped
 from gpdesk.drawing.lettering import Lettering
 from gpdesk.drawing.maps import ColourBar, MapPicture
-from gpdesk.drawing.panels import Panel, arrange
+from gpdesk.drawing.panels import Panel, arrange, best_columns
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
+from gpdesk.scene.view import View
 
 _EDGE = 4  # pixels around the board
 _STRIP_WIDTH = 330  # the least width of a slice that has a title, in pixels
@@ -42,6 +43,8 @@ class Board(pg.GraphicsWidget):
         self._y_title = ""  # It is written once, beside all the rows.
         self._y_lettering = Lettering((), QPointF())
         self._arranged: object = None  # what the panels were last arranged for
+        self._views: list[View] = []
+        self._columns = 1
 
     def use_font(self, font: QFont) -> None:
         for item in self, self.title, self.legend:
@@ -70,10 +73,10 @@ class Board(pg.GraphicsWidget):
         # A drag changes none of this, and measuring the text would slow it down.
         views = [maps.view] if maps else [each.view for each in slices]
         axes = [(panel, panel.across.title, panel.across.levels) for panel in self.panels]
-        arranged = views, axes, self._y_title, style, theme, self.legend.entries
-        if arranged != self._arranged:
-            self._arranged = arranged
-            self.resizeEvent(None)
+        arranged = axes, self._y_title, style, theme, self.legend.entries
+        if (arranged, views) != (self._arranged, self._views):
+            self._lay_out(zoomed=arranged == self._arranged)
+            self._arranged, self._views = arranged, views
 
     def rows_of_strips(self, width: float) -> int:
         """The number of rows needed for titled slices, which are drawn as wide, low strips."""
@@ -97,6 +100,16 @@ class Board(pg.GraphicsWidget):
         return False
 
     def resizeEvent(self, _event: Any) -> None:
+        self._lay_out(zoomed=False)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self._y_title:
+            painter.setFont(self.font())
+            painter.setPen(QColor(self._theme.ink))
+            self._y_lettering.paint(painter, QFontMetricsF(self.font()))
+
+    def _lay_out(self, *, zoomed: bool) -> None:
+        """A zoom keeps the number of columns, so that no panel leaves the mouse."""
         area = QRectF(self.rect()).adjusted(_EDGE, _EDGE, 0, -_EDGE)
         for item in self.title, self.legend:
             if item.isVisibleTo(self):
@@ -108,8 +121,11 @@ class Board(pg.GraphicsWidget):
         lines = wrapped(self._y_title, self.font(), area.height() - 2 * metrics.height())
         depth = len(lines) * metrics.height()
         area.setLeft(area.left() + (depth and depth + _EDGE))
-        strips = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
-        arrange(self.panels, area, shared=not self._titled, columns=strips * self._titled)
+        if self._titled:
+            self._columns = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
+        elif not zoomed:
+            self._columns = best_columns(self.panels, area)
+        arrange(self.panels, area, self._columns, shared=not self._titled)
         first, last = self.panels[0], self.panels[-1]
         top = first.y() + first.header.minimumHeight()
         bottom = last.geometry().bottom() - last.across.minimumHeight()
@@ -117,12 +133,6 @@ class Board(pg.GraphicsWidget):
         middle = max((top + bottom) / 2, area.top() + half)
         self._y_lettering = Lettering(tuple(lines), QPointF(_EDGE + depth / 2, middle), 90)
         self.update()
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        if self._y_title:
-            painter.setFont(self.font())
-            painter.setPen(QColor(self._theme.ink))
-            self._y_lettering.paint(painter, QFontMetricsF(self.font()))
 
     def _draw_slices(self, frame: Frame) -> None:
         measurements, theme = frame.subject.measurements, self._theme

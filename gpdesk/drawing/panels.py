@@ -15,6 +15,7 @@ _ASPECT = 1.1  # the preferred ratio of a plot's width to its height
 _ABOVE = 6  # pixels above each panel
 _BETWEEN = 2 * OVERHANG + 2  # pixels to the right of each panel
 _LEVELS = 7  # A category with this many levels is as wide as an input of numbers.
+_MEASURED = 16  # For more panels, measuring the text of several arrangements would stall.
 _NAMES = 0.33  # the share of a row's height that the names of categories may take
 
 
@@ -54,19 +55,25 @@ class Row:
     below: float  # and of the x axes
 
 
-def arrange(panels: list[Panel], area: QRectF, *, shared: bool, columns: int | None = None) -> None:
-    """With `shared`, only the first panel of each row has y labels."""
+def best_columns(panels: list[Panel], area: QRectF) -> int:
+    """The number of columns that makes the smallest plot largest, if rows share their y labels."""
     count = len(panels)
-    choices = {math.ceil(count / rows) for rows in range(1, count + 1)}
-    # A choice that leaves a plot far from its preferred shape is not worth measuring.
-    rough = sorted(choices, key=lambda c: -_size(area.width() / c, area.height() / -(-count // c)))
 
-    def smallest(columns: int) -> float:
-        rows = _rows(panels, area, columns, shared)
+    def roughly(columns: int) -> float:
+        return _size(area.width() / columns, area.height() / math.ceil(count / columns))
+
+    def measured(columns: int) -> float:
+        rows = _rows(panels, area, columns, shared=True)
         pairs = (pair for row in rows for pair in zip(row.widths, row.panels, strict=True))
         return _size(min(width / panel.weight for width, panel in pairs), _height(rows, area))
 
-    rows = _rows(panels, area, columns or max(rough[:3], key=smallest), shared)
+    choices = sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, key=roughly)
+    return choices[-1] if count > _MEASURED else max(choices[-3:], key=measured)
+
+
+def arrange(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> None:
+    """With `shared`, only the first panel of each row has y labels."""
+    rows = _rows(panels, area, columns, shared=shared)
     top, height = area.top(), max(_height(rows, area), 1)
     for row in rows:
         left, tall = area.left(), row.above + height + row.below
@@ -87,7 +94,7 @@ def _height(rows: list[Row], area: QRectF) -> float:
     return (area.height() - sum(row.above + row.below for row in rows)) / len(rows)
 
 
-def _rows(panels: list[Panel], area: QRectF, columns: int, shared: bool) -> list[Row]:
+def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> list[Row]:
     """Measures the text of every axis, as it would be with this many columns."""
     groups = [panels[start : start + columns] for start in range(0, len(panels), columns)]
     tall, line = area.height() / len(groups), QFontMetricsF(panels[0].header.font()).height()
@@ -100,7 +107,8 @@ def _rows(panels: list[Panel], area: QRectF, columns: int, shared: bool) -> list
     for _ in range(2):
         height = _height(rows, area) if rows else tall - 3 * line
         gutter = max(panel.up.laid_out(height).depth for panel in panels[: 1 if shared else None])
-        rows = [_row(group, area.width(), columns, gutter) for group in groups]
+        if not rows or gutter != rows[0].gutters[0]:
+            rows = [_row(group, area.width(), columns, gutter) for group in groups]
     return rows
 
 

@@ -25,6 +25,7 @@ class Explorer(QWidget):
         layouts = {"profiler": "One input at a time", "map": "Map"}
         tip = "A panel for each input, with the others held still, or a map over two inputs."
         self.kind = Choice("Layout", tip, layouts, partial(self._set, "layout"))
+        self.kind.setMinimumContentsLength(max(map(len, layouts.values())))
         self.pair: list[Choice] = []
         for i, way in enumerate(("across", "up")):
             tip = f"The input that runs {way} the map."
@@ -33,6 +34,7 @@ class Explorer(QWidget):
         seconds = {"sd": "the typical error", "sample": "one possible map"}
         tip = "What the second map shows."
         self.second = Choice("Second map", tip, seconds, partial(self._set, "second_map"))
+        self.second.setMinimumContentsLength(max(map(len, seconds.values())))
         self._hint = plain_label()
         across, up, beside = map(plain_label, ("across", "up", "beside it"))
         self._of_map = [across, self.pair[0], up, self.pair[1], beside, self.second]
