@@ -178,9 +178,6 @@ class Axis(pg.AxisItem):
         usual = _DENSITY * math.sqrt(length / metrics.height())
 
         def scaled(factor: float) -> Ticks:
-            if self._tickLevels:  # They were given to `setTicks`.
-                given = [tick for tick in self._tickLevels[0] if low <= tick[0] <= high]
-                return Ticks([place for place, _ in given], [label for _, label in given])
             return choose(low, high, max(usual * factor, 1))
 
         best: tuple[Ticks, list[Lettering]] = Ticks([], []), []

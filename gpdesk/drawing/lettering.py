@@ -94,24 +94,37 @@ def category_labels(
     """
     labels, metrics = list(levels.values()), QFontMetricsF(font)
     line = metrics.height()
-    room, most = pitch - line / 3, min(max(int(depth / line), 1), _MAX_LINES)
-    blocks = [wrapped(label, font, room, most) for label in labels]
-    if [" ".join(block).split() for block in blocks] != [label.split() for label in labels]:
-        blocks = [[text] for text in shortened(levels, metrics, room)]
+    room = pitch - line / 3
+    blocks = _whole(labels, font, room, depth / line)
+    if not blocks:
         widths = [metrics.horizontalAdvance(label[:_LONGEST]) for label in labels]
         lengths = [min(width, (depth - line * _SINE) / _SINE) for width in widths]
         reach = max(n * _SINE - at for n, at in zip(lengths, places, strict=True))
         slanted = pitch * _SINE >= 0.85 * line and reach <= margin
-        length = max(lengths) + 1 if slanted else depth
-        if length > room:
-            texts, angle = shortened(levels, metrics, length), _SLANT if slanted else 90
-            return [_hung(*each, angle, metrics) for each in zip(texts, places, strict=True)]
+        angle, length, breadth = (
+            (_SLANT, max(lengths) + 1, pitch * _SINE) if slanted else (90, depth, pitch)
+        )
+        turned = length > room
+        blocks = _whole(labels, font, length, breadth / line - 0.3) if turned else []
+        blocks = blocks or [[text] for text in shortened(levels, metrics, max(length, room))]
+        if turned:
+            return [_hung(*each, angle, metrics) for each in zip(blocks, places, strict=True)]
     pairs = zip(blocks, places, strict=True)
     return [Lettering(tuple(block), QPointF(at, len(block) * line / 2)) for block, at in pairs]
 
 
-def _hung(text: str, at: float, angle: float, metrics: QFontMetricsF) -> Lettering:
+def _whole(labels: list[str], font: QFont, width: float, lines: float) -> list[list[str]]:
+    """The lines of each label, or nothing if a word of any label would be broken or lost."""
+    blocks = []
+    for label in labels:
+        blocks.append(wrapped(label, font, width, min(max(int(lines), 1), _MAX_LINES)))
+        if " ".join(blocks[-1]).split() != label.split():
+            return []
+    return blocks
+
+
+def _hung(lines: list[str], at: float, angle: float, metrics: QFontMetricsF) -> Lettering:
     """A turned label whose end is at its tick."""
-    half, turn = metrics.horizontalAdvance(text) / 2, math.radians(angle)
-    drop = half * math.sin(turn) + metrics.height() / 2 * math.cos(turn)
-    return Lettering((text,), QPointF(at - half * math.cos(turn), drop + 1), angle)
+    half, turn = max(map(metrics.horizontalAdvance, lines), default=0) / 2, math.radians(angle)
+    drop = half * math.sin(turn) + len(lines) * metrics.height() / 2 * math.cos(turn)
+    return Lettering(tuple(lines), QPointF(at - half * math.cos(turn), drop + 1), angle)

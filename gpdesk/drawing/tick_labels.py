@@ -78,8 +78,8 @@ def date_ticks(low: float, high: float, most: float) -> Ticks:
     """Ticks on round years, months, days or times. The ends are in days since 1970."""
     least = (high - low) / most
     if not (_CALENDAR[0] < low and high < _CALENDAR[1]):
-        years = linear_ticks(1970 + low / _YEAR, 1970 + high / _YEAR, most)
-        return Ticks([(year - 1970) * _YEAR for year in years.places], years.labels, "year")
+        ticks = linear_ticks(1970 + low / _YEAR, 1970 + high / _YEAR, most)
+        return Ticks([(year - 1970) * _YEAR for year in ticks.places], ticks.labels, "year")
     first, last = _EPOCH + timedelta(low), _EPOCH + timedelta(high)
     if least * DAY <= _CLOCK_STEPS[-1]:
         dates = _span(first.year, last.year) if first.date() < last.date() else str(first.date())
@@ -87,16 +87,17 @@ def date_ticks(low: float, high: float, most: float) -> Ticks:
     days = next((days for step, days in _DAYS.items() if step >= least), None)
     months = next((n for n in (1, 2, 3, 6) if n * _YEAR / 12 >= least), 12)
     years_apart = max(1, round(round_step(low / _YEAR, high / _YEAR, most)))
-    places, labels = [], []
+    places, labels, years = [], [], []
     for year in range(first.year + -first.year % years_apart, last.year + 1, years_apart):
         for month in range(0, 12, months):
             start = datetime(year, month + 1, 1)
             for moment in (start + timedelta(day - 1) for day in days or (1,)):
                 if moment.month == start.month and first <= moment <= last:
+                    years.append(year)
                     places.append(float((moment - _EPOCH).days))
                     labels.append(_day(moment) if days else _MONTHS[month] if month else str(year))
-    dated = any(map(str.isdigit, labels))
-    return Ticks(places, labels, "" if dated else _span(first.year, last.year))
+    dated = not years or any(map(str.isdigit, labels))
+    return Ticks(places, labels, "" if dated else _span(years[0], years[-1]))
 
 
 def _clock_ticks(low: float, high: float, most: float, context: str) -> Ticks:

@@ -50,7 +50,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         left = residuals(fit)[rows]
         across = jittered(inputs[0], fit.data.x[rows, 0])
         points = Markers(rows, across, left, None, np.zeros(len(rows), np.int8))
-        slices.append(_slice(inputs[0], "residuals", left, (), points))
+        slices.append(_slice(inputs[0], "what is left over", left, (), points))
     lengths = partial(wording.length, x=measurements.x)
     sentences = (p.sentence(lengths, inputs[0].text, measurements.y.unit, names) for p in found)
     frame = replace(frame, curves=(), maps=None, slices=tuple(slices))
