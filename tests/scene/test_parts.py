@@ -18,7 +18,7 @@ from gpdesk.table.source import ReadOptions
         ("linear", "rise of about 3 between 1 and 1000."),
         ("constant * after(at=2, width=0.01)", " at 100."),
         ("constant * before(at=1e80)", " at 1e+100"),
-        ("rbf(length=0.5)", "changes over about 0.5 decades"),
+        ("rbf(length=0.5)", "a factor of 3.16"),
     ],
 )
 def test_along_a_log_input_places_are_in_the_users_units(kernel, said):
