@@ -3,21 +3,29 @@
 import os
 import re
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import (
+    QFont,
+    QFontInfo,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsScene, QStyleOptionGraphicsItem
 
 from gpdesk.drawing.board import Board
 from gpdesk.drawing.inset import inset_of
 from gpdesk.drawing.legend import captioned
-from gpdesk.drawing.plot import Plot
+from gpdesk.drawing.plot import Axes, Plot
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
 from gpdesk.scene.figure_style import FigureStyle, Page
@@ -35,6 +43,7 @@ _FONT, _LEGEND_FONT = 12, 10
 _FAMILIES = ["Arial", "Helvetica", "Liberation Sans"]  # Journals ask for one of the first two.
 _PRINT_WEIGHT = 0.8  # With an 8-point font, this makes the curve 1.2 points wide.
 _MARGINS = 4, 6, 8, 4  # left, top, right and bottom, in pixels
+_DRY_RUNS = 6  # at most; titles that wrap can move the axes a few times
 _SVG_DPI = 96
 _FAMILY = re.compile(rb'font-family="[^"]*"')
 
@@ -115,14 +124,11 @@ class Figure:
             words = {entry.key: entry.text for entry in plot.legend.entries}
             for i, surface in enumerate(self.frame.maps.surfaces if self.frame.maps else ()):
                 words[_map_key(i)] = surface.title
-            # pyqtgraph sizes an axis only as it paints the labels, so dry runs settle the layout.
-            scratch = QImage(_area(self.page).size().toSize(), QImage.Format.Format_RGB32)
-            for step, target in enumerate((scratch, scratch, scratch, device)):
-                yield words
-                if step == 2 and isinstance(plot, Plot):
-                    self._place_legend(plot)
-                    yield words
-                self._render(holder, plot, target)
+            yield from (words for _ in self._settling(holder, plot))
+            if isinstance(plot, Plot):
+                self._place_legend(plot)
+                yield from (words for _ in self._settling(holder, plot))
+            self._render(holder, plot, device)
         finally:
             holder.close()
 
@@ -154,16 +160,30 @@ class Figure:
         else:
             plot.legend.use_captions(self.style)
 
+    def _settling(self, holder: pg.GraphicsView, plot: Plot | Board) -> Iterator[None]:
+        """Makes dry runs until nothing moves, since an axis is sized only as it is painted."""
+        scratch = QImage(_area(self.page).size().toSize(), QImage.Format.Format_RGB32)
+        boxes = None
+        for _ in range(_DRY_RUNS):
+            yield
+            self._render(holder, plot, scratch)
+            last, boxes = boxes, [axes.box.geometry() for axes in _panels(plot)]
+            if boxes == last:
+                break
+        yield
+
     def _render(self, holder: pg.GraphicsView, plot: Plot | Board, device: QPaintDevice) -> None:
         area = _area(self.page)
         plot.setGeometry(area)
-        for axes in plot.panels if isinstance(plot, Board) else [plot]:
+        for axes in _panels(plot):
+            axes.layout().invalidate()
             axes.layout().activate()
+        holder.scene().prepareForPaint()
         with QPainter(device) as painter:
-            whole = QRectF(0, 0, device.width(), device.height())
             painter.setFont(_font(self.style))
-            painter.fillRect(whole, Qt.GlobalColor.white)
-            holder.scene().render(painter, whole, area, Qt.AspectRatioMode.IgnoreAspectRatio)
+            painter.scale(device.width() / area.width(), device.height() / area.height())
+            painter.fillRect(area, Qt.GlobalColor.white)
+            _paint_items(painter, holder.scene())
 
     def _finished_svg(self, svg: bytes) -> bytes:
         """Gives the true size, and the real font with fallbacks in place of an alias of Qt's."""
@@ -192,6 +212,22 @@ def _font(style: FigureStyle, pixels: int = _FONT) -> QFont:
 def _area(page: Page) -> QRectF:
     pixels_per_mm = _FONT / page.fitting_font_size * 72 / _INCH
     return QRectF(0, 0, round(page.width * pixels_per_mm), round(page.height * pixels_per_mm))
+
+
+def _paint_items(painter: QPainter, scene: QGraphicsScene) -> None:
+    """Stands in for `QGraphicsScene.render`, whose nested clips an SVG file does not restore."""
+    for item in scene.items(Qt.SortOrder.AscendingOrder):
+        if item.isVisible():
+            painter.save()
+            painter.setTransform(item.sceneTransform(), combine=True)
+            if item.isClipped():
+                painter.setClipPath(item.clipPath())
+            item.paint(painter, QStyleOptionGraphicsItem(), None)
+            painter.restore()
+
+
+def _panels(plot: Plot | Board) -> Sequence[Axes]:
+    return plot.panels if isinstance(plot, Board) else [plot]
 
 
 def _map_key(index: int) -> str:

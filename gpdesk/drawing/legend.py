@@ -20,6 +20,7 @@ from gpdesk.table.table import Use
 
 # These lengths are in heights of a line of text, so that a legend in a small font is compact.
 _SWATCH, _INDENT, _GAP, _LEADING = 1.2, 1.5, 0.9, 0.15
+_SMALLEST = 0.7  # the share of its size to which a title may shrink
 _MAX_LINES = 3  # for one entry or title; any more text is elided
 _MAX_CHARACTERS = 1000  # More cannot fit in those lines, and would be slow to measure.
 
@@ -56,6 +57,9 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     for line, colour in picture.coloured_lines():
         yield LegendEntry(f"line {line.label}", line.label, colour, "line")
     yield from (entry for entry in points if entry.key != "points")
+    frame = picture.frame
+    if picture.setting is not None and frame and len(frame.subject.measurements.inputs) > 1:
+        yield LegendEntry("setting", "Value used in the other plots", theme.manual, "thin")
     if picture.advice:
         yield LegendEntry("run", "Suggested run", theme.manual, "thin")
         yield LegendEntry("score", "How promising a run is", theme.manual, "band", SCORE_ALPHA)
@@ -158,7 +162,7 @@ class Legend(pg.GraphicsWidget):
 
 
 class Title(pg.GraphicsWidget):
-    """One line of text above a plot, elided to fit."""
+    """One line of text above a plot, which shrinks a little to fit and is then elided."""
 
     _text = _ink = ""
 
@@ -168,8 +172,18 @@ class Title(pg.GraphicsWidget):
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        lines = wrapped(self._text, self.font(), self.size().width(), 1)
-        _paint_text(painter, QPointF(), lines, self.font(), self._ink)
+        font, width = self.font(), self.size().width()
+        needed = QFontMetricsF(font).horizontalAdvance(self._text[:_MAX_CHARACTERS]) + 2
+        scale = min(max(width / needed, _SMALLEST), 1)
+        painter.save()
+        painter.translate(0, (1 - scale) * QFontMetricsF(font).ascent())
+        painter.scale(scale, scale)
+        _paint_text(
+            painter, QPointF(), wrapped(self._text, font, width / scale, 1), font, self._ink
+        )
+        painter.restore()
+        painter.setFont(font)
+        painter.setPen(QColor(self._ink))
 
 
 class Heading(pg.GraphicsWidget):

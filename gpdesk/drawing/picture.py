@@ -115,7 +115,7 @@ class Picture:
     def _paint_rules(self, painter: QPainter, view: View, x: Array, *, dashed: bool) -> None:
         across = view.across(x).clip(-9, view.width + 9)
         top, bottom = np.zeros(len(x)), np.full(len(x), float(view.height))
-        pen = strokes.pen(self.theme.manual, 1.5, dashed)
+        pen = strokes.pen(self.theme.manual, 1.5 * self.theme.weight**2, dashed)
         strokes.segments(painter, across, top, across, bottom, pen)
 
     def _paint_advice(self, painter: QPainter, view: View, advice: Advice) -> None:

@@ -16,8 +16,6 @@ from gpdesk.scene.view import View
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column
 
-_GRID_ALPHA = 45  # out of 255
-
 
 class Painting(Protocol):
     """Anything that `Axes` can show."""
@@ -56,10 +54,10 @@ class Axes(pg.GraphicsWidget):
         width, height = (max(1, round(side)) for side in (self.box.width(), self.box.height()))
         logs = self._bottom.logMode, self._left.logMode
         flips = self.box.xInverted(), self.box.yInverted()
-        return View(left, right, bottom, top, width, height, *logs, *flips)
+        return View(left, right, bottom, top, width, height, *logs, *flips, self._bottom.floor)
 
     def look_at(self, view: View) -> None:
-        self._bottom.use_logs(view.log_x)
+        self._bottom.use_logs(view.log_x, view.floor)
         self._left.use_logs(view.log_y)
         self.box.invertX(view.reversed_x)
         self.box.invertY(view.reversed_y)
@@ -84,11 +82,6 @@ class Axes(pg.GraphicsWidget):
         for axis, column in (self._bottom, across), (self._left, up):
             title = style.axis(column.name).title or column.label
             axis.show_title(title, theme, column.kind == "date", column.levels)
-            if bool(axis.grid) != theme.grid:
-                axis.setGrid(_GRID_ALPHA if theme.grid else False)
-                axis.setStyle(
-                    tickLength=0 if theme.grid else 3, tickTextOffset=6 if theme.grid else 3
-                )
 
     def title_x(self, shown: bool) -> None:
         if self._bottom.label.isVisibleTo(self._bottom) != shown:

@@ -14,7 +14,9 @@ RESOLUTIONS = 72, 600  # dots per inch
 FONT_SIZES = 5, 36  # points
 _MM_PER_POINT = 5  # This lets the shortest side take an 8-point font.
 
-Layer = Literal["points", "masked", "curve", "function", "observed", "samples", "grid", "beyond"]
+Layer = Literal[
+    "points", "masked", "curve", "function", "observed", "samples", "grid", "beyond", "setting"
+]
 Corner = Literal["top left", "top right", "bottom left", "bottom right"]
 # "automatic" is a corner in which the legend hides nothing or, if there is none, above the plot.
 LegendPlace = Literal["automatic", "above", "emptiest", Corner, "none"]

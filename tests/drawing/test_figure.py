@@ -135,6 +135,12 @@ def test_a_long_title_and_a_long_entry_wrap_in_a_journal_column():
     assert long not in [element.text for element in elements(drawing, "text")]
 
 
+def test_an_svg_clips_the_points_to_the_plot_but_not_the_text_around_it():
+    root = ET.fromstring(drawn(line(), title="Rise", legend="above").encoded(".svg"))
+    assert root.findall(".//{*}g[@clip-path]//{*}circle")
+    assert not root.findall(".//{*}g[@clip-path]//{*}text")
+
+
 def test_hidden_layers_leave_the_picture_and_the_legend():
     scene = line(masked=3)
     assert "Masked" in texts(drawn(scene))

@@ -54,7 +54,12 @@ def stripped(frame: Frame, layers: Layers) -> Frame:
         return tuple(_stripped_curve(c, layers) if c.role == "main" else c for c in own)
 
     slices = tuple(
-        replace(each, curves=curves(each.curves), points=_stripped_points(each.points, layers))
+        replace(
+            each,
+            curves=curves(each.curves),
+            points=_stripped_points(each.points, layers),
+            setting=each.setting if "setting" in layers else None,
+        )
         for each in frame.slices
     )
     if maps := frame.maps:

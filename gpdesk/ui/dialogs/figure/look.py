@@ -25,6 +25,7 @@ _LAYERS: dict[Layer, str] = {
     "observed": "Band for a new measurement",
     "samples": "Possible curves",
     "beyond": "Shading beyond the data",
+    "setting": "Marks at the values used in the other plots",
     "grid": "Grid lines",
 }
 _COLOURS = "Curve", "Bands", "Points"
@@ -99,5 +100,6 @@ def _offered(scene: Scene) -> list[Layer]:
     """The layers that this kind of picture has."""
     absent = set() if (scene.table.uses.array == Use.MASKED).any() else {"masked"}
     absent |= {"beyond"} if scene.several else set()
+    absent |= {"setting"} if len(scene.measurements.inputs) == 1 else set()
     absent |= set(_LAYERS) - {"points", "masked"} if scene.mapped else set()
     return [layer for layer in _LAYERS if layer not in absent]
