@@ -168,7 +168,10 @@ def around(
         across = padded(xs, margin, stop_at_zero=zero)
     if len(ys):
         share = 0.5 if not len(x) else 0.08 if also else margin + 0.07
-        up = padded(ys, share, stop_at_zero=snug and not plane.log_y)
+        zero = snug and not plane.log_y
+        up = padded(ys, share, stop_at_zero=zero)
+        if zero and len(y) and ys.min() < 0 <= y.min():  # Only a band or an error bar is negative.
+            up = padded(ys, _SLIVER)[0], up[1]
     return replace(plane, left=across[0], right=across[1], bottom=up[0], top=up[1])
 
 

@@ -1,6 +1,7 @@
 """The Display panel: which bands and samples are drawn, and which axes are logarithmic."""
 
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -126,5 +127,6 @@ class LogTicks(QWidget):
             text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
             tip = _INPUT_TIP if logs[index] == (index in modelled) else _APART_TIP
             tip = _Y_TIP if index == roles.y else tip
-            configured(box, text=text.replace("&", "&&"), checked=logs[index], toolTip=tip)
+            configured(box, text=text.replace("&", "&&"), checked=logs[index])
+            box.setToolTip(f"<p>{escape(name)}: {tip}</p>")
             box.setAccessibleName(f"Log scale for {name}")
