@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -144,14 +143,13 @@ def around(
     plane: View | None = None,
     *,
     snug: bool = False,
-    **logs: Any,
 ) -> View:
     """A view that holds every point that its axes can show, and the y values in `also`.
 
     It has the scales of `plane`. A `snug` view leaves no room for more points, and its margins do
     not cross 0 unless the values do.
     """
-    plane = plane or View(**logs)
+    plane = plane or View()
     shown, errors = measurements.complete, measurements.bars
     x, y = measurements.x.coordinates, measurements.y.values
     for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):

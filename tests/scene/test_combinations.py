@@ -52,7 +52,7 @@ def doses():
 def test_check_cuts_a_log_input_by_decades_and_skips_rows_that_have_no_logarithm(doses):
     frame = frame_of(doses)
     found = checked(frame, frame.fit)
-    assert "stretches of 0.2 decades" in found.summary[2]
+    assert "58% hidden" in found.summary[2]  # 0.2 decades
     assert found.blocks.count == pytest.approx(4 * 0.04 * 150, abs=2)
     assert (found.held_out.count, found.held_out.inside) == (1, 1)
 
@@ -145,7 +145,7 @@ def test_a_robust_fits_typical_error_is_that_of_its_ordinary_rows():
     x = np.arange(60.0)
     y = np.sin(x / 6) + np.random.default_rng(0).normal(0, 0.1, 60) + 30 * (x == 20)
     said = gpdesk.fit(x, y, robust=True).check().summary[1]
-    assert said.startswith("Apart from the discounted points")
+    assert said.startswith("Apart from the outliers")
     assert float(said.split("error is ")[1].split(",")[0]) == pytest.approx(0.1, rel=0.2)
 
 

@@ -45,9 +45,9 @@ def test_a_pan_keeps_the_fit_and_the_sample_curves():
 
 @pytest.mark.parametrize("x", [[], [7], [7, 7]])
 def test_few_or_coincident_points_give_a_picture(x):
-    frame = render(scene_of(table_of(x=x, y=x)))
+    frame = render(scene := scene_of(table_of(x=x, y=x)))
     assert np.isfinite(frame.main.function.high).all()
-    assert frame.fitting_view().resolvable
+    assert Renderer().tidy_view(scene, frame.subject).resolvable
 
 
 def test_an_impossible_fit_becomes_a_sentence():

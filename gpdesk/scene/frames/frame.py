@@ -14,7 +14,7 @@ from gpdesk.scene.frames.maps import Maps, maps
 from gpdesk.scene.frames.profiler import Slice, slices
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.scene import Scene, Subject
-from gpdesk.scene.view import View, around
+from gpdesk.scene.view import View
 
 _DRAFT_ROWS = 3000
 _PLAIN_NAMES = {
@@ -58,14 +58,6 @@ class Frame:
         if not (over.any() and (band := curve.observed or curve.function)):
             return ()
         return band.low[over].min(), band.high[over].max()
-
-    def fitting_view(self, **logs: bool) -> View:
-        """A view that holds all points, and the part of the band that lies within their x range."""
-        measurements, plane = (
-            self.subject.measurements,
-            View(log_x=logs.get("log_x", False), log_y=logs.get("log_y", False)),
-        )
-        return around(measurements, self.band_within(around(measurements, (), plane)), plane)
 
 
 def fit_of(subject: Subject) -> Fit:
