@@ -19,7 +19,7 @@ from gpdesk.ui.widgets.layouts import digits, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured
 
 _CLOSE_TIMEOUT = 0.5  # seconds that closing waits for each worker
-_SIZE, _FRAME = QSize(1240, 780), QSize(16, 40)  # _FRAME leaves room for the title bar and borders.
+_SIZE, _FRAME = QSize(1400, 820), QSize(16, 40)  # _FRAME leaves room for the title bar and borders.
 
 
 class Window(Shell):

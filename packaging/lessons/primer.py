@@ -85,7 +85,7 @@ def no_covariance() -> Lesson:
             "How do you draw a function at random? Take 100 even places from x = −5 to 5. At each, "
             "pick a height from a Gaussian, the bell curve. Then join them up. The result is "
             "called a sample: this time a whole curve, not a single point.\n\n"
-            "Press Redraw for another.",
+            "The legend calls it a possible curve. Press Redraw for another.",
             one,
             view,
         ),

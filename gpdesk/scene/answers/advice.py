@@ -11,7 +11,6 @@ from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.prediction import Prediction
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.inputs import Input
 from gpdesk.scene.plan import Plan
@@ -19,6 +18,7 @@ from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
+from gpdesk.text import quoted
 
 _SCORED = 400  # the acquisition function is drawn at this many points
 
@@ -77,9 +77,10 @@ def propose(
     sentence = ""
     if best:
         sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, request.goal, level)}"
+    bands = zip(found.prediction.median, low, high, strict=True)
     outlooks = tuple(
-        f"{why} Predicted {y.name}: {_estimate(found.prediction, i, y, level)}."
-        for i, why in enumerate(found.reasons)
+        f"{why} Predicted {y.name}: {quoted(band, y.unit)}."
+        for why, band in zip(found.reasons, bands, strict=True)
     )
     return NextRuns(
         found.x, table, outlooks, found.note, sentence, best.x if best else None, advice
@@ -100,10 +101,6 @@ def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) 
     return Request(plan.count, goal, tuple(bounds), tuple(steps), pending)
 
 
-def _estimate(prediction: Prediction, i: int, y: Column, level: float) -> str:
-    return f"{wording.predicted(prediction, i, level)} {y.unit}".strip()
-
-
 def _best(
     best: Best, fit: Fit, inputs: tuple[Input, ...], y: Column, plan: Plan, goal: Goal, level: float
 ) -> str:
@@ -111,7 +108,8 @@ def _best(
         f"{i.column.name} {i.text(v, measured=True)} {i.column.unit}".strip()
         for i, v in zip(inputs, best.x.ravel(), strict=True)
     )
-    estimate = _estimate(best.prediction, 0, y, level)
+    low, high = best.prediction.interval(level)
+    estimate = quoted([best.prediction.median[0], low[0], high[0]], y.unit)
     sentence = f"{estimate} in row {fit.data.row_number(best.row)}, at {setting}."
     if plan.limit is None:
         return sentence

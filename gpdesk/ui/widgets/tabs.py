@@ -69,7 +69,8 @@ class Tabs(QWidget):
     def add_tab(self, name: str, question: str) -> None:
         button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        configured(button, minimumWidth=digits(self, 5), maximumWidth=digits(self, 11))
+        least = self.fontMetrics().horizontalAdvance(f"0{name}00")  # with room for bold
+        configured(button, minimumWidth=least, maximumWidth=digits(self, 11))
         button.setFixedHeight(self.fontMetrics().height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
         self._bar.insertWidget(len(self.buttons), button, 1)
