@@ -44,7 +44,6 @@ class Window(Shell):
         pages.add_pages(self)
         self._selection_menu = QMenu(self)
         self._selection_menu.addActions(commands.rows[1:])
-        self.model.shape_wanted.connect(partial(self.tabs.open, "Shape"))
         self.canvas.boxed.connect(self._selection_menu.popup)
         self.documents.changed.connect(self._show_title)
 

@@ -173,12 +173,8 @@ def _with_unit(number: str, unit: str) -> str:
 
 def as_factor(decades: float) -> str:
     """A distance along an input that is on a log scale."""
-    growth = 10 ** min(decades, 99) - 1
-    return (
-        f"a factor of {figure(1 + growth)}"
-        if growth >= 1
-        else f"a step of {figure(100 * growth, 2)}%"
-    )
+    factor = 10 ** min(decades, 99)
+    return f"a factor of {figure(factor, 3 if factor > 1.1 else 5)}"
 
 
 def _unplaced(write: Write, model: Model) -> Write:
