@@ -42,7 +42,7 @@ def test_a_hand_set_model_is_averaged(opened):
     user = opened(x, y)
     assert user.picture.frame.fit.size > 1
     assert_allclose(user.curve.prediction.sd, faults.fit(x, y).predict(user.curve.x).sd)
-    assert user.curve.extent == (0, 6)
+    assert user.curve.extent == (-np.inf, 6)  # Nothing is marked below a blank at x = 0.
 
 
 def test_well_behaved_data_get_a_clean_verdict(opened):
@@ -81,7 +81,7 @@ def test_outliers_are_linked_to_their_rows_and_marked_once_discounted(opened):
     copied = np.loadtxt(QApplication.clipboard().text().splitlines(), skiprows=1)
     assert_allclose(copied, np.c_[x, y][[30, 77]])
     user.click("More options")
-    user.choose("Outliers", "Discount")
+    user.choose("Outliers", "Mostly ignore")
     assert_allclose(user.curve.discounted, np.c_[x, y][[30, 77]])
 
 
@@ -109,7 +109,7 @@ def test_a_transform_draws_in_the_users_units_on_a_logarithmic_axis(opened):
     x, y = sine(25)
     user = opened(x + 1, np.exp(4 * y))
     user.click("More options")
-    user.choose("Transform", "Log (positive y)")
+    user.choose("y varies by", "Percentages (fits log y)")
     for axis in "xy":
         user.menu("View", "Log scale", axis)
     user.settle()
@@ -124,15 +124,14 @@ def test_a_transform_draws_in_the_users_units_on_a_logarithmic_axis(opened):
 def test_a_transform_that_the_data_forbid_is_refused_with_the_row(opened):
     user = opened([1, 2, 3], [1, -2, 3])
     user.click("More options")
-    user.choose("Transform", "Log (positive y)")
+    user.choose("y varies by", "Percentages (fits log y)")
     assert "row 2 has -2" in user.notices
-    assert user.find("Transform").currentText() == "None"
+    assert user.find("y varies by").currentText() == "Amounts"
 
 
 def test_the_shape_tab_gives_the_slope_the_area_and_the_peak(opened):
     user = opened(*sine(noise=lambda x: 1e-3))
-    user.click("More options")
-    user.click("Slope")
+    user.click("Shape")
     user.fill("To", "3.14159")
     slope = user.window.tabs.pages["Shape"].slope
     assert_allclose(slope.curve.prediction.mean, np.cos(slope.curve.x), atol=0.03)
@@ -141,8 +140,7 @@ def test_the_shape_tab_gives_the_slope_the_area_and_the_peak(opened):
     assert_allclose(found, [2, 1, np.pi / 2], atol=0.01)
     user.choose("Kernel", "Matérn 1/2")
     user.settle()
-    assert not user.find("Slope").isEnabled()
-    assert "too jagged" in user.find("Slope").toolTip()
+    assert user.window.tabs.pages["Shape"].slope is None
     assert "too jagged" in text_of(user, "Shape")
 
 
@@ -169,4 +167,4 @@ def test_the_small_charts_follow_a_log_input(user):
     user.click("Check")
     residuals = user.window.tabs.pages["Check"].residuals
     assert_allclose(residuals.points.getData()[0], np.arange(13) / 4)
-    assert residuals.plotItem.getAxis("bottom").tickStrings([3], 1, 1) == ["1000"]
+    assert residuals.plotItem.getAxis("bottom").tickStrings([3], 1, 1) == ["10³"]

@@ -8,6 +8,7 @@ from gpdesk.analysis.parts.sentences import as_factor
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.table import wording
+from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import MAX_INPUTS, Measurements
 from gpdesk.table.roles import may_be_input
 from gpdesk.table.table import Use
@@ -24,11 +25,11 @@ def checked(frame: Frame, fit: Fit) -> Check:
 
 
 def _unused(measurements: Measurements) -> list[Category]:
-    """The category columns that have no role, and could be added as inputs."""
+    """The category columns that have no role, are not IDs, and could be added as inputs."""
     roles = measurements.roles
     return [
         Category(i, column.name, column.levels, column.values)
         for i, column in enumerate(measurements.table.columns)
         if column.kind == "category" and i not in roles.columns and may_be_input(column)
-        if len(roles.x) < MAX_INPUTS
+        if len(roles.x) < MAX_INPUTS and not is_identifier(column)
     ]

@@ -68,6 +68,7 @@ class NextTab(QWidget):
         # This repeats the table's last columns, which are often scrolled out of sight.
         self.reason = plain_label(wrap=True)
         self.view.selectionModel().currentChanged.connect(self._show_reason)
+        self._model.reordered.connect(self._show_reason)
         tip = "As pending rows. Type each result into the Data tab when you have it."
         self.add = push_button("Add to the table", self._add, tip)
         self.save = push_button("Save…", self._save)
@@ -110,7 +111,7 @@ class NextTab(QWidget):
         text = f"{proposal.note} {proposal.best}".strip() if proposal else "Working…"
         self.text.setText(text)
         if proposal:
-            self._model.show(proposal.table)
+            self._model.show(proposal.table, inputs=proposal.x.shape[1])
             fit_columns(self.view)
         self._show_reason()
         self.advised.emit(proposal.advice if proposal and self.isVisible() else None)
@@ -120,10 +121,8 @@ class NextTab(QWidget):
         self.text.setText(problem)
 
     def _show_reason(self) -> None:
-        row, outlooks = (
-            max(self.view.currentIndex().row(), 0),
-            self.proposal.outlooks if self.proposal else (),
-        )
+        row = self._model.row_of(max(self.view.currentIndex().row(), 0))
+        outlooks = self.proposal.outlooks if self.proposal else ()
         self.reason.setText(f"Run {row + 1}: {outlooks[row]}" if row < len(outlooks) else "")
 
     def _set(self, field: str, value: object) -> None:
