@@ -113,7 +113,9 @@ def test_a_transform_draws_in_the_users_units_on_a_logarithmic_axis(opened):
     for axis in "xy":
         user.menu("View", "Log scale", axis)
     user.settle()
-    expected = faults.fit(x + 1, np.exp(4 * y), transform="log").predict(user.curve.x)
+    expected = faults.fit(x + 1, np.exp(4 * y), transform="log", log_inputs=[1]).predict(
+        user.curve.x
+    )
     assert_allclose(user.curve.function.low, expected.interval()[0])
     assert np.ptp(np.diff(user.view.down(np.array([0.1, 1, 10])))) < 1e-9
     user.click("Edit points")
