@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QRubberBand
 
-from gpdesk.drawing.blanks import PlotWithBlanks
 from gpdesk.drawing.plot import Plot
 from gpdesk.scene.axes import fitted_view, plane_of
 from gpdesk.scene.edits import tables
@@ -50,7 +49,7 @@ class Canvas(Stage):
     locked_click = Signal()  # The user tried to change points that are not editable.
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
-        super().__init__("Plot", plot := PlotWithBlanks(), focus=True)
+        super().__init__("Plot", plot := Plot(), focus=True)
         self.plot: Plot = plot
         self._workspace, self._frames = workspace, frames
         self._press: _Press | None = None
