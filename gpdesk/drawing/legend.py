@@ -79,7 +79,7 @@ def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
             alpha = 0.35 if picture.faint else 1.0
             yield LegendEntry(key, text, picture.point_colour(use), SHAPES[use], alpha)
     if picture.frame and (main := picture.frame.main) and len(main.discounted):
-        yield LegendEntry("outliers", "Outlier (counts less)", theme.manual, "cross")
+        yield LegendEntry("outliers", "Outlier (mostly ignored)", theme.manual, "cross")
 
 
 def captioned(entries: list[LegendEntry], style: FigureStyle) -> list[LegendEntry]:

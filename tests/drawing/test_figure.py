@@ -71,7 +71,12 @@ def test_a_columns_name_is_written_as_it_is():
 
 @pytest.mark.parametrize(
     ("span", "context"),
-    [(10, "2021-03-10"), (4 * HOUR, "2021-03-10"), (240 * HOUR, "2021-03"), (2400 * HOUR, "2021")],
+    [
+        (10, "2021-03-10"),
+        (4 * HOUR, "2021-03-10"),
+        (240 * HOUR, "2021 11 Mar"),
+        (2400 * HOUR, "2021"),
+    ],
 )
 def test_a_date_axis_gives_what_its_ticks_leave_out(span, context):
     assert f"time, {context}" in texts(figure([0, span / 3, span]))

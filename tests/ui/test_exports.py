@@ -7,7 +7,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QTableView
 
 # The primer's mean and sd at x = -1 and 0.5, from scikit-learn.
-EXPECTED = [[-1, 1.39910743, 0.52241168], [0.5, 0.69558938, 0.13045462]]
+MOMENTS = [[-1, 1.39910743, 0.52241168], [0.5, 0.69558938, 0.13045462]]
+EXPECTED = [[x, mean, mean - 1.959963985 * sd] for x, mean, sd in MOMENTS]  # the band's lower end
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_a_forecast_reaches_a_typed_time_beyond_the_last_row(user):
     user.paste("day\tlevel\n" + "".join(f"2026-03-{day}\t{day % 3}\n" for day in range(13, 24)))
     user.click("Predict")
     tab = user.window.tabs.pages["Predict"]
-    user.choose("Where to predict", "beyond the last x")
+    user.choose("Where to predict", "beyond the last day")
     user.fill(tab.reach, "36 hours")
     user.fill(tab.step, "18 hours")
     times = numbers(tab)[:, 0].astype("datetime64[s]").astype(str)

@@ -24,7 +24,9 @@ class AxesSection(Section):
         self.axes = {each.name: AxisSection(each, style.axis(each.name)) for each in columns}
         for axis in self.axes.values():
             axis.edited.connect(self.edited)
-        take = push_button("Use the window's view", self._take, "Copy its ranges to the fields below.")
+        take = push_button(
+            "Use the window's view", self._take, "Copy its ranges to the fields below."
+        )
         whole = push_button("Show everything", lambda: self._fill({}), "Empty the ranges.")
         title = hbox(plain_label("Title", bold=True), self.title)
         self.setLayout(vbox(title, hbox(take, whole), *self.axes.values(), STRETCH, spacing=12))
