@@ -110,7 +110,7 @@ def place_of(drawing, words):
 @pytest.mark.parametrize(("slope", "left"), [(1, True), (-1, False)])
 def test_the_legend_takes_a_corner_that_the_data_leave_empty(slope, left):
     across, down = place_of(drawn(line(slope)), "Measured")
-    assert 0.04 < down
+    assert down > 0.04
     assert (across < 0.5) == (down < 0.5) if left else (across < 0.5) != (down < 0.5)
 
 
