@@ -11,9 +11,8 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import DAY, Column
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
-_DURATION = re.compile(
-    r"(?<![\w.])[\d.]+(?:e[-+]?\d+)?\s*(?:year|month|week|day|hour|minute|second)s?\b"
-)
+_TIMES = "year", "month", "week", "day", "hour", "minute", "second"
+_DURATION = re.compile(rf"(?<![\w.])[\d.]+(?:e[-+]?\d+)?\s*(?:{'|'.join(_TIMES)})s?\b")
 _SCALE_NOTES = {
     "log": "Amplitudes and noise are on a log scale of y: 0.1 is about 10%.",
     "sqrt": "Amplitudes and noise are on the scale of the square root of y.",
@@ -31,7 +30,11 @@ def units(model: Model, measurements: Measurements) -> list[str]:
         j, role = value.input or 0, value.parameter.role
         if role == "shape" or inputs[j].kind != "number":
             return ""
-        return "decades" if j in model.log_inputs and role != "position" else inputs[j].unit
+        if role == "position":
+            return inputs[j].unit
+        counted = inputs[j].name.lower().removesuffix("s")  # A column named "year" counts years.
+        named = f"{counted}s" if counted in _TIMES else ""
+        return "decades" if j in model.log_inputs else inputs[j].unit or named
 
     def step(j: int) -> str:
         unit = "day" if inputs[j].kind == "date" else _grouped(inputs[j].unit)

@@ -16,6 +16,7 @@ DATE, DOSE = Column("day", Cells.of([]), kind="date"), Column("dose", Cells.of([
         (DOSE, {"kernel": "periodic"}, ["", "mg/L", "g", "g"]),
         (DOSE, {"kernel": "after", "log_inputs": [1]}, ["mg/L", "decades", "g", "g"]),
         (DOSE, {"kernel": "linear", "transform": "sqrt"}, ["mg/L", "√g/(mg/L)", "√g"]),
+        (Column("Year", Cells.of([])), {"kernel": "after"}, ["", "years", "g", "g"]),
         (DATE, {"kernel": "walk"}, ["", "g/√day", "g"]),
         (DATE, {"kernel": "rbf", "transform": "log"}, ["", "log y", "log y"]),
     ],

@@ -48,7 +48,7 @@ def forms(model):
 def test_opened_data_get_a_model_that_is_described_in_their_words(growth):
     user, panel = growth, growth.window.model
     assert (user.scene.mode, user.scene.model.automatic) == ("trained", EVERY_CHOICE)
-    assert user.curve.label.startswith("Automatic (median")
+    assert user.curve.label == "Fitted curve"
     assert re.match("cells follows .* It changes by percentages", panel.description.text())
     assert not panel.kernel.isVisible()
     user.window.resize(1350, 728)
@@ -127,7 +127,7 @@ def test_prior_and_manual_show_the_leader_also_after_an_edit(growth):
     user.window.workspace.edit("Mask", tables.use_rows, np.array([3]), Use.MASKED)
     user.settle()
     leader = user.window.fits.result.model.held()
-    assert (shown(user), user.curve.label) == (leader, "Manual, leading model (median)")
+    assert (shown(user), user.curve.label) == (leader, "Curve from the manual values")
     user.click("Prior")
     assert (shown(user), len(user.picture.frame.fit.data)) == (leader, 0)
 

@@ -118,7 +118,7 @@ def test_a_field_takes_a_millionth_refuses_a_word_and_lets_undo_through(user):
 
 def test_both_bands_are_drawn_at_the_chosen_level(user):
     user.choose("Band level", "95.45% (2 sd)")
-    user.click("for a new measurement")
+    user.click("a new measurement")
     assert_allclose(user.curve.function.high, 2)
     assert_allclose(user.curve.observed.high, 2 * np.hypot(1, 0.1))
 
