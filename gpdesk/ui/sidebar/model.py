@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
@@ -89,8 +88,6 @@ _LEADER_EXPLANATIONS = {
 
 
 class ModelPanel(QWidget):
-    shape_wanted = Signal()
-
     def __init__(
         self,
         workspace: Workspace,
