@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QApplication, QTableView
 
 from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
@@ -54,6 +54,8 @@ def test_selecting_pasting_and_deleting_act_on_the_rows_that_are_shown(user):
     user.click(cell(user, view, 1, 1))
     user.click(cell(user, view, 2, 1), held=SHIFT)
     assert user.window.workspace.selection.tolist() == [0, 3]
+    user.press("Ctrl+C")
+    assert QApplication.clipboard().text().splitlines()[1:] == ["4\t20", "1\t30"]
     user.click(cell(user, view, 1, 1))
     user.paste("99\n5\n6\n7")
     assert user.scene.measurements.y.values.tolist() == [5, 10, 6, 99, 7]

@@ -15,6 +15,8 @@ from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
 
+_LINE = 24  # the characters in a line of a header
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -48,17 +50,19 @@ def predictions_at(where: Where, measurements: Measurements, fit: Fit, level: fl
     x = places_of(where, measurements, asked_logs(fit.model))
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
-    outputs, headers = {"predicted": prediction.median}, [("Predicted", y.label)]
+    unit = f" ({y.unit})" * bool(y.unit)
+    name = wording.shortened(y.name, max(_LINE - len(unit), _LINE // 2))
+    outputs, headers = {"predicted": prediction.median}, [("Predicted", name + unit)]
     for what, observed in ("true curve", False), ("new measurement", True):
         for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
             outputs[f"{what} {percent} {end}"] = values
-            headers.append((what.capitalize(), f"{percent} {end}" + f" ({y.unit})" * bool(y.unit)))
+            headers.append((what.capitalize(), f"{percent} {end}{unit}"))
     outputs["mean"] = prediction.mean
     outputs["true curve standard deviation"] = prediction.sd
     outputs["new measurement standard deviation"] = prediction.sd_observed
     results = [
-        Column(f"{y.name}: {name}", Cells.of(np.where(reached, values, np.nan)), y.unit)
-        for name, values in outputs.items()
+        Column(f"{y.name}: {what}", Cells.of(np.where(reached, values, np.nan)), y.unit)
+        for what, values in outputs.items()
     ]
     places = measurements.inputs_at(x)
     return Predictions(

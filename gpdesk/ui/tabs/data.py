@@ -1,6 +1,7 @@
 """The Data tab: the sheet, the roles of its columns, and what can be done with rows and columns."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -14,6 +15,7 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
+from gpdesk.table.sorting import UNSORTED, RowOrder
 from gpdesk.table.table import Counting, Scaling, Use
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
@@ -31,9 +33,9 @@ class DataTab(QWidget):
         self, workspace: Workspace, frames: Frames, exports: Exports, row_actions: Sequence[QAction]
     ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._exports = workspace, exports
         self.sheet, self.roles = Sheet(workspace), RolesForm()
-        self.sheet.copy_wanted.connect(lambda: exports.copy_rows(workspace.selection))
+        self.sheet.copy_wanted.connect(self._copy)
         self.sheet.view.addActions(row_actions)
         self.sheet.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         header = self.sheet.view.horizontalHeader()
@@ -65,6 +67,14 @@ class DataTab(QWidget):
             if count := np.count_nonzero(uses == use.value):
                 parts.append(f"{count:,} {tag.strip()}")
         self.counts.setText(", ".join(parts))
+
+    def _copy(self, order: RowOrder) -> None:
+        rows, exports = self._workspace.selection, self._exports
+        if order is UNSORTED:
+            exports.copy_rows(rows)
+        else:
+            arrange = partial(order.arranged, self._workspace.scene.table, rows)
+            exports.task.run("Copying", arrange, partial(exports.copy_table, what="the rows"))
 
     def _choose(self, roles: Roles) -> None:
         self._workspace.edit("Choose columns", tables.with_roles, roles)

@@ -83,7 +83,7 @@ class _SheetModel(TableModel):
 class Sheet(QWidget):
     """The Data tab's table view, with selection, copy and paste as in a spreadsheet."""
 
-    copy_wanted = Signal()
+    copy_wanted = Signal(object)  # the order in which the rows are shown
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ class Sheet(QWidget):
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
         keys = QKeySequence.StandardKey
-        for key, act in (keys.Copy, self.copy_wanted.emit), (keys.Paste, self._paste):
+        for key, act in (keys.Copy, self._copy), (keys.Paste, self._paste):
             if event.matches(key):
                 event.accept()
                 if event.type() == QEvent.Type.KeyPress:
@@ -130,6 +130,9 @@ class Sheet(QWidget):
         entered = hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache
         if entered and below.isValid() and not self._model.refused:
             self.view.setCurrentIndex(below)
+
+    def _copy(self) -> None:
+        self.copy_wanted.emit(self._model.order)
 
     def _paste(self) -> None:
         cell = self.view.currentIndex()
