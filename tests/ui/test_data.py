@@ -121,7 +121,7 @@ def test_a_columns_name_stays_plain_text(user):
     labels = [label for label in user.window.findChildren(QLabel) if name in label.text()]
     assert {label.textFormat().name for label in labels} == {"PlainText"}
     items = user.window.canvas.scene().items()
-    assert name in [item.toPlainText().strip() for item in items if hasattr(item, "toPlainText")]
+    assert name in [getattr(item, "title", None) for item in items]
     user.menu("Edit", "Columns", name, "Standardise")
 
 
