@@ -1,202 +1,101 @@
-"""Writes a report as one HTML page: data, model, parts, checks and a methods paragraph."""
+"""Writes a report as one HTML page, which leads with the answer and ends with the methods."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
-from gpdesk import __version__
-from gpdesk.analysis.checks.check import Check
-from gpdesk.analysis.description import describe_columns
+from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels import formula
-from gpdesk.gp.model import Choice, Model
-from gpdesk.scene.inputs import inputs_for
+from gpdesk.scene.answers.predictions import Predictions
+from gpdesk.scene.answers.summary import Summary
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.measurements import ERROR_KINDS
-from gpdesk.text import figure, in_words
+from gpdesk.text import in_words
 
+_MOST_ROWS = 200  # of a table of predictions, which is then about four pages long
+# Qt prints the same page as a PDF, and knows only a part of CSS.
 _STYLE = (
-    "body{font-family:sans-serif;max-width:46em;margin:2em auto;color:#1f2630;background:#fff}"
-    "td,th{padding:2px 14px 2px 0;text-align:left}img{max-width:100%}"
+    "body{font-family:Arial,Helvetica,sans-serif;max-width:46em;margin:2em auto;padding:0 1em;"
+    "color:#1f2630;background:#fff}p,li{line-height:130%}img{max-width:100%}h2{margin-top:26px}"
+    "table{border-collapse:collapse}td,th{padding:2px 14px 2px 0;vertical-align:top}"
+    "thead th{border-bottom:1px solid #1f2630;vertical-align:bottom}"
+    ".small{font-size:small;color:#555e69}.notes{white-space:pre-wrap}"
 )
-_MEANS = {
-    "zero": "a zero mean",
-    "constant": "an unknown constant mean, which was integrated out",
-    "linear": "a linear mean, whose coefficients were integrated out",
-}
-_CHOICES: dict[Choice, str] = {
-    "kernel": "the covariance function",
-    "mean": "the mean",
-    "transform": "the scale of the response",
-    "noise": "whether the noise varies",
-    "robust": "whether to discount outliers",
-    "log_inputs": "the scales of the inputs",
-}
-_TRAININGS = {
-    "ml": "The free hyperparameters maximised the marginal likelihood, from several starts.",
-    "averaged": (
-        "The free hyperparameters were given weak log-normal priors scaled from the data; "
-        "the most probable values, found from several starts, are reported."
-    ),
-}
 
 
 def report_page(
-    scene: Scene, fit: Fit, check: Check, sentences: Sequence[str], pictures: Sequence[str]
+    scene: Scene, fit: Fit, summary: Summary, parts: Sequence[str], pictures: Sequence[str]
 ) -> str:
-    """`pictures` are the addresses of two images: the fit, and its parts."""
-    measurements = scene.measurements
-    title = escape(
-        f"{measurements.y.label} against {', '.join(c.label for c in measurements.inputs)}"
+    """`pictures` are the addresses of two images: the fit, and the `parts` that are described."""
+    measurements, check = scene.measurements, summary.check
+    usual = f"{measurements.y.name} against {in_words([c.name for c in measurements.inputs])}"
+    title = escape(scene.report_title or scene.figure.title or usual)
+    of_fit, of_parts = (
+        f'<p><img src="{address}" width="600" alt="{alt}"></p>'
+        for address, alt in zip(pictures, (escape(usual), "The parts of the curve"), strict=True)
     )
-    of_fit, of_parts = (f'<p><img src="{address}" width="600" alt=""></p>' for address in pictures)
     remarks = [f.sentence for f in check.findings if f.sentence != check.verdict]
+    body = (
+        f"<h1>{title}</h1>{_paragraph(scene.notes, 'notes')}",
+        of_fit + _paragraph(_caption(scene), "small"),
+        f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
+        _paragraph(" ".join(summary.answers)),
+        f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
+        _list([*remarks, *check.summary]),
+        *(f"<h2>{heading}</h2>{_predictions(each)}" for heading, each in summary.tables.items()),
+        f"<h2>Methods</h2>{_paragraph(' '.join(methods.sentences(scene, fit)))}",
+        f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
+        f"<h3>Model</h3>{_mixture(scene, fit) * bool(fit.model.others)}",
+        _facts(methods.values(scene, fit)),
+        f"<h3>Parts</h3>{_list(parts)}{of_parts}",
+    )
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
-        f"<style>{_STYLE}</style></head><body><h1>{title}</h1>{of_fit}"
-        f"<h2>Data</h2>{_table(_data(scene, fit))}"
-        f"<h2>Model</h2><p>{escape(describe_columns(fit, measurements))}</p>"
-        f"{_mixture(scene, fit) * bool(fit.model.others)}{_table(_model(scene, fit))}"
-        f"<h2>Parts</h2>{_list(sentences)}{of_parts}"
-        f"<h2>Checks</h2><p><b>{escape(check.verdict)}</b></p>{_list([*remarks, *check.summary])}"
-        f"<h2>Methods</h2><p>{escape(' '.join(_methods(scene, fit)))}</p></body></html>\n"
+        f"<style>{_STYLE}</style></head><body>{''.join(body)}</body></html>\n"
     )
 
 
-def _methods(scene: Scene, fit: Fit) -> Iterator[str]:
-    """The sentences of the methods paragraph, which mentions only what was done for this fit."""
-    model, likelihood, inputs = fit.model, fit.model.likelihood, scene.measurements.inputs
-    y = scene.measurements.y.name
-    rows = wording.count(len(fit.data), "observation")
-    regression = f"by Gaussian process regression (Rasmussen and Williams, 2006) on {rows}"
-    if model.others:
-        yield f"We modelled {y} {regression}, with a mixture of {len(model.components)} models."
-        weight = wording.percent(round(model.components[0].weight, 2))
-        yield f"The leader, of weight {weight}, took {_relation(scene, model)}, {_form(model)}."
-    else:
-        yield f"We modelled {_relation(scene, model)} {regression}, {_form(model)}."
-    if copies := len(scene.measurements.data()) - len(fit.data):
-        yield f"Exact copies of a row were counted once, which left out {copies:,}."
-    if any(fit.data.x[:, j].min() == 0 for j in model.log_inputs):
-        yield "Near the lowest positive value, a logarithm was continued to 0 by its tangent."
-    if any(c.kind == "date" for c in inputs):
-        yield "Dates were counted in days."
-    if scene.measurements.levels:
-        yield "Any two levels of a categorical input were equally far apart."
-    yield (
-        f"The noise was Gaussian, with a {'typical ' * likelihood.heteroscedastic}"
-        f"standard deviation of {figure(model.noise.number)}"
-        f"{', besides the stated error of each observation' * (fit.data.error is not None)}."
+def _caption(scene: Scene) -> str:
+    slices = scene.several and not scene.mapped
+    held = "Each panel varies one input, with the others held at the setting. " * slices
+    return (
+        f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "
+        f"its value with a chance of {wording.percent(scene.display.level)}. That for the true "
+        "curve leaves out the scatter of single measurements."
     )
-    if likelihood.heteroscedastic:
-        yield "Its logarithm was estimated as a smooth function of the inputs."
-    if likelihood.robust:
-        yield (
-            f"Judged by their leave-one-out residuals, {len(fit.outliers):,} of the observations "
-            "were discounted as outliers."
-        )
-    if model.tails:
-        usual, rare = (figure(factor) for factor in model.tails)
-        yield (
-            f"To give new measurements heavier tails, their noise variance was multiplied by "
-            f"{usual} with a chance of three in four, and otherwise by {rare}."
-        )
-    if model.kernel.batch_inputs:
-        yield "The batch term counted as error of measurement, and not as part of the curve."
-    if model.automatic:
-        yield from _search(model)
-    held = all(value.held for value in model.hyperparameters)
-    yield "The hyperparameters were held at these values." if held else _TRAININGS[model.training]
-    if fit.size > len(model.components):
-        yield "Predictions were averaged over an approximation to the hyperparameters' posterior."
-    if fit.widening > 1:
-        yield (
-            f"The posterior's spread was multiplied by {figure(fit.widening)}, so that it agrees "
-            "with the leave-one-out errors."
-        )
-    if not fit.exact:
-        yield f"The posterior was approximated, with the {fit.solver} solver."
-    if likelihood.transform or fit.size > 1:
-        yield f"The curve is the posterior median of {y}."
-    yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
-    yield f"The calculations were made with gpdesk {__version__}."
-
-
-def _search(model: Model) -> Iterator[str]:
-    yield (
-        f"An automatic search chose {in_words([_CHOICES[c] for c in model.automatic])}. It began "
-        "with a plain model, and scored changes to it on these data by the marginal likelihood, "
-        "with a penalty for complexity."
-    )
-    if model.others:
-        yield (
-            "The best models were weighted by stacking (Yao et al., 2018), mainly on the "
-            "continuous ranked probability score of rows that were left out, together with any "
-            "replicates. Curves and bands come from the mixture, so they allow for the choice "
-            "among those models, but not for the search that found them."
-        )
-    else:
-        yield "One model was kept, and the bands do not allow for that choice."
-
-
-def _relation(scene: Scene, model: Model) -> str:
-    """Describes what is modelled, such as "log(yield) as a function of log10(dose)"."""
-    inputs, y = scene.measurements.inputs, scene.measurements.y.name
-    names = [f"log10({c.name})" if j in model.log_inputs else c.name for j, c in enumerate(inputs)]
-    modelled = f"{model.likelihood.transform}({y})" if model.likelihood.transform else y
-    return f"{modelled} as a function of {', '.join(names)}"
-
-
-def _form(model: Model) -> str:
-    kernel = formula.write(model.held().kernel, 5)
-    return f"with {_MEANS[model.mean]}, and the covariance function {kernel}"
 
 
 def _mixture(scene: Scene, fit: Fit) -> str:
-    rows = []
-    for each in fit.model.components:
-        model, likelihood = each.model, each.model.likelihood
-        noise = f"{'varying ' * likelihood.heteroscedastic}noise of {figure(model.noise.number)}"
-        noise += ", with outliers discounted" * likelihood.robust
-        weight = wording.percent(round(each.weight, 2))
-        rows.append((weight, f"{_relation(scene, model)}, {_form(model)}; {noise}"))
     return (
-        f"<p>The fit is a mixture of these models, with these weights.</p>{_table(rows)}"
+        f"<p>The fit is a mixture of these models, with these weights.</p>"
+        f"{_facts(methods.mixture(scene, fit))}"
         "<p>The values and parts below are those of the first, which leads.</p>"
     )
 
 
-def _data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
-    measurements, roles = scene.measurements, scene.measurements.roles
-    yield "Source", scene.source.name if scene.source else "entered in gpdesk"
-    yield "Rows", f"{len(fit.data):,} fitted, of {len(scene.table):,}"
-    inputs = inputs_for(measurements, fit.model.log_inputs, False)
-    for each, x in zip(inputs, fit.data.x.T, strict=True):
-        levels, ends = each.column.levels, f"{each.text(x.min())} to {each.text(x.max())}"
-        yield each.column.label, f"{len(levels)} categories" if each.category else ends
-    y = fit.data.y
-    yield measurements.y.label, f"{figure(y.min(), 4)} to {figure(y.max(), 4)}"
-    if roles.error is not None:
-        label = scene.table.columns[roles.error].label
-        yield "Error bars", f"{label}: {ERROR_KINDS[roles.error_kind]}"
+def _predictions(found: Predictions) -> str:
+    count = len(found.table)
+    head = (f'<th align="right">{escape(a)}<br>{escape(b)}</th>' for a, b in found.headers)
+    rows = (
+        "".join(f'<td align="right">{escape(cell)}</td>' for cell in found.row(row))
+        for row in range(min(count, _MOST_ROWS))
+    )
+    more = f"These are the first {_MOST_ROWS} of {count:,} rows. The Predict tab saves them all."
+    return (
+        f"<table><thead><tr>{''.join(head)}</tr></thead>{''.join(f'<tr>{r}</tr>' for r in rows)}"
+        f"</table>{_paragraph(more * (count > _MOST_ROWS), 'small')}"
+    )
 
 
-def _model(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
-    inputs = scene.measurements.inputs
-    for name, value in zip(fit.model.names, fit.model.hyperparameters, strict=True):
-        column = inputs[value.input or 0]
-        along = f" along {column.name}" if value.input is not None and len(inputs) > 1 else ""
-        log = value.input in fit.model.log_inputs
-        text = wording.value_text(value.number, value.parameter, column, log=log)
-        text += " decades" * (log and value.parameter.role in ("length", "period"))
-        yield wording.value_name(name) + along, text + " (set)" * value.held
-    yield "Log marginal likelihood", wording.to_match(fit.log_marginal_likelihood, 0.1)
-
-
-def _table(rows: Iterable[tuple[str, str]]) -> str:
+def _facts(rows: Iterable[tuple[str, str]]) -> str:
     cells = (f'<tr><th align="left">{escape(a)}</th><td>{escape(b)}</td></tr>' for a, b in rows)
     return f"<table>{''.join(cells)}</table>"
 
 
-def _list(sentences: Iterable[str]) -> str:
-    return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in sentences)}</ul>"
+def _list(sentences: Sequence[str]) -> str:
+    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
+    return items and f"<ul>{items}</ul>"
+
+
+def _paragraph(text: str, kind: str = "") -> str:
+    attribute = kind and f' class="{kind}"'
+    return text and f"<p{attribute}>{escape(text)}</p>"

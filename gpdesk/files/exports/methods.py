@@ -1,0 +1,159 @@
+"""The methods of a report, as plain text: a paragraph for a paper, and tables of facts."""
+
+from collections.abc import Iterable, Iterator
+
+from gpdesk import __version__
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels import formula
+from gpdesk.gp.model import Choice, Model
+from gpdesk.scene.inputs import inputs_for
+from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
+from gpdesk.table.measurements import ERROR_KINDS
+from gpdesk.text import figure, in_words
+
+_MEANS = {
+    "zero": "a zero mean",
+    "constant": "an unknown constant mean, which was integrated out",
+    "linear": "a linear mean, whose coefficients were integrated out",
+}
+_CHOICES: dict[Choice, str] = {
+    "kernel": "the covariance function",
+    "mean": "the mean",
+    "transform": "the scale of the response",
+    "noise": "whether the noise varies",
+    "robust": "whether to discount outliers",
+    "log_inputs": "the scales of the inputs",
+}
+_TRAININGS = {
+    "ml": "The free hyperparameters maximised the marginal likelihood, from several starts.",
+    "averaged": (
+        "The free hyperparameters were given weak log-normal priors scaled from the data; "
+        "the most probable values, found from several starts, are reported."
+    ),
+}
+
+
+def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
+    """The sentences of the methods paragraph, which mentions only what was done for this fit."""
+    model, likelihood, inputs = fit.model, fit.model.likelihood, scene.measurements.inputs
+    y = scene.measurements.y.name
+    rows = wording.count(len(fit.data), "observation")
+    regression = f"by Gaussian process regression (Rasmussen and Williams, 2006) on {rows}"
+    if model.others:
+        yield f"We modelled {y} {regression}, with a mixture of {len(model.components)} models."
+        weight = wording.percent(round(model.components[0].weight, 2))
+        yield f"The leader, of weight {weight}, took {_relation(scene, model)}, {_form(model)}."
+    else:
+        yield f"We modelled {_relation(scene, model)} {regression}, {_form(model)}."
+    if copies := len(scene.measurements.data()) - len(fit.data):
+        yield f"Exact copies of a row were counted once, which left out {copies:,}."
+    if any(fit.data.x[:, j].min() == 0 for j in model.log_inputs):
+        yield "Near the lowest positive value, a logarithm was continued to 0 by its tangent."
+    if any(c.kind == "date" for c in inputs):
+        yield "Dates were counted in days."
+    if scene.measurements.levels:
+        yield "Any two levels of a categorical input were equally far apart."
+    yield (
+        f"The noise was Gaussian, with a {'typical ' * likelihood.heteroscedastic}"
+        f"standard deviation of {figure(model.noise.number)}"
+        f"{', besides the stated error of each observation' * (fit.data.error is not None)}."
+    )
+    if likelihood.heteroscedastic:
+        yield "Its logarithm was estimated as a smooth function of the inputs."
+    if likelihood.robust:
+        yield (
+            f"Judged by their leave-one-out residuals, {len(fit.outliers):,} of the observations "
+            "were discounted as outliers."
+        )
+    if model.tails:
+        usual, rare = (figure(factor) for factor in model.tails)
+        yield (
+            f"To give new measurements heavier tails, their noise variance was multiplied by "
+            f"{usual} with a chance of three in four, and otherwise by {rare}."
+        )
+    if model.kernel.batch_inputs:
+        yield "The batch term counted as error of measurement, and not as part of the curve."
+    if model.automatic:
+        yield from _search(model)
+    held = all(value.held for value in model.hyperparameters)
+    yield "The hyperparameters were held at these values." if held else _TRAININGS[model.training]
+    if fit.size > len(model.components):
+        yield "Predictions were averaged over an approximation to the hyperparameters' posterior."
+    if fit.widening > 1:
+        yield (
+            f"The posterior's spread was multiplied by {figure(fit.widening)}, so that it agrees "
+            "with the leave-one-out errors."
+        )
+    if not fit.exact:
+        yield f"The posterior was approximated, with the {fit.solver} solver."
+    if likelihood.transform or fit.size > 1:
+        yield f"The curve is the posterior median of {y}."
+    yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
+    yield f"The calculations were made with gpdesk {__version__}."
+
+
+def _search(model: Model) -> Iterator[str]:
+    yield (
+        f"An automatic search chose {in_words([_CHOICES[c] for c in model.automatic])}. It began "
+        "with a plain model, and scored changes to it on these data by the marginal likelihood, "
+        "with a penalty for complexity."
+    )
+    if model.others:
+        yield (
+            "The best models were weighted by stacking (Yao et al., 2018), mainly on the "
+            "continuous ranked probability score of rows that were left out, together with any "
+            "replicates. Curves and bands come from the mixture, so they allow for the choice "
+            "among those models, but not for the search that found them."
+        )
+    else:
+        yield "One model was kept, and the bands do not allow for that choice."
+
+
+def _relation(scene: Scene, model: Model) -> str:
+    """Describes what is modelled, such as "log(yield) as a function of log10(dose)"."""
+    inputs, y = scene.measurements.inputs, scene.measurements.y.name
+    names = [f"log10({c.name})" if j in model.log_inputs else c.name for j, c in enumerate(inputs)]
+    modelled = f"{model.likelihood.transform}({y})" if model.likelihood.transform else y
+    return f"{modelled} as a function of {', '.join(names)}"
+
+
+def _form(model: Model) -> str:
+    kernel = formula.write(model.held().kernel, 5)
+    return f"with {_MEANS[model.mean]}, and the covariance function {kernel}"
+
+
+def mixture(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
+    for each in fit.model.components:
+        model, likelihood = each.model, each.model.likelihood
+        noise = f"{'varying ' * likelihood.heteroscedastic}noise of {figure(model.noise.number)}"
+        noise += ", with outliers discounted" * likelihood.robust
+        weight = wording.percent(round(each.weight, 2))
+        yield weight, f"{_relation(scene, model)}, {_form(model)}; {noise}"
+
+
+def data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
+    measurements, roles = scene.measurements, scene.measurements.roles
+    yield "Source", scene.source.name if scene.source else "entered in gpdesk"
+    yield "Rows", f"{len(fit.data):,} fitted, of {len(scene.table):,}"
+    inputs = inputs_for(measurements, fit.model.log_inputs, False)
+    for each, x in zip(inputs, fit.data.x.T, strict=True):
+        levels, ends = each.column.levels, f"{each.text(x.min())} to {each.text(x.max())}"
+        yield each.column.label, f"{len(levels)} categories" if each.category else ends
+    y = fit.data.y
+    yield measurements.y.label, f"{figure(y.min(), 4)} to {figure(y.max(), 4)}"
+    if roles.error is not None:
+        label = scene.table.columns[roles.error].label
+        yield "Error bars", f"{label}: {ERROR_KINDS[roles.error_kind]}"
+
+
+def values(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
+    inputs = scene.measurements.inputs
+    for name, value in zip(fit.model.names, fit.model.hyperparameters, strict=True):
+        column = inputs[value.input or 0]
+        along = f" along {column.name}" if value.input is not None and len(inputs) > 1 else ""
+        log = value.input in fit.model.log_inputs
+        text = wording.value_text(value.number, value.parameter, column, log=log)
+        text += " decades" * (log and value.parameter.role in ("length", "period"))
+        yield wording.value_name(name) + along, text + " (set)" * value.held
+    yield "Log marginal likelihood", wording.to_match(fit.log_marginal_likelihood, 0.1)
