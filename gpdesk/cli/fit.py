@@ -30,6 +30,7 @@ from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, grid, places_in
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
+from gpdesk.scene.requests import Where
 from gpdesk.scene.trained import Trained, subject_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
@@ -45,6 +46,7 @@ def fit_command(options: Namespace) -> None:
     _check_outputs(options, suffix)
     saved = read_project(options)
     _protect_inputs(options, saved.scene.source)
+    saved = _with_request(saved, options)
     x = _places(saved, options)
     saved, fit = _fitted(saved)
     scene, measurements = saved.scene, saved.scene.measurements
@@ -57,6 +59,8 @@ def fit_command(options: Namespace) -> None:
     for finding in check.findings if check else ():
         if finding.alarm:
             note(f"Warning: {finding.sentence}")
+        elif finding.new_input is not None:
+            note(f"Note: {finding.sentence} Add it with --x.")
 
     if options.json or suffix in (None, ".json", *TABLE_FORMATS):
         table = forecast(measurements, x, fit, scene.display.level)
@@ -121,12 +125,22 @@ def _checked(saved: Project, fit: Fit) -> Check | None:
         return None
 
 
-def _places(saved: Project, options: Namespace) -> Array:
-    """The x to predict at. With several inputs the default is the fitted rows, not a grid."""
-    measurements = saved.scene.measurements
+def _with_request(saved: Project, options: Namespace) -> Project:
+    """Keeps `--at` or `--grid` in the scene, so that a report or a project has them too."""
+    where = saved.scene.where
     if options.at:
         same_dialect = Namespace(**vars(options) | {"sheet": None})
-        return places_in(read_table(options.at, same_dialect), measurements)
+        where = Where("file", file=read_table(options.at, same_dialect))
+    elif options.grid:
+        where = Where("grid", count=options.grid)
+    return replace(saved, scene=replace(saved.scene, where=where))
+
+
+def _places(saved: Project, options: Namespace) -> Array:
+    """The x to predict at. With several inputs the default is the fitted rows, not a grid."""
+    measurements, where = saved.scene.measurements, saved.scene.where
+    if options.at and where and where.file is not None:
+        return places_in(where.file, measurements)
     if options.grid is None and len(measurements.roles.x) > 1:
         return measurements.data().x
     count = _GRID if options.grid is None else options.grid
@@ -187,9 +201,7 @@ def _drawn(
     renderer.adopt(subject, fit)
     start_without_screen()
     if report:
-        return Report.of(scene, subject, renderer.tidy_view(scene, subject), renderer).encoded(
-            suffix
-        )
+        return Report.of(scene, subject, renderer).encoded(suffix)
     page = scene.figure.page
     page = replace(page, width=size[0], height=size[1]) if size else page
-    return Figure.of(scene, subject, None, page, renderer).encoded(suffix)
+    return Figure.of(scene, subject, page, renderer).encoded(suffix)

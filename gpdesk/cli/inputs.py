@@ -61,7 +61,7 @@ def read_project(options: Namespace) -> Project:
         if (recounted := _with_counting(scene, options)) is not scene:
             scene, saved = recounted, Project(recounted)
         changed = _with_model(scene, options)
-        view = saved.view if changed.display.logs == scene.display.logs else None
+        view = saved.view if changed.model.log_inputs == scene.model.log_inputs else None
         return saved if changed is scene else Project(changed, view)
     reading = _read(options.file, options)
     try:

@@ -60,15 +60,13 @@ class Figure:
     theme: Theme
 
     @classmethod
-    def of(
-        cls, scene: Scene, subject: Subject, view: View | None, page: Page, renderer: Renderer
-    ) -> "Figure":
-        """With no `view`, it shows the whole of the data. Typed ranges override either."""
+    def of(cls, scene: Scene, subject: Subject, page: Page, renderer: Renderer) -> "Figure":
+        """It shows the whole of the data, unless ranges are typed."""
         style, layers, measurements = scene.figure, figure_layers(scene), scene.measurements
         pins = tuple(pin for pin in scene.pins if comparable(pin.subject, subject))
         display = replace(displaying(scene.display, layers), zooms=())
         scene = replace(scene, pins=pins, display=display)
-        view, size = view or renderer.tidy_view(scene, subject), _area(page).size().toSize() * 2
+        view, size = renderer.tidy_view(scene, subject), _area(page).size().toSize() * 2
         view = styled(view, style.axis(measurements.x.name), style.axis(measurements.y.name))
         view = replace(view, width=size.width(), height=size.height())
         frame = renderer.render(scene, subject, view)

@@ -1,7 +1,7 @@
 """Arranges small plots in rows, so that their axes line up and the plots are as large as can be."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QRectF
@@ -9,7 +9,6 @@ from PySide6.QtGui import QFontMetricsF
 
 from gpdesk.drawing.axis import OVERHANG, Axis
 from gpdesk.drawing.plot import Axes
-from gpdesk.scene.view import View
 
 _ASPECT = 1.1  # the preferred ratio of a plot's width to its height
 _ABOVE = 6  # pixels above each panel
@@ -29,14 +28,6 @@ class Panel(Axes):
         self.layout().setContentsMargins(0, _ABOVE, _BETWEEN, 0)
         for item in self, self.box:
             item.setMinimumSize(1, 1)
-
-    @property
-    def visible(self) -> View:
-        return replace(super().visible, floor=self.across.floor)
-
-    def look_at(self, view: View) -> None:
-        super().look_at(view)
-        self._bottom.use_logs(view.log_x, view.floor)
 
     @property
     def weight(self) -> float:

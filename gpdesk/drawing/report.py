@@ -34,7 +34,7 @@ class Report:
     @classmethod
     def of(cls, scene: Scene, subject: Subject, renderer: Renderer) -> "Report":
         untitled = replace(scene, figure=replace(scene.figure, title=""))  # The report has a title.
-        figure = Figure.of(untitled, subject, None, _PAGE, renderer)
+        figure = Figure.of(untitled, subject, _PAGE, renderer)
         frame, fit = figure.frame, figure.frame.fit
         if fit is None or not len(fit.data):
             raise InputError(NOTHING_TO_REPORT)

@@ -167,7 +167,8 @@ class Prediction:
         z = np.array([t.forward(t.clip(own)) for t, own in zip(self.transforms, y, strict=True)])
         outside = y < np.c_[[t.low for t in self.transforms]]
         z = np.clip((z - self.means) / sds, -1e100, 1e100)
-        return np.where(outside, -1e100, z), sds * self._stretch(y) + 1e-300
+        with np.errstate(over="ignore"):  # An infinite spread rightly gives a density of 0.
+            return np.where(outside, -1e100, z), sds * self._stretch(y) + 1e-300
 
     def _half_width(self, observed: bool) -> Array:
         return (self._at_probit(1, observed) - self._at_probit(-1, observed)) / 2

@@ -54,11 +54,6 @@ class Display:
         if not (0 < self.level < 1 and counts and grid and degrees):
             raise ValueError("The display is out of range.")
 
-    @property
-    def logs(self) -> dict[str, bool]:
-        """The log axes that are set apart from the model. `plane_of` gives those on the plot."""
-        return {"log_x": bool(self.log_x), "log_y": self.log_y}
-
 
 @dataclass(frozen=True)
 class Subject:

@@ -86,9 +86,7 @@ class Shell(QMainWindow):
     def _show_step(self, step: Step) -> None:
         self.tabs.offer(self.workspace.scene)  # The tabs may not yet have heard of the new scene.
         self.tabs.open(step.tab)
-        # After Undo, the log scales of the axes may differ from those of the step's view.
-        if step.scene.display.logs == self.workspace.scene.display.logs:
-            self.canvas.look_at(step.view)
+        self.canvas.look_at(step.view)
         self.lesson.take_focus()
 
     def _flag_rows(self) -> None:

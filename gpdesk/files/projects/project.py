@@ -1,6 +1,6 @@
 """Projects: a zip of one JSON document, and each column as raw little-endian numbers.
 
-docs/projects.md describes the format. Loading builds plain values and runs nothing.
+docs/reference/projects.md describes the format. Loading builds plain values and runs nothing.
 """
 
 import json
@@ -158,6 +158,8 @@ def _check_scene(scene: Scene, view: View | None) -> None:
         raise ValueError("not a view")
     for measurements in scene.measurements, *(pin.subject.measurements for pin in scene.pins):
         _check_cells(measurements.table)
+    if scene.where and scene.where.file:
+        _check_cells(scene.where.file)
     if scene.model.others:
         raise ValueError("a mixture is a result, and cannot be set")
     for pin in scene.pins:

@@ -48,6 +48,10 @@ def predictions(scene: Scene, fit: Fit) -> Predictions:
 
 def predictions_at(where: Where, measurements: Measurements, fit: Fit, level: float) -> Predictions:
     x = places_of(where, measurements, asked_logs(fit.model))
+    return predictions_for(x, measurements, fit, level)
+
+
+def predictions_for(x: Array, measurements: Measurements, fit: Fit, level: float) -> Predictions:
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
     unit = f" ({y.unit})" * bool(y.unit)

@@ -159,7 +159,13 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
     setting = tuple(float(scaling(value)) if i == index else value for i, value in pairs)
-    return with_display(with_measurements(scene.with_plan(plan), measurements), setting=setting)
+    style = scene.figure.axis(new.name)
+    low, high = (None if end is None else float(scaling(end)) for end in (style.low, style.high))
+    low, high = (low, high) if scaling.factor > 0 else (high, low)
+    scene = replace(scene, figure=scene.figure.with_axis(replace(style, low=low, high=high)))
+    zooms = tuple(zoom for zoom in scene.display.zooms if zoom.column != new.name)
+    scene = with_measurements(scene.with_plan(plan), measurements)
+    return with_display(scene, setting=setting, zooms=zooms)
 
 
 def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:

@@ -146,12 +146,11 @@ def remove_factor(scene: Scene, t: int, f: int) -> Scene:
 
 
 def _rescaled(scene: Scene, model: Model) -> Scene:
-    """Set the model. The x axis follows the first input's log scale, unless some x is 0."""
+    """Set the model. If its log inputs change, the axes follow them."""
     if model.log_inputs != scene.model.log_inputs:
         data = scene.measurements.data()
         model.modelled(data)  # This refuses an input that is below 0.
-        log_x = 0 in model.log_inputs and bool(data.x[:, 0].all())
-        scene = replace(scene, display=replace(scene.display, log_x=log_x))
+        scene = replace(scene, display=replace(scene.display, log_x=None))
     return _with_initialised(scene, model)
 
 

@@ -245,7 +245,7 @@ class Documents(QObject):
             self.reload(file)
             return
         self._workspace.edit("Reload", lambda _: result.scene)
-        self._notices.say("edit", result.sentence)
+        self._notices.inform("edit", result.sentence)
 
 
 def _from_the_start(scene: Scene) -> Lesson | None:

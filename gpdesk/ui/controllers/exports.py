@@ -24,7 +24,6 @@ from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.ranges import ranges_of
 from gpdesk.scene.scene import Scene, Subject
-from gpdesk.scene.view import View
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.documents import Documents
@@ -89,7 +88,8 @@ class Exports(QObject):
         from gpdesk.drawing.report import Report
 
         if path := self._ask("Export report", "report", REPORT_FORMATS):
-            self._with_view(Report.of, partial(self._encode, path))
+            work = self._drawing(partial(Report.of, self._scene), Renderer())
+            self.task.run("Drawing", work, partial(self._encode, path))
 
     def script(self) -> None:
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
@@ -138,14 +138,19 @@ class Exports(QObject):
         self._workspace.edit("Style the figure", replace, figure=style)
 
     def _figure_work(self, renderer: Renderer, style: FigureStyle) -> Callable[[], Figure]:
-        """The work of drawing the present fit in this style, which one worker may do."""
-        scene, subject = replace(self._scene, figure=style), self._fits.subject
-        frame = self._frames.frame
+        scene = replace(self._scene, figure=style)
+        return self._drawing(lambda s, own: Figure.of(scene, s, style.page, own), renderer)
 
-        def work() -> Figure:
+    def _drawing(
+        self, make: Callable[[Subject, Renderer], T], renderer: Renderer
+    ) -> Callable[[], T]:
+        """The work of drawing the present fit, which one worker may do."""
+        subject, frame = self._fits.subject, self._frames.frame
+
+        def work() -> T:
             if frame and frame.fit:
                 renderer.adopt(frame.subject, frame.fit)
-            return Figure.of(scene, subject, None, style.page, renderer)
+            return make(subject, renderer)
 
         return work
 
@@ -158,16 +163,6 @@ class Exports(QObject):
 
     def _encode(self, path: Path, drawing: "Figure | Report") -> None:
         self._write(path, partial(atomic.write, path, drawing.encoded(path.suffix.lower())))
-
-    def _with_view(
-        self, make: Callable[[Scene, Subject, View, Renderer], T], done: Callable[[T], None]
-    ) -> None:
-        project, renderer, frame = self._documents.project, Renderer(), self._frames.frame
-        if frame and frame.fit:
-            renderer.adopt(frame.subject, frame.fit)
-        if project.view:
-            work = partial(make, self._scene, self._fits.subject, project.view, renderer)
-            self.task.run("Drawing", work, done)
 
     def _ask(
         self, title: str, what: str, kinds: dict[str, str], origin: Path | None = None

@@ -84,6 +84,6 @@ class TruthTab(QWidget):
             self.text.clear()
             return
         self.text.setText(
-            f"The {wording.percent(frame.level)} band for the function holds the truth over "
+            f"The {wording.percent(frame.level)} band for the true curve holds it over "
             f"{frame.truth_held:.0%} of the view."
         )

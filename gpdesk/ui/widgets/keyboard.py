@@ -7,7 +7,14 @@ from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QWidget,
+)
 
 # On many Mac keyboards, Option with a digit types a character such as "[", so Cmd is added there.
 TAB_MODIFIERS = "Ctrl+Alt" if sys.platform == "darwin" else "Alt"
@@ -16,7 +23,7 @@ TAB_MODIFIERS = "Ctrl+Alt" if sys.platform == "darwin" else "Alt"
 def commit_focused_field() -> None:
     """Make the focused field or cell commit its text, by taking the focus away for a moment."""
     field = QApplication.focusWidget()
-    if isinstance(field, QLineEdit | QAbstractSpinBox):
+    if isinstance(field, QLineEdit | QAbstractSpinBox | QPlainTextEdit):
         field.clearFocus()
         # A cell's editor has now closed, and the focus goes back to its table.
         (field if field.isVisible() else field.parentWidget() or field).setFocus()
