@@ -15,10 +15,10 @@ _MOST_ROWS = 200  # of a table of predictions, which is then about four pages lo
 # Qt prints the same page as a PDF, and knows only a part of CSS.
 _STYLE = (
     "body{font-family:Arial,Helvetica,sans-serif;max-width:46em;margin:2em auto;padding:0 1em;"
-    "color:#1f2630;background:#fff}p,li{line-height:130%}img{max-width:100%}h2{margin-top:26px}"
+    "color:#1f2630;background:#fff}img{max-width:100%}h2{margin-top:26px}"
     "table{border-collapse:collapse}td,th{padding:2px 14px 2px 0;vertical-align:top}"
     "thead th{border-bottom:1px solid #1f2630;vertical-align:bottom}"
-    ".small{font-size:small;color:#555e69}.notes{white-space:pre-wrap}"
+    ".small,.numbers{font-size:small}.small{color:#555e69}.notes{white-space:pre-wrap}"
 )
 
 
@@ -34,6 +34,7 @@ def report_page(
         for address, alt in zip(pictures, (escape(usual), "The parts of the curve"), strict=True)
     )
     remarks = [f.sentence for f in check.findings if f.sentence != check.verdict]
+    level = wording.percent(scene.display.level)
     body = (
         f"<h1>{title}</h1>{_paragraph(scene.notes, 'notes')}",
         of_fit + _paragraph(_caption(scene), "small"),
@@ -41,7 +42,7 @@ def report_page(
         _paragraph(" ".join(summary.answers)),
         f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
         _list([*remarks, *check.summary]),
-        *(f"<h2>{heading}</h2>{_predictions(each)}" for heading, each in summary.tables.items()),
+        *(f"<h2>{name}</h2>{_predictions(each, level)}" for name, each in summary.tables.items()),
         f"<h2>Methods</h2>{_paragraph(' '.join(methods.sentences(scene, fit)))}",
         f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
         f"<h3>Model</h3>{_mixture(scene, fit) * bool(fit.model.others)}",
@@ -72,18 +73,28 @@ def _mixture(scene: Scene, fit: Fit) -> str:
     )
 
 
-def _predictions(found: Predictions) -> str:
-    count = len(found.table)
-    head = (f'<th align="right">{escape(a)}<br>{escape(b)}</th>' for a, b in found.headers)
-    rows = (
-        "".join(f'<td align="right">{escape(cell)}</td>' for cell in found.row(row))
-        for row in range(min(count, _MOST_ROWS))
-    )
+def _predictions(found: Predictions, level: str) -> str:
+    """Each interval takes one column. A single prediction is listed down the page."""
+    d, count = found.inputs, len(found.table)
+    names = [" ".join(lines).strip() for lines in found.headers[: d + 1]]
+    names += [f"True curve, {level} range", f"New measurement, {level} range"]
+    rows = [
+        [*cells[: d + 1], *(low and f"{low} to {high}" for low, high in (cells[-4:-2], cells[-2:]))]
+        for cells in map(found.row, range(min(count, _MOST_ROWS)))
+    ]
+    if count == 1:
+        return _facts(zip(names, rows[0], strict=True))
     more = f"These are the first {_MOST_ROWS} of {count:,} rows. The Predict tab saves them all."
     return (
-        f"<table><thead><tr>{''.join(head)}</tr></thead>{''.join(f'<tr>{r}</tr>' for r in rows)}"
-        f"</table>{_paragraph(more * (count > _MOST_ROWS), 'small')}"
+        f'<table class="numbers"><thead>{_row("th", names)}</thead>'
+        f"{''.join(_row('td', row) for row in rows)}</table>"
+        f"{_paragraph(more * (count > _MOST_ROWS), 'small')}"
     )
+
+
+def _row(tag: str, texts: Iterable[str]) -> str:
+    cells = (f'<{tag} align="right">{escape(text)}</{tag}>' for text in texts)
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _facts(rows: Iterable[tuple[str, str]]) -> str:

@@ -1,0 +1,57 @@
+"""A report leads with the answer, and keeps the kernel for its end."""
+
+import re
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+import pytest
+
+from gpdesk.drawing.report import Report
+from gpdesk.scene.edits import tables
+from gpdesk.scene.frames.frame import Renderer
+from gpdesk.scene.requests import Span, Where
+from gpdesk.scene.scene import Scene
+
+
+@pytest.fixture
+def line(qapp):
+    """Points on y = 2x + 1, with little noise."""
+    scene = Scene.blank()
+    for x in np.arange(0, 4.1, 0.25).tolist():
+        scene = tables.add_point(scene, x, 2 * x + 1)
+    return scene.with_response(model=replace(scene.model, mean="linear").with_noise(0.01))
+
+
+def page_of(scene):
+    page = Report.of(scene, scene.manual, Renderer()).encoded(".html").decode()
+    return re.sub(r'src="[^"]*"', "", page[page.index("<body>") :])
+
+
+def test_the_answer_comes_before_the_methods(line):
+    asked = {"where": Where("typed", typed="1.5; 3"), "span": Span("0", "2")}
+    page = page_of(replace(line, report_title="Trial 7", notes="Rerun on Monday.", **asked))
+    landmarks = "Trial 7", "Rerun on Monday.", "<img", "The area under", "Predictions</", "rbf"
+    places = [page.index(text) for text in landmarks]
+    assert places == sorted(places)
+    assert float(re.search(r"from 0 to 2 is ([\d.]+)", page)[1]) == pytest.approx(6, abs=0.05)
+    rows = re.findall(r'<tr><td align="right">([\d.]+)</td><td align="right">([\d.]+)', page)
+    assert np.array(rows, float) == pytest.approx(np.array([[1.5, 4], [3, 7]]), abs=0.02)
+
+
+def test_numbers_that_were_not_asked_for_are_left_out(line):
+    page = page_of(line)
+    assert "Predictions</" not in page
+    assert "The area under" not in page
+
+
+def test_a_request_that_cannot_be_answered_says_why(line):
+    page = page_of(replace(line, where=Where("typed", typed="soon")))
+    assert re.search("The predictions were not made.*soon", page)
+
+
+def test_the_title_and_the_notes_stay_text(line):
+    words = "<b>a & b</b> <img src=x>"
+    page = page_of(replace(line, report_title=words, notes=words))
+    assert words not in page
+    assert unescape(page).count(words) == 2
