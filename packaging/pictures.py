@@ -4,15 +4,16 @@ Run it from the top folder, with the tests' packages: `python packaging/pictures
 """
 
 import gc
+import json
 import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtWidgets import QApplication  # noqa: E402
 
@@ -21,7 +22,7 @@ from gpdesk.ui.widgets.looks import set_appearance  # noqa: E402
 from gpdesk.ui.window import Window  # noqa: E402
 from tests.ui.driver import Driver, keep_private  # noqa: E402
 
-SIZE = 1200, 700
+SCREEN, SIZE = {"width": 1366, "height": 768}, (1200, 700)
 Steps = Callable[[Driver], None]
 PICTURES: dict[str, Steps] = {}
 
@@ -122,9 +123,12 @@ def lesson(user: Driver) -> None:
 
 
 def main(names: list[str]) -> None:
-    application = QApplication(["gpdesk"])
     gc.disable()  # A collection in a worker would destroy Qt's objects there.
     with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "screen.json").write_text(json.dumps({"screens": [SCREEN]}))
+        with chdir(folder):  # The option cannot hold a path with a colon.
+            os.environ["QT_QPA_PLATFORM"] = "offscreen:configfile=screen.json"
+            application = QApplication(["gpdesk"])
         keep_private(Path(folder))
         set_appearance("Light")
         for name in names or PICTURES:

@@ -18,7 +18,7 @@ _PARTS = {
 }
 PAGES = [f"{part}/{name}.md" for part, names in _PARTS.items() for name in names.split()]
 _MARGIN = 16
-_PICTURE_WIDTH = 780  # pixels, which the page has at its usual size
+_PICTURE_WIDTH = 740  # pixels, which the page has at its usual size
 
 
 class Manual(QDialog):
@@ -69,7 +69,8 @@ class _Browser(QTextBrowser):
 
     @property
     def path(self) -> Path:
-        return Path(self.source().toLocalFile()).resolve()
+        """The page's file. `source` would give a link as it was written, which is relative."""
+        return Path(self.historyUrl(0).toLocalFile()).resolve()
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         found = super().loadResource(kind, name)
