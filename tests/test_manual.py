@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QUrl
+from PySide6.QtWidgets import QWidget
 
-from gpdesk.ui.dialogs.manual import PAGES
+from gpdesk.ui.dialogs.manual import PAGES, Manual
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
@@ -36,3 +38,10 @@ def test_every_picture_is_shown():
 
 def test_the_window_lists_every_page():
     assert {DOCS / page for page in PAGES} == set(DOCS.glob("*/*.md"))
+
+
+def test_the_contents_follow_a_link_into_the_reference(qapp):
+    window = QWidget()
+    manual = Manual(window)
+    manual.page.setSource(QUrl("../reference/window.md#tables"))
+    assert manual.contents.currentItem().text() == "The window"

@@ -28,6 +28,7 @@ class Manual(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(min(1120, parent.width()), min(700, parent.height()))
         self.contents, self.page = QListWidget(), _Browser()
+        self._shown = Path()
         self._rows: dict[Path, int] = {}
         for part in _PARTS:
             self._add_heading(part.capitalize())
@@ -50,27 +51,24 @@ class Manual(QDialog):
 
     def _open(self, row: int) -> None:
         path = next(path for path, own in self._rows.items() if own == row)
-        if self.page.path != path:
+        if self._shown != path:
             self.page.setSource(QUrl.fromLocalFile(path))
 
-    def _follow(self) -> None:
+    def _follow(self, link: QUrl) -> None:
+        """A link is relative, and the document knows the folder that it has led to."""
+        self._shown = Path(self.page.document().baseUrl().toLocalFile(), link.fileName()).resolve()
         for table in self.page.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
                 look.setTopMargin(8)
                 look.setBottomMargin(12)
                 table.setFormat(look)
-        if self.page.path in self._rows:
-            self.contents.setCurrentRow(self._rows[self.page.path])
+        if self._shown in self._rows:
+            self.contents.setCurrentRow(self._rows[self._shown])
 
 
 class _Browser(QTextBrowser):
     """Shrinks pictures to the width of the page."""
-
-    @property
-    def path(self) -> Path:
-        """The page's file. `source` would give a link as it was written, which is relative."""
-        return Path(self.historyUrl(0).toLocalFile()).resolve()
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         found = super().loadResource(kind, name)
