@@ -20,6 +20,7 @@ import tempfile
 import traceback
 import warnings
 import zipfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -28,13 +29,19 @@ import numpy as np
 import pytest
 
 from gpdesk.errors import InputError
+from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read, read_text
 from gpdesk.gp.kernels import formula
+from gpdesk.scene.answers.predictions import predictions
+from gpdesk.scene.edits import added, columns, tables
+from gpdesk.scene.figure_style import AxisStyle, Caption, FigureStyle
 from gpdesk.scene.frames.frame import Renderer
+from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.trained import subject_of
 from gpdesk.scene.truth import evaluate
 from gpdesk.scene.view import View
+from gpdesk.table.measurements import Roles
 from gpdesk.table.source import ReadOptions
 from tests.files.reading.test_formats import mat, mat73, npy, ods, xlsx, zipped
 
@@ -66,6 +73,7 @@ KERNELS = [
     "(matern32 + rq(length=2)) * (rbf + matern52(length=~0.5))",
 ]
 FUNCTIONS = ["y = x sin(3x) + 0.1x^2", "(x > 1) exp(-x²/2) % 3 - sqrt(abs(x)) / π"]
+COMPUTED = ["[dry mass (g)] / area² + 2 ln(abs(e))", "(day - 2024-02-28) % 7 > [%RH]", "day + 1.5"]
 
 
 def retyped(random, text, words):
@@ -173,6 +181,51 @@ def function(random, _path):
     assert (values.shape, values.dtype) == ((5,), float)
 
 
+@cache
+def measured():
+    rows = (f"2024-03-0{i},{i * i % 7},{i + 1},{i / 4},{3 * i},{'ab'[i % 2]}" for i in range(1, 9))
+    table = read_text("\n".join(["day,dry mass (g),area,e,%RH,site", *rows])).table
+    return imported(table, Roles((2,), 1), None, ReadOptions())
+
+
+def computed(random, _path):
+    """A formula that is accepted gives the same values after a column has been renamed."""
+    typed = retyped(random, random.choice(COMPUTED), [*WORDS, "site", "new", "v0", "date", "İ"])
+    scene = added.add_computed(measured(), "new", "", typed)
+    name = retyped(random, random.choice(["area", "sin", "2024-02-28", "[e]"]), WORDS)
+    table = columns.rename(scene, random.randrange(5), name, "").table
+    try:
+        again = table.recomputed(6).columns[6].values
+    except InputError as error:
+        raise AssertionError(error) from None
+    assert np.array_equal(again, scene.table.columns[6].values, equal_nan=True)
+
+
+def styled(random, path):
+    """A project is damaged in its figure, its zooms, its requests or its formula."""
+    scene = added.add_computed(measured(), "new", "", "2 area")
+    scene = tables.with_roles(scene, Roles(random.choice([(0,), (6,), (2, 3), (2, 3, 5)]), 1))
+    axes = tuple(AxisStyle(scene.table.columns[i].name, "T", 1.0, 5.0) for i in (0, 1, 2, 6))
+    figure = FigureStyle("T", axes, captions=(Caption("curve", "C"),), shown=("grid",))
+    way = random.choice(["grid", "ahead", "gaps", "typed", "file"])
+    where = Where(way, "2", "5", 3, "2", "1", "3; 4", scene.table)
+    scene = replace(scene, figure=figure, where=where, span=Span("2", "5"))
+    project.save(path, project.Project(tables.with_display(scene, zooms=axes)))
+    members = members_of(path.read_bytes())
+    document = json.loads(members["project.json"])
+    own = document["scene"]
+    formula = own["responses"][0]["measurements"]["table"]["columns"][6], "formula"
+    parts = own["figure"], own["display"]["zooms"], own["where"], own["span"]
+    node, key = random.choice([*(random.choice(list(places(part))) for part in parts), formula])
+    alike = [v for v in (*VALUES, *NUMBERS, "[new]", "[site]") if type(v) is type(node[key])]
+    node[key] = random.choice(random.choice([VALUES, *[alike or VALUES] * 3]))
+    path.write_bytes(zipped(members | {"project.json": json.dumps(document)}))
+    scene = project.load(path).scene
+    frame = Renderer().render(scene, scene.manual, View())
+    columns.type_cells(scene, 0, 2, [["3"]])
+    predictions(scene, frame.fit)
+
+
 def places(node):
     """Every container of a JSON document, with each of its keys."""
     if isinstance(node, dict | list):
@@ -216,7 +269,8 @@ def saved(random, path):
     Renderer().render(opened.scene, subject_of(opened.scene, opened.trained), opened.view or View())
 
 
-KINDS = {f.__name__: f for f in (text, workbook, matlab, hdf5, numpy, kernel, function, saved)}
+_TYPED, _FILES = (kernel, function, computed), (text, workbook, matlab, hdf5, numpy, saved, styled)
+KINDS = {f.__name__: f for f in (*_FILES, *_TYPED)}
 
 
 def fault_of(kind, case, path):

@@ -53,7 +53,8 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         # Damage turns a column into text, which does not matter unless the column is in use.
         if i not in used and (ours.unparsed or theirs.unparsed) and not _continues(ours, theirs):
             blank = Cells.of(np.full(len(table), np.nan))
-            table = table.with_column(i, replace(theirs, cells=blank, levels=()))
+            restored = table.with_column(i, replace(theirs, cells=blank, levels=()))
+            table = table.respelled(restored.columns)
     if labels != source.labels or not all(map(_continues, table.columns, new.columns)):
         raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
     grown = len(new) >= source.rows and digest(new, source.rows) == source.digest
@@ -74,17 +75,21 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         if ours.kind == "category":
             merged, values[i] = _merged_levels(ours, fresh)
             table = table.with_column(i, merged)
+    every = list(range(in_file))
+    typed = [i for i in range(len(table.columns)) if _is_typed(table, i, in_file)]
+    # Rows that the file's rows replace pass on their added cells, if they match in these columns.
+    replaced, compared = (None if grown else scene.table), every
     if grown and len(table) > first:
         whole = table.without(np.arange(len(table))).extended(len(new), values)
-        compared = [i for i in (*roles.x, roles.y) if not _is_typed(table, i, in_file)]
-        table = table.without(_typed_ahead(table, whole, first, compared or list(range(in_file))))
+        compared = [i for i in (*roles.x, roles.y) if i not in typed] or every
+        ahead = _typed_ahead(table, whole, first, compared)
+        replaced, table = table.only(ahead), table.without(ahead)
     table = table.extended(len(new) - first, {i: cells[first:] for i, cells in values.items()})
-    typed = [i for i in range(len(table.columns)) if _is_typed(table, i, in_file)]
     if not grown:
-        every = list(range(in_file))
         table = _with_uses_of(scene.table, table, sorted(used & set(every)) or every, len(new))
-        table = _with_typed_of(scene.table, table, every, len(new), typed)
-    table = _without_done(table, roles, len(new) - first)
+    if replaced:
+        table = _with_typed_of(replaced, table, compared, len(new) - first, typed)
+    table = _without_done(table, roles, len(new) - first, typed)
     source = replace(source, rows=len(new), digest=digest(new, len(new)))
     sentence = (
         f"{wording.count(len(new) - first, 'new row')} from {source.name}."
@@ -190,8 +195,11 @@ def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:
     return cells.view(f"V{cells.itemsize * len(columns)}").ravel()
 
 
-def _without_done(table: Table, roles: Roles, fresh: int) -> Table:
-    """Remove each pending run whose result is among the last `fresh` rows."""
+def _without_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> Table:
+    """Remove each pending run whose result is among the last `fresh` rows.
+
+    The result's row takes the run's cells in the `typed` columns, unless it has its own.
+    """
     pending = np.flatnonzero(table.uses.array == Use.PENDING)
     if not len(pending):
         return table
@@ -205,4 +213,8 @@ def _without_done(table: Table, roles: Roles, fresh: int) -> Table:
         if same.any():
             unclaimed[same.argmax()] = False
             done.append(row)
+            result = first + int(same.argmax())
+            cells = {i: table.columns[i].cells for i in typed}
+            kept = {i: own[row] for i, own in cells.items() if np.isnan(own[result])}
+            table = table.with_cells(np.array([result]), kept)
     return table.without(np.array(done, np.intp))

@@ -1,12 +1,11 @@
 """The order in which a table's rows are shown when it is sorted by one column."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from gpdesk.arrays import Indices
-from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table
 
 
@@ -33,8 +32,7 @@ class RowOrder:
     def arranged(self, table: Table, rows: Indices) -> Table:
         """These rows of the table or, if none are given, all rows, in this order."""
         positions = np.sort(mapped(self.positions, rows)) if len(rows) else np.arange(len(table))
-        rows = mapped(self.rows, positions)
-        return Table.of(*(replace(c, cells=Cells.of(c.values[rows])) for c in table.columns))
+        return table.only(mapped(self.rows, positions))
 
 
 UNSORTED = RowOrder(np.arange(0), np.arange(0))

@@ -183,11 +183,14 @@ class Table:
         columns = tuple(replace(c, cells=c.cells.without(rows)) for c in self.columns)
         return Table(columns, self.uses.without(rows))
 
+    def only(self, rows: Indices) -> "Table":
+        """These rows, in the order given."""
+        columns = tuple(replace(c, cells=Cells.of(c.values[rows])) for c in self.columns)
+        return Table(columns, Cells.of(self.uses.array[rows], np.int8))
+
     def parse(self, formula: str) -> Expression:
         """A formula whose variables are the indices of columns. A name may stand in [brackets]."""
-        dates = any(column.kind == "date" for column in self.columns)
-        example = "[mass] / [volume]"
-        return Expression.parse(formula, self._spellings, example, dates=dates)
+        return Expression.parse(formula, self._spellings, "[mass] / [volume]", dates=True)
 
     def spelling(self, index: int) -> str:
         """How a formula names the column: with its unit only if another has the same name."""

@@ -21,6 +21,7 @@ from gpdesk.files.atomic import replacing
 from gpdesk.files.projects import records
 from gpdesk.files.projects.migrations import migrate
 from gpdesk.gp.model import Model
+from gpdesk.scene.answers.forecast import MAX_POINTS
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.trained import Trained
 from gpdesk.scene.view import View
@@ -158,8 +159,10 @@ def _check_scene(scene: Scene, view: View | None) -> None:
         raise ValueError("not a view")
     for measurements in scene.measurements, *(pin.subject.measurements for pin in scene.pins):
         _check_cells(measurements.table)
-    if scene.where and scene.where.file:
+    if scene.where and scene.where.file is not None:
         _check_cells(scene.where.file)
+    if scene.where and not 0 <= scene.where.count <= MAX_POINTS:
+        raise ValueError("not a grid")
     if scene.model.others:
         raise ValueError("a mixture is a result, and cannot be set")
     for pin in scene.pins:
@@ -187,12 +190,23 @@ def _check_cells(table: Table) -> None:
     uses = table.uses.array
     if uses.dtype != np.int8 or not 0 <= uses.min(initial=0) <= uses.max(initial=0) < len(Use):
         raise ValueError("unknown uses")
-    for column in table.columns:
+    for index, column in enumerate(table.columns):
         if column.cells.dtype != float or column.scaling.factor <= 0:
             raise ValueError("not a column")
         codes = column.values
         if column.kind == "category" and ((codes < 0) | (codes >= len(column.levels))).any():
             raise ValueError("unknown levels")
+        if column.formula and not _can_be_computed(table, index):
+            raise ValueError("not a formula")
+
+
+def _can_be_computed(table: Table, index: int) -> bool:
+    try:
+        sources = table.sources(index)
+    except InputError:
+        return False
+    text = any(table.columns[i].kind == "category" for i in (index, *sources))
+    return not text and all(i < index or not table.columns[i].formula for i in sources)
 
 
 def _unpack(archive: zipfile.ZipFile) -> Project:

@@ -6,11 +6,12 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
+from gpdesk.scene.edits import references
 from gpdesk.scene.edits.tables import with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Kind, Table
+from gpdesk.table.table import Column, Kind, Scaling, Table
 
 
 def add_empty(scene: Scene, name: str, unit: str = "", kind: Kind = "number") -> Scene:
@@ -35,8 +36,11 @@ def with_formula(scene: Scene, index: int, formula: str) -> Scene:
     if not formula.strip():
         return with_table(scene, table.with_column(index, replace(old, formula="")))
     new = _defined(table, index, formula)
+    if new.formula != old.formula and old.scaling != Scaling():
+        raise InputError(f"“{old.name}” has been scaled, so its formula is fixed. Add a new one.")
     if new.kind != old.kind:
         check_unused(table, index, "change between numbers and dates")
+        scene = references.with_ends(scene, old.name, None)
     table = table.with_column(index, new).recomputed(index)
     sources = (table.columns[i].values for i in table.sources(index))
     if np.isnan(table.columns[index].values).all() and _some_row_has_all(*sources):
@@ -70,7 +74,7 @@ def remove(scene: Scene, index: int) -> Scene:
     error = None if roles.error is None else moved(roles.error)
     roles = replace(roles, x=tuple(map(moved, roles.x)), y=moved(roles.y), error=error)
     limits = (replace(own, column=moved(own.column)) for own in scene.limits if own.column != index)
-    scene = replace(scene, limits=tuple(limits))
+    scene = replace(references.removed(scene, name), limits=tuple(limits))
     return scene.with_response(measurements=Measurements(table, roles))
 
 
@@ -85,6 +89,9 @@ def check_unused(table: Table, index: int, change: str) -> None:
 def _defined(table: Table, index: int, formula: str) -> Column:
     """The column with its formula checked and spelled out, but with its old cells."""
     column, expression = table.columns[index], table.parse(formula.strip().removeprefix("="))
+    if any(token.text.lower() == "log" and token.variable is None for token in expression.tokens):
+        # Spreadsheets mean base 10 by it, and statistics programs mean base e.
+        raise InputError("“log” can be read in two ways. Write ln or log10.")
     for i in sorted(expression.variables):
         source = table.columns[i]
         if source.kind == "category":

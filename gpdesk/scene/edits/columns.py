@@ -7,9 +7,9 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
+from gpdesk.scene.edits import references
 from gpdesk.scene.edits.added import check_unused
 from gpdesk.scene.edits.tables import with_display, with_measurements, with_table
-from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
@@ -52,6 +52,8 @@ def recount(scene: Scene, counting: Counting) -> Scene:
     name = "x" if old.name == "row" and not table.named("x") else old.name
     new = replace(old, name=name, cells=Cells.of(values), counting=counting)
     table = table.respelled(table.with_column(index, new).columns).recomputed(index)
+    scene = references.with_ends(references.renamed(scene, old, new), name, None)
+    scene = references.without_places(scene)
     return with_measurements(scene, replace(scene.measurements, table=table))
 
 
@@ -63,6 +65,7 @@ def as_category(scene: Scene, index: int) -> Scene:
     table = scene.table.with_column(index, labelled(column))
     logs = tuple(j for j in scene.model.log_inputs if scene.measurements.roles.x[j] != index)
     scene = scene.with_response(model=replace(scene.model, log_inputs=logs))
+    scene = references.with_ends(scene, column.name, None)
     return with_measurements(scene, replace(scene.measurements, table=table))
 
 
@@ -82,12 +85,7 @@ def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:
         raise InputError("A column needs a name.")
     table, old = scene.table, scene.table.columns[index]
     new = replace(old, name=name.strip(), unit=unit.strip())
-
-    def carried(axes: tuple[AxisStyle, ...]) -> tuple[AxisStyle, ...]:
-        return tuple(replace(a, column=new.name) if a.column == old.name else a for a in axes)
-
-    scene = replace(scene, figure=replace(scene.figure, axes=carried(scene.figure.axes)))
-    scene = with_display(scene, zooms=carried(scene.display.zooms))
+    scene = references.renamed(scene, old, new)
     return with_table(scene, table.respelled(table.with_column(index, new).columns))
 
 
@@ -159,13 +157,10 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
     setting = tuple(float(scaling(value)) if i == index else value for i, value in pairs)
-    style = scene.figure.axis(new.name)
-    low, high = (None if end is None else float(scaling(end)) for end in (style.low, style.high))
-    low, high = (low, high) if scaling.factor > 0 else (high, low)
-    scene = replace(scene, figure=scene.figure.with_axis(replace(style, low=low, high=high)))
-    zooms = tuple(zoom for zoom in scene.display.zooms if zoom.column != new.name)
+    scene = references.with_ends(scene, new.name, scaling)
+    scene = references.without_places(scene) if index in roles.x else scene
     scene = with_measurements(scene.with_plan(plan), measurements)
-    return with_display(scene, setting=setting, zooms=zooms)
+    return with_display(scene, setting=setting)
 
 
 def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:

@@ -1,0 +1,53 @@
+"""Keeps what refers to a column true when the column changes: its axis, and places along it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gpdesk.scene.figure_style import AxisStyle
+from gpdesk.scene.scene import Scene
+from gpdesk.table.table import Column, Scaling
+
+Axes = tuple[AxisStyle, ...]
+
+
+def renamed(scene: Scene, old: Column, new: Column) -> Scene:
+    """Carry the axis, and the column in a file of places, over to a new name and unit."""
+    if (where := scene.where) and where.file is not None:
+        file = where.file
+        for i in (file.named(old.label) or file.named(old.name))[:1]:
+            theirs = file.columns[i]
+            unit = new.unit if theirs.unit == old.unit else theirs.unit
+            file = file.with_column(i, replace(theirs, name=new.name, unit=unit))
+        scene = replace(scene, where=replace(where, file=file))
+
+    def carried(axes: Axes) -> Axes:
+        others = (axis for axis in axes if axis.column not in (old.name, new.name))
+        return (*others, *(replace(a, column=new.name) for a in axes if a.column == old.name))
+
+    return scene if old.name == new.name else _with_axes(scene, carried)
+
+
+def removed(scene: Scene, name: str) -> Scene:
+    """Drop the axis, which a later column of the same name would inherit."""
+    return _with_axes(scene, lambda axes: tuple(axis for axis in axes if axis.column != name))
+
+
+def with_ends(scene: Scene, name: str, scaling: Scaling | None) -> Scene:
+    """Convert an axis's typed ends to new units or, with None, drop them. A zoom is dropped."""
+    style = scene.figure.axis(name)
+    ends = style.low, style.high
+    low, high = (None if end is None or not scaling else float(scaling(end)) for end in ends)
+    figure = scene.figure.with_axis(replace(style, low=low, high=high))
+    return replace(removed(scene, name), figure=figure)
+
+
+def without_places(scene: Scene) -> Scene:
+    """Clear the places typed for predictions and areas, once the inputs mean something else."""
+    where = scene.where and replace(scene.where, first="", last="", reach="", step="", typed="")
+    return replace(scene, where=where, span=scene.span and replace(scene.span, first="", last=""))
+
+
+def _with_axes(scene: Scene, change: Callable[[Axes], Axes]) -> Scene:
+    figure = replace(scene.figure, axes=change(scene.figure.axes))
+    display = replace(scene.display, zooms=change(scene.display.zooms))
+    return replace(scene, figure=figure, display=display)
