@@ -107,10 +107,15 @@ def window(gpdesk: Installation, screen: Screen) -> None:
         wait_for(lambda: saved_once_trained("book.gpdesk", _ROWS), "trains on it")
 
         screen.press("ctrl+shift+e")
-        screen.shows("Export figure", "asks for a size")
+        screen.shows("Export figure", "previews the figure")
         screen.press("Return")
         time.sleep(2)  # the next dialog has the same title
         answer("Export figure", "figure.png")
+        screen.press("alt+f", "e")
+        screen.shows("Export report", "asks for a title and notes")
+        screen.press("Return")
+        time.sleep(2)
+        answer("Export report", "report.html")
         screen.press("alt+f", "d")
         answer("Export data", "data.csv")
 

@@ -9,11 +9,12 @@ from numpy.testing import assert_allclose
 from gpdesk.gp.model import EVERY_CHOICE, Component
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.answers.forecast import forecast
-from gpdesk.scene.answers.where import Where
+from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.covariances import joint
 from gpdesk.scene.frames.envelope import detail_of
 from gpdesk.scene.frames.frame import Renderer, fit_of
+from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Display, Subject
 from gpdesk.scene.trained import admitting
 from gpdesk.scene.view import View
@@ -68,7 +69,7 @@ def test_a_log_input_with_blanks_is_drawn_and_tabulated_from_zero(layout):
     view = frame.maps.view if frame.maps else frame.slices[0].view
     assert view.ends[0] < 0 < 10 < view.ends[1]
     assert frame.at_setting.mean == pytest.approx([9], abs=0.05)
-    x = Where("grid", count=3).places(scene.measurements, (0,))
+    x = places_of(Where("grid", count=3), scene.measurements, (0,))
     assert forecast(scene.measurements, x, frame.fit, 0.95).columns[2].values[0] == pytest.approx(
         9, abs=0.05
     )

@@ -1,11 +1,14 @@
 """No chart turns a fast cycle into a slow one: each shows the cycle's whole range everywhere."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from gpdesk.drawing.figure import Figure, Page
 from gpdesk.scene.answers.advice import propose
 from gpdesk.scene.edits import tables
+from gpdesk.scene.figure_style import AxisStyle, FigureStyle
 from gpdesk.scene.frames.covariances import covariances
 from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Renderer
@@ -101,6 +104,9 @@ def test_the_kernels_own_curve():
 
 def test_a_figure_is_filled_in_every_column(qapp):
     scene = tables.with_display(fast(), samples=0)
-    image = Figure.of(scene, scene.manual, View(300, 500, -2, 2), Page(dpi=96), Renderer()).image()
+    x, y = scene.measurements.x.name, scene.measurements.y.name
+    axes = AxisStyle(x, "", 300, 500), AxisStyle(y, "", -2, 2)
+    scene = replace(scene, figure=FigureStyle(axes=axes, legend="none"))
+    image = Figure.of(scene, scene.manual, Page(dpi=96), Renderer()).image()
     row = [image.pixelColor(x, image.height() * 2 // 5) for x in range(100, image.width() - 50)]
     assert max(colour.red() for colour in row) < 100

@@ -253,6 +253,13 @@ class Driver:
         yield
         assert not timer.isActive(), "no file dialog opened"
 
+    def export(self, item: str, path: Path) -> None:
+        """Through this item of the File menu, and any dialog that comes before the file's name."""
+        with self.naming(path):
+            self.menu("File", item)
+            if button := {"Export figure…": "Export…", "Export report…": "OK"}.get(item):
+                self.click(button)
+
     def drop(self, path: Path) -> None:
         offer = QMimeData()
         offer.setUrls([QUrl.fromLocalFile(path)])

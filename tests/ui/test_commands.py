@@ -1,8 +1,9 @@
 from collections import Counter
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 
 def repeated(keys):
@@ -16,9 +17,13 @@ def test_no_shortcut_is_ever_ambiguous(user):
     for name in user.window.tabs.listings:
         user.window.tabs.open(name)
     user.settle()
-    keys = [key for action in user.window.findChildren(QAction) for key in action.shortcuts()]
+    actions, own = user.window.findChildren(QAction), Qt.ShortcutContext.WidgetShortcut
+    keys = [key for a in actions if a.shortcutContext() != own for key in a.shortcuts()]
     keys += [QKeySequence.mnemonic(menu.text()) for menu in user.window.menuBar().actions()]
     assert not repeated(keys)
+    for widget in user.window.findChildren(QWidget):  # Only one at a time has the focus.
+        local = [a for a in widget.actions() if a.shortcutContext() == own]
+        assert not (local and repeated(keys + [key for a in local for key in a.shortcuts()]))
 
 
 def test_no_letter_is_underlined_twice_in_a_menu(user):

@@ -7,6 +7,7 @@ import os
 import random
 import runpy
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ from python_calamine import CalamineWorkbook
 
 from gpdesk.files.projects import project
 from gpdesk.gp.kernels.families import FAMILIES
-from gpdesk.scene.edits import models, tables
+from gpdesk.scene.edits import added, columns, models, tables
+from gpdesk.scene.figure_style import AxisStyle, FigureStyle
 from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Use
 
@@ -26,14 +28,14 @@ INPUTS = ["heat"], ["heat"], ["day"], ["heat", "dose"], ["day", "kind"], ["dose"
 def spreadsheet(rows, inputs):
     rng = np.random.default_rng(rows)
     heat, dose, kind = 1 + 9 * rng.random(rows), 10 ** rng.random(rows), np.arange(rows) % 3
-    columns = {
+    cells = {
         "heat": heat.round(3),
         "dose": dose.round(3),
         "kind": np.array(["salt", "=acid", "<b>base"])[kind],
         "day": np.datetime64("2024-01-01T00:00:00") + (heat * 5e6).astype("m8[s]"),
     }
     share = 0.5 + 0.2 * np.sin(heat) + 0.03 * kind + rng.normal(0, 0.02, rows)
-    table = {name: columns[name] for name in inputs}
+    table = {name: cells[name] for name in inputs}
     table |= {"share": share.round(4), "sd": rng.uniform(0.005, 0.02, rows).round(4)}
     lines = [table, *zip(*table.values(), strict=True)]
     return "\n".join("\t".join(map(str, line)) for line in lines)
@@ -47,6 +49,12 @@ def cross(user, pick, automatic):
         preview.accept()
         user.settle()
     edit("Roles", tables.with_roles, Roles(tuple(range(d)), d, pick([None, d + 1])))
+    if pick([False, True]):  # y is then computed, and has an axis of its own.
+        edit("Rename", columns.rename, d, "raw", "")
+        edit("Formula", added.add_computed, "share", "", "1 - raw")
+        edit("Roles", tables.with_roles, replace(user.scene.measurements.roles, y=d + 2))
+        edit("Axis", replace, figure=FigureStyle(axes=(AxisStyle("share", "", 0, 1, True),)))
+        assert user.scene.measurements.y.formula
     edit("Rows", tables.use_rows, np.array([1, 4]), pick(list(Use)))
     if automatic:
         fix_a_choice(edit, pick, inputs)
@@ -85,6 +93,12 @@ def set_by_hand(user, pick, inputs):
     edit("Noise", models.with_likelihood, heteroscedastic=varying, robust=robust)
 
 
+def results(prediction, level):
+    """In the order in which the Predict tab saves them."""
+    bands = *prediction.interval(level), *prediction.interval(level, observed=True)
+    return [prediction.median, *bands, prediction.mean, prediction.sd, prediction.sd_observed]
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(CROSSINGS))
 def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, seed):
@@ -97,26 +111,23 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
         user.click("Save…")
     book = CalamineWorkbook.from_path(tmp_path / "predictions.xlsx")
     sheet = book.get_sheet_by_index(0, load_merged_cells=False)
-    saved = np.array([row[d : d + 3] for row in sheet.to_python()[1:]])
+    saved = np.array([row[d:] for row in sheet.to_python()[1:]])
     table = user.window.tabs.pages["Predict"].table
     x = np.column_stack([column.coordinates for column in table.columns[:d]])
 
     with user.naming(tmp_path / "again.py"):
         user.menu("File", "Export Python script…")
     again = runpy.run_path(tmp_path / "again.py")["fit"].predict(x)
-    assert_allclose(saved.T, [again.mean, again.sd, again.sd_observed], 1e-6, 1e-9)
+    assert_allclose(saved.T, results(again, frame.level), 1e-6, 1e-9)
 
-    user.menu("File", "Export figure…")
-    with user.naming(tmp_path / "figure.svg"):
-        user.click("OK")
+    user.export("Export figure…", tmp_path / "figure.svg")
     assert "share" in "".join(ET.parse(tmp_path / "figure.svg").getroot().itertext())
 
     if user.scene.mode == "prior":
         user.menu("File", "Export report…")  # with no dialog
         assert "A report needs a fit" in user.notices
     else:
-        with user.naming(tmp_path / "report.html"):
-            user.menu("File", "Export report…")
+        user.export("Export report…", tmp_path / "report.html")
         report = (tmp_path / "report.html").read_text(encoding="utf-8")
         assert "share" in report
         assert "<b>base" not in report
@@ -127,4 +138,4 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
     user.menu("File", "New")
     user.drop(tmp_path / "kept.gpdesk")
     reopened = user.window.frames.frame.fit.predict(x)
-    assert_allclose(saved.T, [reopened.mean, reopened.sd, reopened.sd_observed], 1e-6, 1e-9)
+    assert_allclose(saved.T, results(reopened, frame.level), 1e-6, 1e-9)

@@ -38,8 +38,7 @@ def frame(user):
 
 
 def test_the_profiler_slices_the_fit_through_a_dragged_setting(lab):
-    lab.click("More options")
-    lab.tick("Log inputs", "dose")
+    lab.tick("Log scale", "dose")
     lab.choose("solvent setting", "acetone")
     lab.fill("dose setting", "0.2")
     before = lab.scene
@@ -74,10 +73,16 @@ def test_any_pair_is_mapped_and_the_other_tabs_follow(lab):
     assert len(lab.window.checker.checked.check.residuals) == len(Y)
     lab.click("Predict")
     predict = lab.window.tabs.pages["Predict"]
-    assert_allclose(predict.table.columns[3].values, fit.predict(X).mean, rtol=1e-6)
+
+    def assert_predicted_at(x):
+        shown = {column.name: column.values for column in predict.table.columns}
+        found, expected = (shown["yield: predicted"], shown["yield: mean"]), fit.predict(x)
+        assert_allclose(found, [expected.median, expected.mean], rtol=1e-6)
+
+    assert_predicted_at(X)
     lab.choose("Where to predict", "at typed values")
     lab.fill(predict.typed, "70, 0.5, ethanol")
-    assert_allclose(predict.table.columns[3].values, fit.predict([[70, 0.5, 1]]).mean, rtol=1e-6)
+    assert_predicted_at([[70, 0.5, 1]])
 
 
 def test_suggested_runs_are_pending_until_their_results_are_typed(lab, tmp_path):

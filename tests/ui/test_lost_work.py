@@ -151,13 +151,10 @@ def test_a_project_that_was_only_touched_or_removed_is_saved_unasked(user, saved
 def export(user, what, path):
     if what in ("Predict", "Next"):
         user.click(what)
-    elif what == "Export figure…":
-        user.menu("File", what)
-    with user.naming(path):
-        if what in ("Predict", "Next", "Export figure…"):
-            user.click("OK" if what == "Export figure…" else "Save…")
-        else:
-            user.menu("File", what)
+        with user.naming(path):
+            user.click("Save…")
+    else:
+        user.export(what, path)
 
 
 @pytest.mark.parametrize(
@@ -202,8 +199,14 @@ def test_predictions_are_not_written_over_their_file_of_places(user, saved, tmp_
 
 
 def test_nothing_that_is_shared_names_the_folder(user, saved, tmp_path):
+    (places := tmp_path / "at.csv").write_text("time\n1\n2\n")
+    user.click("Predict")
+    user.choose("Where to predict", "at a file's rows")
+    with user.naming(places):
+        user.click("Choose a file…")
     user.menu("Learn", "Add this plot as a step")
     user.press("Ctrl+S")
+    assert project.load(saved).scene.where.file.columns[0].values.tolist() == [1, 2]
     with zipfile.ZipFile(saved) as archive:
         contents = [archive.read("project.json")]
     for what, name in [

@@ -22,7 +22,7 @@ def test_pointing_and_clicking_gives_the_scores_of_scikit_learn(user, tmp_path, 
         oracle = GaussianProcessRegressor(kernel, alpha=0, **options).fit(x[:80], y[:80])
         mean, sd = oracle.predict(x[150:], return_std=True)
         miss = np.abs(y[150:] - mean)
-        scores = f"RMSE {np.sqrt(np.mean(miss**2)):.4g}, and {np.mean(miss < 2 * sd):.1%}"
+        scores = f"(RMSE) {np.sqrt(np.mean(miss**2)):.4g}, and {np.mean(miss < 2 * sd):.1%}"
         expected = pytest.approx(oracle.log_marginal_likelihood_value_, abs=1e-3)
         assert user.picture.frame.fit.log_marginal_likelihood == expected
         assert scores in user.window.tabs.pages["Data"].scores.text()

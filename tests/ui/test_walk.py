@@ -10,13 +10,16 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QSlider
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QLineEdit, QSlider
 
 from gpdesk.files.projects import project, records
 from gpdesk.scene.frames.frame import fit_of
+from gpdesk.table.table import Use
+from gpdesk.ui.dialogs import axis, table_forms
+from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from tests.ui.driver import RIGHT, SHIFT
@@ -45,9 +48,14 @@ TEXTS = (
     "x^2",
     "2; 3",
 )
+FORMULAS = "2 [{}] + 1", "ln([{}])", "[{}] + 3", "[{}] - 2021-03-01", "("
 NEEDS_A_FILE = "Save…", "Open…", "Choose a file…", "Examples", "Rows", "Columns"
 MAX_ROUNDS = 500  # of turns, for the work to end: unlike seconds, the same on any machine
 MAX_FACTORS = 3  # beyond that the walk would spend its time in training
+
+
+def cells_of(table):
+    return np.column_stack([column.values for column in table.columns])
 
 
 class Walker:
@@ -78,6 +86,7 @@ class Walker:
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
+        acts += [self.sorted_sheet, self.form] * 2
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
@@ -141,6 +150,70 @@ class Walker:
                 self.choose_from(menu)
             else:
                 widget.click()
+
+    def sorted_sheet(self):
+        """An edit of a sorted table changes the row that was shown, and no other."""
+        user = self.user
+        user.press("Escape")  # Qt would take the last action's Shift to be still held.
+        self.window.tabs.open("Data")
+        view = self.window.tabs.pages["Data"].sheet.view
+        if not len(table := user.scene.table):
+            return
+        model, column = view.model(), self.random.randrange(len(table.columns))
+        view.horizontalHeader().sectionClicked.emit(self.random.randrange(len(table.columns)))
+        if model._sorting:  # A long table is sorted in a thread, which takes no turns.
+            model._sorting.result()
+            model._collect()
+        position = self.random.randrange(len(table))
+        row = int(model.headerData(position, Qt.Orientation.Vertical).split()[-1]) - 1
+        view.setFocus()
+        view.setCurrentIndex(model.index(len(table), column))
+        view.setCurrentIndex(model.index(position, column))
+        expected, uses = cells_of(table), table.uses.array.copy()
+        action = self.random.choice(["type", "paste", "mask", "delete"])
+        if action in ("type", "paste"):
+            if table.columns[column].kind != "number" or table.columns[column].formula:
+                return
+            expected[row, column] = 0.75
+            if action == "type":
+                model.setData(view.currentIndex(), "0.75")
+            else:
+                user.paste("0.75")
+        elif action == "delete":
+            expected = np.delete(expected, row, axis=0)
+            user.press("Del")
+        elif uses[row] == Use.FITTED:
+            uses[row] = Use.MASKED
+            user.press("Ctrl+K")
+            assert_array_equal(user.scene.table.uses.array, uses)
+        typed = [not column.formula for column in table.columns]
+        assert_array_equal(cells_of(user.scene.table)[:, typed], expected[:, typed])
+
+    def form(self):
+        """Fills in a form about a column or an axis. If it refuses, it is closed afterwards."""
+        scene, own = self.user.scene, (self.window, self.window.workspace)
+        index = self.random.randrange(len(scene.table.columns))
+        shown = self.random.choice([*scene.measurements.inputs, scene.measurements.y])
+        name = self.random.choice(["a", "b", "x", "row", "<b>&", shown.name])
+        formula = self.random.choice(FORMULAS).format(scene.table.columns[index].name)
+        ends = self.random.choice([("", ""), ("0", "1"), ("0.2", ""), ("-3", "250"), ("2021", "")])
+        opener, texts = self.random.choice(
+            [
+                (lambda: add_empty(*own), [name]),
+                *[(lambda: FormulaForm(*own).open(), [name, "", formula])] * 2,
+                (lambda: table_forms.rename_column(*own, index), [name]),
+                (lambda: table_forms.scale_column(*own, index), ["1", "2"]),
+                *[(lambda: axis.edit_axis(*own, shown), [name, *ends])] * 3,
+            ]
+        )
+        opener()
+        form = self.user.front
+        for field, text in zip(form.findChildren(QLineEdit), texts, strict=False):
+            field.setText(text)
+        for tick in form.findChildren(QCheckBox):
+            if tick.isVisible() and self.random.random() < 0.3:
+                tick.click()
+        form.submit()
 
     def choose_from(self, menu):
         menu.aboutToShow.emit()
@@ -208,6 +281,14 @@ class Walker:
                 about = f"{frame.fit} by {frame.fit.solver}: {frame.subject.model}"
                 assert_allclose(fresh.centre, drawn, 1e-6, slack, err_msg=about)
 
+    def assert_formulas_hold(self):
+        """Where a formula has no result, a clicked or planned value may stand in."""
+        table = self.user.scene.table
+        for index in (i for i, column in enumerate(table.columns) if column.formula):
+            fresh = table.recomputed(index).columns[index].values
+            known = np.isfinite(fresh)
+            assert_allclose(table.columns[index].values[known], fresh[known], 1e-9, 1e-9)
+
     def assert_it_is_saved_whole(self):
         def plain(value):
             return records.write(value, lambda cells: cells.array.tobytes())
@@ -235,6 +316,7 @@ def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
         if step % 10 == 0:
             walker.settle()
             walker.assert_nothing_is_stale()
+            walker.assert_formulas_hold()
             walker.assert_it_is_saved_whole()
             gc.collect(0)
         if step % 1000 == 0:
