@@ -39,6 +39,9 @@ def test_places_along_one_input_are_not_read_along_another():
     assert tables.with_roles(asking(), Roles((1,), 2)).span == Span("", "")
     for roles in Roles((0,), 1), Roles((0, 1), 2):
         assert tables.with_roles(asking(), roles).span == Span("20", "40")
+    for text, kept in ("heat\n45\n", False), ("heat,time\n45,3\n", True):
+        scene = replace(asking(), where=Where("file", file=read_text(text).table))
+        assert bool(tables.with_roles(scene, Roles((1,), 2)).where.file) == kept
 
 
 def test_a_range_is_dropped_when_numbers_become_categories_or_get_another_step():
@@ -47,6 +50,12 @@ def test_a_range_is_dropped_when_numbers_become_categories_or_get_another_step()
     recounted = columns.recount(asking((3,), "row"), Counting(0, 0.1))
     assert recounted.figure.axes == (AxisStyle("x", "Oven", reversed=True),)
     assert labelled.display.zooms == recounted.display.zooms == ()
+
+
+def test_renaming_a_column_takes_no_axis_from_another():
+    with pytest.raises(InputError, match="Another axis"):
+        columns.rename(asking(), 2, "heat", "K")
+    assert columns.rename(asking(), 1, "heat", "K").figure == asking().figure
 
 
 def test_a_removed_column_leaves_no_axis_behind():

@@ -85,6 +85,9 @@ def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:
         raise InputError("A column needs a name.")
     table, old = scene.table, scene.table.columns[index]
     new = replace(old, name=name.strip(), unit=unit.strip())
+    drawn = *scene.measurements.roles.x, scene.measurements.roles.y
+    if index in drawn and new.name in {table.columns[i].name for i in drawn} - {old.name}:
+        raise InputError(f"Another axis is called “{new.name}” already. Choose another name.")
     scene = references.renamed(scene, old, new)
     return with_table(scene, table.respelled(table.with_column(index, new).columns))
 

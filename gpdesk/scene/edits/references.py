@@ -24,7 +24,9 @@ def renamed(scene: Scene, old: Column, new: Column) -> Scene:
         others = (axis for axis in axes if axis.column not in (old.name, new.name))
         return (*others, *(replace(a, column=new.name) for a in axes if a.column == old.name))
 
-    return scene if old.name == new.name else _with_axes(scene, carried)
+    # An axis of the new name stays with a column that has that name already.
+    taken = any(column.name == new.name for column in scene.table.columns)
+    return scene if taken else _with_axes(scene, carried)
 
 
 def removed(scene: Scene, name: str) -> Scene:
@@ -45,6 +47,14 @@ def without_places(scene: Scene) -> Scene:
     """Clear the places typed for predictions and areas, once the inputs mean something else."""
     where = scene.where and replace(scene.where, first="", last="", reach="", step="", typed="")
     return replace(scene, where=where, span=scene.span and replace(scene.span, first="", last=""))
+
+
+def along_other_inputs(scene: Scene, inputs: list[Column]) -> Scene:
+    """A file of places stays only if it names the new inputs, as it would else be read in order."""
+    where = scene.where
+    if where and where.file is not None and not all(where.file.named(c.name) for c in inputs):
+        scene = replace(scene, where=replace(where, file=None))
+    return without_places(scene)
 
 
 def _with_axes(scene: Scene, change: Callable[[Axes], Axes]) -> Scene:

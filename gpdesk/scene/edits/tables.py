@@ -8,7 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
-from gpdesk.scene.edits.references import without_places
+from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Scene, Subject
@@ -51,7 +51,7 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     limit = scene.response.limit if roles.y == before.y else None
     changed = scene.with_response(model=model, limit=limit)
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
-        changed = without_places(changed)
+        changed = along_other_inputs(changed, measurements.inputs)
     changed = with_measurements(changed, measurements)
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
 
