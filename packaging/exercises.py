@@ -38,6 +38,8 @@ OUTPUTS = {
 _MISFIT = 0.15  # root mean square from the true curve, whose own is 0.7
 _ROWS = 30  # of each wave
 _CLICKS = (200, 400), (350, 300), (500, 450), (650, 350)
+# The further pages of Explain and Theory, at the right end of the bar of tabs.
+_SWITCHES = {3: [(990, 775)], 6: [(890, 775), (990, 775)]}
 
 
 def command(gpdesk: Installation) -> None:
@@ -119,9 +121,11 @@ def window(gpdesk: Installation, screen: Screen) -> None:
         screen.press("alt+f", "d")
         answer("Export data", "data.csv")
 
-        for tab in range(1, 10):  # each is built when it is first shown
+        for tab in range(1, 7):  # each page is built when it is first shown
             screen.press(f"alt+{tab}")
             time.sleep(0.5)
+            for place in _SWITCHES.get(tab, ()):
+                screen.click(*place)
         screen.press("alt+h", "a")
         screen.shows("About gpdesk", "shows About")
         screen.press("Escape")

@@ -22,7 +22,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsPolygonItem, QTableView
 
 from gpdesk.drawing.picture import Picture
-from gpdesk.scene.edits import models, tables
+from gpdesk.scene.edits import added, models, tables
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.source import Source
@@ -147,7 +147,7 @@ def moving_samples(user: Driver, floor: float) -> None:
         user.window.canvas.plot.draw(phase=i / 10)
         user.window.canvas.viewport().repaint()
 
-    user.menu("View", "Animate the samples")
+    user.menu("View", "Animate the possible curves")
     report("move the samples, 200 points", best_median(advance), floor, 2.5)
     grip, way = user.pixel(*user.points[0]), QPoint(0, 1)
     seconds = drag(user, grip, way, lambda p: p.frame.subject == user.scene.manual)
@@ -277,6 +277,16 @@ def stalls(user: Driver, folder: Path, floor: float) -> None:
         user.type(str(perf_counter() % 1)[:6])
         user.press("Return")
 
+    def sort() -> None:
+        model = user.find("Data", QTableView).model()
+        before = model.order
+        model.sort(1)
+        wait_until(lambda: model.order is not before)
+
+    def add_formula() -> None:
+        name = f"z{len(user.scene.table.columns)}"
+        user.window.workspace.edit("Add column", added.add_computed, name, "", "x sin(y)")
+
     idle, blank = stall(user, rest), partial(user.window.workspace.open, Scene.blank())
     for name, rows in (
         ("open 100 rows", 100),
@@ -295,6 +305,8 @@ def stalls(user: Driver, folder: Path, floor: float) -> None:
         ("scroll", partial(user.press, *["PgDown"] * 10, "Ctrl+End", "Ctrl+Home", "Right")),
         ("select all", partial(user.press, "Ctrl+A", "Down")),
         ("edit a cell", edit),
+        ("sort", sort),
+        ("add a formula", add_formula),
     ):
         report(f"stall: {name}, 1,000,000 rows", stall(user, work), idle)
 

@@ -160,9 +160,10 @@ def test_presentation_mode_enlarges_a_tab_that_opens_later_and_keeps_the_mouse_r
 def test_a_tables_columns_grow_with_its_text_while_presenting(primer):
     primer.click("Predict")
     table = primer.window.tabs.pages["Predict"].view
-    before = table.columnWidth(0)
+    table.reveal(1)
+    before = table.columnWidth(1)
     primer.press("F5")
-    assert table.columnWidth(0) > 1.2 * before
+    assert table.columnWidth(1) > 1.2 * before
 
 
 def test_the_manual_opens_once(user):
