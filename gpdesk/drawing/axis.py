@@ -160,7 +160,9 @@ class Axis(pg.AxisItem):
         half = len(layout.title) * QFontMetricsF(self._font).height() / 2
         if self._level:
             return Lettering(tuple(layout.title), QPointF(self._length / 2, layout.depth - half))
-        return Lettering(tuple(layout.title), QPointF(half - self._depth, self._length / 2), 90)
+        # Until a new depth is laid out, ink beyond the present width would never be wiped.
+        centre = QPointF(half - self.rect().width(), self._length / 2)
+        return Lettering(tuple(layout.title), centre, 90)
 
     def _pixel(self, place: float, length: float) -> float:
         share = float((place - self.range[0]) / (self.range[1] - self.range[0]))

@@ -35,6 +35,18 @@ def shown_logs(scene: Scene, leader: Model) -> tuple[int, ...]:
     return scene.model.log_inputs if scene.several else (0,) * scene.display.log_x
 
 
+def shows_log_y(scene: Scene, leader: Model) -> bool:
+    """Whether the axis of y is logarithmic.
+
+    Left alone, it follows a model that takes logs of both a single x and y. A proportion or a power
+    law is then straight, where a log axis for x alone would bend it.
+    """
+    if scene.display.log_y is not None:
+        return scene.display.log_y
+    both = bool(shown_logs(scene, leader)) and leader.likelihood.transform == "log"
+    return both and not scene.several and extremes(scene.measurements)[-1][0] > 0
+
+
 def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
     """Whether the axis is logarithmic, for each column whose axis can be: the inputs, then y.
 
@@ -48,7 +60,7 @@ def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
         if measurements.inputs[j].kind == "number" and (possible or j in logs):
             found[index] = j in logs
     if scene.source is None or extremes(measurements)[-1][1] > 0 or scene.display.log_y:
-        found[measurements.roles.y] = scene.display.log_y
+        found[measurements.roles.y] = shows_log_y(scene, leader)
     return found
 
 
@@ -93,7 +105,7 @@ def plane_of(scene: Scene, leader: Model) -> View:
     """The default view, with the scales and the directions of the scene's axes."""
     measurements, log_x = scene.measurements, 0 in shown_logs(scene, leader)
     across, up = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
-    view = View(log_x=log_x, log_y=scene.display.log_y)
+    view = View(log_x=log_x, log_y=shows_log_y(scene, leader))
     floor = log_floor(measurements) if log_x else 0.0
     return replace(view, reversed_x=across.reversed, reversed_y=up.reversed, floor=floor)
 

@@ -28,6 +28,7 @@ class Input:
     high: float
     usual: float  # the median, or the commonest category
     floor: float = 0.0  # the `View.floor` of an input on a log scale that has blanks
+    daily: bool = False  # whether it holds dates that have no time of day
     window: tuple[float, float] | None = None  # ends that replace the automatic ones
 
     @property
@@ -122,5 +123,6 @@ def inputs_for(
         usual = np.quantile(thinned(known, 5000), 0.5, method="lower")
         floor = log_floor(measurements, j) if j in logs and not log else 0.0
         low, high = float(values.min()), float(values.max())
-        found.append(Input(column, log, low, high, float(usual), floor))
+        daily = column.kind == "date" and bool((values == np.rint(values)).all())
+        found.append(Input(column, log, low, high, float(usual), floor, daily))
     return tuple(found)

@@ -33,7 +33,7 @@ class Display:
     overlay_manual: bool = False
     origin: float = 0.0  # the x that stays fixed when a new length stretches the sample curves
     log_x: bool | None = False  # None means that each input's axis has the model's scale
-    log_y: bool = False
+    log_y: bool | None = False  # None means logarithmic if the model takes logs of both x and y
     animate: bool = False
     mean: bool = True
     places: tuple[float, ...] = ()  # the two x of the Covariance tab
@@ -119,7 +119,7 @@ class Scene:
     def imported(cls, measurements: Measurements, source: Source) -> "Scene":
         response = Response(measurements, suited(ModelOptions().model(), measurements))
         origin = origin_of(measurements)
-        display = Display(observed_band=True, samples=0, origin=origin, log_x=None)
+        display = Display(observed_band=True, samples=0, origin=origin, log_x=None, log_y=None)
         return cls((response,), "trained", display, source=source, editable=False)
 
     @property

@@ -52,7 +52,7 @@ def test_scores_match_refitting_without_each_point():
     result = check(faults.fit(x, y, **held), level=0.6827)
     assert result.residuals == pytest.approx(z)
     assert result.scores.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
-    assert f"against {np.sqrt(np.mean(plain**2)):.3g} for a plain average" in result.summary[1]
+    assert f"against {np.sqrt(np.mean(plain**2)):.3g} from always guessing" in result.summary[1]
     assert result.summary[0] == (
         f"{sum(abs(z) < 1)} of 12 points lie inside the 68.27% band "
         "when each is hidden and predicted from the others."
@@ -250,7 +250,7 @@ def test_blocks_of_a_dense_series_are_harder_to_predict_than_single_points():
     walk = np.cumsum(seeded().normal(size=501))
     result = check(faults.fit(np.arange(501), walk, kernel="matern12"))
     assert result.blocks.rmse > 1.5 * result.scores.rmse
-    assert "stretches of 20" in result.summary[2]
+    assert "each spanning 20" in result.summary[2]
     assert check(faults.fit(np.arange(50), walk[:50])).blocks is None
 
 

@@ -61,7 +61,7 @@ def test_an_interval_holds_the_truth_about_as_often_as_it_should(case):
 @pytest.mark.parametrize(
     ("x", "y", "said"),
     [
-        (X, WAVE, "y follows a smooth curve, and nothing more was needed. Readings scatter by"),
+        (X, WAVE, "y follows a smooth curve. Readings scatter by"),
         (X, NOISE, "No pattern shows"),
         (X, np.exp(4 * X + 0.3 * NOISE), "It changes by percentages"),
         (np.tile(X, 2), np.tile(WAVE, 2), "exact copies count once"),

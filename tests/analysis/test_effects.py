@@ -169,7 +169,7 @@ def test_a_mixtures_shares_are_on_the_leaders_scale_and_say_so():
     logs, plain = {"transform": "log", "log_inputs": [1, 2]}, {}
     result = effects(mixture(x, y, logs, plain, weights=[1, 3]), "ab")
     assert each(result, "share") == pytest.approx([0.8, 0.2], abs=0.04)
-    assert all(sentence.endswith(" on a log scale.") for sentence in each(result, "sentence"))
+    assert all(sentence.endswith(" as percentages).") for sentence in each(result, "sentence"))
     result = effects(mixture(x, y, plain, logs, weights=[1, 3]), "ab")
     assert [interaction.name for interaction in result.interactions] == ["a with b"]
     assert "scale" not in result.inputs[0].sentence

@@ -68,8 +68,9 @@ def check(
         summary.append(_typical_error(fit, left_out, unit))
     if blocks := held_out_blocks(fit, level):
         summary.append(
-            f"With stretches of {write_length(blocks.length)} hidden, {_tally(blocks.scores)} "
-            f"{band}, and the typical error is {quoted([blocks.scores.rmse], unit)}."
+            f"A harder test hides whole stretches, each spanning {write_length(blocks.length)}. "
+            f"Then {_tally(blocks.scores)} {band}, "
+            f"and the typical error is {quoted([blocks.scores.rmse], unit)}."
         )
     if unseen := score_held_out(fit, held_out, level) if held_out else None:
         summary.append(
@@ -191,7 +192,7 @@ def _typical_error(fit: Fit, left_out: Prediction, unit: str) -> str:
     return (
         f"{'Apart from the outliers, the' if len(fit.outliers) else 'The'} typical error "
         f"is {quoted([float(np.sqrt(np.mean((y - mean) ** 2)))], unit)}, "
-        f"against {quoted([skill.average_rmse(y)], unit)} for a plain average."
+        f"against {quoted([skill.average_rmse(y)], unit)} from always guessing the average."
     )
 
 

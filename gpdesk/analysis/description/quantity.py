@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpdesk.analysis.parts.sentences import as_factor
 from gpdesk.arrays import Array
 from gpdesk.table import wording
 from gpdesk.table.table import DAY, Column
@@ -69,6 +70,17 @@ class Quantity:
             return quoted(values, self.unit or self.time_unit)
         unit = wording.duration(values[0]).split()[1].removesuffix("s") + "s"
         return quoted(values / _DAYS_IN[unit], unit)
+
+    def distance(self, value: float, *, log: bool = False) -> str:
+        """A distance that names what it measures. With `log`, the value is in decades."""
+        if log:
+            return f"{as_factor(value)} in {self.name}"
+        if self.date:
+            return wording.duration(value)
+        number, unit = wording.number(value, 3), self.unit or self.time_unit
+        if number == "1" and not self.unit:
+            return f"1 {unit.removesuffix('s') or f'unit of {self.name}'}"
+        return f"{number} {unit or f'units of {self.name}'}"
 
     def place(self, values: Array, span: float) -> str:
         if not self.date:  # A year or a Julian day is written without commas.

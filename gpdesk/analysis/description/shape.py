@@ -63,9 +63,7 @@ class ShapeAccount(Account):
             features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
         several = len(self.inputs) > 1 or not self.numeric
         verb, what = ("depend", self.dependence()) if several else ("follow", self.curve())
-        if searched and not features and self.most(_is_plain) and _is_plain(fit.model):
-            what += ", and nothing more was needed"
-        elif what and features:
+        if what and features:
             what += f", with {in_words(features)}"
         elif not what:
             verb, what = "have", in_words(features or ["one level"])
@@ -246,13 +244,6 @@ def _is_rough(model: Model) -> bool:
 def _is_additive(model: Model) -> bool:
     inputs = [each.term.factors[0].chosen_inputs or () for each in _own(model, "wander")]
     return len(set(inputs)) > 1 and all(len(each) == 1 for each in inputs)
-
-
-def _is_plain(model: Model) -> bool:
-    likelihood = model.likelihood
-    more = likelihood.adapts or likelihood.transform or model.log_inputs or model.copies_once
-    one_curve = len(model.kernel.factors) == len(_own(model, "wander")) == 1
-    return one_curve and model.mean != "linear" and not more
 
 
 def _shows_pattern(fit: Fit) -> bool:

@@ -16,7 +16,6 @@ from gpdesk.analysis.checks import skill
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.effects import sobol
 from gpdesk.analysis.effects.detection import CURVES, Detection, detect
-from gpdesk.analysis.parts.sentences import on_scale
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
@@ -36,6 +35,12 @@ _COLLINEAR = 0.1  # the usual limit on 1 - R^2, which is a variance inflation fa
 # evaluation on one input.
 _BUDGET, _WAVES_COST = 3e8, 1200
 _DEAREST_SITES = 3000  # the cost of a prediction stops growing at this many sites
+_SCALES = {  # the scale of y on which the variation is measured
+    None: "",
+    "log": " (counting changes as percentages)",
+    "sqrt": " (counting changes more at low values)",
+    "logit": " (counting changes more near 0 and 1)",
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     elif skill.no_gain(fit, left_out):
         caveat = "The fit predicts no better than a plain average, so the shares mean little."
     collinear = [names[j] for j in np.flatnonzero(varies & (detection.independence < _COLLINEAR))]
-    inputs, scale = [], on_scale(fit.model)
+    inputs, scale = [], _SCALES[fit.model.likelihood.transform]
     for j, name in enumerate(names):
         total = float(totals[j].mean())
         share = min(float(own[j].mean()), total)
@@ -172,7 +177,7 @@ def _matters(name: str, share: float, total: float, scale: str) -> str:
     alone, together = _percent(share), _percent(total)
     if total - share < _JOINT:
         return f"{name} accounts for {together} of the variation{scale}."
-    joint = f"and {together} with other inputs{scale and ','}{scale}"
+    joint = f"and {together} with other inputs{scale}"
     return f"{name} accounts for {alone} of the variation alone, {joint}."
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis.parts.sentences import Description, amount, on_scale
+from gpdesk.analysis.parts.sentences import Description, amount
 from gpdesk.arrays import Array
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
@@ -19,6 +19,12 @@ from gpdesk.gp.sampling import subsample
 from gpdesk.text import figure
 
 _PROBES = 300  # rows at which a part's size is measured
+_CANCELLED = 0.7  # A term cancels a trend if their sum varies less than this share of the trend.
+_PICTURES = {
+    "log": "The parts multiply, so the pictures show logarithms: a step of 0.1 is about 10%.",
+    "sqrt": "The pictures show square roots. The sizes in the text hold at a typical value.",
+    "logit": "The pictures show log odds: 0 stands for one half, and 2 for about 0.88.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +62,17 @@ def parts(fit: Fit, x: Array, names: Sequence[str] = ()) -> tuple[Part, ...]:
         probes = probes[np.union1d(subsample(len(probes), _PROBES - 2), [0, len(probes) - 1])]
     everywhere, m = np.vstack([x, probes]), len(x)
     found, components = [], fit.components(groups, everywhere, len(probes))
+    if bent := _cancelling(fit, summaries, groups, [whole.mean[m:] for whole in components]):
+        groups = [groups[0] + bent, *(group for group in groups[1:] if group != bent)]
+        components = fit.components(groups, everywhere, len(probes))
     for i, (group, whole) in enumerate(zip(groups, components, strict=True)):
         own = [summaries[t] for t in group if summaries[t].kind != "level"]
         straight = i == 0 and fit.model.mean == "linear" and not all(data.categorical)
         summary = own[0] if own and not straight else None
-        description = Description(fit.model, summary, straight, probes, whole.mean[m:], _level(fit))
+        curve, level = whole.mean[m:], _level(fit)
+        description = Description(
+            fit.model, summary, straight, probes, curve, level, bent=straight and bool(bent)
+        )
         prediction = whole.part(slice(m))
         title = description.title(names)
         found.append(Part(title, prediction, fit.has_exact_components, description))
@@ -74,11 +86,10 @@ def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
         if TermSummary(term, fit.data.dimensions).of("batch") and len(fit.data):
             size = amount(term.amplitude.number, unit, model, _level(fit))
             yield f"Each batch is off by about {size}, which is error and not part of the curve."
-    if scale := on_scale(model):
-        sizes = ", and their sizes hold at a typical y" * (model.likelihood.transform == "sqrt")
-        yield f"The parts are drawn, and add up,{scale}{sizes}."
+    if model.likelihood.transform:
+        yield _PICTURES[model.likelihood.transform]
     if model.others:
-        yield f"These are the parts of the leading model, in a blend of {len(model.components)}."
+        yield f"The fit blends {len(model.components)} models. These parts are from the main one."
     if not fit.has_exact_components:
         yield "The bands come from a sample of the rows, so they may be too wide."
 
@@ -91,6 +102,21 @@ def residuals(fit: Fit) -> Array:
 
 def _level(fit: Fit) -> float:
     return float(fit.modelled.y.sum() / max(len(fit.data), 1))
+
+
+def _cancelling(
+    fit: Fit, summaries: list[TermSummary], groups: list[list[int]], curves: list[Array]
+) -> list[int]:
+    """The group of a "wander" term that undoes much of a linear mean along one input, if any.
+
+    Apart, each would be far larger than anything in the data, so they are shown as one trend.
+    """
+    if fit.model.mean == "linear" and fit.data.is_series and len(fit.data):
+        for group, curve in zip(groups[1:], curves[1:], strict=True):
+            plain = all(f.family.kind == "wander" for f in summaries[group[0]].term.factors)
+            if plain and (curves[0] + curve).std() < _CANCELLED * curves[0].std():
+                return group
+    return []
 
 
 def _groups(fit: Fit, summaries: list[TermSummary]) -> list[list[int]]:

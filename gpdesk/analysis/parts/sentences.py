@@ -17,13 +17,7 @@ _TRANSITION = 4  # A gate goes from 12% to 88% within this many widths.
 _SUDDEN = 0.02  # A change that takes less than this share of the span is said to be at one place.
 _STEADY = 3.0  # A drift whose length exceeds this many spans is called slow.
 _WINDOW = 4  # A cycle is averaged over this many periods to find its slowly moving level.
-_SCALES = {"sqrt": "square-root", "log": "log", "logit": "log-odds"}
-
-
-def on_scale(model: Model) -> str:
-    """A phrase such as " on a log scale", or "" if y is not transformed."""
-    transform = model.likelihood.transform
-    return f" on a {_SCALES[transform]} scale" if transform else ""
+_MANY_FOLD = 10  # A rise by more than this factor is hard to read as a percentage.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +30,7 @@ class Description:
     x: Array  # (probes, d), sorted, as modelled
     curve: Array  # the part's mean at x
     level: float  # the mean of y, as modelled
+    bent: bool = False  # whether it is a trend together with a "wander" term
 
     def title(self, names: Sequence[str]) -> str:
         if self.summary is None:
@@ -51,7 +46,8 @@ class Description:
             title = self.title(names)
             return f"{title[0].upper()}{title[1:]}."
         if self.model.log_inputs == (0,) and self.x.shape[1] == 1:
-            length, position = as_factor, _unplaced(position, self.model)
+            along = f" in {names[0]}" if names else ""
+            length, position = (lambda d: as_factor(d) + along), _unplaced(position, self.model)
         if summary is None and not self.straight:
             level = self.model.likelihood.scale.inverse(self.curve[:1])[0]
             return f"A constant level of {_with_unit(figure(level, 4), unit)}."
@@ -97,7 +93,8 @@ class Description:
         rise = float(curve[-1] - curve[0])
         if self.summary and len(self.summary.of("line")) > 1:
             return f"A curved trend that spans about {self._amount(np.ptp(curve), unit)}"
-        text = f"A steady {'rise' if rise >= 0 else 'fall'} of about {self._amount(rise, unit)}"
+        opening = "An overall" if self.bent else "A steady"
+        text = f"{opening} {'rise' if rise >= 0 else 'fall'} of about {self._amount(rise, unit)}"
         if self._gates:
             return text
         return f"{text} between {position(self.x[0, 0])} and {position(self.x[-1, 0])}"
@@ -156,11 +153,13 @@ class Description:
 def amount(change: float, unit: str, model: Model, level: float, digits: int = 2) -> str:
     """The size of a change, without its sign.
 
-    Under the log it is a percentage. Under the square root it is what it comes to at the
-    modelled `level`, in the units of y.
+    Under the log it is a percentage or a factor. Under the square root it is what it comes to at
+    the modelled `level`, in the units of y.
     """
     if model.likelihood.transform == "sqrt":
         change *= 2 * level
+    if model.likelihood.transform == "log" and change > np.log(_MANY_FOLD):
+        return f"{figure(np.exp(min(change, 100)), digits)}-fold"
     if model.likelihood.transform == "log":
         return f"{figure(100 * abs(np.expm1(min(change, 100))), digits)}%"
     unit = "in log odds" if model.likelihood.transform == "logit" else unit

@@ -21,7 +21,7 @@ from gpdesk.gp.kernels.spectra import WAVES, GaussianMixture, Locations, Waves, 
 class Radial(Family):
     """A function of r^2, the squared distance counted in lengths."""
 
-    kind, noun = "wander", "smooth wander"
+    kind, noun = "wander", "smooth variation"
     parameters: ClassVar[tuple[Parameter, ...]] = (LENGTH,)
 
     @abstractmethod
@@ -118,7 +118,7 @@ class Matern(Radial):
 
 
 class Matern12(Matern):
-    name, title, noun, smoothness = "matern12", "Matérn 1/2", "rough wander", 0.5
+    name, title, noun, smoothness = "matern12", "Matérn 1/2", "rough variation", 0.5
     help = "Jagged curves that keep returning to their mean."
     law = "exp(−d / length)"
 
@@ -130,7 +130,7 @@ class Matern12(Matern):
 
 
 class Matern32(Matern):
-    name, title, noun, smoothness = "matern32", "Matérn 3/2", "rough wander", 1.5
+    name, title, noun, smoothness = "matern32", "Matérn 3/2", "rough variation", 1.5
     help = "Rough curves that still have a slope."
     law = "(1 + s) exp(−s), s = √3 d / length"
 

@@ -8,6 +8,8 @@ from gpdesk.gp.kernels.family import Kind
 from gpdesk.gp.kernels.kernel import Factor, Term
 from gpdesk.text import in_words
 
+_MOST_NAMES = 4  # A longer list of inputs would not fit above a picture.
+
 
 @dataclass(frozen=True)
 class TermSummary:
@@ -33,7 +35,7 @@ class TermSummary:
         """The roughest leading factor's noun, qualified by the others: "drifting cycle"."""
         noun = min((f.family for f in self.of(self.kind)), key=lambda f: f.smoothness).noun
         if self.dimensions > 1 or self.categories:
-            noun = noun.replace("wander", "effect")
+            noun = noun.replace("variation", "effect")
         if self.kind == "cycle" and self.of("wander"):
             noun = f"drifting {noun}"
         if self.kind in ("cycle", "wander") and self.of("line"):
@@ -46,6 +48,7 @@ class TermSummary:
         if self.dimensions > 1 and self.kind != "level":
             listed = in_words([names[j] if names else str(j + 1) for j in self.inputs])
             listed = listed if names else f"input{'s' * (len(self.inputs) > 1)} {listed}"
+            listed = listed if len(self.inputs) <= _MOST_NAMES else f"{len(self.inputs)} inputs"
             title += f" {'of' if title.endswith('effect') else 'along'} {listed}"
         if self.kind != "gate" and (sides := {g.family.title.lower() for g in self.of("gate")}):
             title += f" {sides.pop()}" if len(sides) == 1 else " between changes"

@@ -21,6 +21,8 @@ from gpdesk.table.table import Column, Table
 from gpdesk.text import quoted
 
 _SCORED = 400  # the acquisition function is drawn at this many points
+_FAR = 0.5  # A prediction is far out if it passes the measured y by this share of their range.
+_LONGEST_SETTING = 160  # characters; a longer one would squeeze out the table of runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,7 @@ def propose(
         sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, request.goal, level)}"
     bands = zip(found.prediction.median, low, high, strict=True)
     outlooks = tuple(
-        f"{why} Predicted {y.name}: {quoted(band, y.unit)}."
+        f"{why} Predicted {y.name}: {quoted(band, y.unit)}.{_caution(band[0], fit.data.y)}"
         for why, band in zip(found.reasons, bands, strict=True)
     )
     return NextRuns(
@@ -95,10 +97,16 @@ def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) 
         high = each.high if limits.high is None else limits.high
         codes = tuple(code for code in range(len(each.column.levels)) if code not in limits.barred)
         bounds.append(codes if each.category else (low, high))
-        steps.append(None if each.category else limits.step)
+        own_step = 1.0 if each.daily and float(low).is_integer() else None
+        steps.append(None if each.category else limits.step or own_step)
     pending = measurements.places(np.flatnonzero(measurements.pending))
     goal = plan.target if plan.goal == "target" else plan.goal
     return Request(plan.count, goal, tuple(bounds), tuple(steps), pending)
+
+
+def _caution(prediction: float, y: Array) -> str:
+    far = len(y) > 1 and abs(prediction - (y.min() + y.max()) / 2) > (0.5 + _FAR) * np.ptp(y) > 0
+    return " That is far beyond anything measured, so treat it as a guess." if far else ""
 
 
 def _best(
@@ -110,7 +118,8 @@ def _best(
     )
     low, high = best.prediction.interval(level)
     estimate = quoted([best.prediction.median[0], low[0], high[0]], y.unit)
-    sentence = f"{estimate} in row {fit.data.row_number(best.row)}, at {setting}."
+    place = f", at {setting}" if len(setting) <= _LONGEST_SETTING else ""
+    sentence = f"{estimate} in row {fit.data.row_number(best.row)}{place}."
     if plan.limit is None:
         return sentence
     share = chance(best.prediction, plan.limit, goal, observed=True)

@@ -4,10 +4,9 @@ from functools import partial
 
 from gpdesk.analysis.checks.categories import Category
 from gpdesk.analysis.checks.check import Check, check
-from gpdesk.analysis.parts.sentences import as_factor
+from gpdesk.analysis.description import Quantity
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.table import wording
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import MAX_INPUTS, Measurements
 from gpdesk.table.roles import may_be_input
@@ -17,7 +16,7 @@ from gpdesk.table.table import Use
 def checked(frame: Frame, fit: Fit) -> Check:
     measurements = frame.subject.measurements
     names = [column.name for column in measurements.inputs]
-    lengths = as_factor if fit.model.log_inputs else partial(wording.length, x=measurements.x)
+    lengths = partial(Quantity.of(measurements.x).distance, log=bool(fit.model.log_inputs))
     held_out, unit = measurements.data(Use.HELD_OUT), measurements.y.unit
     return check(
         fit, frame.level, held_out, names, lengths, unit=unit, unused=_unused(measurements)

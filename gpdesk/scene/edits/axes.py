@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
-from gpdesk.scene.axes import extremes, log_axes, shown_logs
+from gpdesk.scene.axes import extremes, log_axes, shown_logs, shows_log_y
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
@@ -20,6 +20,8 @@ def with_logs(scene: Scene, leader: Model, ticked: Collection[int]) -> Scene:
     """
     measurements, roles = scene.measurements, scene.measurements.roles
     logs = tuple(j for j, index in enumerate(roles.x) if index in ticked)
+    if (logs, roles.y in ticked) == (shown_logs(scene, leader), shows_log_y(scene, leader)):
+        return scene
     if logs != shown_logs(scene, leader):
         if below := [measurements.inputs[j].name for j in logs if extremes(measurements)[j][0] < 0]:
             raise InputError(f"“{below[0]}” has values below 0, which a log scale cannot show.")
@@ -33,7 +35,7 @@ def with_log(scene: Scene, leader: Model, index: int, log: bool) -> Scene:
 
 
 def with_automatic_logs(scene: Scene) -> Scene:
-    return tables.with_display(models.left_to_data(scene, "log_inputs"), log_x=None)
+    return tables.with_display(models.left_to_data(scene, "log_inputs"), log_x=None, log_y=None)
 
 
 def with_axis(scene: Scene, leader: Model, index: int, style: AxisStyle, log: bool) -> Scene:

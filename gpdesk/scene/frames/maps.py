@@ -7,6 +7,8 @@ import numpy as np
 from gpdesk.arrays import Array, Indices
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.paths import Paths
+from gpdesk.gp.likelihoods.likelihood import Likelihood
+from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
 from gpdesk.scene.frames.envelope import CELL_DETAILS, detail_of, scattered
 from gpdesk.scene.frames.ticks import round_values
@@ -86,7 +88,7 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     layers = [(title, draw, True) for title, draw in zip(samples, draws, strict=False)]
     if not prior:
         prediction, draft = fit.predict(x), " (draft)" * ("draft" in label)
-        second = layers or [_uncertainty(measurements.y, transform, prediction.spread)]
+        second = layers or [_uncertainty(measurements.y, fit.model.likelihood, prediction)]
         layers = [(f"Predicted {name}{draft}", prediction.median, True), *second]
     if probes > 1:
         layers = [
@@ -121,12 +123,13 @@ def _places(each: Input, within: Array) -> Array:
     return places.clip(0) if each.from_zero and each.ends[1] > 0 else places
 
 
-def _uncertainty(y: Column, transform: str | None, spread: Array) -> tuple[str, Array, bool]:
-    """The function's sd. That of a logarithm is, to first order, a relative error."""
-    if transform == "log":
+def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> tuple[str, Array, bool]:
+    """The function's sd in the units of y, to first order. That of a logarithm is relative."""
+    spread = found.spread
+    if likelihood.transform == "log":
         return "Typical error (% of the value)", 100 * spread, False
-    unit = f"{transform} scale" if transform else y.unit
-    return f"Typical error ({unit})" if unit else "Typical error", spread, False
+    spread = spread * likelihood.scale.stretch(found.median)
+    return f"Typical error ({y.unit})" if y.unit else "Typical error", spread, False
 
 
 def _is_fine(each: Input, fit: Fit, j: int) -> bool:

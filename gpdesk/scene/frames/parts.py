@@ -1,10 +1,10 @@
 """The leading model's parts and its residuals, as slices to draw, with a sentence for each."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
+from gpdesk.analysis.description import Quantity
 from gpdesk.analysis.parts.parts import parts, remarks, residuals
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
@@ -15,7 +15,6 @@ from gpdesk.scene.frames.profiler import Slice, crossing, grid_along, jittered
 from gpdesk.scene.inputs import Input, inputs_for
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import padded
-from gpdesk.table import wording
 
 _COLUMNS = 600  # points along a single input, or along one with fine detail
 _STEPS, _AFFORDABLE_STEPS = 60, 1200  # the most points for each of several inputs, and in total
@@ -51,7 +50,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         across = jittered(inputs[0], fit.data.x[rows, 0])
         points = Markers(rows, across, left, None, np.zeros(len(rows), np.int8))
         slices.append(_slice(inputs[0], "what is left over", left, (), points))
-    lengths = partial(wording.length, x=measurements.x)
+    lengths = Quantity.of(measurements.x).distance
     sentences = (p.sentence(lengths, inputs[0].text, measurements.y.unit, names) for p in found)
     frame = replace(frame, curves=(), maps=None, slices=tuple(slices))
     return Decomposition(frame, (*sentences, *remarks(fit, measurements.y.unit)))

@@ -53,7 +53,7 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]]) -> tuple[Slice, ...]
     if (scene.mode == "prior" or len(rows) < 2) and fits:
         ys = np.append(ys, fits[-1][2].predict(x).interval(0.99))
     ys = np.log10(ys[ys > 0]) if scene.display.log_y else ys
-    log_y = scene.display.log_y
+    log_y = bool(scene.display.log_y)
     bottom, top = padded(ys if len(ys) else np.zeros(1), 0.2, stop_at_zero=not log_y)
     rows = thinned(rows, _MAX_POINTS)
     y, uses = measurements.y.values[rows], measurements.table.uses.array[rows]

@@ -60,7 +60,7 @@ def _add_range(grid: QGridLayout, row: int, each: Input, limits: Limits) -> list
     ends = limits.low, limits.high
     texts = ["" if end is None else wording.cell(end * column.scale, column) for end in ends]
     texts.append("" if limits.step is None else wording.value_text(limits.step, LENGTH, column))
-    hints = each.text(each.low), each.text(each.high), "any"
+    hints = each.text(each.low), each.text(each.high), "1" if each.daily else "any"
     for i, (heading, text, hint) in enumerate(zip(_HEADINGS, texts, hints, strict=True)):
         name = f"{column.label} {heading.lower()}"
         fields.append(configured(QLineEdit(text), placeholderText=hint, accessibleName=name))

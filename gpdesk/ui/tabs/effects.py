@@ -15,8 +15,8 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.widgets.looks import configured, plain_label, short_label
 
 _KEY = (
-    "How much of the variation each input accounts for. Dark: by itself. "
-    "Pale: together with other inputs. Line: the likely range."
+    "How much of the variation each input accounts for. Solid: by itself. "
+    "Faint: together with other inputs. Line: the likely range."
 )
 
 

@@ -1,6 +1,7 @@
 """The Plan tab: what to measure next, and the best setting so far."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -23,7 +24,7 @@ from gpdesk.ui.dialogs.limits import LimitsForm
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import hbox, panel, vbox
 from gpdesk.ui.widgets.looks import plain_label, push_button, spin_box
-from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
 _GOALS = {
     "max": "Maximise",
@@ -32,6 +33,27 @@ _GOALS = {
     "learn": "Learn everywhere",
 }
 _LIMITS = {"max": "at least", "min": "at most", "target": "the target ±", "learn": ""}
+
+
+class _RunsModel(TableModel):
+    """Its table has the inputs, the prediction with its two ends, and the reason."""
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and self.table and 0 <= (i := index.column() - len(self.inputs)) < 3:
+            row = self.row_of(index.row())
+            band = [column.cells[row] for column in self.table.columns[-4:-1]]
+            return wording.to_match(band[i], (band[2] - band[1]) / 4)
+        return super().data(index, role)
+
+    def heading(self, section: int) -> tuple[str, ...]:
+        """The name of y is given once, which leaves room for the reasons."""
+        assert self.table is not None
+        column, i = self.table.columns[section], section - len(self.inputs)
+        if not 0 <= i < 3:
+            return super().heading(section)
+        name, _, what = column.name.rpartition(": ")
+        unit = column.unit and f"({column.unit})"
+        return (what, unit) if i else ("Predicted", f"{name} {unit}".strip())
 
 
 class NextTab(QWidget):
@@ -63,8 +85,9 @@ class NextTab(QWidget):
         self._form.addRow("Runs", self.count)
         self._form.addRow("Limit", self._rows["limit"])
         self._form.addRow(bounds)
-        self._model, self.text = TableModel(self, precision=5), plain_label(wrap=True)
+        self._model, self.text = _RunsModel(self, precision=5), plain_label(wrap=True)
         self.view = table_view(self._model, "Suggested runs")
+        self.view.horizontalHeader().setStretchLastSection(True)
         # This repeats the table's last columns, which are often scrolled out of sight.
         self.reason = plain_label(wrap=True)
         self.view.selectionModel().currentChanged.connect(self._show_reason)

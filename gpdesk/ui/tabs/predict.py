@@ -68,6 +68,8 @@ class PredictTab(QWidget):
         self.way = Choice("Where to predict", tip, {}, partial(self._change, "way"))
         self._texts = {name: self._text_field(name) for name in _TEXTS}
         self.first, self.last, self.reach, self.step, self.typed = self._texts.values()
+        self.first.setPlaceholderText("the start of the data")
+        self.last.setPlaceholderText("the end of the data")
         self.reach.setPlaceholderText("a tenth of the range")
         self.step.setPlaceholderText("as in the data")
         self._units: dict[str, QLabel] = {}
@@ -151,8 +153,6 @@ class PredictTab(QWidget):
             self._units[name].setText(wording.shortened(unit, 10))
             self._units[name].setVisible(bool(unit))
         self._where = where
-        self.first.setPlaceholderText(f"the first {x.name}")
-        self.last.setPlaceholderText(f"the last {x.name}")
         if where.way == "typed":
             self.typed.setPlaceholderText(example(scene.measurements))
         self.count.blockSignals(True)

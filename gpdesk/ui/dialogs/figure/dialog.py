@@ -41,7 +41,8 @@ class FigureDialog(QDialog):
         self._first = scene.figure
         self.axes = AxesSection(scene.figure, _axis_columns(scene), in_window)
         self.legend, self.look = LegendSection(scene), LookSection(scene)
-        self.page, self.preview = PageSection(scene.figure.page), FigurePreview()
+        panels = 2 if scene.mapped else len(scene.measurements.inputs)
+        self.page, self.preview = PageSection(scene.figure.page, panels), FigurePreview()
         self.problem = plain_label(wrap=True)
         self._sections = self.axes, self.legend, self.look, self.page
         for section in self._sections:

@@ -21,12 +21,24 @@ _FIELDS = {  # label, suffix, range and decimals, in the order of the fields of 
     "dpi": ("PNG resolution", " dpi", RESOLUTIONS, 0),
     "font_size": ("Font size", " pt", FONT_SIZES, 1),
 }
+_PANEL_AREA, _TALLEST = 1600, 230  # mm² for each panel with its labels, and a journal's page in mm
+
+
+def presets(panels: int) -> dict[Page, str]:
+    """A narrow page grows taller until every panel has room."""
+
+    def grown(page: Page) -> Page:
+        needed = min(5 * round(panels * _PANEL_AREA / page.width / 5), _TALLEST)
+        return replace(page, height=max(page.height, needed))
+
+    return {grown(page): name for page, name in PRESETS.items()}
 
 
 class PageSection(Section):
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, panels: int) -> None:
         super().__init__()
-        options = PRESETS | {None: "Another size"}
+        self._presets = presets(panels)
+        options = self._presets | {None: "Another size"}
         self.preset = Choice("Made for", "Sets the sizes beside it.", options, self._show)
         self.boxes: dict[str, QDoubleSpinBox] = {}
         grid = QGridLayout(self)
@@ -56,5 +68,5 @@ class PageSection(Section):
             box.setValue(value)
 
     def _follow(self) -> None:
-        self.preset.show_value(self.page if self.page in PRESETS else None)
+        self.preset.show_value(self.page if self.page in self._presets else None)
         self.edited.emit()
