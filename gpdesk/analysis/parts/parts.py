@@ -19,7 +19,7 @@ from gpdesk.gp.sampling import subsample
 from gpdesk.text import figure
 
 _PROBES = 300  # rows at which a part's size is measured
-_CANCELLED = 0.7  # A term cancels a trend if their sum varies less than this share of the trend.
+_CANCELLED = 0.3  # A term cancels a trend if its own slope undoes this share of it.
 _PICTURES = {
     "log": "The parts multiply, so the pictures show logarithms: a step of 0.1 is about 10%.",
     "sqrt": "The pictures show square roots. The sizes in the text hold at a typical value.",
@@ -112,9 +112,10 @@ def _cancelling(
     Apart, each would be far larger than anything in the data, so they are shown as one trend.
     """
     if fit.model.mean == "linear" and fit.data.is_series and len(fit.data):
+        line = curves[0] - curves[0].mean()
         for group, curve in zip(groups[1:], curves[1:], strict=True):
             plain = all(f.family.kind == "wander" for f in summaries[group[0]].term.factors)
-            if plain and (curves[0] + curve).std() < _CANCELLED * curves[0].std():
+            if plain and curve @ line < -_CANCELLED * (line @ line):
                 return group
     return []
 

@@ -36,6 +36,8 @@ class Form(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         """Start the Tab order at the fields, although the buttons were created first."""
         order_tabs(self)
+        # Qt would squeeze the fields to keep within two thirds of a small screen.
+        self.resize(max(self.width(), self.sizeHint().width()), self.height())
         if self.focusWidget() is None:
             next(stops(self)).setFocus()
         super().showEvent(event)

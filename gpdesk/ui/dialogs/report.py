@@ -15,6 +15,8 @@ class ReportDialog(Form):
         self._workspace, scene = workspace, workspace.scene
         self.title = self.field("Title", scene.report_title)
         self.notes = configured(QPlainTextEdit(), accessibleName="Notes", tabChangesFocus=True)
+        self.title.setPlaceholderText("optional")
+        self.notes.setPlaceholderText("optional")
         self.notes.setPlainText(scene.notes)
         self.form.addRow(plain_label("Notes"), self.notes)
 

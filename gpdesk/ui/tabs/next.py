@@ -40,9 +40,9 @@ class _RunsModel(TableModel):
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY and self.table and 0 <= (i := index.column() - len(self.inputs)) < 3:
-            row = self.row_of(index.row())
-            band = [column.cells[row] for column in self.table.columns[-4:-1]]
-            return wording.to_match(band[i], (band[2] - band[1]) / 4)
+            band = [column.values for column in self.table.columns[-4:-1]]
+            narrowest = float((band[2] - band[1]).min())
+            return wording.to_match(float(band[i][self.row_of(index.row())]), narrowest / 2)
         return super().data(index, role)
 
     def heading(self, section: int) -> tuple[str, ...]:
