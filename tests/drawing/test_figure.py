@@ -30,7 +30,7 @@ def figure(seconds, page=None, **style):
 
 def drawn(scene, page=None, **style):
     scene = replace(scene, figure=FigureStyle(**style))
-    return Figure.of(scene, scene.manual, None, page or Page(), Renderer())
+    return Figure.of(scene, scene.manual, page or Page(), Renderer())
 
 
 def line(slope=1.0, masked=0):

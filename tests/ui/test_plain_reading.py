@@ -32,7 +32,9 @@ def test_dates_without_a_time_of_day_are_planned_in_whole_days(user, plain):
 def test_a_trend_that_another_term_cancels_is_one_part_with_the_true_rise():
     x = np.linspace(1, 9, 40)
     y = np.log(x)
-    fit = gpdesk.fit(x, y + 0.002 * np.cos(7 * x**2), kernel="rbf(length=5, amplitude=3)", mean="linear")
+    fit = gpdesk.fit(
+        x, y + 0.002 * np.cos(7 * x**2), kernel="rbf(length=5, amplitude=3)", mean="linear"
+    )
     (trend,) = parts(fit, x[:, None])
     assert trend.sentence().startswith(f"An overall rise of about {y[-1] - y[0]:.1f} ")
 
