@@ -208,7 +208,7 @@ def _without_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> T
     unclaimed, done = np.isfinite(table.columns[roles.y].values[first:]), []
     scalings = [table.columns[i].scaling for i in roles.x]
     rounding = np.array([_SAME * abs(each.shift * each.factor) for each in scalings])
-    for row in pending:
+    for row in pending.tolist():
         same = unclaimed & np.isclose(x[first:], x[row], _SAME, rounding).all(axis=1)
         if same.any():
             unclaimed[same.argmax()] = False
