@@ -49,6 +49,7 @@ TEXTS = (
     "2; 3",
 )
 FORMULAS = "2 [{}] + 1", "ln([{}])", "[{}] + 3", "[{}] - 2021-03-01", "("
+CONTROL = Qt.KeyboardModifier.ControlModifier
 NEEDS_A_FILE = "Save…", "Open…", "Choose a file…", "Examples", "Rows", "Columns"
 MAX_ROUNDS = 500  # of turns, for the work to end: unlike seconds, the same on any machine
 MAX_FACTORS = 3  # beyond that the walk would spend its time in training
@@ -152,12 +153,15 @@ class Walker:
                 widget.click()
 
     def sorted_sheet(self):
-        """An edit of a sorted table changes the row that was shown, and no other."""
+        """An edit of a sorted table changes the row that was shown, and no other.
+
+        Its keys give the workers no turn, in which a file that is being opened could arrive.
+        """
         user = self.user
         user.press("Escape")  # Qt would take the last action's Shift to be still held.
         self.window.tabs.open("Data")
         view = self.window.tabs.pages["Data"].sheet.view
-        if not len(table := user.scene.table):
+        if user.front is not self.window or not len(table := user.scene.table):
             return
         model, column = view.model(), self.random.randrange(len(table.columns))
         view.horizontalHeader().sectionClicked.emit(self.random.randrange(len(table.columns)))
@@ -178,16 +182,18 @@ class Walker:
             if action == "type":
                 model.setData(view.currentIndex(), "0.75")
             else:
-                user.paste("0.75")
+                QApplication.clipboard().setText("0.75")
+                QTest.keyClick(view, Qt.Key.Key_V, CONTROL)
         elif action == "delete":
             expected = np.delete(expected, row, axis=0)
-            user.press("Del")
+            QTest.keyClick(view, Qt.Key.Key_Delete)
         elif uses[row] == Use.FITTED:
             uses[row] = Use.MASKED
-            user.press("Ctrl+K")
+            QTest.keyClick(view, Qt.Key.Key_K, CONTROL)
             assert_array_equal(user.scene.table.uses.array, uses)
         typed = [not column.formula for column in table.columns]
-        assert_array_equal(cells_of(user.scene.table)[:, typed], expected[:, typed])
+        found, about = cells_of(user.scene.table), f"{action}: {user.notices}"
+        assert_array_equal(found[:, typed], expected[:, typed], about)
 
     def form(self):
         """Fills in a form about a column or an axis. If it refuses, it is closed afterwards."""
