@@ -52,7 +52,7 @@ def doses():
 def test_check_cuts_a_log_input_by_decades_and_skips_rows_that_have_no_logarithm(doses):
     frame = frame_of(doses)
     found = checked(frame, frame.fit)
-    assert "a factor of 1.58 hidden" in found.summary[2]  # 0.2 decades
+    assert "each spanning a factor of 1.58" in found.summary[2]  # 0.2 decades
     assert found.blocks.count == pytest.approx(4 * 0.04 * 150, abs=2)
     assert (found.held_out.count, found.held_out.inside) == (1, 1)
 
