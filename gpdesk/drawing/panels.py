@@ -36,7 +36,7 @@ class Panel(Axes):
 
 
 @dataclass(frozen=True)
-class Row:
+class PanelRow:
     """Sizes in pixels."""
 
     panels: list[Panel]
@@ -81,11 +81,11 @@ def _size(width: float, height: float) -> float:
     return min(width / _ASPECT, height)
 
 
-def _height(rows: list[Row], area: QRectF) -> float:
+def _height(rows: list[PanelRow], area: QRectF) -> float:
     return (area.height() - sum(row.above + row.below for row in rows)) / len(rows)
 
 
-def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> list[Row]:
+def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> list[PanelRow]:
     """Measures the text of every axis, as it would be with this many columns."""
     groups = [panels[start : start + columns] for start in range(0, len(panels), columns)]
     tall, line = area.height() / len(groups), QFontMetricsF(panels[0].header.font()).height()
@@ -93,7 +93,7 @@ def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> l
         panel.up.numbered = not (shared and i % columns)
         panel.up.reach = min(area.width() / columns / 4, 12 * line)
         panel.across.reach = min(max(_NAMES * tall, 3.5 * line), 12 * line)
-    rows: list[Row] = []
+    rows: list[PanelRow] = []
     # The y labels depend on the height, which is known only once the x axes have been measured.
     for _ in range(2):
         height = _height(rows, area) if rows else tall - 3 * line
@@ -103,7 +103,7 @@ def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> l
     return rows
 
 
-def _row(panels: list[Panel], width: float, columns: int, gutter: float) -> Row:
+def _row(panels: list[Panel], width: float, columns: int, gutter: float) -> PanelRow:
     gutters = [gutter if panel.up.numbered else 1 for panel in panels]
     missing = columns - len(panels)  # A short last row keeps the widths of the others.
     free = width - sum(gutters) - missing * gutters[-1] * (len(panels) > 1) - columns * _BETWEEN
@@ -113,4 +113,4 @@ def _row(panels: list[Panel], width: float, columns: int, gutter: float) -> Row:
         panel.across.margin = left + OVERHANG
         below = max(below, panel.across.laid_out(own).depth)
     above = _ABOVE + max(panel.header.minimumHeight() for panel in panels)
-    return Row(panels, gutters, widths, above, below)
+    return PanelRow(panels, gutters, widths, above, below)

@@ -17,7 +17,9 @@ _IDENTIFIER = re.compile(
     rf"(?i:({_THING})[ _.]?({_NUMBER})?|{_NUMBER}|index|idx|row[ _.]?names?|unnamed.*"
     r"|.*[ _.](id|no\.?|nr\.?|code)|id[ _.].*)|.*[a-z]I[Dd]"
 )
-_TIME = re.compile(r"(?i)t|(.*[ _.])?(time|year|month|week|day|hour|minute|second)s?([ _.].*)?")
+# A word for time, first or last in a name. In the middle it may mean anything: "the second weir".
+_UNIT_OF_TIME = "(time|year|month|week|day|hour|minute|second)s?"
+_TIME = re.compile(rf"(?i)t|{_UNIT_OF_TIME}([ _.].*)?|.*[ _.]{_UNIT_OF_TIME}([ _.]\w{{1,3}})?")
 _AXIS = re.compile(r"(?i)[xyz]\d?|age|dose|cycles?|steps?")
 _ROWS_INSPECTED = 5000
 _LEAST_ROWS, _LEAST_CODES = 5, 10  # Fewer different numbers could show a pattern by chance.

@@ -170,7 +170,7 @@ def test_the_manual_opens_once(user):
     for _ in range(2):
         user.menu("Help", "Manual")
     [manual] = user.window.findChildren(Manual)
-    assert "Three modes" in manual.page.toPlainText()
+    assert "A first fit" in manual.page.toPlainText()
 
 
 def test_a_clicker_turns_the_steps_only_while_presenting(user):

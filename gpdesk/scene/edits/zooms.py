@@ -15,7 +15,7 @@ _FURTHEST = 10  # An input's axis reaches at most this many times its range beyo
 
 
 @dataclass(frozen=True)
-class Move:
+class AxisMove:
     """A change of one axis. Shares are of its length, counted from its lower end."""
 
     factor: float = 1.0  # the magnification
@@ -28,7 +28,7 @@ class Move:
         return low, low + span / self.factor
 
 
-def moved(scene: Scene, each: Slice, along: Move | None, up: Move | None) -> Scene:
+def moved(scene: Scene, each: Slice, along: AxisMove | None, up: AxisMove | None) -> Scene:
     """Move a slice's own axis, and the y axis that all slices share.
 
     The slice may be older than the scene, so any zoom that the scene has is the starting point.

@@ -135,9 +135,10 @@ class FitController(QObject):
         if self.training.busy:
             scene = self._workspace.scene
             best = self.current or Trained(scene.model)
-            if self._steady:
-                model = self._better or admitting(best.model, scene.measurements.data())
-                best = replace(best, model=model or scene.model)
+            with suppress(InputError):  # A row may be refused, as for a negative error bar.
+                if self._steady:
+                    model = self._better or admitting(best.model, scene.measurements.data())
+                    best = replace(best, model=model or scene.model)
             self.remember(scene, best)
             self._follow(scene)
 

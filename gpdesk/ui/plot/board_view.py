@@ -10,7 +10,7 @@ from gpdesk.drawing import strokes
 from gpdesk.drawing.board import Board
 from gpdesk.drawing.panels import Panel
 from gpdesk.scene.edits import tables, zooms
-from gpdesk.scene.edits.zooms import Move
+from gpdesk.scene.edits.zooms import AxisMove
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.frames.profiler import Slice
@@ -69,7 +69,7 @@ class BoardView(Stage):
         for i, each in enumerate(self._slices):
             y = frame.at_setting.median if frame and frame.at_setting else np.array([np.nan])
             at = QPointF(each.view.across(np.array([each.setting]))[0], each.view.down(y)[0])
-            along, up = (Move(factor, share) for share in _shares(each.view, at))
+            along, up = (AxisMove(factor, share) for share in _shares(each.view, at))
             scene = zooms.moved(
                 scene, each, None if each.input.category else along, None if i else up
             )
@@ -141,7 +141,7 @@ class BoardView(Stage):
             panel, factor = self.board.panels[grip.index], 1.0015 ** event.angleDelta().y()
             shares = _shares(panel.visible, _within(panel, grip.place))
             if factor != 1:
-                self._move(grip, *(Move(factor, share) for share in shares))
+                self._move(grip, *(AxisMove(factor, share) for share in shares))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows pan one slice, or with Shift zoom it. Page Up and Page Down choose it."""
@@ -154,7 +154,7 @@ class BoardView(Stage):
         right, up = _ARROWS.get(key, (0, 0))
         grip = _Grip(self._current, bool(right), bool(up), QPointF())
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._move(grip, Move(ZOOM_STEP**right), Move(ZOOM_STEP**up))
+            self._move(grip, AxisMove(ZOOM_STEP**right), AxisMove(ZOOM_STEP**up))
         else:
             self._shift(grip, right / 10, up / 10)
 
@@ -188,9 +188,9 @@ class BoardView(Stage):
         """Pans by these shares of the panel, as they lie on the screen."""
         view = self.board.panels[grip.index].visible
         right, up = -right if view.reversed_x else right, -up if view.reversed_y else up
-        self._move(grip, Move(shift=right), Move(shift=up))
+        self._move(grip, AxisMove(shift=right), AxisMove(shift=up))
 
-    def _move(self, grip: _Grip, along: Move, up: Move) -> None:
+    def _move(self, grip: _Grip, along: AxisMove, up: AxisMove) -> None:
         if grip.index < len(self._slices):
             self._current = grip.index
             moves = along if grip.along else None, up if grip.up else None

@@ -136,7 +136,7 @@ class LikelihoodMap(QWidget):
         inputs = frame.subject.measurements.inputs
         across, up = (_axis(self._names[i], model, i, inputs) for i in pair)
         axes.label_axes(across, up, theme)
-        surface = _surface(found, found.rows < len(frame.subject.measurements.data()))
+        surface = _surface(found, bool(frame.fit and found.rows < len(frame.fit.data)))
         axes.header.show_surface(surface, theme.ink)
         own = same_form(model, self._workspace.scene.model)
         trained = self._fits.result if own else None

@@ -198,6 +198,7 @@ class PredictTab(QWidget):
             fit_columns(self.view)
             if fresh:  # With many inputs, the curve and its interval would be out of sight.
                 self.view.reveal(predictions.inputs + 2)
+                self.view.reveal(predictions.inputs)
 
 
 def _predict(frame: Frame, fit: Fit, where: Where) -> Predictions:
