@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -12,7 +13,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.theme import Theme, blended, translucent
-from gpdesk.scene.answers.advice import Advice
 from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.frames.envelope import Band
@@ -20,6 +20,9 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.lines import Line
 from gpdesk.scene.view import View
 from gpdesk.table.table import Use
+
+if TYPE_CHECKING:
+    from gpdesk.scene.answers.advice import Advice
 
 SHAPES: dict[Use, strokes.Shape] = {Use.FITTED: "dot", Use.MASKED: "cross", Use.HELD_OUT: "diamond"}
 FUNCTION_ALPHA, OBSERVED_ALPHA = 0.22, 0.11
@@ -44,7 +47,7 @@ class Picture:
     faint: bool = False  # fades the points, as in Prior mode, where they are not fitted
     shaded: bool = True  # whether to shade the ranges that lie beyond the data
     setting: float | None = None  # the value at which the other slices hold this input
-    advice: Advice | None = None
+    advice: "Advice | None" = None
     marks: tuple[float, ...] = ()  # the x of the vertical lines that are labelled A and B
     phase: float = 0.0  # how far the animation of the sample curves has run
 
@@ -118,7 +121,7 @@ class Picture:
         pen = strokes.pen(self.theme.manual, 1.5 * self.theme.weight**2, dashed)
         strokes.segments(painter, across, top, across, bottom, pen)
 
-    def _paint_advice(self, painter: QPainter, view: View, advice: Advice) -> None:
+    def _paint_advice(self, painter: QPainter, view: View, advice: "Advice") -> None:
         """Paints the acquisition along the bottom of the plot, and a line at each next run."""
         x, foot = view.across(advice.x).clip(-1e5, 1e5), np.full(len(advice.x), float(view.height))
         top = foot * (1 - 0.16 * advice.score)

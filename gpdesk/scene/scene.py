@@ -1,6 +1,7 @@
 """The scene: everything that the user has chosen. Each edit makes a new one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from gpdesk.gp.model import Model
@@ -182,7 +183,7 @@ class Scene:
         """Whether any input is held fixed, which is not so when a map shows the only two."""
         return self.several and not (self.mapped and len(self.measurements.roles.x) == 2)
 
-    @property
+    @cached_property
     def manual(self) -> Subject:
         return Subject(self.measurements, self.model.held(), "manual")
 

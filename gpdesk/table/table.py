@@ -216,7 +216,7 @@ class Table:
 
     def recomputed(self, index: int) -> "Table":
         """Bring every formula up to date with a column that has changed as a whole."""
-        return _following(self, [index], np.arange(len(self)))
+        return _following(self, [index], slice(None))
 
     @cached_property
     def _spellings(self) -> dict[str, int]:
@@ -229,19 +229,25 @@ class Table:
         return bare | {f"[{text}]": i for text, i in unique.items()}
 
 
-def _following(table: Table, changed: Collection[int], rows: Indices) -> Table:
+def _following(table: Table, changed: Collection[int], rows: Indices | slice) -> Table:
     """Recompute these rows. A formula uses only the formulas to its left, so one pass is enough."""
     stale = set(changed)
     for i, column in enumerate(table.columns):
         if column.formula and stale & {i, *table.sources(i)}:
-            cells = column.cells.with_values(rows, _results(table, i, rows))
+            new = _results(table, i, rows)
+            cells = (
+                Cells.of(new) if isinstance(rows, slice) else column.cells.with_values(rows, new)
+            )
             table = table.with_column(i, replace(column, cells=cells))
             stale.add(i)
     return table
 
 
-def _results(table: Table, index: int, rows: Indices) -> Array:
+def _results(table: Table, index: int, rows: Indices | slice) -> Array:
     column, columns = table.columns[index], table.columns
     expression = table.parse(column.formula)
-    results = expression(lambda i: columns[i].values[rows] / columns[i].scale, len(rows))
-    return column.scaling(column.cells_at(results))
+    count = len(table) if isinstance(rows, slice) else len(rows)
+    results = column.cells_at(
+        expression(lambda i: columns[i].values[rows] / columns[i].scale, count)
+    )
+    return results if column.scaling == Scaling() else column.scaling(results)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject, QSettings
@@ -18,10 +18,12 @@ from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
 from gpdesk.ui.dialogs import about, axis, table_forms
 from gpdesk.ui.plot.canvas import ZOOM_STEP, Canvas
-from gpdesk.ui.plot.explorer import Explorer
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.sidebar.kernel import family_menu
 from gpdesk.ui.widgets import looks
+
+if TYPE_CHECKING:
+    from gpdesk.ui.plot.explorer import Explorer
 
 _MODE_TIPS = {
     "prior": "What the kernel believes without the points",
@@ -85,7 +87,7 @@ class Commands(QObject):
         return action
 
     @property
-    def _plot(self) -> Canvas | Explorer:
+    def _plot(self) -> "Canvas | Explorer":
         explorer = self._window.explorer
         return explorer if explorer and self._workspace.scene.several else self._window.canvas
 

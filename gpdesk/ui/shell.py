@@ -1,6 +1,7 @@
 """The base of the main window. Commands and tabs act on it, but it does not import them."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
@@ -17,13 +18,15 @@ from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.learning import Library, Welcome
 from gpdesk.ui.plot.canvas import Canvas
-from gpdesk.ui.plot.explorer import Explorer
 from gpdesk.ui.plot.flags import flag_board, flag_plot
 from gpdesk.ui.sidebar.lesson import LessonPanel
 from gpdesk.ui.widgets.layouts import digits, panel, vbox
 from gpdesk.ui.widgets.notices import Notices
 from gpdesk.ui.widgets.status import Status
 from gpdesk.ui.widgets.tabs import Tabs
+
+if TYPE_CHECKING:
+    from gpdesk.ui.plot.explorer import Explorer
 
 _PRESENTATION = 1.5  # the magnification in presentation mode
 _LESSON_WIDTH = 32  # in widths of a digit
@@ -104,6 +107,8 @@ class Shell(QMainWindow):
 
     def _choose_plot(self, scene: Scene) -> None:
         if scene.several and not self.explorer:
+            from gpdesk.ui.plot.explorer import Explorer
+
             self.explorer = Explorer(self.workspace, self.frames)
             self.explorer.view.pointed.connect(self.status.readout.setText)
             self.explorer.view.locked_click.connect(self._messenger.explain_lock)

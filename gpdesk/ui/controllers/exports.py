@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
 from gpdesk.arrays import Indices
-from gpdesk.drawing.figure import Figure
 from gpdesk.files import atomic
 from gpdesk.files.exports.script import save_script
 from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
@@ -30,11 +29,12 @@ from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.controllers.worker import Worker
-from gpdesk.ui.dialogs.figure.dialog import FigureDialog
 from gpdesk.ui.dialogs.report import ReportDialog
 
 if TYPE_CHECKING:
+    from gpdesk.drawing.figure import Figure
     from gpdesk.drawing.report import Report
+    from gpdesk.ui.dialogs.figure.dialog import FigureDialog
 
 T = TypeVar("T")
 _CONFIRMATION_MS = 4000
@@ -54,6 +54,8 @@ class Exports(QObject):
         self._offer: QMimeData | None = None  # what we last put on the clipboard
 
     def figure(self) -> None:
+        from gpdesk.ui.dialogs.figure.dialog import FigureDialog
+
         frame, view = self._frames.frame, self._frames.view
         in_window = ranges_of(frame, view) if frame and view else {}
         dialog = FigureDialog(self._window, self._scene, in_window)
@@ -128,7 +130,9 @@ class Exports(QObject):
         scene = self._documents.project.scene
         return scene if scene.mode == "trained" else models.by_hand(scene, self._fits.leader)
 
-    def _preview(self, dialog: FigureDialog, renderer: Renderer, style: FigureStyle | None) -> None:
+    def _preview(
+        self, dialog: "FigureDialog", renderer: Renderer, style: FigureStyle | None
+    ) -> None:
         if style:
             self._previews.submit(self._figure_work(renderer, style), dialog.show_figure)
         else:
@@ -137,7 +141,9 @@ class Exports(QObject):
     def _keep_style(self, style: FigureStyle) -> None:
         self._workspace.edit("Style the figure", replace, figure=style)
 
-    def _figure_work(self, renderer: Renderer, style: FigureStyle) -> Callable[[], Figure]:
+    def _figure_work(self, renderer: Renderer, style: FigureStyle) -> Callable[[], "Figure"]:
+        from gpdesk.drawing.figure import Figure
+
         scene = replace(self._scene, figure=style)
         return self._drawing(lambda s, own: Figure.of(scene, s, style.page, own), renderer)
 
@@ -154,7 +160,7 @@ class Exports(QObject):
 
         return work
 
-    def _with_figure(self, done: Callable[[Figure], None]) -> None:
+    def _with_figure(self, done: Callable[["Figure"], None]) -> None:
         self.task.run("Drawing", self._figure_work(Renderer(), self._scene.figure), done)
 
     def _save_figure(self) -> None:

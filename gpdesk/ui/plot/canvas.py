@@ -50,6 +50,7 @@ class Canvas(Stage):
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__("Plot", plot := Plot(), focus=True)
+        plot.legend.setCacheMode(plot.CacheMode.DeviceCoordinateCache)
         self.plot: Plot = plot
         self._workspace, self._frames = workspace, frames
         self._press: _Press | None = None

@@ -110,6 +110,8 @@ class LogTicks(QWidget):
         self._show()  # This takes the tick back if the edit was refused.
 
     def _show(self, _scene: object = None) -> None:
+        if self._workspace.gesture:  # A drag has no time to spare, and its end calls this again.
+            return
         scene = self._workspace.scene
         self._logs = logs = log_axes(scene, self._workspace.leader)
         names = {index: scene.table.columns[index].name for index in logs}

@@ -85,6 +85,8 @@ class KernelPanel(QWidget):
         rulers = scales(model, ruled(model, scene.measurements))
         for row, value, scale in zip(self.rows, model.hyperparameters, rulers, strict=True):
             row.show(value, scale, log=value.input in model.log_inputs)
+        if self._workspace.gesture:  # A slider changes no unit.
+            return
         units = notation.units(model, scene.measurements)
         dated = any(column.kind == "date" for column in columns)  # A date needs a wider field.
         widest = max(self.fontMetrics().horizontalAdvance(unit) + bool(unit) for unit in units)

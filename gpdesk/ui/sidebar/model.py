@@ -138,6 +138,7 @@ class ModelPanel(QWidget):
         self._mode_note = muted_label()
         parts = heading, self.summary, self._mode_note, self.by_hand
         self.setLayout(vbox(*parts, margins=FLUSH, spacing=4))
+        self._shown: Model | None = None
         fits.changed.connect(self._show)
         frames.framed.connect(self._show_live)
         runner = AnalysisRunner(self.description, frames, _description)
@@ -179,13 +180,17 @@ class ModelPanel(QWidget):
     def _show(self) -> None:
         scene, leader = self._workspace.scene, self._fits.leader
         automatic, dragging = bool(scene.model.automatic), self._workspace.gesture
+        if dragging and scene.model is self._shown:
+            return  # A point is being dragged, and its frames come first.
+        self._shown = scene.model
         if not dragging:  # A slider must not move from under the mouse.
             self._arrange(scene)
+            self._show_choices(scene, leader)
         if not (dragging and (automatic or scene.mode == "trained")):
             self.kernel.show_model(scene, leader if automatic else self._fits.subject.model)
-        self._show_choices(scene, leader)
-        kernel = leader.guessed().kernel if automatic else leader.kernel
-        self.formula.show_text(notation.write_formula(kernel, scene.measurements.inputs))
+        if not dragging or self.formula.isVisible():
+            kernel = leader.guessed().kernel if automatic else leader.kernel
+            self.formula.show_text(notation.write_formula(kernel, scene.measurements.inputs))
 
     def _arrange(self, scene: Scene) -> None:
         automatic, trained = bool(scene.model.automatic), scene.mode == "trained"
