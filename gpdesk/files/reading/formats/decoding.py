@@ -6,8 +6,6 @@ import math
 import re
 from dataclasses import dataclass
 
-import charset_normalizer
-
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 
@@ -77,6 +75,8 @@ def decode(data: bytes, encoding: str | None) -> Decoded:
 
 def _as_usual(data: bytes) -> Decoded | None:
     # The library's scores assume prose, so they are disabled, and the first valid encoding wins.
+    import charset_normalizer  # Importing it at the top would delay the window's first paint.
+
     match = charset_normalizer.from_bytes(
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
