@@ -196,7 +196,8 @@ def fit(
         raise InputError(f"A mixture has its own options, so leave out {', '.join(options.given)}.")
     model = options.model() if mixture is None else mixture_of(mixture)
     encoding = Encoding.of(x, categories)
-    data = Data(encoding.encode(x), values, errors, levels=encoding.levels)
+    dates = tuple(j for j, date in enumerate(encoding.dates) if date)
+    data = Data(encoding.encode(x), values, errors, levels=encoding.levels, dates=dates)
     found = learn(model, data) if mixture is None else Fit.of(model, data)
     return EncodedFit(**_fields(found), encoding=encoding, _given=data)
 

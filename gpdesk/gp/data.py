@@ -20,6 +20,7 @@ class Data:
     error: Array | None = None  # (n,), each row's own standard deviation
     rows: Indices | None = None  # where each row stands in the user's table, if not in order
     levels: Levels = ()  # a category is coded 0, 1, ...
+    dates: tuple[int, ...] = ()  # the inputs that are dates, in days since 1970 on the local clock
 
     def __post_init__(self) -> None:
         for name, values in ("x", self.x), ("y", self.y), ("error", self.error):
@@ -61,11 +62,11 @@ class Data:
     def take(self, rows: Indices) -> "Data":
         error = None if self.error is None else self.error[rows]
         numbers = rows if self.rows is None else self.rows[rows]
-        return Data(self.x[rows], self.y[rows], error, numbers, self.levels)
+        return Data(self.x[rows], self.y[rows], error, numbers, self.levels, self.dates)
 
     def with_y(self, y: Array, error: Array | None) -> "Data":
         """Other measurements at the same x, which need not be sorted again."""
-        other = Data(self.x, y, error, self.rows, self.levels)
+        other = Data(self.x, y, error, self.rows, self.levels, self.dates)
         vars(other)["sites"] = self.sites
         return other
 

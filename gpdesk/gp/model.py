@@ -14,7 +14,7 @@ from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel, Status
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 
 Mean = Literal["zero", "constant", "linear"]
-Training = Literal["averaged", "ml"]
+Training = Literal["averaged", "ml", "series"]
 SolverChoice = Literal["auto", "dense"]
 # What an Automatic model may choose from the data. "noise" is whether it is heteroscedastic.
 Choice = Literal["kernel", "mean", "transform", "noise", "robust", "log_inputs"]
@@ -76,6 +76,9 @@ class Model:
             self,
             kernel=formula.parse(PLAIN_KERNEL) if "kernel" in open_ else self.kernel,
             likelihood=likelihood,
+            training="averaged"
+            if "kernel" in open_ and self.training == "series"
+            else self.training,
             mean="constant" if "mean" in open_ else self.mean,
             log_inputs=() if "log_inputs" in open_ else self.log_inputs,
             others=(),

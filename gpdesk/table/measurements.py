@@ -10,6 +10,7 @@ from gpdesk.arrays import Array, Indices, Levels, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.data import Data
 from gpdesk.gp.prediction import deviations
+from gpdesk.gp.timeline import Timeline
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table, Use
 
@@ -118,6 +119,11 @@ class Measurements:
     def data(self, use: Use = Use.FITTED) -> Data:
         return _data(self, use)
 
+    @property
+    def timeline(self) -> Timeline | None:
+        """Set if the fitted rows are a time series."""
+        return _timeline(self)
+
     def places(self, rows: Indices | slice) -> Array:
         """The inputs of these rows, as coordinates."""
         return np.column_stack([column.values[rows] / column.scale for column in self.inputs])
@@ -129,7 +135,8 @@ class Measurements:
 
     def take(self, rows: Indices) -> Data:
         errors = None if (bars := self.errors) is None else bars[rows]
-        return Data(self.places(rows), self.y.values[rows], errors, rows, self.levels)
+        dates = tuple(j for j, column in enumerate(self.inputs) if column.kind == "date")
+        return Data(self.places(rows), self.y.values[rows], errors, rows, self.levels, dates)
 
 
 # Training, drawing and checking share one `Data`, so its rows are sorted only once.
@@ -137,3 +144,8 @@ class Measurements:
 def _data(measurements: Measurements, use: Use) -> Data:
     wanted = measurements.complete & (measurements.table.uses.array == use)
     return measurements.take(np.flatnonzero(wanted))
+
+
+@lru_cache(maxsize=3)
+def _timeline(measurements: Measurements) -> Timeline | None:
+    return Timeline.of(measurements.data())

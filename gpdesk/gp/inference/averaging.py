@@ -29,6 +29,7 @@ _FADE = 150, 400  # Over this range of distinct x, the members move in to the op
 _NODES = 128  # from each proposal
 _WIDENING = 1.3  # a proposal must have wider tails than its target
 _STRATA = 5, 4  # by length, and within each by the ratio of noise to amplitude
+_SIGNS = np.array([[1, 1, 1], [1, -1, 1], [1, 1, -1], [1, -1, -1]])
 _BATCH = 60_000  # covariances at a time: they stay in the cache
 
 
@@ -75,6 +76,8 @@ def _plausible(best: Evaluation) -> list[Member]:
     if not reach or (information := best.gradient.information) is None:
         return [Member(centre.posterior, 1.0)]
     covariance = _inverse(information, float(best.space.prior_precision.min()))
+    if best.posterior.model.training == "series":
+        return _at_corners(best, covariance * reach**2)
     if len(data) <= _SAMPLED_ROWS:
         return _sampled(best, covariance)
     return _along_axes(centre, covariance * reach**2)
@@ -97,6 +100,20 @@ def _along_axes(best: Evaluation, covariance: Array) -> list[Member]:
             shortfall = max(0.0, best.log_posterior - p / 2 - trial.log_posterior)
             members.append(Member(trial.posterior, float(np.exp(-shortfall)) / (2 * p)))
     return [*members, Member(best.posterior, max(0.0, 1 - sum(m.weight for m in members)))]
+
+
+def _at_corners(best: Evaluation, covariance: Array) -> list[Member]:
+    """A few members, each one standard deviation up or down along every coordinate.
+
+    A series has many amplitudes with nearly Gaussian posteriors, and its variance is their sum. So
+    it is enough that each has the right spread, which does not take two members for each.
+    """
+    signs = np.resize(_SIGNS, (len(best.point), _SIGNS.shape[1])).T
+    steps, members = signs @ _root(covariance), []
+    for step in *steps, *-steps:
+        with suppress(NumericalError):
+            members.append(Member(best.moved(best.point + step).posterior, 1.0))
+    return members
 
 
 def _sampled(best: Evaluation, covariance: Array) -> list[Member]:

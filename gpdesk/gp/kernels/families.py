@@ -1,7 +1,9 @@
 """The kernel families. A new kernel is one class, and one entry in `FAMILIES`."""
 
+from gpdesk.gp.kernels.calendar import Season, Weekend
 from gpdesk.gp.kernels.changes import After, Before
 from gpdesk.gp.kernels.cycles import Cosine, Periodic
+from gpdesk.gp.kernels.damped import Damped
 from gpdesk.gp.kernels.family import Family, Inputs
 from gpdesk.gp.kernels.parameters import AMPLITUDE, LENGTH, NOISE, Parameter
 from gpdesk.gp.kernels.plain import Batch, Constant, Linear, Offset, White
@@ -20,8 +22,11 @@ FAMILIES: dict[str, Family] = {
         Matern12(),
         RationalQuadratic(),
         Walk(),
+        Damped(),
         Periodic(),
         Cosine(),
+        Season(),
+        Weekend(),
         Linear(),
         Before(),
         After(),

@@ -1,7 +1,7 @@
 """A kernel: a sum of terms, each a product of factors. All of these are immutable."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import islice
@@ -121,6 +121,12 @@ class Term:
     @property
     def hyperparameters(self) -> tuple[Hyperparameter, ...]:
         return (*(h for factor in self.factors for h in factor.hyperparameters), self.amplitude)
+
+    @cached_property
+    def held_shape(self) -> Hashable:
+        """What decides its correlations if only the amplitude can be learned, and otherwise None."""
+        shape = tuple((f.family, f.chosen_inputs, *f.numbers) for f in self.factors)
+        return shape if all(h.held for h in self.hyperparameters[:-1]) else None
 
 
 @dataclass(frozen=True)
@@ -287,6 +293,7 @@ class Kernel:
         self, pairs: Pairs, numbers: Numbers | None
     ) -> Iterator[tuple[list[Iterator[Array]], Array]]:
         rest = iter([h.number for h in self.hyperparameters] if numbers is None else numbers)
+        kept = pairs.correlations if numbers is None else None
         dimensions, pairs = pairs.a.shape[-1], self._with_levels(pairs)
         for term in self.terms:
             factors = [
@@ -295,6 +302,11 @@ class Kernel:
                 )
                 for f in term.factors
             ]
+            if kept is not None and (shape := term.held_shape):
+                if shape not in kept:
+                    kept[shape] = reduce(mul, map(next, factors))
+                unwanted = [np.zeros(())] * (len(term.hyperparameters) - 1)
+                factors = [iter([kept[shape], *unwanted])]
             yield factors, next(rest)
 
 

@@ -1,5 +1,7 @@
 """Pairs of points, on which kernels are evaluated."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from gpdesk.arrays import Array, Levels
@@ -19,6 +21,7 @@ class Pairs:
     def __init__(self, a: Array, b: Array, levels: Levels = ()) -> None:
         self.a, self.b, self._levels = a, b, levels
         self._squares: dict[int, Array] = {}
+        self.correlations: dict[Hashable, Array] | None = None  # of held terms, if they are kept
 
     @classmethod
     def across(cls, a: Array, b: Array) -> "Pairs":

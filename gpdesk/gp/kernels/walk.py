@@ -18,7 +18,7 @@ from gpdesk.gp.kernels.spectra import WAVES, Locations, Waves, stratified
 _LOWEST, _WINDOW = -7.0, 32.0
 
 
-def _origin_prior(x: PriorContext) -> Scale:
+def origin_prior(x: PriorContext) -> Scale:
     """A learned origin stays below the data, since the likelihood has a kink at each row."""
     return Scale(x.centre - x.span, -1e6, 0.499, 1.0, x.span)
 
@@ -31,7 +31,7 @@ class Walk(Family):
     law = "(|x − origin| + |x′ − origin| − d) / 2"
     needs_numbers, smoothness, growth = True, 0.5, 0.5
     parameters = (
-        Parameter("origin", "position", "The x at which the walk is zero.", True, _origin_prior),
+        Parameter("origin", "position", "The x at which the walk is zero.", True, origin_prior),
     )
 
     def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:

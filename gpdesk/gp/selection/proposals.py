@@ -5,6 +5,7 @@ what they would gain, for all candidates at the price of one factorisation.
 """
 
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -71,6 +72,23 @@ def cycles(posterior: Posterior, known: list[float]) -> list[Proposal]:
         if all(abs(np.log(proposal.number / other.number)) > _ALIKE for other in distinct):
             distinct.append(proposal)
     return distinct
+
+
+def seasons(posterior: Posterior, j: int, periods: list[float], counts: list[int]) -> Array:
+    """What the evidence would gain by a `season` of each period, with so many harmonics."""
+    if not periods:
+        return np.zeros(0)
+    data, blocks = posterior.problem.data, []
+    for period, k in zip(periods, (np.arange(1, count + 1) for count in counts), strict=True):
+        angles = 2 * np.pi * np.outer(data.sites.x[:, j] - data.centre[j], k) / period
+        blocks.append(np.hstack([np.cos(angles), np.sin(angles)]) / np.sqrt(np.tile(k, 2)))
+    gram, gains = _gram(posterior, np.hstack(blocks)), []
+    for first, last in pairwise(accumulate((2 * count for count in counts), initial=1)):
+        sizes, axes = np.linalg.eigh(gram[first:last, first:last])
+        variances = np.geomspace(0.01, 1e4, 25)[:, None] / max(sizes[-1], 1e-300)
+        shares, pulls = 1 + variances * np.maximum(sizes, 0), gram[0, first:last] @ axes
+        gains.append((variances * pulls**2 / shares - np.log(shares)).sum(axis=1).max() / 2)
+    return np.array(gains)
 
 
 def places(posterior: Posterior) -> Array:

@@ -14,10 +14,12 @@ from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
+from gpdesk.gp.training.space import SearchSpace
 
 # The data cannot tell batches from a rougher curve. Replicates are usually measured together, and
 # a band that ignores this fails for every new batch, so batches get the benefit of the doubt.
 _BATCH_BONUS = 4.0
+_AMPLITUDE_PRICE = 0.5  # about the log of the factor by which data narrow such a prior
 _OVERSHOOT = 8.0  # the price of each factor of e in the height of a hot spot
 _REMOTE = 0.03  # a place is unsampled if no row lies within this share of both ranges
 _LITTLE = 0.05  # of the range of y: a hot spot that is lower costs next to nothing
@@ -58,10 +60,16 @@ def penalty(model: Model, problem: Problem) -> float:
     rows = max(len(data), 3)
     choices = {"periodogram": max(rows, data.span[0] / data.gaps[0, 0]), "places": rows}
     luck = sum(math.log(choices.get(h.parameter.starts, 1)) for h in hyperparameters)
+    count: float = len(hyperparameters) + bool(likelihood.transform) + bool(model.log_inputs)
+    if model.training == "series":
+        # Its held values are given, and the rest pay by their priors. No scale of y is favoured.
+        space = SearchSpace(model, problem)
+        chosen = (h for h in hyperparameters if not h.held or h.parameter.starts == "places")
+        count, luck = 0, sum(math.log(choices.get(h.parameter.starts, 1)) for h in chosen)
+        luck += _AMPLITUDE_PRICE * len(space.learned) - float(space.log_prior(space.point(model)))
     flagged = problem.targets.outliers
     if flagged is not None and (outliers := int(flagged.sum())):
         luck += outliers * (math.log(rows / outliers) + 2)  # the 2 is for its own fitted variance
-    count: float = len(hyperparameters) + bool(likelihood.transform) + bool(model.log_inputs)
     count += likelihood.robust + likelihood.heteroscedastic * 2 * math.sqrt(data.dimensions)
     # A warp's two lengths have tight priors, and the mean's coefficients needlessly wide ones.
     count -= 2 * sum(factor.family.kind == "warp" for factor in model.kernel.factors)
@@ -92,7 +100,12 @@ def overshoot(posterior: Posterior, y: Array) -> float:
     slope at their edge on to values that are many times the largest y. Clear evidence outbids this.
     """
     data, scale = posterior.problem.data, posterior.model.likelihood.scale
-    if data.dimensions != 2 or data.levels or scale is IDENTITY:
+    if (
+        data.dimensions != 2
+        or data.levels
+        or scale is IDENTITY
+        or posterior.model.training == "series"
+    ):
         return 0.0
     grid = np.stack(np.meshgrid(*np.linspace(data.x.min(0), data.x.max(0), 20).T), axis=-1)
     grid, sites = grid.reshape(-1, 2), thinned(data.sites.x, 500)

@@ -1,7 +1,8 @@
 """The textbook solver, by a Cholesky factor of the whole covariance. Tests compare others to it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, cached_property
 
 import numpy as np
@@ -15,6 +16,20 @@ from gpdesk.gp.solvers import base, linalg
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 
 _QUERIES = 2_000_000  # covariances with new points that are held at a time
+# Some sites, and for each strip of their covariance the correlations of the held terms.
+_KEPT = ContextVar[tuple[Array | None, dict[int, dict[Hashable, Array]]]](
+    "kept", default=(None, {})
+)
+
+
+@contextmanager
+def keeping_correlations(sites: Array) -> Iterator[None]:
+    """Meanwhile, a term whose lengths are held is evaluated only once on these sites."""
+    token = _KEPT.set((sites, {}))
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
 
 
 class Dense(Solver):
@@ -111,10 +126,13 @@ class Dense(Solver):
     def _panels(self) -> Iterator[tuple[int, int, Pairs]]:
         """The lower triangle as strips of rows, each reaching as far as its diagonal block."""
         x, start = self.observations.x, 0
+        owner, kept = _KEPT.get()
         while start < len(x):
             checkpoint()
             stop = min(len(x), max(start + 4, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5)))
-            yield start, stop, Pairs.across(x[start:stop], x[:stop])
+            pairs = Pairs.across(x[start:stop], x[:stop])
+            pairs.correlations = kept.setdefault(start, {}) if x is owner else None
+            yield start, stop, pairs
             start = stop
 
     def _cross(self, x: Array, along: int | None = None) -> Iterator[tuple[slice, Array]]:

@@ -7,6 +7,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.kernels.parameters import NOISE, PriorContext, Scale
 from gpdesk.gp.model import Model
+from gpdesk.gp.training.series_priors import SeriesPriors
 
 _SIZES = ("amplitude", "noise")
 
@@ -18,6 +19,7 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     signal = problem.inliers.unexplained or data.spread
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
+    series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
     for term in terms:
         amplitude = signal / len(terms) ** 0.5
         for factor in term.factors:
@@ -30,9 +32,13 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 found.append(hyperparameter.parameter.prior(context))
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
         prior_sd = 1.0 if len(terms) == 1 else 2.0
-        found.append(Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd))
+        usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
+        found.append((series and series.amplitude(term)) or usual)
     noise = min(signal, data.spread)
-    return [*found, Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5)]
+    return [
+        *found,
+        series.noise if series else Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5),
+    ]
 
 
 def with_typical_numbers(model: Model, problem: Problem | Data) -> Model:

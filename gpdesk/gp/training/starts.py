@@ -7,13 +7,12 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.inference.problem import Problem
-from gpdesk.gp.sampling import subsample
+from gpdesk.gp.sampling import runs_and_singles, subsample
 from gpdesk.gp.training.periodogram import periods
 from gpdesk.gp.training.space import SearchSpace
 
 # The sites in each subsample, and how many the data must have for that subsample to save time.
 _SUBSAMPLES = {200: 300, 600: 1400, 3000: 15_000, 20_000: 90_000, 150_000: 600_000, 10**6: 5e6}
-_RUNS = 4  # runs of neighbouring sites in the smallest subsample
 _PEAKS = 5
 _CHANGES = 9
 
@@ -52,21 +51,10 @@ def subsamples(problem: Problem) -> Iterator[Problem]:
 
 
 def _subsample(problem: Problem, size: int) -> Problem:
-    """A subsample of about `size` sites.
-
-    With one input, half of the sites are spread out, to show long lengths. The rest are runs of
-    neighbours, to show short lengths and the noise. In a long series, some runs take every k-th
-    site, to show the lengths in between.
-    """
+    """A subsample of about `size` sites."""
     data, n = problem.data, len(problem.data.sites)
     chosen = np.zeros(n, dtype=bool)
-    if data.dimensions == 1:
-        runs = round(_RUNS * (size / min(_SUBSAMPLES)) ** 0.5)
-        length = size // 2 // runs
-        strides = np.resize(np.geomspace(1, max(1, n / (10 * size)), _RUNS).astype(int), runs)
-        first = ((np.arange(runs) + 0.5) * (n - length * strides) / runs).astype(int)
-        chosen[first[:, None] + np.outer(strides, np.arange(length))] = True
-    chosen[subsample(n, size - int(chosen.sum()))] = True
+    chosen[(runs_and_singles if data.dimensions == 1 else subsample)(n, size)] = True
     return problem.take(np.flatnonzero(chosen[data.sites.of_row]))
 
 

@@ -1,0 +1,135 @@
+"""The structural model of a time series (Harvey, 1989), and the moves that add to it.
+
+Its lengths and periods are held, so that training only shares the variance out among its terms.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpdesk.gp.kernels.families import FAMILIES
+from gpdesk.gp.kernels.kernel import Factor, Term
+from gpdesk.gp.model import Model
+from gpdesk.gp.selection import proposals
+from gpdesk.gp.selection.moves.parent import Parent, may_change, with_terms
+from gpdesk.gp.timeline import DAY, WEEK, Timeline
+from gpdesk.gp.training.series_priors import beat
+from gpdesk.gp.training.space import SearchSpace
+
+_SMOOTH, _ROUGH = 3, 12  # harmonics
+_WHOLE = 6  # A cycle that can show no more harmonics than this has one term for them all.
+_MANY_CYCLES = 20  # With this many, each cycle may also differ from the last for a short while.
+_DENSE = 30  # steps in a beat, beyond which there is room for quick changes between the rows
+# Periods in steps that plain numbers often have, and their prices in log likelihood.
+_USUAL = {4: 0.5, 12: 0.5, 7: 2.0, 24: 2.0} | dict.fromkeys((5, 48, 52, 96, 168, 365.25), 4.0)
+_STEP_GAIN = 3.0
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Builds the terms for one timeline."""
+
+    time: Timeline
+    long: bool  # whether the terms must suit the solvers that take linear time
+
+    def model(self, base: Model, periods: Sequence[float], drivers: Sequence[int]) -> Model:
+        """A line, a level and a slope that drift, passing swings, and these cycles."""
+        time, unit = self.time, beat(self.time.span + self.time.step, periods)
+        terms = [
+            self._term(("linear", time.first + time.span / 2)),
+            self._term(("damped", unit, time.first)),
+            self._term(("walk", time.first)),
+            self._term(("matern32", 2 * unit)),
+            self._term(("matern12", unit / 5)),
+        ]
+        for period in periods:
+            terms += self._cycle(period, periods)
+        if unit > _DENSE * time.step:
+            terms.append(Term((replace(Factor.of(FAMILIES["matern32"]), chosen_inputs=self._on),)))
+        if drivers:
+            effect = replace(Factor.of(FAMILIES["rbf"]), chosen_inputs=tuple(drivers))
+            terms.append(Term((effect,)))
+            if periods and not self.long:
+                terms.append(Term((self._season(min(periods), _WHOLE), effect)))
+        return replace(with_terms(base, terms), training="series")
+
+    def _cycle(self, period: float, periods: Sequence[float]) -> Iterator[Term]:
+        dated, drift = self.time.dated, self._factor("walk", self.time.first)
+        if dated and period == WEEK and DAY in periods:
+            if self.long:
+                yield from (Term((self._season(WEEK, count),)) for count in (_SMOOTH, 28))
+            else:
+                weekend = self._factor("weekend")
+                yield Term((self._season(WEEK, _SMOOTH),))
+                yield from (Term((weekend,)), Term((self._season(DAY, _ROUGH), weekend)))
+            return
+        whole = self._most(period) <= _WHOLE or not self.is_exact(period)
+        smooth = self._season(period, _WHOLE if whole else _SMOOTH)
+        length, given = smooth.hyperparameters
+        learned = replace(smooth, hyperparameters=(length, given.at(period, "guess")))
+        yield from (Term((smooth if self.is_exact(period) else learned,)), Term((smooth, drift)))
+        if not whole:
+            yield Term((self._season(period, _ROUGH),))
+        if self.time.span > _MANY_CYCLES * period:
+            yield Term((smooth, self._factor("matern12", 2 * period)))
+
+    def is_exact(self, period: float) -> bool:
+        return period in self._usual or period in self.time.calendar
+
+    @property
+    def _usual(self) -> dict[float, float]:
+        return {} if self.time.dated else {m * self.time.step: p for m, p in _USUAL.items()}
+
+    def _most(self, period: float) -> int:
+        """The number of harmonics that the rows can show."""
+        return max(1, math.floor(period / self.time.step / 2 + 0.1))
+
+    def _season(self, period: float, harmonics: int) -> Factor:
+        return self._factor("season", 1 / min(harmonics, self._most(period)), period)
+
+    def _term(self, factor: tuple[str, float] | tuple[str, float, float]) -> Term:
+        return Term((self._factor(*factor),))
+
+    def _factor(self, name: str, *numbers: float) -> Factor:
+        factor = Factor.of(FAMILIES[name])
+        held = (h.at(n, "held") for h, n in zip(factor.hyperparameters, numbers, strict=True))
+        return Factor(factor.family, tuple(held), self._on)
+
+    @property
+    def _on(self) -> tuple[int, ...] | None:
+        return (self.time.input,) if self.time.has_drivers else None
+
+    def next_period(self, parent: Parent, known: Sequence[float]) -> float | None:
+        """The period that the residuals support best, if any is worth its price."""
+        time, luck = self.time, math.log(len(parent.whole)) + 3
+        # A peak may be an overtone.
+        prices = {peak * m: luck + 3 * (m - 1) for peak in parent.peaks for m in (1, 2, 3)}
+        prices |= self._usual
+        prices = {
+            period: price
+            for period, price in prices.items()
+            if period * (1.9 if price < luck else 3) <= time.span + time.step
+            if all(abs(math.log(period / other)) > 0.02 for other in known)
+        }
+        counts = [min(self._most(period), _WHOLE) for period in prices]
+        gains = proposals.seasons(parent.posterior, time.input, list(prices), counts)
+        net = np.append(gains - list(prices.values()), 0)
+        return [*prices, None][int(net.argmax())]
+
+    def add_step(self, parent: Parent) -> Iterator[Model]:
+        if self.time.has_drivers or self.long or not may_change(parent):
+            return
+        found = proposals.jump(parent.posterior, in_slope=False)
+        if found.gain > _STEP_GAIN:
+            step = self._term(("after", found.number, self.time.step / 20))
+            yield parent.changed(replace(step, amplitude=step.amplitude.at(found.size, "guess")))
+
+
+def take_logs(parent: Parent) -> Iterator[Model]:
+    """With each value as far from its prior as it is in the parent."""
+    if parent.whole.y.min() > 0 and not parent.model.noise.held:
+        point = SearchSpace(parent.model, parent.rows.problem(parent.model)).point(parent.model)
+        model = parent.model.with_likelihood(transform="log")
+        yield SearchSpace(model, parent.rows.problem(model)).model_at(point)

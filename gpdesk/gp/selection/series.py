@@ -1,0 +1,150 @@
+"""The search for a time series' model, which is built up from the structural one.
+
+Leave-one-out cannot judge a forecast, and neither can a few noisy backtests. So the scales of y
+are blended with nearly equal weights, and the priors do the rest.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gpdesk.arrays import Array
+from gpdesk.errors import NumericalError
+from gpdesk.gp.data import Data
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.inference.posterior import Posterior
+from gpdesk.gp.inference.reweighting import condition
+from gpdesk.gp.kernels.kernel import Term
+from gpdesk.gp.kernels.terms import TermSummary
+from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
+from gpdesk.gp.model import Model
+from gpdesk.gp.sampling import runs_and_singles
+from gpdesk.gp.selection import proposals
+from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
+from gpdesk.gp.selection.moves import options
+from gpdesk.gp.selection.moves.parent import Move, Parent, with_terms
+from gpdesk.gp.selection.moves.structural import Structure, take_logs
+from gpdesk.gp.solvers.dense import keeping_correlations
+from gpdesk.gp.timeline import Timeline
+
+_WHOLE_ROWS, _SAMPLE = 2500, 1200  # A longer series is searched on a sample, by the dense solver.
+_MOST_FOUND, _MOST_STEPS = 2, 3  # cycles besides the calendar's, and steps
+_TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
+_LEAST_WEIGHT = 0.12
+_BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
+_SURPRISE = 4.0  # robust standard deviations
+_AFFORDABLE = 2.0  # the solver's nominal seconds for one pass over a long series
+
+
+class SeriesSearch:
+    def __init__(self, base: Model, data: Data, time: Timeline) -> None:
+        self._data, self._time, self._base = data, time, base
+        self._structure = Structure(time, long=len(data) > _WHOLE_ROWS)
+        if self._structure.long:
+            order = np.argsort(data.x[:, time.input], kind="stable")
+            data = data.take(order[runs_and_singles(len(data), _SAMPLE)])
+        self.rows = Rows(data)
+        self.entries: list[Entry] = []  # one for each scale of y, the best first
+        self.is_unusual = False  # whether it has a sharp event, or a cycle of no usual length
+
+    def run(self) -> Iterator[Model]:
+        """Yield each new leader."""
+        with keeping_correlations(self.rows.data.sites.x):
+            best = self._pruned(self._with_cycles())
+            logs = "transform" in self._base.automatic and self._moved(best, take_logs)
+            self._rank([best, logs] if logs else [best])
+            sizes = np.abs(proposals.standardised(self.entries[0].posterior))
+            self.is_unusual |= bool(sizes.max() > _SURPRISE * np.median(sizes) / MEDIAN_SIZE)
+            yield self._usable(self.entries[0])
+            for move, times in self._moves():
+                for _ in range(times):
+                    new = self._moved(self.entries[0], move)
+                    if not new or new.score <= self.entries[0].score:
+                        break
+                    self._rank([new, *(self._moved(e, move) or e for e in self.entries[1:])])
+                    yield self._usable(self.entries[0])
+            if self._structure.long:
+                self._rank([self._affordable(self.entries[0])])
+
+    def result(self) -> Fit:
+        with keeping_correlations(self.rows.data.sites.x):
+            models = map(self._usable, self.entries)
+            each = (condition(model, model.modelled(self._data)) for model in models)
+            fits = [Fit.around(posterior, self._data) for posterior in each]
+        return Fit.mixture(fits, self._weights.tolist())
+
+    def _moves(self) -> Iterator[tuple[Move, int]]:
+        """Each move, with the number of times that it may be made."""
+        yield self._structure.add_step, _MOST_STEPS
+        yield options.resist_gross_outliers, "robust" in self._base.automatic
+        yield options.change_noise, "noise" in self._base.automatic and not self._structure.long
+
+    def _usable(self, entry: Entry) -> Model:
+        return replace(entry.posterior.model, solver=self._base.solver)
+
+    @property
+    def _weights(self) -> Array:
+        weights = np.exp([(e.score - self.entries[0].score) / _TEMPER for e in self.entries])
+        return np.asarray(weights / weights.sum())
+
+    def _rank(self, entries: list[Entry]) -> None:
+        self.entries = sorted(entries, key=lambda entry: -entry.score)
+        if self._weights[-1] < _LEAST_WEIGHT or len(self._data) > _BLENDED_ROWS:
+            del self.entries[1:]
+
+    def _with_cycles(self) -> Entry:
+        time, data, structure = self._time, self._data, self._structure
+        drivers = [j for j in range(data.dimensions) if j != time.input]
+        base, periods = replace(self._base, solver="dense"), time.calendar
+        if not (best := self._trained([structure.model(base, periods, drivers)])):
+            raise NumericalError("The series cannot be fitted.")
+        peaks = proposals.peaks(Data(data.x[:, [time.input]], data.y))
+        for _ in range(_MOST_FOUND):
+            period = structure.next_period(Parent(best.posterior, self.rows, data, peaks), periods)
+            new = period and self._trained([structure.model(base, [*periods, period], drivers)])
+            if not (period and new and new.posterior.evidence > best.posterior.evidence):
+                break
+            best, periods = new, [*periods, period]
+            self.is_unusual |= not structure.is_exact(period)
+        return best
+
+    def _pruned(self, entry: Entry) -> Entry:
+        """Without the cycles that add nothing. The other terms stay, for the doubt that they add."""
+        best = entry.posterior
+        for term in reversed(best.model.kernel.terms):
+            if TermSummary(term, 1).kind in ("cycle", "offset"):
+                best = max(self._without(best, term), best, key=lambda each: each.evidence)
+        return entry if best is entry.posterior else self.rows.entry(best)
+
+    def _affordable(self, entry: Entry) -> Entry:
+        """Drops the terms that give least for their work, until all rows take little enough."""
+        whole = Rows(self._data)
+
+        def work(posterior: Posterior) -> float:
+            return min(whole.step_work(posterior.model.held()), 1e9)
+
+        while (now := work(best := entry.posterior)) > _AFFORDABLE:
+            # The walk stays, or the band would not grow.
+            terms = [t for t in best.model.kernel.terms if t.factors[0].family.name != "walk"]
+            trials = [self._without(best, term) for term in terms]
+            savings = [max(math.log(now / work(trial)), 1e-3) for trial in trials]
+            losses = [max(best.evidence - trial.evidence, 0.1) for trial in trials]
+            fewer = trials[int(np.argmin(np.divide(losses, savings)))] if terms else None
+            if not (fewer and (new := self._trained([fewer.model.guessed()], entry))):
+                break
+            entry = new
+        return entry
+
+    def _without(self, posterior: Posterior, term: Term) -> Posterior:
+        others = (other for other in posterior.model.kernel.terms if other != term)
+        model = with_terms(posterior.model, others)
+        return Posterior(model.bound(self._data.dimensions, self._data.levels), posterior.problem)
+
+    def _moved(self, entry: Entry, move: Move) -> Entry | None:
+        return self._trained(move(Parent(entry.posterior, self.rows, self._data, [])), entry)
+
+    def _trained(self, starts: Iterable[Model], parent: Entry | None = None) -> Entry | None:
+        comparison = ModelComparison(self.rows, math.inf, lambda _: True)
+        return next(comparison.enter(starts, parent and parent.posterior), None)

@@ -1,0 +1,74 @@
+"""Whether data are a time series and, if so, its input for time, its step and its calendar."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpdesk.arrays import Array
+from gpdesk.gp.data import Data
+from gpdesk.gp.sampling import thinned
+
+DAY, WEEK, YEAR = 1.0, 7.0, 365.2425  # Dates are counted in days.
+_LEAST_ROWS = 12
+_DISTINCT = 0.9  # With fewer distinct times for each row, the rows are replicates or groups.
+_JITTER = 0.1  # of a step; a decimal year such as 1960.08 is rounded by 4% of a month
+_EVEN = 0.7  # the least share of the gaps that are one step long
+
+
+@dataclass(frozen=True)
+class Timeline:
+    input: int  # counted from 0
+    dated: bool
+    first: float
+    last: float
+    step: float  # the usual gap
+    counts: bool  # whether plain numbers count periods, as 1, 2, 3 or 1960, 1960.25 do
+    has_drivers: bool  # whether there are other inputs
+
+    @classmethod
+    def of(cls, data: Data) -> "Timeline | None":
+        """Dates are a series, and so are evenly spaced numbers, with at most a few gaps.
+
+        Beside other inputs, numbers must also be in order, or a Latin hypercube would pass.
+        """
+        if len(data) < _LEAST_ROWS:
+            return None
+        for j in data.dates or np.flatnonzero(~data.categorical).tolist():
+            x, dated = data.x[:, j], bool(data.dates)
+            if not (dated or data.dimensions == 1 or (x[1:] >= x[:-1]).all()):
+                continue
+            times = data.sites.x[:, 0] if data.dimensions == 1 else np.unique(x)
+            if len(times) < _DISTINCT * len(data):
+                continue
+            step, even = _spacing(np.diff(times))
+            if dated or even:
+                counts = not dated and _counts_periods(step, float(times[0]))
+                return cls(
+                    j, dated, float(times[0]), float(times[-1]), step, counts, data.dimensions > 1
+                )
+        return None
+
+    @property
+    def span(self) -> float:
+        return self.last - self.first
+
+    @property
+    def calendar(self) -> list[float]:
+        """The calendar's periods that the rows are fine enough and long enough to show."""
+        periods = (DAY, WEEK, YEAR) if self.dated else ()
+        return [p for p in periods if 1.9 * self.step <= p <= (self.span + self.step) / 1.3]
+
+
+def _spacing(gaps: Array) -> tuple[float, bool]:
+    """The usual gap, and whether nearly all gaps are whole numbers of it."""
+    steps = thinned(gaps, 10_000) / (usual := np.median(thinned(gaps, 10_000)))
+    single = np.abs(gaps / usual - 1) < 2 * _JITTER
+    whole = np.mean(np.abs(steps - np.rint(steps)) < 2 * _JITTER * np.sqrt(steps))
+    step = float(gaps[single].mean() if single.any() else usual)
+    return step, bool(single.mean() >= _EVEN and whole > 0.95)
+
+
+def _counts_periods(step: float, first: float) -> bool:
+    """Whole steps of one, or months and quarters written as parts of a year."""
+    whole = abs(step - 1) < 1e-6 and first == round(first)
+    return whole or abs(12 * step - 1) < 0.002 or (first > 1000 and abs(4 * step - 1) < 0.002)
