@@ -167,6 +167,11 @@ class Scene:
         return self.of_opened_data and bool(self.model.automatic)
 
     @property
+    def is_series(self) -> bool:
+        """Whether opened data run along time, or along numbers that are evenly spaced."""
+        return self.of_opened_data and self.measurements.timeline is not None
+
+    @property
     def several(self) -> bool:
         """Whether it needs the profiler or a map, because one curve cannot show it."""
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)

@@ -26,6 +26,10 @@ _CHOICES: dict[Choice, str] = {
     "log_inputs": "the scales of the inputs",
 }
 _TRAININGS = {
+    "series": (
+        "The amplitudes were given log-normal priors scaled from the typical change of the series; "
+        "the most probable values are reported."
+    ),
     "ml": "The free hyperparameters maximised the marginal likelihood, from several starts.",
     "averaged": (
         "The free hyperparameters were given weak log-normal priors scaled from the data; "

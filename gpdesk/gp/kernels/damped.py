@@ -26,7 +26,6 @@ class Damped(Family):
 
     name, title, kind, noun = "damped", "Damped trend", "wander", "changing trend"
     help = "The slope drifts, and a forecast levels off; the amplitude is the typical slope."
-    law = "g(x − origin) + g(x′ − origin) − g(d), for g(t) = length² (u − 1 + exp(−u)), u = |t| / length"
     needs_numbers, smoothness, growth = True, 1.5, 1.0
     parameters = (
         LENGTH,
@@ -104,7 +103,7 @@ def _free(u: Array) -> tuple[Array, Array]:
 
 
 def _bridged(u: Array, left: Array) -> tuple[Array, Array]:
-    """`_free`, after a Kalman update on the function being 0 when `left` more lengths have passed."""
+    """`_free`, after a Kalman update on the function being 0 after `left` more lengths."""
     (move, noise), (onward, onward_noise) = _free(u), _free(left)
     cross = np.einsum("ijm,jm->im", noise, onward[0])
     gain = cross / np.maximum((cross * onward[0]).sum(axis=0) + onward_noise[0, 0], 1e-300)

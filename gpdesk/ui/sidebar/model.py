@@ -41,7 +41,7 @@ SETTINGS: dict[str, tuple[str, str, dict[object, str]]] = {
     "training": (
         "Training",
         "Averaged allows for doubt about the values; maximum likelihood trusts the best ones.",
-        {"averaged": "Averaged", "ml": "Maximum likelihood"},
+        {"averaged": "Averaged", "ml": "Maximum likelihood", "series": "Averaged, for forecasts"},
     ),
     "heteroscedastic": (
         "Noise",

@@ -35,6 +35,10 @@ def _page(listing: Listing) -> Callable[[Builder], Builder]:
     return partial(_PAGES.setdefault, listing)
 
 
+def _series(scene: Scene) -> bool:
+    return scene.is_series
+
+
 def _one_curve(scene: Scene) -> bool:
     return not scene.several
 
@@ -74,6 +78,13 @@ def _shape(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.shape import ShapeTab
 
     return ShapeTab(shell.workspace, shell.frames)
+
+
+@_page(Listing("Explain", "Events", "Spikes and steps", _series))
+def _events(shell: Shell, _rows: list[QAction]) -> QWidget:
+    from gpdesk.ui.tabs.events import EventsTab
+
+    return EventsTab(shell)
 
 
 @_page(Listing("Predict", "Predict", "Predictions"))
