@@ -81,7 +81,7 @@ def _shape(shell: Shell) -> QWidget:
 
 
 @_page(Listing("Explain", "Events", "Spikes and steps", _series))
-def _events(shell: Shell, _rows: list[QAction]) -> QWidget:
+def _events(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.events import EventsTab
 
     return EventsTab(shell)
