@@ -83,6 +83,7 @@ class Column:
     date_part: bool = False  # a year, a month or the like, which another column joins into a date
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
     formula: str = ""  # set if the column is computed from others, which it names as [name]
+    zone: str = ""  # the time zone in which its dates were written, if the file gave one
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":

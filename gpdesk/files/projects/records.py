@@ -30,7 +30,8 @@ KEYS = {
     "Response": "measurements model goal target limit",
     "Measurements": "table roles",
     "Table": "columns uses",
-    "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting formula",
+    "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting formula "
+    "zone",
     "Scaling": "shift factor",
     "Counting": "start step",
     "Roles": "x y error error_kind",
