@@ -36,10 +36,18 @@ class Steps:
         # A step in time is rounded to a millisecond, or its error would add up over many steps.
         return cls(x, step or (dates and round(own * DAY, 3) / DAY) or own)
 
-    def beyond(self, reach: float) -> Array:
-        """The x that continue the series for a distance `reach`, and for at least one step."""
-        count = _limited(max(1, np.floor(reach / self.unit / self.step + _SLACK)))
-        return self.place(self.counts[-1] + self.step * np.arange(1, count + 1))
+    def ahead(self, nth: Array) -> Array:
+        """The x that lie so many steps beyond the series' end."""
+        return self.place(self.counts[-1] + self.step * nth)
+
+    def count_in(self, reach: float) -> int:
+        """The steps that continue the series for a distance `reach`, and at least one."""
+        return _limited(max(1, np.floor(reach / self.unit / self.step + _SLACK)))
+
+    def count_to(self, end: float) -> int:
+        """The steps up to an x, and at least one. Months differ, so the nearest few are tried."""
+        near = self.count_in(end - self.ahead(np.zeros(1))[0]) + np.arange(-1.0, 2)
+        return int(near[self.ahead(near) <= end + _SLACK * min(self.step, 0.1)].max(initial=1))
 
     def in_gaps(self) -> Array:
         """The x that cut each gap into equal parts of about one step."""

@@ -1,19 +1,23 @@
 """Turns the user's choices in the Predict tab into the points to predict at."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.forecast import MAX_POINTS, grid, places_in, spaced
-from gpdesk.scene.answers.steps import Steps, on_calendar
+from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.steps import on_calendar
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column
+from gpdesk.table.table import Column, Table
+from gpdesk.text import in_words
 
 _CURVE_POINTS, _FACTOR_POINTS = 101, 5  # a grid's usual points, along one input or each of several
 _USUAL_ROWS = 10_000  # the most rows in a grid whose size the user has not chosen
@@ -22,21 +26,49 @@ _USUAL_ROWS = 10_000  # the most rows in a grid whose size the user has not chos
 def ways(scene: Scene) -> dict[str, str]:
     """The ways to choose places that suit these data, in the user's words."""
     name = wording.shortened(scene.measurements.x.name, 40)
-    series = {"ahead": f"beyond the last {name}", "gaps": "in the gaps"}
+    ahead = "the future" if runs_in_time(scene) else f"beyond the last {name}"
+    series = {"ahead": ahead, "gaps": "in the gaps"}
     return {
         "grid": "on a grid",
-        **({} if scene.several else series),
+        **(series if scene.is_series or not scene.several else {}),
         "typed": "at typed values",
         "rows": "at the table's rows",
         "file": "at a file's rows",
     }
 
 
+def runs_in_time(scene: Scene) -> bool:
+    """Whether the data are a series along dates or counted periods, which invites a forecast."""
+    timeline = scene.measurements.timeline if scene.of_opened_data else None
+    return timeline is not None and (timeline.dated or timeline.counts)
+
+
 def asked(scene: Scene) -> Where:
     """The scene's request. With several inputs a grid is huge, so the default is the rows."""
-    usual = "rows" if scene.several else "grid"
+    usual = "ahead" if runs_in_time(scene) else "rows" if scene.several else "grid"
     where = scene.where or Where(usual)
     return where if where.way in ways(scene) else replace(where, way=usual)
+
+
+def horizon_of(scene: Scene) -> float | None:
+    """The last x of the forecast, or None if no forecast is asked for or possible.
+
+    If what was typed cannot be read, this is the end of the default forecast.
+    """
+    where, measurements = asked(scene), scene.measurements
+    for each in (where, Where("ahead")) if where.way == "ahead" else ():
+        with suppress(InputError):
+            horizon = Horizon.of(measurements)
+            if len(measurements.inputs) > 1:
+                return float(_driven(each, measurements)[-1, horizon.input])
+            return _last(each, horizon)
+    return None
+
+
+def reaching(scene: Scene, x: float) -> Scene:
+    """The scene with a forecast that ends at the step nearest to x."""
+    reach = Horizon.of(scene.measurements).text_for(x)
+    return replace(scene, where=replace(asked(scene), way="ahead", reach=reach))
 
 
 def grid_count(where: Where, measurements: Measurements) -> int:
@@ -74,15 +106,54 @@ def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = 
             return grid(measurements, grid_count(where, measurements), logs=logs, snap=on_calendar)
         case "grid":
             return _between(where, measurements, bool(logs))
+    horizon = Horizon.of(measurements)
     if several:
-        raise InputError("A forecast, or filling gaps, needs one input of numbers or dates.")
-    sites, x = measurements.data().sites.x[:, 0], measurements.x
-    if len(sites) < 2:
-        raise InputError(f"A forecast, or filling gaps, needs two different values of {x.name}.")
-    steps = Steps.of(sites, _length(where.step, x), dates=x.kind == "date")
+        return _driven(where, measurements)
+    steps = horizon.steps(where.step)
     if where.way == "gaps":
         return steps.in_gaps()[:, None]
-    return steps.beyond(_length(where.reach, x) or np.ptp(sites) / 10)[:, None]
+    return steps.ahead(np.arange(1.0, horizon.count(where.reach, where.step) + 1))[:, None]
+
+
+def _last(where: Where, horizon: Horizon) -> float:
+    count = horizon.count(where.reach, where.step)
+    return float(horizon.steps(where.step).ahead(np.array([count]))[0])
+
+
+def _driven(where: Where, measurements: Measurements) -> Array:
+    """The rows of a forecast, or of gaps, for which the other inputs are known."""
+    horizon, ahead = Horizon.of(measurements), where.way == "ahead"
+    rows = _unmeasured(measurements, where.file, ahead)
+    times = rows[:, horizon.input]
+    if not len(rows):
+        names = in_words([c.name for c in measurements.inputs if c is not horizon.column])
+        raise InputError(
+            f"{'A forecast needs future' if ahead else 'Filling gaps needs their'} values of "
+            f"{names}, but no {'later' if ahead else 'such'} row has them without "
+            f"{measurements.y.name}. Add such rows to the table, or choose a file of them."
+        )
+    if not (ahead and where.reach.strip()):
+        return rows
+    end = _last(replace(where, step=""), horizon) + horizon.steps().step / 2
+    return rows[: max(1, int(times.searchsorted(end)))]
+
+
+@lru_cache(maxsize=2)
+def _unmeasured(measurements: Measurements, file: Table | None, ahead: bool) -> Array:
+    """The file's rows after the data, or between them, in order; without one, the table's own."""
+    horizon = Horizon.of(measurements)
+    if file is None:
+        rows = measurements.places(np.flatnonzero(np.isnan(measurements.y.values)))
+        rows = rows[np.isfinite(rows).all(axis=1)]
+    else:
+        rows = places_in(file, measurements)
+    times, known = rows[:, horizon.input], horizon.times
+    later = times > known[-1]
+    rows = rows[later if ahead else ~later & (times > known[0]) & ~np.isin(times, known)]
+    if file is not None and not len(rows):
+        place = "after the last" if ahead else "in a gap in"
+        raise InputError(f"The file has no row {place} {horizon.column.name} of the data.")
+    return rows[rows[:, horizon.input].argsort(kind="stable")]
 
 
 def _between(where: Where, measurements: Measurements, log: bool) -> Array:
@@ -93,14 +164,6 @@ def _between(where: Where, measurements: Measurements, log: bool) -> Array:
     if not 0 < count <= MAX_POINTS:
         raise InputError(f"A grid may have from 1 to {MAX_POINTS:,} points.")
     return on_calendar(spaced(low, high, count, x, log=log), x)[:, None]
-
-
-def _length(text: str, x: Column) -> float | None:
-    if not text.strip():
-        return None
-    if (length := wording.read_length(text, x)) <= 0:
-        raise InputError(f"“{text.strip()}” must be above 0.")
-    return length
 
 
 def _values(text: str, column: Column) -> Array:
