@@ -83,7 +83,7 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
                 tell(Progress(leader, None, _PLAIN_SHARE))
             forecast = series.result()
             lead = series.entries[0].score - series.rows.score(first)
-            benefit = _benefit_of_doubt(time, lead)
+            benefit = _benefit_of_doubt(time, lead, seasonal=series.has_usual_cycle)
             if benefit and not model.thorough and (rows is not data or not series.is_unusual):
                 return forecast
     search = _Search(first if rows is data else best_posterior(plain, data), data)
@@ -102,17 +102,17 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
 
 def _may_be_series(model: Model, data: Data) -> bool:
     chooses = "kernel" in model.automatic and model.training != "ml" and not model.log_inputs
-    return chooses and len(data) > 0 and np.ptp(data.y) > 0
+    return chooses and len(data) > 0 and bool(np.ptp(data.y) > 0)
 
 
-def _benefit_of_doubt(time: Timeline, lead: float) -> float:
+def _benefit_of_doubt(time: Timeline, lead: float, *, seasonal: bool) -> float:
     """The score that a series' model is granted, given its lead over the plain model.
 
     The search finds patterns in a random walk that do not go on. So where x is surely time, or
     counts periods and the plain model does not suit, only a far better score can outbid it.
     """
     is_time = time.dated or (time.counts and time.first > _FIRST_YEAR)
-    return _BENEFIT * (lead > -_SMOOTHER if is_time else time.counts and lead > 0)
+    return _BENEFIT * (lead > -_SMOOTHER if is_time else (time.counts or seasonal) and lead > 0)
 
 
 class _Search:

@@ -29,7 +29,8 @@ from gpdesk.gp.selection.moves.structural import Structure, take_logs
 from gpdesk.gp.solvers.dense import keeping_correlations
 from gpdesk.gp.timeline import Timeline
 
-_WHOLE_ROWS, _SAMPLE = 2500, 1200  # A longer series is searched on a sample, by the dense solver.
+_WHOLE_ROWS, _SAMPLE = 1000, 800  # A longer series is searched on a sample, by the dense solver.
+_LONG = 2500  # rows, beyond which the dense solver is too slow for the result
 _MOST_FOUND, _MOST_STEPS = 2, 3  # cycles besides the calendar's, and steps
 _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
 _LEAST_WEIGHT = 0.12
@@ -41,13 +42,13 @@ _AFFORDABLE = 2.0  # the solver's nominal seconds for one pass over a long serie
 class SeriesSearch:
     def __init__(self, base: Model, data: Data, time: Timeline) -> None:
         self._data, self._time, self._base = data, time, base
-        self._structure = Structure(time, long=len(data) > _WHOLE_ROWS)
-        if self._structure.long:
+        self._structure = Structure(time, long=len(data) > _LONG)
+        if len(data) > _WHOLE_ROWS:
             order = np.argsort(data.x[:, time.input], kind="stable")
             data = data.take(order[runs_and_singles(len(data), _SAMPLE)])
         self.rows = Rows(data)
         self.entries: list[Entry] = []  # one for each scale of y, the best first
-        self.is_unusual = False  # whether it has a sharp event, or a cycle of no usual length
+        self._surprised = False
 
     def run(self) -> Iterator[Model]:
         """Yield each new leader."""
@@ -56,7 +57,7 @@ class SeriesSearch:
             logs = "transform" in self._base.automatic and self._moved(best, take_logs)
             self._rank([best, logs] if logs else [best])
             sizes = np.abs(proposals.standardised(self.entries[0].posterior))
-            self.is_unusual |= bool(sizes.max() > _SURPRISE * np.median(sizes) / MEDIAN_SIZE)
+            self._surprised = bool(sizes.max() > _SURPRISE * np.median(sizes) / MEDIAN_SIZE)
             yield self._usable(self.entries[0])
             for move, times in self._moves():
                 for _ in range(times):
@@ -68,6 +69,20 @@ class SeriesSearch:
             if self._structure.long:
                 self._rank([self._affordable(self.entries[0])])
 
+    @property
+    def has_usual_cycle(self) -> bool:
+        return any(map(self._structure.is_exact, self._periods))
+
+    @property
+    def is_unusual(self) -> bool:
+        """Whether it has a sharp event, or a cycle of no usual length, as a spectrum might."""
+        return not self.has_usual_cycle and (self._surprised or bool(self._periods))
+
+    @property
+    def _periods(self) -> list[float]:
+        values = self.entries[0].model.hyperparameters
+        return [value.number for value in values if value.parameter.role == "period"]
+
     def result(self) -> Fit:
         with keeping_correlations(self.rows.data.sites.x):
             models = map(self._usable, self.entries)
@@ -77,9 +92,9 @@ class SeriesSearch:
 
     def _moves(self) -> Iterator[tuple[Move, int]]:
         """Each move, with the number of times that it may be made."""
-        yield self._structure.add_step, _MOST_STEPS
+        yield self._structure.add_step, _MOST_STEPS * (self.rows.data is self._data)
         yield options.resist_gross_outliers, "robust" in self._base.automatic
-        yield options.change_noise, "noise" in self._base.automatic and not self._structure.long
+        yield options.change_noise, "noise" in self._base.automatic and self.rows.data is self._data
 
     def _usable(self, entry: Entry) -> Model:
         return replace(entry.posterior.model, solver=self._base.solver)
@@ -96,22 +111,29 @@ class SeriesSearch:
 
     def _with_cycles(self) -> Entry:
         time, data, structure = self._time, self._data, self._structure
-        drivers = [j for j in range(data.dimensions) if j != time.input]
         base, periods = replace(self._base, solver="dense"), time.calendar
-        if not (best := self._trained([structure.model(base, periods, drivers)])):
+        if not (best := self._trained([structure.model(base, periods, data)])):
             raise NumericalError("The series cannot be fitted.")
         peaks = proposals.peaks(Data(data.x[:, [time.input]], data.y))
         for _ in range(_MOST_FOUND):
-            period = structure.next_period(Parent(best.posterior, self.rows, data, peaks), periods)
-            new = period and self._trained([structure.model(base, [*periods, period], drivers)])
-            if not (period and new and new.posterior.evidence > best.posterior.evidence):
+            parent = Parent(best.posterior, self.rows, data, peaks)
+            tried = {
+                entry: period
+                for period in structure.next_periods(parent, periods)
+                if (entry := self._trained([structure.model(base, [*periods, period], data)]))
+            }
+            # A short series has too little to say, so a usual period need only add to the evidence.
+            new = max(tried, key=lambda entry: entry.score, default=best)
+            usual = new in tried and structure.is_exact(tried[new])
+            if new.score <= best.score and not (
+                usual and new.posterior.evidence > best.posterior.evidence
+            ):
                 break
-            best, periods = new, [*periods, period]
-            self.is_unusual |= not structure.is_exact(period)
+            best, periods = new, [*periods, tried[new]]
         return best
 
     def _pruned(self, entry: Entry) -> Entry:
-        """Without the cycles that add nothing. The other terms stay, for the doubt that they add."""
+        """Without the cycles that add nothing. Other terms stay, for the doubt that they add."""
         best = entry.posterior
         for term in reversed(best.model.kernel.terms):
             if TermSummary(term, 1).kind in ("cycle", "offset"):
@@ -147,4 +169,4 @@ class SeriesSearch:
 
     def _trained(self, starts: Iterable[Model], parent: Entry | None = None) -> Entry | None:
         comparison = ModelComparison(self.rows, math.inf, lambda _: True)
-        return next(comparison.enter(starts, parent and parent.posterior), None)
+        return next(comparison.enter(starts, parent.posterior if parent else None), None)

@@ -3,6 +3,7 @@
 Its lengths and periods are held, so that training only shares the variance out among its terms.
 """
 
+from gpdesk.gp.data import Data
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.gp.kernels.kernel import Factor, Term
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection import proposals
-from gpdesk.gp.selection.moves.parent import Parent, may_change, with_terms
+from gpdesk.gp.selection.moves.parent import Parent, factor_of, may_change, with_terms
 from gpdesk.gp.timeline import DAY, WEEK, Timeline
 from gpdesk.gp.training.series_priors import beat
 from gpdesk.gp.training.space import SearchSpace
@@ -24,7 +25,9 @@ _MANY_CYCLES = 20  # With this many, each cycle may also differ from the last fo
 _DENSE = 30  # steps in a beat, beyond which there is room for quick changes between the rows
 # Periods in steps that plain numbers often have, and their prices in log likelihood.
 _USUAL = {4: 0.5, 12: 0.5, 7: 2.0, 24: 2.0} | dict.fromkeys((5, 48, 52, 96, 168, 365.25), 4.0)
+_VARYING_SLOPES = 3
 _STEP_GAIN = 3.0
+_SLIP = 0.1  # A period that gains less than this share of a cycle on a usual one is that one.
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Structure:
     time: Timeline
     long: bool  # whether the terms must suit the solvers that take linear time
 
-    def model(self, base: Model, periods: Sequence[float], drivers: Sequence[int]) -> Model:
+    def model(self, base: Model, periods: Sequence[float], data: Data) -> Model:
         """A line, a level and a slope that drift, passing swings, and these cycles."""
         time, unit = self.time, beat(self.time.span + self.time.step, periods)
         terms = [
@@ -46,14 +49,30 @@ class Structure:
         ]
         for period in periods:
             terms += self._cycle(period, periods)
+        quick = replace(
+            factor_of("matern32", math.sqrt(time.step * unit / 5)), chosen_inputs=self._on
+        )
         if unit > _DENSE * time.step:
-            terms.append(Term((replace(Factor.of(FAMILIES["matern32"]), chosen_inputs=self._on),)))
-        if drivers:
-            effect = replace(Factor.of(FAMILIES["rbf"]), chosen_inputs=tuple(drivers))
-            terms.append(Term((effect,)))
-            if periods and not self.long:
-                terms.append(Term((self._season(min(periods), _WHOLE), effect)))
+            terms.append(Term((quick,)))
+        if time.has_drivers:
+            terms += self._effects(data, periods, quick)
         return replace(with_terms(base, terms), training="series")
+
+    def _effects(self, data: Data, periods: Sequence[float], quick: Factor) -> Iterator[Term]:
+        drivers = tuple(j for j in range(data.dimensions) if j != self.time.input)
+        effect = factor_of("rbf")
+        if self.long:
+            yield from (Term((replace(effect, chosen_inputs=(j,)),)) for j in drivers)
+            return
+        yield Term((effect := replace(effect, chosen_inputs=drivers),))
+        if periods:
+            yield Term((self._season(periods[0], _WHOLE), effect))
+        # A driver seldom acts at once, or always alike. Without a slope that comes and goes, its
+        # lasting effect would be judged by its quickest changes, and found far too small.
+        for j in [j for j in drivers if len(np.unique(data.x[:, j])) > 2][:_VARYING_SLOPES]:
+            if not data.categorical[j]:
+                line = factor_of("linear", data.centre[j] - data.span[j] * 0.7)
+                yield Term((quick, replace(line, chosen_inputs=(j,))))
 
     def _cycle(self, period: float, periods: Sequence[float]) -> Iterator[Term]:
         dated, drift = self.time.dated, self._factor("walk", self.time.first)
@@ -101,30 +120,39 @@ class Structure:
     def _on(self) -> tuple[int, ...] | None:
         return (self.time.input,) if self.time.has_drivers else None
 
-    def next_period(self, parent: Parent, known: Sequence[float]) -> float | None:
-        """The period that the residuals support best, if any is worth its price."""
+    def next_periods(self, parent: Parent, known: Sequence[float]) -> list[float]:
+        """The usual period, and the other period, that the residuals support best, if they do."""
         time, luck = self.time, math.log(len(parent.whole)) + 3
         # A peak may be an overtone.
-        prices = {peak * m: luck + 3 * (m - 1) for peak in parent.peaks for m in (1, 2, 3)}
-        prices |= self._usual
+        peaks = [peak for peak in parent.peaks if not any(_is_overtone(peak, p) for p in known)]
+        prices = {peak * m: luck + 3 * (m - 1) for peak in peaks for m in (1, 2, 3)}
         prices = {
             period: price
-            for period, price in prices.items()
-            if period * (1.9 if price < luck else 3) <= time.span + time.step
-            if all(abs(math.log(period / other)) > 0.02 for other in known)
+            for period, price in (prices | self._usual).items()
+            if period * (1.9 if self.is_exact(period) else 3) <= time.span + time.step
+            if not any(_is_overtone(period, other) for other in known)
         }
         counts = [min(self._most(period), _WHOLE) for period in prices]
         gains = proposals.seasons(parent.posterior, time.input, list(prices), counts)
-        net = np.append(gains - list(prices.values()), 0)
-        return [*prices, None][int(net.argmax())]
+        net = {period: gain - prices[period] for period, gain in zip(prices, gains, strict=True)}
+        worthy = sorted((period for period in net if net[period] > 0), key=lambda p: -net[p])
+        usual = [period for period in worthy if self.is_exact(period)][:1]
+        other = [period for period in worthy if not self.is_exact(period)][:1]
+        slips = [abs(1 / a - 1 / b) * time.span for a in usual for b in other]  # in cycles
+        return usual if slips and slips[0] < _SLIP else usual + other
 
     def add_step(self, parent: Parent) -> Iterator[Model]:
-        if self.time.has_drivers or self.long or not may_change(parent):
+        if self.time.has_drivers or not may_change(parent):
             return
         found = proposals.jump(parent.posterior, in_slope=False)
         if found.gain > _STEP_GAIN:
             step = self._term(("after", found.number, self.time.step / 20))
             yield parent.changed(replace(step, amplitude=step.amplitude.at(found.size, "guess")))
+
+
+def _is_overtone(period: float, fundamental: float) -> bool:
+    ratio = fundamental / period
+    return ratio < 2 * _ROUGH and abs(ratio - max(round(ratio), 1)) < 0.03 * ratio**0.5
 
 
 def take_logs(parent: Parent) -> Iterator[Model]:
