@@ -6,9 +6,13 @@ leading model, or else from the heaviest that agrees. The ranges in brackets are
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.description.scatter import ScatterAccount
+from gpdesk.analysis.description.series import SeriesAccount
 from gpdesk.analysis.description.shape import ShapeAccount
+from gpdesk.analysis.parts.structure import time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.table.measurements import Measurements
 from gpdesk.text import named
@@ -21,6 +25,8 @@ def describe(fit: Fit, y: Quantity | None = None, inputs: Sequence[Quantity] = (
     names = named([each.name for each in inputs], fit.data.dimensions)
     inputs = [*inputs, *map(Quantity, names[len(inputs) :])]
     y = y or Quantity("y")
+    if time_input(fit.model) is not None and len(fit.data) > 1 and np.ptp(fit.data.y):
+        return " ".join(SeriesAccount(fit, y, inputs).sentences())
     shape, scatter = ShapeAccount(fit, y, inputs), ScatterAccount(fit, y, inputs)
     return " ".join(filter(None, [shape.shape(), *shape.scales(), scatter.scatter()]))
 

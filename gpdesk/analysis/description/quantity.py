@@ -64,6 +64,16 @@ class Quantity:
                 return f"{adjective} cycle"
         return f"a cycle of {self.length(period)}"
 
+    def pace(self, span: float) -> tuple[float, str]:
+        """The distance over which to quote a rate, and its words, such as "a year"."""
+        unit = self.time_unit
+        if self.date:
+            unit = next((u for u, days in _DAYS_IN.items() if 2 * days <= span), "seconds")
+        if not unit:
+            return 1.0, f"per {self.unit or f'unit of {self.name}'}"
+        words = "an hour" if unit == "hours" else f"a {unit.removesuffix('s')}"
+        return _DAYS_IN[unit] if self.date else 1.0, words
+
     def length(self, values: Array) -> str:
         """Format a distance. Here and below, `values` is an estimate and any interval's ends."""
         if not self.date:

@@ -19,6 +19,7 @@ from gpdesk.gp.prediction import deviations
 from gpdesk.gp.sampling import thinned
 from gpdesk.text import in_words, quoted
 
+NO_PATTERN = "No pattern shows: {} only scatters about one level."
 _Z = deviations(0.95)
 _FEW_ROWS = 8  # With fewer rows, the Automatic model does not search.
 _CLEAR_PATTERN = 2.0  # in log marginal likelihood, over that of scatter about one level
@@ -57,7 +58,7 @@ class ShapeAccount(Account):
         if chosen and len(fit.data) > 1 and not np.ptp(fit.data.y):
             return f"{y} is the same in every row."
         if searched and not (self.acting and _shows_pattern(fit)):
-            return f"No pattern shows: {y} only scatters about one level."
+            return NO_PATTERN.format(y)
         features = list(dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()]))
         if len(features) > MOST_NAMES + 1:
             features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.parts.sentences import Description, amount
+from gpdesk.analysis.parts.series import PieceDescription
+from gpdesk.analysis.parts.structure import pieces, term_groups, time_input
 from gpdesk.arrays import Array
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
@@ -16,7 +19,7 @@ from gpdesk.gp.kernels.kernel import finest_detail
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
-from gpdesk.text import figure
+from gpdesk.text import figure, named
 
 _PROBES = 300  # rows at which a part's size is measured
 _CANCELLED = 0.3  # A term cancels a trend if its own slope undoes this share of it.
@@ -34,7 +37,8 @@ class Part:
     title: str
     prediction: Prediction  # on the modelled scale; the centres add up to the leading model's
     exact: bool  # if not, the band comes from a subsample, and tends to be too wide
-    description: Description
+    description: Description | PieceDescription
+    inputs: tuple[int, ...] = ()  # in a time series, those along which it is best drawn
 
     def sentence(
         self,
@@ -47,13 +51,20 @@ class Part:
         return self.description.sentence(write_length, write_position, unit, names)
 
 
-def parts(fit: Fit, x: Array, names: Sequence[str] = ()) -> tuple[Part, ...]:
+def parts(
+    fit: Fit, x: Array, names: Sequence[str] = (), inputs: Sequence[Quantity] = ()
+) -> tuple[Part, ...]:
     """The parts at x (m, d): the trend, if there is one, and then each other term of the kernel.
 
-    `names` are the names of the inputs, which the titles use.
+    `names` are the names of the inputs, which the titles use. A time series' terms are grouped
+    into a few parts, whose words also use the units and labels of any `inputs`.
     """
     data = fit.modelled
     x = fit.model.placed(as_inputs(x, data.dimensions))
+    if (time := time_input(fit.model)) is not None:
+        every = enumerate(named(names, data.dimensions))
+        inputs = inputs or [Quantity(name, date=j in fit.data.dates) for j, name in every]
+        return tuple(_of_series(fit, time, x, inputs))
     terms = fit.model.kernel.terms
     summaries = [TermSummary(term, data.dimensions, bool(data.levels)) for term in terms]
     groups = _groups(fit, summaries)
@@ -77,6 +88,13 @@ def parts(fit: Fit, x: Array, names: Sequence[str] = ()) -> tuple[Part, ...]:
         title = description.title(names)
         found.append(Part(title, prediction, fit.has_exact_components, description))
     return tuple(found)
+
+
+def _of_series(fit: Fit, time: int, x: Array, inputs: Sequence[Quantity]) -> Iterator[Part]:
+    for piece in pieces(fit, time, term_groups(fit, time), x):
+        words = PieceDescription(fit.model, piece, inputs, _level(fit))
+        exact = fit.has_exact_components
+        yield Part(words.title, piece.prediction, exact, words, piece.group.inputs)
 
 
 def remarks(fit: Fit, unit: str = "") -> Iterator[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpdesk.analysis.description import Quantity
 from gpdesk.analysis.parts.parts import parts, remarks, residuals
+from gpdesk.analysis.parts.structure import time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.frames.cloud import Markers
@@ -28,30 +29,40 @@ class Decomposition:
 
 
 def decomposed(frame: Frame, fit: Fit) -> Decomposition:
-    """With several inputs, each part is drawn along the input over which it varies most."""
+    """With several inputs, each part is drawn along the input over which it varies most.
+
+    A time series' parts are drawn against time, and its drivers' effect against each driver.
+    """
     measurements = frame.subject.measurements
     inputs = inputs_for(measurements, fit.model.log_inputs, False)
     steps = _COLUMNS if len(inputs) == 1 else min(_STEPS, _AFFORDABLE_STEPS // len(inputs))
-    sizes = range(steps, _COLUMNS)
-    grids = [grid_along(j, each, each.view, [fit], sizes) for j, each in enumerate(inputs)]
+    time = time_input(fit.model)
+    grids = [
+        grid_along(j, each, each.view, [fit], range(_COLUMNS if j == time else steps, _COLUMNS))
+        for j, each in enumerate(inputs)
+    ]
     x, stretches = crossing(np.array([each.usual for each in inputs]), inputs, grids)
     names = [each.column.name for each in inputs]
-    found, slices = parts(fit, x, names), []
+    quantities = [Quantity.of(each.column) for each in inputs]
+    found, slices = parts(fit, x, names, quantities), []
     for part in found:
-        j = int(np.argmax([np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]))
-        grid, stretch = stretches[j]
-        own = part.prediction.part(stretch)
-        curve = replace(traced(grid, own, Display(frame.level)), label="Part")
-        ys = np.array(own.interval(frame.level))
-        slices.append(_slice(inputs[j], part.title, ys, (curve,), None))
+        ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
+        for j in part.inputs or [int(np.argmax(ranges))]:
+            grid, stretch = stretches[j]
+            own = part.prediction.part(stretch)
+            curve = replace(traced(grid, own, Display(frame.level)), label="Part")
+            ys = np.array(own.interval(frame.level))
+            title = f"effect of {names[j]}" if part.inputs[1:] else part.title
+            slices.append(_slice(inputs[j], title, ys, (curve,), None))
+    along = inputs[time or 0]
     if len(fit.data):
         rows = subsample(len(fit.data), _MAX_POINTS)
         left = residuals(fit)[rows]
-        across = jittered(inputs[0], fit.data.x[rows, 0])
+        across = jittered(along, fit.data.x[rows, time or 0])
         points = Markers(rows, across, left, None, np.zeros(len(rows), np.int8))
-        slices.append(_slice(inputs[0], "what is left over", left, (), points))
-    lengths = Quantity.of(measurements.x).distance
-    sentences = (p.sentence(lengths, inputs[0].text, measurements.y.unit, names) for p in found)
+        slices.append(_slice(along, "what is left over", left, (), points))
+    lengths = quantities[time or 0].distance
+    sentences = (p.sentence(lengths, along.text, measurements.y.unit, names) for p in found)
     frame = replace(frame, curves=(), maps=None, slices=tuple(slices))
     return Decomposition(frame, (*sentences, *remarks(fit, measurements.y.unit)))
 
