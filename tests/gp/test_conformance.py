@@ -25,6 +25,7 @@ KERNELS = {
         "matern52(length=~3) * cosine(period=~1.7)",
         "walk(origin=~-3)",
         "walk(origin=2, amplitude=~0.5) + matern32(length=~0.3)",
+        "damped(length=~3, origin=2, amplitude=~0.3) + season(length=0.5, period=1) * weekend",
     ],
     "fourier": [
         "rbf(length=~0.8)",
@@ -35,6 +36,8 @@ KERNELS = {
         "linear(origin=~5, amplitude=~0.2) + periodic(length=~1.2, period=~2.1)"
         " + matern32(length=~0.5)",
         "periodic(length=~1.2, period=~2.1) + walk(origin=~-3, amplitude=~0.5)",
+        "season(length=0.2, period=2) + season(length=0.5, period=2) * walk(origin=0)"
+        " + damped(length=2, origin=0, amplitude=~0.3)",
     ],
 }
 CASES = [(name, kernel) for name, kernels in KERNELS.items() for kernel in kernels]

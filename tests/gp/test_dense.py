@@ -15,6 +15,8 @@ from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.model import Model
+from gpdesk.gp.solvers.base import Observations
+from gpdesk.gp.solvers.dense import Dense, keeping_correlations
 from tests.gp.textbook import Regression
 
 MEANS = ["zero", "constant", "linear"]
@@ -118,3 +120,22 @@ def test_samples_stay_the_same_curves_at_other_x_and_in_larger_numbers(fit):
     elsewhere = np.vstack([[[-50.0]], NEW_X[::-1]])
     curves = fit.draw(elsewhere, Paths(range(1, 4)))[:2, :0:-1]
     assert_allclose(curves, fit.sample(NEW_X, 3)[1:], atol=1e-4)  # waves are in single precision
+
+
+def test_kept_correlations_change_no_answer():
+    x = np.column_stack([np.sort(DISTINCT), np.arange(200) % 3])
+    text = (
+        "season(length=0.25, period={0}, inputs=1, amplitude=~{1}) * walk(origin=0, inputs=1)"
+        " + rbf(length=~{1}) + rbf(length={0}, inputs=1) + rbf(length={0}, inputs=2)"
+    )
+
+    def answers():
+        for sites, *numbers in product([x, x + np.array([0.1, 0])], [1, 2], [0.5, 3]):
+            kernel = formula.parse(text.format(*numbers)).bound(2, (0, 3))
+            solver = Dense(kernel, Observations(sites, np.sin(x[:, :1]), np.ones(200)), 0.1)
+            gradient = solver.gradient(np.eye(1), np.ones(200))
+            yield [solver.log_determinant, *gradient.vector, *gradient.information.flat]
+
+    with keeping_correlations(x):
+        kept = list(answers())
+    assert_allclose(kept, list(answers()), rtol=1e-9)

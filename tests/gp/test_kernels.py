@@ -30,7 +30,8 @@ class Case:
 
     @property
     def x(self):
-        return np.random.default_rng(0).uniform(-1, 1.5, (9, self.dimensions))
+        reach = 4 if "weekend" in self.formula else 1
+        return reach * np.random.default_rng(0).uniform(-1, 1.5, (9, self.dimensions))
 
 
 def combined(first, sign, second):
@@ -45,6 +46,8 @@ CASES = [
     combined("rbf", "*", "periodic"),
     combined("matern32", "*", "cosine"),
     combined("periodic", "*", "walk"),
+    combined("season", "*", "walk"),
+    combined("season", "*", "weekend"),
     combined("linear", "*", "linear"),
     combined("before", "*", "rbf"),
     combined("after", "*", "linear"),
@@ -92,6 +95,27 @@ def test_derivatives_match_finite_differences(case):
         for i in range(len(kernel.hyperparameters))
     ]
     assert_allclose(list(kernel.derivatives(pairs)), expected, atol=1e-7)
+
+
+def test_slopes_match_finite_differences(case):
+    kernel, a, b = case.kernel, case.x, case.x[::-1] + 0.1
+    if kernel.why_no_slope or kernel.shared_offsets(case.dimensions):
+        return
+    step = 1e-5 * np.eye(case.dimensions)[-1]
+
+    def difference(k, at):
+        return (k(at + step) - k(at - step)) / (2 * step[-1])
+
+    expected = difference(lambda x: kernel.covariance(Pairs(x, b)), a)
+    assert_allclose(kernel.cross(Pairs(a, b), case.dimensions - 1), expected, atol=1e-6)
+    expected = difference(lambda x: kernel.cross(Pairs(a, x), case.dimensions - 1), a)
+    assert_allclose(kernel.variance(a, case.dimensions - 1), expected, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("length", [0.01, 3])
+def test_a_season_does_not_change_with_a_length_beyond_its_range(length):
+    kernel, x = formula.parse(f"season(length={length})").bound(1), np.linspace(0, 1, 9)[:, None]
+    assert_allclose(next(kernel.derivatives(Pairs.across(x, x))), 0, atol=1e-12)
 
 
 def test_arrays_of_numbers_evaluate_many_settings_at_once(case):

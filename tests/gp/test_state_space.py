@@ -6,14 +6,17 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.integrate import quad
 from scipy.special import gammainc
 
 from gpdesk.cancel import Cancelled, cancel_when
 from gpdesk.gp.kernels import formula
+from gpdesk.gp.kernels.damped import IntegratedOu
 from gpdesk.gp.kernels.markov import MaternProcess
 from gpdesk.gp.solvers.base import ACCURACY, Observations
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.state_space import series, solver
+from gpdesk.gp.solvers.state_space.scan import sandwich
 from gpdesk.gp.solvers.state_space.solver import StateSpace
 
 MATERNS = ["matern12", "matern32", "matern52"]
@@ -28,6 +31,11 @@ KERNELS = [
     "walk(origin=~4.4, amplitude=~0.7)",
     "walk(origin=~12) + matern32(length=~0.5) + constant",
     "cosine(period=~0.7) * walk(origin=~-1) + walk(origin=3) * matern32",
+    "damped(length=~2, origin=~-1)",
+    "damped(length=~0.3, origin=~4.4)",
+    "damped(length=~30, origin=12, amplitude=~0.3) + matern32",
+    "season(length=~0.4, period=~1.3) + weekend",
+    "season(length=0.5, period=1) * walk(origin=2) + season(length=1, period=0.7) * weekend",
 ]
 UNIT = 0.1
 
@@ -137,6 +145,20 @@ def test_process_noise_keeps_its_digits_at_any_gap(order):
     assert_allclose(
         process.across(0 * gaps, gaps).noise, process.stationary[..., None] * share, rtol=1e-12
     )
+
+
+@pytest.mark.parametrize("origin", [-1, 0, 1e-9, 2, 50])
+def test_a_damped_trend_carries_its_prior_across_any_gap(origin):
+    process, gaps = IntegratedOu(1.0, origin, 1.0), np.append(0, np.geomspace(1e-14, 200, 200))
+    step, start = process.across(0 * gaps, gaps), process.prior(0 * gaps)
+    assert_allclose(sandwich(step.move, start) + step.noise, process.prior(gaps), 1e-11, 1e-13)
+    assert (step.noise.diagonal() >= 0).all()
+
+
+def test_a_damped_trends_noise_keeps_its_digits_at_any_gap():
+    gaps = np.geomspace(1e-14, 20, 60)
+    expected = [quad(lambda s: 2 * np.expm1(-s) ** 2, 0, gap, epsabs=0)[0] for gap in gaps]
+    assert_allclose(IntegratedOu(1.0, 0.0, 1.0).across(0 * gaps, gaps).noise[0, 0], expected, 1e-10)
 
 
 def with_many_digits(kernel, observations, noise, x):

@@ -1,9 +1,11 @@
 """Kernels and regression written straight from their definitions, as oracles for the core."""
 
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
+from scipy.integrate import quad
 from scipy.special import expit
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import RBF, ExpSineSquared, Matern, RationalQuadratic
@@ -23,6 +25,28 @@ def _walk(a, b):
     return (abs(a - 0.2)[:, None] + abs(b - 0.2) - abs(_gaps(a, b))).sum(axis=2) / 2
 
 
+@np.vectorize
+def _damped(a, b):
+    """The double integral of the slope's correlation from the origin, the outer by quadrature."""
+
+    def inner(s):
+        rise = [np.sign(t - s) * 0.7 * (1 - np.exp(-abs(t - s) / 0.7)) for t in (0.2, b)]
+        return rise[1] - rise[0]
+
+    return np.sign(a - 0.2) * quad(inner, *sorted([0.2, a]), points=[b])[0]
+
+
+def _season(a, b):
+    """Two harmonics and a half."""
+    waves = np.cos(2 * np.pi * _gaps(a, b)[..., None] * [1, 2, 3] / 1.7)
+    return np.average(waves, axis=-1, weights=[1, 1 / 2, 0.5 / 3]).prod(axis=2)
+
+
+def _weekend(a, b):
+    off = np.vectorize(lambda day: (date(1970, 1, 1) + timedelta(day)).isoweekday() > 5)
+    return (off(a)[:, None] == off(b)).all(axis=2).astype(float)
+
+
 def _u(x):
     return 0.4 / 0.5 * np.arctan((x - 0.3) / 0.4)
 
@@ -39,6 +63,9 @@ KERNELS = {
     "matern52": ("matern52(length=0.7)", Matern(0.7, nu=2.5)),
     "rq": ("rq(length=0.7, alpha=0.6)", RationalQuadratic(0.7, 0.6)),
     "walk": ("walk(origin=0.2)", _walk),
+    "damped": ("damped(length=0.7, origin=0.2)", lambda a, b: _damped(a[:, None], b).sum(axis=2)),
+    "season": ("season(length=0.4, period=1.7)", _season),
+    "weekend": ("weekend", _weekend),
     "periodic": ("periodic(length=0.8, period=1.7)", _periodic),
     "cosine": ("cosine(period=1.7)", lambda a, b: np.cos(2 * np.pi * _gaps(a, b) / 1.7).prod(2)),
     "linear": ("linear(origin=-0.4)", lambda a, b: (a + 0.4) @ (b + 0.4).T),

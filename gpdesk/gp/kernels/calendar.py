@@ -88,16 +88,17 @@ def _masses(length: Array | float) -> Array:
 
     The last harmonic fades in as 1 / length grows, so that the length can be learned.
     """
-    count = np.clip(np.round(1 / np.asarray(length), 9), 1, MOST_HARMONICS)
+    wanted = (1 - 1e-15) / np.asarray(length)  # Rounding must not add a harmonic.
+    count = np.clip(wanted, 1, MOST_HARMONICS)
     k = np.arange(1, math.ceil(count.max()) + 1).reshape(-1, *[1] * count.ndim)
     mass = np.clip(count - k + 1, 0, 1) / k
-    change = -count * ((k - 1 < count) & (count <= k)) / k
+    change = -count * ((k - 1 < count) & (wanted <= k)) / k
     total = mass.sum(axis=0)
-    return np.array([mass, change - mass * change.sum(axis=0) / total]) / total
+    return np.array([mass / total, (change - mass * change.sum(axis=0) / total) / total])
 
 
 def _summed(pairs: Pairs, j: int, period: Array, masses: Array, *, slope: bool = False) -> Array:
-    """The sum of mass_k cos(k angle) by Clenshaw's recurrence, or its derivative along the input."""
+    """The sum of mass_k cos(k angle) by Clenshaw's recurrence, or its slope along the input."""
     sin, cos = pairs.sine_and_cosine(j, 2 * np.pi / period)
     twice, later, latest = 2 * cos, np.zeros(()), np.zeros(())
     for k in range(len(masses), 0, -1):

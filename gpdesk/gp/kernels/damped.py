@@ -80,7 +80,9 @@ class IntegratedOu(Process):
 
     def prior(self, x: Array) -> Array:
         u = (x - self._origin) / self._length
-        return self._size * np.array([[2 * _g(u), _rise(u)], [_rise(u), np.ones(len(u))]])
+        rise = _rise(u)
+        level = _free(np.abs(u))[1][0, 0] + rise**2  # 2 g(u), with all its digits near the origin
+        return np.asarray(self._size * np.array([[level, rise], [rise, np.ones(len(u))]]))
 
     def across(self, x: Array, gaps: Array) -> Transition:
         left, steps = np.maximum(self._origin - x, 0) / self._length, gaps / self._length

@@ -124,7 +124,7 @@ class Term:
 
     @cached_property
     def held_shape(self) -> Hashable:
-        """What decides its correlations if only the amplitude can be learned, and otherwise None."""
+        """What decides its correlations if only the amplitude can be learned, or else None."""
         shape = tuple((f.family, f.chosen_inputs, *f.numbers) for f in self.factors)
         return shape if all(h.held for h in self.hyperparameters[:-1]) else None
 
