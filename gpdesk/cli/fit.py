@@ -188,7 +188,7 @@ def _record(finding: Finding, fit: Fit, data: Data) -> dict[str, object]:
 def _plain(column: Column) -> list[float] | list[str]:
     if column.kind == "category":
         return [column.levels[int(code)] for code in column.values]
-    return iso_dates(column.values) if column.kind == "date" else list(column.values.tolist())
+    return iso_dates(column) if column.kind == "date" else list(column.values.tolist())
 
 
 def _drawn(

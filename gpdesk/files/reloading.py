@@ -57,6 +57,11 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
             table = table.respelled(restored.columns)
     if labels != source.labels or not all(map(_continues, table.columns, new.columns)):
         raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
+    for i, (ours, theirs) in enumerate(zip(table.columns, new.columns, strict=False)):
+        if theirs.zone and not ours.zone:  # A project of 0.1.0 holds UTC, and goes on doing so.
+            new = new.with_column(i, theirs.on_clock_of(ours))
+        elif theirs.zone != ours.zone:  # The new rows may have passed a change of the clocks.
+            table = table.with_column(i, replace(ours, zone=theirs.zone))
     grown = len(new) >= source.rows and digest(new, source.rows) == source.digest
     first = source.rows if grown else 0
     if grown and first == len(new):

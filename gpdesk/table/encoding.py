@@ -1,11 +1,14 @@
 """The encoding of dates and categories as numbers, and back.
 
 A category is the index of its label. A date is seconds since 1970 in a table, and days in a model.
+Both count on the local clock if the date has a zone.
 """
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_column, as_inputs
 from gpdesk.table.measurements import MAX_INPUTS, MAX_LEVELS
 from gpdesk.table.table import DAY
+from gpdesk.table.zones import Zone
 
 EPOCH = np.datetime64(0, "s")
 
@@ -37,6 +41,7 @@ class Encoding:
     labels: tuple[tuple[Any, ...], ...]  # sorted, for each input; empty unless it is a category
     dates: tuple[bool, ...]  # whether each input is a date
     names: tuple[Any, ...] | None  # the column names, if x was a data frame
+    zones: tuple[tzinfo | None, ...]  # for each input, the zone whose clock it follows
 
     @classmethod
     def of(cls, x: Any, categories: Sequence[int]) -> "Encoding":
@@ -50,7 +55,9 @@ class Encoding:
             for j, column in enumerate(columns)
         )
         names = tuple(x.columns) if hasattr(x, "columns") else None
-        return cls(tuple(labels), tuple(column.dtype.kind == "M" for column in columns), names)
+        dates = tuple(map(_is_date, columns))
+        zones = (_zone(c) if dated else None for c, dated in zip(columns, dates, strict=True))
+        return cls(tuple(labels), dates, names, tuple(zones))
 
     @property
     def levels(self) -> tuple[int, ...]:
@@ -81,9 +88,7 @@ class Encoding:
                 raise InputError(f"Input {j + 1} has no category {error}.") from None
         if self.dates[j]:
             try:
-                if getattr(getattr(values, "dtype", None), "tz", None):
-                    values = values.to_numpy("datetime64[us]")  # in UTC
-                values = to_seconds(np.asarray(values, "datetime64[us]")) / DAY
+                values = to_seconds(_clock(values, self.zones[j] or UTC)) / DAY
             except (TypeError, ValueError):
                 raise InputError(f"Input {j + 1} must hold dates.") from None
         return as_column(values, "x")
@@ -91,11 +96,11 @@ class Encoding:
     def decode(self, x: Array) -> NDArray[Any]:
         """The array holds floats, or objects if there are dates or labels that are not numbers."""
         rows = x.astype(object)
-        for j, (labels, date) in enumerate(zip(self.labels, self.dates, strict=True)):
+        for j, (labels, dated) in enumerate(zip(self.labels, self.dates, strict=True)):
             if labels:
                 rows[:, j] = [labels[int(code)] for code in x[:, j]]
-            elif date:
-                rows[:, j] = list(to_dates(x[:, j] * DAY))
+            elif dated:
+                rows[:, j] = _in_zone(to_dates(x[:, j] * DAY), self.zones[j])
         plain = all(type(label) in (int, float) for labels in self.labels for label in labels)
         return rows.astype(float) if plain and not any(self.dates) else rows
 
@@ -104,8 +109,8 @@ def _columns(x: Any) -> list[Any]:
     """The columns of x, each of which keeps its own dtype."""
     if hasattr(x, "iloc"):
         return [x.iloc[:, j] for j in range(x.shape[1])] if x.ndim == 2 else [x]
-    if hasattr(x, "categories"):
-        return [x]
+    if hasattr(x, "categories") or hasattr(x, "to_timestamp") or hasattr(x, "tz_convert"):
+        return [x] if hasattr(x, "dtype") else [np.array([x], object)]
     try:
         table = np.atleast_1d(np.asanyarray(x))
     except ValueError:
@@ -116,6 +121,54 @@ def _columns(x: Any) -> list[Any]:
     if table.ndim > 2 or table.shape[1:] == (0,):
         raise InputError(f"x must have the shape (n,) or (n, d), not {table.shape}.")
     return list(table.T) if table.ndim == 2 else [table]
+
+
+def _is_date(column: Any) -> bool:
+    """True for NumPy's and pandas' dates, for `date` and `datetime` objects, and for periods."""
+    if column.dtype.kind != "O" or hasattr(column.dtype, "categories"):
+        return bool(column.dtype.kind == "M")
+    first = next((cell for cell in column if not _is_missing(cell)), None)
+    return isinstance(first, date | np.datetime64) or hasattr(first, "start_time")
+
+
+def _zone(column: Any) -> tzinfo | None:
+    """The zone of a column of dates. Fixed offsets that change are matched to a zone's rules."""
+    if column.dtype.kind == "M":
+        return getattr(column.dtype, "tz", None)
+    aware = [cell for cell in column if getattr(cell, "tzinfo", None)]
+    offsets = np.array([cell.utcoffset().total_seconds() for cell in aware])
+    if not aware or not np.ptp(offsets) or len({str(cell.tzinfo) for cell in aware}) == 1:
+        return aware[0].tzinfo if aware else None
+    return Zone.of(np.array([cell.timestamp() for cell in aware]), offsets).rules or UTC
+
+
+def _clock(values: Any, zone: tzinfo) -> NDArray[np.datetime64]:
+    """The dates on this zone's clock. Those with no zone are on it already."""
+    if getattr(getattr(values, "dtype", None), "tz", None):
+        values = getattr(values, "array", values).tz_convert(zone).tz_localize(None)
+    elif np.asarray(values).dtype.kind in "OU":
+        values = [_on_clock(cell, zone) for cell in np.asarray(values, object)]
+    return np.asarray(values, "datetime64[us]")
+
+
+def _on_clock(cell: Any, zone: tzinfo) -> Any:
+    """A period stands for its start."""
+    if isinstance(cell, str):
+        with suppress(ValueError):  # NumPy reads further forms, such as 2024-03.
+            cell = datetime.fromisoformat(cell)
+    if getattr(cell, "tzinfo", None):
+        return cell.astimezone(zone).replace(tzinfo=None)
+    return None if _is_missing(cell) else getattr(cell, "start_time", cell)
+
+
+def _in_zone(clock: NDArray[np.datetime64], zone: tzinfo | None) -> list[Any]:
+    """A time in the repeated hour is its first passing. One in the skipped hour moves past it."""
+    if zone is None:
+        return list(clock)
+    import pandas as pd
+
+    first = np.ones(len(clock), bool)
+    return list(pd.DatetimeIndex(clock).tz_localize(zone, first, "shift_forward"))
 
 
 def _is_category(column: Any, j: int) -> bool:

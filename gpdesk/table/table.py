@@ -16,6 +16,7 @@ from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.table.cells import Cells
 from gpdesk.table.expression import Expression
+from gpdesk.table.zones import Zone
 
 Kind = Literal["number", "date", "category"]
 Numbers = TypeVar("Numbers", float, Array)
@@ -69,8 +70,8 @@ class Counting:
 class Column:
     """Every kind is stored as float64, with NaN for a missing cell.
 
-    A date is seconds since 1970-01-01 00:00, in UTC if the file gave a zone and as written if
-    not. A category is an index into `levels`.
+    A date is seconds since 1970-01-01 00:00 on the local clock, as it was written, so that a daily
+    cycle survives the change to summer time. A category is an index into `levels`.
     """
 
     name: str
@@ -83,7 +84,7 @@ class Column:
     date_part: bool = False  # a year, a month or the like, which another column joins into a date
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
     formula: str = ""  # set if the column is computed from others, which it names as [name]
-    zone: str = ""  # the time zone in which its dates were written, if the file gave one
+    zone: str = ""  # the text of its dates' `Zone`, if the file gave one
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":
@@ -105,6 +106,16 @@ class Column:
     def cells_at(self, coordinates: Array) -> Array:
         """Convert coordinates to cells. Dates are rounded to drop the error of the round trip."""
         return np.round(coordinates * DAY, 5) if self.kind == "date" else coordinates
+
+    def on_clock_of(self, other: "Column") -> "Column":
+        """The same instants in the other column's zone. Dates with no zone stay as they are.
+
+        If the other has no zone it counts as UTC, in which gpdesk 0.1.0 kept all times with one.
+        """
+        if self.zone in ("", other.zone):
+            return self
+        clock = Zone.parse(other.zone).clock(Zone.parse(self.zone).instants(self.values))
+        return replace(self, cells=Cells.of(clock), zone=other.zone)
 
     @cached_property
     def has_times(self) -> bool:

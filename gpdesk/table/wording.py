@@ -4,11 +4,14 @@ import math
 import re
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
+
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.families import Parameter
 from gpdesk.gp.prediction import Prediction
 from gpdesk.table.encoding import EPOCH
 from gpdesk.table.table import DAY, Column
+from gpdesk.table.zones import Zone
 from gpdesk.text import figure
 
 MONTH = 365.25 / 12  # days
@@ -142,7 +145,7 @@ def read_position(text: str, column: Column) -> float:
         if (label := read_label(text, column)) not in column.levels:
             raise InputError(f"“{column.name}” has no category “{label}”.")
         return float(column.levels.index(label))
-    return read_date(text) / DAY if column.kind == "date" else read_number(text)
+    return read_date(text, column.zone) / DAY if column.kind == "date" else read_number(text)
 
 
 def read_label(text: str, column: Column) -> str:
@@ -167,8 +170,11 @@ def read_number(text: str) -> float:
     return value
 
 
-def read_date(text: str) -> float:
-    """Seconds since 1970, from a date with the year first. "1959" means 1959-01-01."""
+def read_date(text: str, zone: str = "") -> float:
+    """Seconds since 1970, from a date with the year first. "1959" means 1959-01-01.
+
+    A time with an offset is moved to the clock of a column's `zone`.
+    """
     iso = text.strip()
     if parts := re.fullmatch(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)([ T].*)?)?)?", iso):
         iso = f"{parts[1]}-{parts[2] or 1:0>2}-{parts[3] or 1:0>2}{parts[4] or ''}"
@@ -176,7 +182,9 @@ def read_date(text: str) -> float:
         moment = datetime.fromisoformat(iso)
     except ValueError:
         raise InputError(f"“{text}” is not a date. Write it as 2024-03-31 14:30.") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if moment.tzinfo is None:
+        return moment.replace(tzinfo=UTC).timestamp()
+    return float(Zone.parse(zone).clock(np.array([moment.timestamp()]))[0])
 
 
 def cell(value: float, column: Column, digits: int | None = None) -> str:

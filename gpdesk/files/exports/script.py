@@ -32,6 +32,8 @@ def save_script(path: Path, scene: Scene, shown: Model | None = None) -> None:
     lines += [f"inputs, output = {[c.label for c in inputs]!a}, {measurements.y.label!a}"]
     if any(column.kind == "date" for column in inputs):
         lines += ["# Dates, lengths and periods are in days; dates count from 1970-01-01."]
+    if any(column.zone for column in inputs):
+        lines += ["# Times are on the local clock of the file, and not converted to UTC."]
     if categories := {j + 1: c.levels for j, c in enumerate(inputs) if c.kind == "category"}:
         lines += [f"categories = {categories!a}  # coded 0, 1, ... in this order"]
     arrays = {"x": data.x[:, 0] if data.dimensions == 1 else data.x, "y": data.y}

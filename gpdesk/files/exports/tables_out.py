@@ -3,15 +3,16 @@
 import codecs
 import io
 import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from gpdesk.arrays import Array
 from gpdesk.cancel import Progress, checkpoint, unwatched
 from gpdesk.errors import InputError
 from gpdesk.files.atomic import replacing
-from gpdesk.files.exports.table_text import csv_pieces, date_unit, iso_dates
+from gpdesk.files.exports.table_text import csv_pieces, date_formatter, date_unit
 from gpdesk.table.table import DAY, Column, Table
+from gpdesk.table.zones import Zone
 
 _SHEET_ROWS = 1_048_575  # Excel's limit on rows, minus one for the header
 _CHUNK_ROWS = 2000
@@ -50,12 +51,13 @@ def _write_workbook(table: Table, stream: BinaryIO, progress: Progress) -> None:
         for j, column in enumerate(table.columns):
             pattern = _PATTERNS[date_unit(column.values)] if column.kind == "date" else "General"
             styles.append(book.add_format({"num_format": pattern}))
-            sheet.set_column(j, j, max(20, len(pattern)))
+            sheet.set_column(j, j, max(26 if column.zone else 20, len(pattern)))
             sheet.write_string(0, j, column.label, bold)
+        sources = [_sheet_cells(column) for column in table.columns]
         for start in range(0, len(table), _CHUNK_ROWS):
             checkpoint()
             progress(start / len(table))
-            chunks = (_sheet_cells(c, c.values[start : start + _CHUNK_ROWS]) for c in table.columns)
+            chunks = (cells(slice(start, start + _CHUNK_ROWS)) for cells in sources)
             for i, row in enumerate(zip(*chunks, strict=True), start + 1):
                 for j, cell in enumerate(row):
                     if isinstance(cell, str):
@@ -65,13 +67,20 @@ def _write_workbook(table: Table, stream: BinaryIO, progress: Progress) -> None:
     stream.write(packed.getbuffer())
 
 
-def _sheet_cells(column: Column, values: Array) -> list[float | str]:
+def _sheet_cells(column: Column) -> Callable[[slice], Sequence[float | str]]:
+    """Excel's dates have no zone, so times with an offset from UTC are written as text."""
+    values, levels = column.values, column.levels
     if column.kind == "category":
-        return [code if math.isnan(code) else column.levels[int(code)] for code in values.tolist()]
+        return lambda rows: [c if math.isnan(c) else levels[int(c)] for c in values[rows].tolist()]
     if column.kind == "number":
-        return list(values.tolist())
-    serials = values / DAY + _EPOCH_SERIAL
-    if not (serials < _FIRST_SERIAL).any():
-        return list(serials.tolist())
-    pairs = zip(serials.tolist(), iso_dates(values), strict=True)
-    return [text.replace("T", " ") if serial < _FIRST_SERIAL else serial for serial, text in pairs]
+        return lambda rows: values[rows].tolist()
+    serials, texts = values / DAY + _EPOCH_SERIAL, date_formatter(column)
+    limit = _FIRST_SERIAL if Zone.parse(column.zone).is_utc else math.inf
+
+    def cells(rows: slice) -> Sequence[float | str]:
+        if not (serials[rows] < limit).any():
+            return list(serials[rows].tolist())
+        pairs = zip(serials[rows].tolist(), texts(rows), strict=True)
+        return [text.replace("T", " ") if serial < limit else serial for serial, text in pairs]
+
+    return cells

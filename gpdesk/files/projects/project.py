@@ -28,6 +28,7 @@ from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Table, Use
+from gpdesk.table.zones import Zone
 
 SUFFIX = ".gpdesk"
 VERSION = 2
@@ -193,6 +194,7 @@ def _check_cells(table: Table) -> None:
     for index, column in enumerate(table.columns):
         if column.cells.dtype != float or column.scaling.factor <= 0:
             raise ValueError("not a column")
+        Zone.parse(column.zone)
         codes = column.values
         if column.kind == "category" and ((codes < 0) | (codes >= len(column.levels))).any():
             raise ValueError("unknown levels")

@@ -200,7 +200,9 @@ def _parse_rows(
         return _stripped(again[column].to_numpy(object))
 
     lines = np.arange(first_line, first_line + len(frame))
-    return Chunk(lines, texts, values, moments, decimal, width)
+    zones = {i: zone for i in dates if (zone := frame[i].dt.tz)}  # Each is one fixed offset.
+    offsets = {i: zone.utcoffset(None).total_seconds() for i, zone in zones.items()}
+    return Chunk(lines, texts, values, moments, decimal, width, offsets=offsets)
 
 
 def all_are_rows(size: int, parsed: list[Array], words: dict[int, Texts], pattern: Pattern) -> bool:

@@ -75,6 +75,7 @@ class Chunk:
     decimal: str = "."  # the decimal mark with which `numbers` were parsed
     width: int = 0
     blank_count: int = 0  # the number of blank lines between its rows
+    offsets: Mapping[int, float] = field(default_factory=dict)  # of `dates`, which are then in UTC
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Chunk":

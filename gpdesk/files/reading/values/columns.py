@@ -24,6 +24,7 @@ from gpdesk.files.reading.values.shapes import NO_VALUE
 from gpdesk.table.cells import Cells
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Column, Kind, Table
+from gpdesk.table.zones import Zone
 
 _SPARSE = 0.1  # A nameless column with less than this share of its cells filled may not be data.
 _DATE_NAME = re.compile(r"date|time|datum|fecha|\bday\b|yyyy", re.IGNORECASE)
@@ -165,6 +166,9 @@ def _settle(parsed: _Parsed, context: _Context) -> Column | Unresolved | None:
     numbers_for_dates = isinstance(content, NumberColumn) and _DATE_NAME.search(raw.name)
     if numbers_for_dates and (seconds := compact_dates(values)) is not None:
         values, kind = seconds, "date"
+    if isinstance(content, DateColumn) and np.isfinite(content.offsets).any():
+        zone = Zone.of(values, np.nan_to_num(content.offsets))
+        return Column(raw.name, Cells.of(zone.clock(values)), unit, kind, zone=zone.text)
     return Column(raw.name, Cells.of(values), unit, kind)
 
 

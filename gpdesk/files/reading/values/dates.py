@@ -92,6 +92,7 @@ class DateColumn:
     mdy: Array
     ymd: Array | None  # None unless every field has two digits
     dotted: bool
+    offsets: Array  # NaN where a row has no zone; the dates of the other rows are in UTC
 
     @classmethod
     def of(cls, profile: ColumnProfile) -> "DateColumn":
@@ -104,13 +105,17 @@ class DateColumn:
         ymd = dmy.copy() if open_order and short else None
         zones = {spelling.zone for _, spelling in spelt}
         as_written = len(zones) == 1 and zones <= _SHARED_ZONES
-        pivot = _pivot(spelt)
+        pivot, offsets = _pivot(spelt), np.full(len(dmy), np.nan)
+        for rows, offset in profile.offsets:
+            offsets[rows] = offset
         for group, spelling in spelt:
             checkpoint()
             fields = DateFields(group, spelling)
             clock = fields.clock()
             clock[clock > DAY] = np.nan
-            clock -= 0 if as_written else fields.offset()
+            if not as_written and (spelling.zone or "zone_hour" in spelling.fields):
+                offsets[group.rows] = fields.offset()
+                clock -= offsets[group.rows]
             year, first, second = fields.year("year", pivot), fields["first"], fields["second"]
             if "first" in spelling.fields:
                 dmy[group.rows] = midnights(year, second, first) + clock
@@ -121,7 +126,7 @@ class DateColumn:
             else:
                 day = fields["day"] + ("day" not in spelling.fields)
                 dmy[group.rows] = mdy[group.rows] = midnights(year, fields.month(), day) + clock
-        return cls(dmy, mdy, ymd, bool(open_order) and all(s.dotted for s in open_order))
+        return cls(dmy, mdy, ymd, bool(open_order) and all(s.dotted for s in open_order), offsets)
 
     @property
     def order(self) -> str | None:

@@ -61,6 +61,7 @@ class ColumnProfile:
     parsed: Array  # NaN where the cell is still text
     groups: list[ShapeGroup]  # the cells of `kind` that are still text
     bounds: int = 0  # the number of cells such as "<0.5", which count as damaged numbers
+    offsets: tuple[tuple[slice, float], ...] = ()  # the parsed rows that had a zone's offset
 
 
 def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
@@ -69,7 +70,7 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
     parsed = np.full(size, np.nan)
     counts = dict.fromkeys((NUMBER, DATE, TIME, TEXT), 0)
     groups: dict[str, list[ShapeGroup]] = {NUMBER: [], DATE: [], TIME: []}
-    parsed_kinds = set()
+    parsed_kinds, offsets = set(), []
     start = bounds = 0
     for chunk in column.chunks:
         checkpoint()
@@ -79,6 +80,8 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
         if column.index in known and column.clock_index is None:
             parsed[rows] = known[column.index]
             filled[rows] = ~np.isnan(parsed[rows])
+            if dated and column.index in chunk.offsets:
+                offsets.append((rows, chunk.offsets[column.index]))
             if count := int(np.count_nonzero(filled[rows])):
                 counts[kind] += count
                 parsed_kinds.add(kind)
@@ -107,7 +110,7 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
         return ColumnProfile(TEXT, filled, parsed, [])
     if parsed_kinds - {kind}:
         return profile_of(column.unparsed(), missing)
-    return ColumnProfile(kind, filled, parsed, groups[kind], bounds)
+    return ColumnProfile(kind, filled, parsed, groups[kind], bounds, tuple(offsets))
 
 
 def _joined(dates: Texts, clocks: Texts, missing: Sequence[str]) -> Texts:
