@@ -20,7 +20,6 @@ from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.selection.moves.terms import remove_term
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
-from gpdesk.gp.timeline import Timeline
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, train
 from gpdesk.gp.training.starts import subsamples
 
@@ -44,10 +43,6 @@ _FINALISTS = 4
 _PARENTS = 3  # of a thorough search: the leader, and then the next best
 _WORTH_REPEATING = 4.0  # the gain in score after which a quick search makes a move again
 _PROPOSALS = 4.0  # the work of reading a parent's residuals, in steps
-# Of the M3 competition's series, the plain model never leads the structural one by 3, and the
-# search's best model leads it by 12 in one of forty.
-_SMOOTHER, _BENEFIT = 3.0, 12.0
-_FIRST_YEAR = 1500
 _PLAIN_SHARE = 0.15  # of the progress that is reported
 
 
@@ -68,51 +63,33 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     plain = model.plain
     plain = replace(plain, copies_once=not plain.noise.held and has_copies(data))
     data = plain.counted(data)
-    time = Timeline.of(data) if _may_be_series(plain, data) else None
-    series = SeriesSearch(plain.bound_to(data), data, time) if time else None
+    series = SeriesSearch.of(plain, data)
     rows = series.rows.data if series else data
     first = best_posterior(
         plain, rows, lambda p: tell(replace(p, fraction=p.fraction * _PLAIN_SHARE))
     )
     if len(data) < _LEAST_ROWS or not (first.problem.unexplained or rows is not data):
         return Fit.around(first, data)
-    forecast, benefit = None, 0.0
-    if time and series:
+    claim = None
+    if series:
         with suppress(NumericalError):
             for leader in series.run():
                 tell(Progress(leader, None, _PLAIN_SHARE))
-            forecast = series.result()
-            lead = series.entries[0].score - series.rows.score(first)
-            benefit = _benefit_of_doubt(time, lead, seasonal=series.has_usual_cycle)
-            if benefit and not model.thorough and (rows is not data or not series.is_unusual):
-                return forecast
+            claim = series.claim(first)
+    if claim and claim.settled and not model.thorough:
+        return claim.fit
     search = _Search(first if rows is data else best_posterior(plain, data), data)
     for comparison, done in search.run():
         leader = comparison.ranking[0].model
         tell(Progress(leader, None, _PLAIN_SHARE + (0.95 - _PLAIN_SHARE) * done))
     fit = search.result()
-    if forecast and search.score(forecast) + benefit > search.score(fit):
-        return forecast
+    if claim and search.score(claim.fit) + claim.benefit > search.score(fit):
+        return claim.fit
     worthwhile = len(data) <= _VERY_LONG or fit.model.likelihood.robust
     if "robust" not in model.automatic or not worthwhile:
         return fit
     tails = stacking.tails(fit, plain=fit.model == first.model)
     return replace(fit, model=replace(fit.model, tails=tails))
-
-
-def _may_be_series(model: Model, data: Data) -> bool:
-    chooses = "kernel" in model.automatic and model.training != "ml" and not model.log_inputs
-    return chooses and len(data) > 0 and bool(np.ptp(data.y) > 0)
-
-
-def _benefit_of_doubt(time: Timeline, lead: float, *, seasonal: bool) -> float:
-    """The score that a series' model is granted, given its lead over the plain model.
-
-    The search finds patterns in a random walk that do not go on. So where x is surely time, or
-    counts periods and the plain model does not suit, only a far better score can outbid it.
-    """
-    is_time = time.dated or (time.counts and time.first > _FIRST_YEAR)
-    return _BENEFIT * (lead > -_SMOOTHER if is_time else (time.counts or seasonal) and lead > 0)
 
 
 class _Search:

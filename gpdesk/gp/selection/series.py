@@ -6,7 +6,7 @@ are blended with nearly equal weights, and the priors do the rest.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from gpdesk.gp.selection.moves.parent import Move, Parent, with_terms
 from gpdesk.gp.selection.moves.structural import Structure, take_logs
 from gpdesk.gp.solvers.dense import keeping_correlations
 from gpdesk.gp.timeline import Timeline
+from gpdesk.gp.training.restarts import ripples
 
 _WHOLE_ROWS, _SAMPLE = 1000, 800  # A longer series is searched on a sample, by the dense solver.
 _LONG = 2500  # rows, beyond which the dense solver is too slow for the result
@@ -35,8 +36,27 @@ _MOST_FOUND, _MOST_STEPS = 2, 3  # cycles besides the calendar's, and steps
 _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
 _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
-_SURPRISE = 4.0  # robust standard deviations
+_SPIKE = 4.0  # robust standard deviations
 _AFFORDABLE = 2.0  # the solver's nominal seconds for one pass over a long series
+# Of the M3 competition's series, the plain model never leads the structural one by 3 in score, and
+# the general search's best model leads it by 12 in one of forty.
+_SMOOTHER, _BENEFIT = 3.0, 12.0
+_PER_ROW = 0.02  # more benefit, since dense rows reward a model for its shortest predictions alone
+_RIPPLE = 0.005  # the gain for each row that shows that a sample has missed something
+_FIRST_YEAR, _LEAST_COUNTED = 1500, 16  # Fewer rows at x = 1, 2, 3 are as likely to be doses.
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A series' fit, and its standing against the general search.
+
+    That search finds patterns in a random walk that do not go on. So where x is likely to be time,
+    it must score better by `benefit`.
+    """
+
+    fit: Fit
+    benefit: float
+    settled: bool  # whether that search need not be made at all
 
 
 class SeriesSearch:
@@ -48,7 +68,13 @@ class SeriesSearch:
             data = data.take(order[runs_and_singles(len(data), _SAMPLE)])
         self.rows = Rows(data)
         self.entries: list[Entry] = []  # one for each scale of y, the best first
-        self._surprised = False
+
+    @classmethod
+    def of(cls, plain: Model, data: Data) -> "SeriesSearch | None":
+        """None unless the data are a series, and the user's choices leave room for its model."""
+        chooses = "kernel" in plain.automatic and plain.training != "ml" and not plain.log_inputs
+        time = Timeline.of(data) if chooses else None
+        return cls(plain.bound_to(data), data, time) if time and np.ptp(data.y) else None
 
     def run(self) -> Iterator[Model]:
         """Yield each new leader."""
@@ -56,8 +82,6 @@ class SeriesSearch:
             best = self._pruned(self._with_cycles())
             logs = "transform" in self._base.automatic and self._moved(best, take_logs)
             self._rank([best, logs] if logs else [best])
-            sizes = np.abs(proposals.standardised(self.entries[0].posterior))
-            self._surprised = bool(sizes.max() > _SURPRISE * np.median(sizes) / MEDIAN_SIZE)
             yield self._usable(self.entries[0])
             for move, times in self._moves():
                 for _ in range(times):
@@ -69,21 +93,27 @@ class SeriesSearch:
             if self._structure.long:
                 self._rank([self._affordable(self.entries[0])])
 
-    @property
-    def has_usual_cycle(self) -> bool:
-        return any(map(self._structure.is_exact, self._periods))
+    def claim(self, plain: Posterior) -> Claim | None:
+        """The result, given the plain model on the same rows. None if it is not worth finishing."""
+        time, leader = self._time, self.entries[0]
+        lead = leader.score - self.rows.score(plain)
+        periods = [h.number for h in leader.model.hyperparameters if h.parameter.role == "period"]
+        seasonal = any(map(self._structure.is_exact, periods))
+        counts = time.counts and (time.first > _FIRST_YEAR or len(self._data) >= _LEAST_COUNTED)
+        trusted = lead > -_SMOOTHER if time.dated or counts else seasonal and lead > 0
+        if self.rows.data is self._data:
+            # A spike or a cycle of no usual length may be what the general search is good at.
+            sizes = np.abs(proposals.standardised(leader.posterior))
+            spiky = not time.dated and sizes.max() > _SPIKE * np.median(sizes) / MEDIAN_SIZE
+            fit, settled = self._fit(), trusted and (seasonal or not (periods or spiky))
+        elif trusted or lead > _SMOOTHER:
+            fit = self._fit()
+            settled = not ripples(fit._best, [[time.input]], _RIPPLE * len(self._data))
+        else:
+            return None
+        return Claim(fit, trusted * (_BENEFIT + seasonal * _PER_ROW * len(self._data)), settled)
 
-    @property
-    def is_unusual(self) -> bool:
-        """Whether it has a sharp event, or a cycle of no usual length, as a spectrum might."""
-        return not self.has_usual_cycle and (self._surprised or bool(self._periods))
-
-    @property
-    def _periods(self) -> list[float]:
-        values = self.entries[0].model.hyperparameters
-        return [value.number for value in values if value.parameter.role == "period"]
-
-    def result(self) -> Fit:
+    def _fit(self) -> Fit:
         with keeping_correlations(self.rows.data.sites.x):
             models = map(self._usable, self.entries)
             each = (condition(model, model.modelled(self._data)) for model in models)

@@ -3,13 +3,13 @@
 Its lengths and periods are held, so that training only shares the variance out among its terms.
 """
 
-from gpdesk.gp.data import Data
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpdesk.gp.data import Data
 from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.gp.kernels.kernel import Factor, Term
 from gpdesk.gp.model import Model
