@@ -69,6 +69,9 @@ class Quantity:
         unit = self.time_unit
         if self.date:
             unit = next((u for u, days in _DAYS_IN.items() if 2 * days <= span), "seconds")
+        elif span < 2:
+            distance = float(10 ** np.floor(np.log10(span / 2)))
+            return distance, f"every {self.distance(distance)}"
         if not unit:
             return 1.0, f"per {self.unit or f'unit of {self.name}'}"
         words = "an hour" if unit == "hours" else f"a {unit.removesuffix('s')}"

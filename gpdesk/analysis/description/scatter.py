@@ -5,7 +5,10 @@ import math
 import numpy as np
 
 from gpdesk.analysis.description.account import PROBES, Account
+from gpdesk.analysis.parts.structure import has_weekend
 from gpdesk.arrays import Array
+from gpdesk.gp.kernels.kernel import Term
+from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import subsample
 from gpdesk.table import wording
 
@@ -31,8 +34,8 @@ class ScatterAccount(Account):
             clauses.append("readings are taken as exact")
         else:
             clauses.append(f"readings scatter by about {self.typical_noise()}")
-        if own := self.having(lambda m: bool(m.kernel.shared_offsets(len(self.inputs)))):
-            for term in own.fit.model.kernel.shared_offsets(len(self.inputs)):
+        if own := self.having(lambda m: bool(self.batches(m))):
+            for term in self.batches(own.fit.model):
                 size = own.size(term.amplitude.number)
                 shared = self.listed(list(term.factors[0].inputs(len(self.inputs))), "setting")
                 clauses.append(f"batches of rows with the same {shared} differ by about {size}")
@@ -43,6 +46,10 @@ class ScatterAccount(Account):
             clauses.append("rows that are exact copies count once")
         text = "; ".join(clauses)
         return f"{text[0].upper()}{text[1:]}."
+
+    def batches(self, model: Model) -> list[Term]:
+        shared = model.kernel.shared_offsets(len(self.inputs))
+        return [term for term in shared if not has_weekend(term)]
 
     def varying_scatter(self) -> str:
         fit = self.fit

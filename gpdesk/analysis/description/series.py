@@ -12,15 +12,18 @@ from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.shape import NO_PATTERN, ShapeAccount
 from gpdesk.analysis.parts import series, structure
 from gpdesk.analysis.parts.structure import Piece, Role, TermGroup, Trace
+from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
-from gpdesk.gp.sampling import runs_and_singles
+from gpdesk.gp.sampling import runs_and_singles, thinned
 from gpdesk.text import in_words
 
 _ROWS = 500  # A longer series is judged on a sample, which leaves more in doubt but is quick.
 _FAINT = 0.02  # A piece is named only if it is over this share of y's spread.
 _NOTABLE = 0.1  # the share of a cycle's size at which a change in it is worth naming
-_MOST_STEPS = 2  # More are counted, and not spelled out.
+_PROBES = 60  # rows at which a cycle is compared between a driver's low and high values
+_MOST_STEPS, _MOST_WAYS = 2, 2  # that are spelled out: steps, and ways in which a cycle varies
 _SURE = 2.0  # standard deviations
 _STEADY = 0.95  # A trend with this share of its spread in a line grows, whatever made it do so.
 
@@ -61,11 +64,19 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         return self.fit.restricted(order[rows] if len(data) > _ROWS else order)
 
     @cached_property
-    def pieces(self) -> list[Piece]:
-        return self.measured(structure.term_groups(self.fit, self.time))
+    def drivers(self) -> list[int]:
+        return [j for j in range(len(self.inputs)) if j != self.time]
 
-    def measured(self, groups: list[TermGroup]) -> list[Piece]:
-        return structure.pieces(self.sample, self.time, groups, self.fit.data.x[:0])
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """Each is predicted at some rows with each driver in turn set low, and then high."""
+        rows = self.sample.data.x
+        x = np.tile(np.resize(thinned(rows, _PROBES), (_PROBES, len(self.inputs))), (2, 1))
+        moved = np.tile(x, (len(self.drivers), 1, 1))
+        for each, j in zip(moved, self.drivers, strict=True):
+            each[:, j] = np.quantile(rows[:, j], [0.1, 0.9], method="nearest").repeat(_PROBES)
+        groups = structure.term_groups(self.fit, self.time)
+        return structure.pieces(self.sample, self.time, groups, moved.reshape(-1, x.shape[1]))
 
     def of(self, role: Role) -> list[Piece]:
         return [piece for piece in self.pieces if piece.group.role == role]
@@ -80,11 +91,9 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         """Empty unless the trend is nearly straight, or rises by more than its drift could."""
         trend, kernel = self.pieces[0], self.fit.model.kernel
         trace, line = trend.over_time, trend.over_time.line
-        terms = [kernel.terms[t] for t in trend.group.terms]
-        drift = replace(kernel, terms=tuple(t for t in terms if TermSummary(t, 1).kind == "wander"))
-        ends = np.outer(trace.x[[0, -1]], np.ones(len(self.inputs)))
-        k = drift.matrix(ends, ends) if drift.terms else np.zeros((2, 2))
-        luck = math.sqrt(max(k[0, 0] + k[1, 1] - 2 * k[0, 1], 0))
+        terms = (kernel.terms[t] for t in trend.group.terms)
+        drift = tuple(term for term in terms if TermSummary(term, 1).kind == "wander")
+        luck = self.change(drift, np.outer(trace.x[[0, -1]], np.ones(len(self.inputs))))
         rise, span = line[-1] - line[0], float(np.ptp(trace.x))
         sure = abs(rise) > _SURE * luck or line.std() > _STEADY * trace.mean.std()
         if not (sure and self.shows(replace(trace, mean=line))):
@@ -110,37 +119,48 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
 
     def seasons(self) -> Iterator[str]:
         """One phrase for all the terms of each period, which names what they clearly add to it."""
-        terms, cycles = self.fit.model.kernel.terms, self.clear("cycle")
-        extras = [(c, t) for c in cycles for t in c.group.terms if terms[t].factors[1:]]
-        alone = [replace(cycle.group, terms=(t,)) for cycle, t in extras]
-        others = tuple(t for t in range(len(terms)) if all(t != own for _, own in extras))
-        rest = TermGroup("trend", others, (self.time,))
-        found = zip(extras, self.measured([rest, *alone])[1:] if alone else [], strict=True)
-        shown = [
-            t
-            for (cycle, t), piece in found
-            if piece.over_time.mean.std()
-            > max(piece.over_time.doubt, _NOTABLE * cycle.over_time.mean.std())
-        ]
-        for cycle in cycles:
-            own = cycle.group.terms
-            ways = list(dict.fromkeys(self.variation(t) for t in own if t in shown))
-            factor = next((f for t in own for f in terms[t].factors if f.family.kind == "cycle"), 0)
+        terms = self.fit.model.kernel.terms
+        for cycle in self.clear("cycle"):
+            factors = [f for t in cycle.group.terms for f in terms[t].factors]
+            factor = next((f for f in factors if f.family.kind == "cycle"), None)
             period = self.value(factor, "period")[1] if factor else np.array([cycle.group.period])
-            name = self.inputs[self.time].cycle(period)
-            yield f"{name} that {in_words(ways[-2:])}" if ways else name
+            name, ways = self.inputs[self.time].cycle(period), self.variations(cycle)
+            yield f"{name} that {in_words(ways[:_MOST_WAYS])}" if ways else name
 
-    def variation(self, t: int) -> str:
-        summary = TermSummary(self.fit.model.kernel.terms[t], len(self.inputs))
-        if structure.has_weekend(summary.term):
-            return "differs at weekends"
-        if drivers := [j for j in summary.inputs if j != self.time]:
-            return f"depends on {self.listed(drivers) if len(drivers) == 1 else 'the other inputs'}"
-        slow = any(factor.family.growth for factor in summary.term.factors)
-        return "changes slowly" if slow else "varies from one to the next"
+    def variations(self, cycle: Piece) -> list[str]:
+        terms, least = self.fit.model.kernel.terms, _NOTABLE * cycle.over_time.mean.std()
+        ways, own = [], cycle.prediction
+        means, sds = (np.reshape(each, (-1, 2, _PROBES)) for each in (own.mean, own.sd))
+        changes, doubts = np.diff(means, axis=1).std(axis=(1, 2)) / 2, sds.mean(axis=(1, 2))
+        if acting := np.compress(changes > np.maximum(doubts, least), self.drivers).tolist():
+            ways.append(f"depends on {self.listed(acting)}")
+        for t in cycle.group.terms:
+            if terms[t].factors[1:] and TermSummary(terms[t], 1).inputs == [self.time]:
+                rest = TermGroup("trend", tuple(i for i in range(len(terms)) if i != t), ())
+                groups = [rest, replace(cycle.group, terms=(t,))]
+                alone = structure.pieces(self.sample, self.time, groups, self.fit.data.x[:0])[1]
+                if alone.over_time.mean.std() > max(alone.over_time.doubt, least):
+                    ways.append(_variation(terms[t]))
+        return sorted(
+            dict.fromkeys(ways), key=lambda way: not way.startswith(("depends", "differs"))
+        )
 
     def typical_noise(self) -> str:
-        """Short-lived changes that cannot be told from the noise count as scatter."""
-        model, hidden = self.fit.model, [] if self.clear("passing") else self.of("passing")
-        sizes = [model.kernel.terms[t].amplitude.number for p in hidden for t in p.group.terms]
-        return self.size(math.hypot(model.noise.number, *sizes))
+        """Changes that come and go between one row and the next count as scatter too."""
+        data, model = self.fit.data, self.fit.model
+        terms = tuple(model.kernel.terms[t] for p in self.of("passing") for t in p.group.terms)
+        pair = np.tile(data.x[self.typical_row], (2, 1))
+        pair[1, self.time] += data.span[self.time] / len(data)
+        return self.size(math.hypot(model.noise.number, self.change(terms, pair) / 2**0.5))
+
+    def change(self, terms: tuple[Term, ...], pair: Array) -> float:
+        """The prior standard deviation of the terms' change between two x."""
+        k = replace(self.fit.model.kernel, terms=terms).matrix(pair, pair) if terms else np.ones(4)
+        return math.sqrt(max(k.ravel() @ [1, -1, -1, 1], 0))
+
+
+def _variation(term: Term) -> str:
+    if structure.has_weekend(term):
+        return "differs at weekends"
+    slow = any(factor.family.growth for factor in term.factors)
+    return "changes slowly" if slow else "varies from one to the next"

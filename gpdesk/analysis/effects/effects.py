@@ -16,6 +16,7 @@ from gpdesk.analysis.checks import skill
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.effects import sobol
 from gpdesk.analysis.effects.detection import CURVES, Detection, detect
+from gpdesk.analysis.parts.structure import time_input
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
@@ -34,6 +35,7 @@ _COLLINEAR = 0.1  # the usual limit on 1 - R^2, which is a variance inflation fa
 # These are the limit on work, and the cost of one point of a prior draw. The unit is one kernel
 # evaluation on one input.
 _BUDGET, _WAVES_COST = 3e8, 1200
+_FOR_CYCLES = 4  # A series gets this many budgets, or its cycles would drown the drivers' shares.
 _DEAREST_SITES = 3000  # the cost of a prediction stops growing at this many sites
 _SCALES = {  # the scale of y on which the variation is measured
     None: "",
@@ -129,7 +131,8 @@ def _probes(fit: Fit, pairs: int) -> int:
     data = fit.modelled
     point = min(len(data.sites), _DEAREST_SITES) * (data.dimensions + 4) + _WAVES_COST
     curves = min(fit.size, CURVES) * max(len(c.model.kernel.terms) for c in fit.model.components)
-    allowed = _BUDGET / (point * curves * sobol.evaluations(data.dimensions, pairs))
+    budget = _BUDGET * (1 if time_input(fit.model) is None else _FOR_CYCLES)
+    allowed = budget / (point * curves * sobol.evaluations(data.dimensions, pairs))
     return max((n for n in sobol.PROBE_COUNTS if n <= allowed), default=sobol.PROBE_COUNTS[0])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.parts.sentences import Write, amount
-from gpdesk.analysis.parts.structure import Piece, Trace
+from gpdesk.analysis.parts.structure import Piece, TermGroup, Trace
 from gpdesk.gp.model import Model
 from gpdesk.text import figure, in_words
 
@@ -25,14 +25,7 @@ class PieceDescription:
 
     @property
     def title(self) -> str:
-        group = self.piece.group
-        if group.role == "cycle":
-            return self.inputs[group.inputs[0]].cycle(np.array([group.period])).partition(" ")[2]
-        if group.role == "drivers":
-            return f"effect of {in_words([self.inputs[j].name for j in group.inputs])}"
-        if group.role == "steps":
-            return "steps" if group.terms[1:] else "step"
-        return "trend" if group.role == "trend" else "short-lived changes"
+        return title(self.piece.group, self.inputs)
 
     def sentence(self, _length: Write, _position: Write, unit: str, _names: Sequence[str]) -> str:
         role, trace = self.piece.group.role, self.piece.over_time
@@ -85,6 +78,16 @@ class PieceDescription:
 
     def amount(self, change: float, unit: str) -> str:
         return amount(change, unit, self.model, self.level)
+
+
+def title(group: TermGroup, inputs: Sequence[Quantity]) -> str:
+    if group.role == "cycle":
+        return inputs[group.inputs[0]].cycle(np.array([group.period])).partition(" ")[2]
+    if group.role == "drivers":
+        return f"effect of {in_words([inputs[j].name for j in group.inputs])}"
+    if group.role == "steps":
+        return "steps" if group.terms[1:] else "step"
+    return "trend" if group.role == "trend" else "short-lived changes"
 
 
 def response(sweep: Trace, driver: Quantity) -> str:

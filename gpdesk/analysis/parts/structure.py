@@ -76,7 +76,7 @@ def term_groups(fit: Fit, time: int) -> list[TermGroup]:
     """The trend comes first, even with no terms, since it holds the mean."""
     each = [TermSummary(term, fit.data.dimensions) for term in fit.model.kernel.terms]
     # The prior has no rows, but its slow swings are a quarter of their span long.
-    longest = max((_length(one.term) for one in each if one.kind == "wander"), default=0.0)
+    longest = max((_length(one.term) for one in each if one.inputs == [time]), default=0.0)
     slow = _SLOW * (fit.data.span[time] if len(fit.data) else 4 * longest)
     own = [_period(one) for one in each if len(one.term.factors) == 1 and _period(one)]
     found: dict[tuple[Role, tuple[int, ...], float], list[int]] = {("trend", (time,), 0.0): []}
@@ -93,7 +93,7 @@ def term_groups(fit: Fit, time: int) -> list[TermGroup]:
             period = misses[min(misses)] if min(misses, default=1) < _SAME_PERIOD else period
         elif one.kind == "gate":
             role = "steps"
-        elif one.kind == "level" or _grows(one.term) or _length(one.term) >= slow:
+        elif one.kind == "level" or (one.inputs == [time] and _lasts(one.term, slow)):
             role = "trend"
         inputs = tuple(one.inputs) if role == "drivers" else (time,)
         found.setdefault((role, inputs, period), []).append(t)
@@ -149,8 +149,8 @@ def _period(summary: TermSummary) -> float:
     return cycles[0].number("period") if cycles else WEEK * has_weekend(summary.term)
 
 
-def _grows(term: Term) -> bool:
-    return any(factor.family.growth for factor in term.factors)
+def _lasts(term: Term, slow: float) -> bool:
+    return any(factor.family.growth for factor in term.factors) or _length(term) >= slow
 
 
 def _length(term: Term) -> float:

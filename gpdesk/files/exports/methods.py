@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from gpdesk import __version__
+from gpdesk.analysis.description import Quantity
+from gpdesk.analysis.parts.series import title
+from gpdesk.analysis.parts.structure import term_groups, time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.model import Choice, Model
@@ -50,6 +53,8 @@ def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
         yield f"The leader, of weight {weight}, took {_relation(scene, model)}, {_form(model)}."
     else:
         yield f"We modelled {_relation(scene, model)} {regression}, {_form(model)}."
+    if time_input(model) is not None:
+        yield _structure(scene, fit)
     if copies := len(scene.measurements.data()) - len(fit.data):
         yield f"Exact copies of a row were counted once, which left out {copies:,}."
     if any(fit.data.x[:, j].min() == 0 for j in model.log_inputs):
@@ -79,7 +84,7 @@ def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
     if model.kernel.batch_inputs:
         yield "The batch term counted as error of measurement, and not as part of the curve."
     if model.automatic:
-        yield from _search(model)
+        yield from _search(model) if time_input(model) is None else _series_search(model)
     held = all(value.held for value in model.hyperparameters)
     yield "The hyperparameters were held at these values." if held else _TRAININGS[model.training]
     if fit.size > len(model.components):
@@ -95,6 +100,31 @@ def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
         yield f"The curve is the posterior median of {y}."
     yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
     yield f"The calculations were made with gpdesk {__version__}."
+
+
+def _structure(scene: Scene, fit: Fit) -> str:
+    inputs = [Quantity.of(column) for column in scene.measurements.inputs]
+    titles = [title(group, inputs) for group in term_groups(fit, time_input(fit.model) or 0)]
+    return (
+        "This is a structural time series model (Harvey, 1989), whose terms make up these parts: "
+        f"{in_words(titles)}."
+    )
+
+
+def _series_search(model: Model) -> Iterator[str]:
+    yield (
+        "Its trend and short-lived terms were fixed in advance, with lengths set by the span of "
+        "the series and its cycles. Cycles, steps and any changes to the noise model were kept if "
+        "they raised the marginal likelihood by enough to pay for their complexity."
+    )
+    if model.others:
+        yield (
+            "The model was fitted on each scale of the response, and the fits were blended with "
+            "weights from their tempered marginal likelihoods. Curves and bands come from the "
+            "mixture, so they allow for the choice of scale, but not for the choice of terms."
+        )
+    else:
+        yield "One model was kept, and the bands do not allow for that choice."
 
 
 def _search(model: Model) -> Iterator[str]:
