@@ -1,6 +1,7 @@
 """The numbers that the user has asked for. A project keeps them, and a report answers them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from gpdesk.table import wording
 from gpdesk.table.table import Column, Table
@@ -14,10 +15,12 @@ class Where:
     first: str = ""  # where a grid starts; empty means at the data's first x
     last: str = ""
     count: int = 0  # a grid's points along each input; 0 means a number that suits the inputs
-    reach: str = ""  # how far to forecast; empty means a tenth of the data's range
+    reach: str = ""  # a forecast's length or its end; empty means one that suits the data
     step: str = ""  # the spacing in a forecast or in gaps; empty means that of the data
     typed: str = ""
     file: Table | None = None
+    summed: Literal["", "total", "average"] = ""  # what a forecast shows in place of each step
+    period: str = ""  # of those totals, such as "month" or a number of steps; empty means any
 
 
 @dataclass(frozen=True)

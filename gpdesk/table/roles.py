@@ -19,6 +19,7 @@ _TRIALS = re.compile(r"(?i)n|total|trials")
 _COORDINATES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
 _MAX_FACTORS = 10
 _ROWS_INSPECTED = 1000
+_FUTURE_ROWS = 2  # One last row without a result may only have been cut short.
 _FEW_VALUES = 10  # A column with fewer different values was more likely set than measured.
 
 
@@ -56,6 +57,8 @@ def likely_roles(table: Table) -> Roles | None:
     else:  # A running number is x only if no category could be.
         y = varying[0]
         x = tuple(_factors(table, y)[:_MAX_FACTORS] or labels[:1])
+    if len(x) == 1 and (dates or is_time(columns[x[0]].name)):
+        x, y = _with_drivers(table, x[0], y, [i for i in varying if i != x[0]])
     return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None)
 
 
@@ -135,6 +138,28 @@ def _as_series(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int]:
             axes = [i for i in axes if is_time(columns[i].name)] or axes
     x = named.get("x", axes[0])
     return (x,), _result(table, [i for i in numbers if i != x], x)
+
+
+def _with_drivers(
+    table: Table, time: int, y: int, numbers: list[int]
+) -> tuple[tuple[int, ...], int]:
+    """If the latest rows lack only a result, they are to be forecast from the columns they fill."""
+    columns, times = table.columns, table.columns[time].values
+    timed = np.flatnonzero(np.isfinite(times))
+    if len(timed) < _FEW_VALUES:
+        return (time,), y
+    latest = timed[-_FUTURE_ROWS:] if times[timed[-1]] > times[timed[0]] else timed[:_FUTURE_ROWS]
+    blank = [i for i in numbers if np.isnan(columns[i].values[latest]).all()]
+    result = blank[0] if len(blank) == 1 else y
+    # A column that is mostly empty is a remark, or comes from a sensor that failed.
+    if result not in blank or np.isfinite(columns[result].values).mean() < 0.5:
+        return (time,), y
+    drivers = [
+        i
+        for i in sorted(numbers + _factors(table, len(columns)))
+        if np.isfinite(columns[i].values[latest]).all() and not _in_step(columns[i], columns[time])
+    ]
+    return ((time, *drivers), result) if 0 < len(drivers) < _MAX_FACTORS else ((time,), y)
 
 
 def _result(table: Table, numbers: list[int], axis: int) -> int:

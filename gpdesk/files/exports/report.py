@@ -76,19 +76,20 @@ def _mixture(scene: Scene, fit: Fit) -> str:
 def _predictions(found: Predictions, level: str) -> str:
     """Each interval takes one column. A single prediction is listed down the page."""
     d, count = found.inputs, len(found.table)
-    names = [" ".join(lines).strip() for lines in found.headers[: d + 1]]
-    names += [f"True curve, {level} range", f"New measurement, {level} range"]
-    rows = [
-        [*cells[: d + 1], *(low and f"{low} to {high}" for low, high in (cells[-4:-2], cells[-2:]))]
-        for cells in map(found.row, range(min(count, _MOST_ROWS)))
-    ]
+    first, last = d + 1, d + 1 + 2 * len(found.ranges)
+    names = [" ".join(lines).strip() for lines in found.headers]
+    names[first:last] = (f"{name}, {level} range" for name in found.ranges)
+    rows = [found.row(i) for i in range(min(count, _MOST_ROWS))]
+    for cells in rows:
+        ends = zip(cells[first:last:2], cells[first + 1 : last : 2], strict=True)
+        cells[first:last] = (low and f"{low} to {high}" for low, high in ends)
     if count == 1:
         return _facts(zip(names, rows[0], strict=True))
     more = f"These are the first {_MOST_ROWS} of {count:,} rows. The Predict tab saves them all."
     return (
         f'<table class="numbers"><thead>{_row("th", names)}</thead>'
         f"{''.join(_row('td', row) for row in rows)}</table>"
-        f"{_paragraph(more * (count > _MOST_ROWS), 'small')}"
+        f"{_paragraph(found.remark, 'small')}{_paragraph(more * (count > _MOST_ROWS), 'small')}"
     )
 
 

@@ -25,7 +25,7 @@ KEYS = {
     "Page": "width height dpi font_size",
     "Caption": "key text",
     "AxisStyle": "column title low high reversed",
-    "Where": "way first last count reach step typed file",
+    "Where": "way first last count reach step typed file summed period",
     "Span": "first last dip",
     "Response": "measurements model goal target limit",
     "Measurements": "table roles",

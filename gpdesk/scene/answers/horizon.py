@@ -153,6 +153,12 @@ class Horizon:
                 return wording.count(round(whole), unit).replace(",", "")
         return wording.count(count, "step").replace(",", "")
 
+    def hint(self, *, ends: bool) -> str:
+        """What may be typed as a length and, with `ends`, as an end."""
+        length = f"A length, such as {'18 months, 6 hours or ' * bool(self.days)}12 steps."
+        end = "a date with the year first" if self.dated else "“to” and a number"
+        return length + f" Or where to end: {end}." * ends
+
     def unit_of(self, text: str) -> str:
         """The unit to show beside typed text. It is empty if the text needs none."""
         with suppress(InputError):

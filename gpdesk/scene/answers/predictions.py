@@ -1,12 +1,12 @@
 """The predictions that the user asked for, in the words and digits that a reader needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.where import asked, places_of
+from gpdesk.scene.answers.where import asked, places_of, shortfall
 from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
@@ -25,6 +25,8 @@ class Predictions:
     headers: tuple[tuple[str, str], ...]  # two short lines for each column that is shown
     digits: tuple[int, ...]  # each input's significant digits
     resolutions: Array  # Each row's results are rounded to the second digit of this.
+    ranges: tuple[str, ...]  # the names of the intervals, whose ends follow the predicted value
+    remark: str = ""
 
     @property
     def shown(self) -> Table:
@@ -33,6 +35,8 @@ class Predictions:
     def text(self, row: int, index: int) -> str:
         column = self.table.columns[index]
         value = column.cells[row]
+        if column.kind == "category":
+            return wording.cell(value, column)
         if index < self.inputs:
             return wording.cell(value, column, self.digits[index])
         return "" if np.isnan(value) else wording.to_match(value, self.resolutions[row])
@@ -48,19 +52,26 @@ def predictions(scene: Scene, fit: Fit) -> Predictions:
 
 def predictions_at(where: Where, measurements: Measurements, fit: Fit, level: float) -> Predictions:
     x = places_of(where, measurements, asked_logs(fit.model))
-    return predictions_for(x, measurements, fit, level)
+    ahead = where.way == "ahead" and measurements.timeline is not None
+    found = predictions_for(x, measurements, fit, level, ahead=ahead)
+    return replace(found, remark=shortfall(where, measurements, x))
 
 
-def predictions_for(x: Array, measurements: Measurements, fit: Fit, level: float) -> Predictions:
+def predictions_for(
+    x: Array, measurements: Measurements, fit: Fit, level: float, *, ahead: bool = False
+) -> Predictions:
+    """A forecast (`ahead`) shows only the range of a new measurement, and saves both."""
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
     unit = f" ({y.unit})" * bool(y.unit)
     name = wording.shortened(y.name, max(_LINE - len(unit), _LINE // 2))
-    outputs, headers = {"predicted": prediction.median}, [("Predicted", name + unit)]
-    for what, observed in ("true curve", False), ("new measurement", True):
+    outputs = {"predicted": prediction.median}
+    headers = [("Forecast" if ahead else "Predicted", name + unit)]
+    ranges = ("New measurement",) if ahead else ("True curve", "New measurement")
+    for what, observed in (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]:
         for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
             outputs[f"{what} {percent} {end}"] = values
-            headers.append((what.capitalize(), f"{percent} {end}{unit}"))
+    headers += [(what, f"{percent} {end}{unit}") for what in ranges for end in ("low", "high")]
     outputs["mean"] = prediction.mean
     outputs["true curve standard deviation"] = prediction.sd
     outputs["new measurement standard deviation"] = prediction.sd_observed
@@ -74,11 +85,12 @@ def predictions_for(x: Array, measurements: Measurements, fit: Fit, level: float
         len(places),
         (*((c.name, f"({c.unit})" if c.unit else "") for c in places), *headers),
         tuple(wording.digits_between(own.min(), own.max()) if len(x) > 1 else 10 for own in x.T),
-        _resolutions((results[2].values - results[1].values) / 2),
+        resolutions((results[2].values - results[1].values) / 2),
+        ranges,
     )
 
 
-def _resolutions(half_widths: Array) -> Array:
+def resolutions(half_widths: Array) -> Array:
     """The usual half-width, so that decimals line up, except in rows that are far from it."""
     known = half_widths[np.isfinite(half_widths)]
     usual = float(np.median(known)) if len(known) else 0.0

@@ -12,8 +12,10 @@ from gpdesk.analysis.effects.effects import effects
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
+from gpdesk.scene.answers.where import asked, horizon_of, is_summed
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.scene import Scene
@@ -38,8 +40,12 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     except InputError as error:
         answers.append(f"The area and the peak were not found. {error}")
     try:
-        if scene.where:
-            tables["Predictions"] = predictions(scene, fit)
+        where = asked(scene)
+        if is_summed(where, measurements):
+            tables[f"Forecast {where.summed}s"] = by_period(where, measurements, fit, level)
+        if scene.where or horizon_of(scene) is not None:
+            ahead = where.way == "ahead" and measurements.timeline
+            tables["Forecast" if ahead else "Predictions"] = predictions(scene, fit)
     except InputError as error:
         answers.append(f"The predictions were not made. {error}")
     setting = setting_of(scene)[None] if scene.has_setting else ()

@@ -65,6 +65,11 @@ def horizon_of(scene: Scene) -> float | None:
     return None
 
 
+def is_summed(where: Where, measurements: Measurements) -> bool:
+    """Whether it asks for totals or averages, which only the forecast of a series has."""
+    return bool(where.summed and where.way == "ahead" and measurements.timeline)
+
+
 def reaching(scene: Scene, x: float) -> Scene:
     """The scene with a forecast that ends at the step nearest to x."""
     reach = Horizon.of(scene.measurements).text_for(x)
@@ -115,6 +120,21 @@ def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = 
     return steps.ahead(np.arange(1.0, horizon.count(where.reach, where.step) + 1))[:, None]
 
 
+def shortfall(where: Where, measurements: Measurements, x: Array) -> str:
+    """A sentence if the forecast at x stops early, for want of the other inputs' values."""
+    if where.way != "ahead" or x.shape[1] == 1 or not where.reach.strip():
+        return ""
+    horizon = Horizon.of(measurements)
+    if x[-1, horizon.input] > _last(replace(where, step=""), horizon) - horizon.steps().step / 2:
+        return ""
+    return f"The forecast stops early, where the values of {_drivers(measurements)} end."
+
+
+def _drivers(measurements: Measurements) -> str:
+    time = Horizon.of(measurements).input
+    return in_words([column.name for j, column in enumerate(measurements.inputs) if j != time])
+
+
 def _last(where: Where, horizon: Horizon) -> float:
     count = horizon.count(where.reach, where.step)
     return float(horizon.steps(where.step).ahead(np.array([count]))[0])
@@ -126,10 +146,9 @@ def _driven(where: Where, measurements: Measurements) -> Array:
     rows = _unmeasured(measurements, where.file, ahead)
     times = rows[:, horizon.input]
     if not len(rows):
-        names = in_words([c.name for c in measurements.inputs if c is not horizon.column])
         raise InputError(
             f"{'A forecast needs future' if ahead else 'Filling gaps needs their'} values of "
-            f"{names}, but no {'later' if ahead else 'such'} row has them without "
+            f"{_drivers(measurements)}, but no {'later' if ahead else 'such'} row has them without "
             f"{measurements.y.name}. Add such rows to the table, or choose a file of them."
         )
     if not (ahead and where.reach.strip()):
@@ -153,7 +172,7 @@ def _unmeasured(measurements: Measurements, file: Table | None, ahead: bool) -> 
     if file is not None and not len(rows):
         place = "after the last" if ahead else "in a gap in"
         raise InputError(f"The file has no row {place} {horizon.column.name} of the data.")
-    return rows[rows[:, horizon.input].argsort(kind="stable")]
+    return np.asarray(rows[rows[:, horizon.input].argsort(kind="stable")])
 
 
 def _between(where: Where, measurements: Measurements, log: bool) -> Array:

@@ -45,7 +45,8 @@ def with_ends(scene: Scene, name: str, scaling: Scaling | None) -> Scene:
 
 def without_places(scene: Scene) -> Scene:
     """Clear the places typed for predictions and areas, once the inputs mean something else."""
-    where = scene.where and replace(scene.where, first="", last="", reach="", step="", typed="")
+    if where := scene.where:
+        where = replace(where, first="", last="", reach="", step="", typed="", period="")
     return replace(scene, where=where, span=scene.span and replace(scene.span, first="", last=""))
 
 

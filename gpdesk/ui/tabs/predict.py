@@ -1,5 +1,6 @@
 """The Predict tab: the curve and both intervals wherever the user wants them, to copy or save."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -7,11 +8,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QPushButton, QWidget
 
+from gpdesk.errors import InputError
 from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Reading
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.periods import by_period, period_of, periods
 from gpdesk.scene.answers.predictions import Predictions, predictions_at
-from gpdesk.scene.answers.where import asked, example, grid_count, ways
+from gpdesk.scene.answers.where import asked, example, grid_count, horizon_of, is_summed, ways
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
@@ -32,6 +36,7 @@ from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_column
 
 _CHOOSE = "Choose a file…"
 _TEXTS = {"first": "From", "last": "To", "reach": "How far", "step": "Every", "typed": "At"}
+_SHOWN = {"": "each value", "total": "totals", "average": "averages"}
 _ROWS = {
     "grid": ("first", "last", "count"),
     "ahead": ("reach", "step"),
@@ -60,7 +65,7 @@ class PredictTab(QWidget):
         super().__init__()
         self._workspace, self._exports, self._notices = workspace, exports, notices
         self._paths: dict[Table, Path] = {}  # where the files of places were read from
-        self._where: Where | None = None  # the request that the fields show
+        self._filled: dict[str, str] = {}  # what the fields held before the user began to type
         self.table: Table | None = None  # what is copied or saved
         self._model = _PredictionsModel(self)
         self.view = table_view(self._model, "Predictions")
@@ -76,10 +81,17 @@ class PredictTab(QWidget):
         self.count = spin_box("Points", 1, 1_000_000)
         SharedUndo(self.count)
         self.count.valueChanged.connect(partial(self._change, "count"))
+        tip = "The forecast itself, or its total or average over each period."
+        self.summed = Choice("Show", tip, _SHOWN, partial(self._change, "summed"))
+        tip = "The period of each row. A week starts on Monday."
+        self.period = Choice("Period", tip, {}, partial(self._change, "period"))
+        self.steps = spin_box("Steps in a period", 1, 1_000_000)
+        self.steps.setSuffix(" steps")
+        SharedUndo(self.steps)
+        self.steps.valueChanged.connect(lambda steps: self._change("period", str(steps)))
         self.choose = push_button(_CHOOSE, self._choose)
+        self.own_rows = push_button("Use the table's rows", lambda: self._change("file", None))
         self.copy, self.save = QPushButton("Copy"), QPushButton("Save…")
-        for button in self.copy, self.save:
-            button.setToolTip("With every digit, and with the mean and standard deviations too.")
         self.problem = plain_label(wrap=True)
         self._form = QFormLayout()
         self._form.addRow("Predict", self.way)
@@ -88,7 +100,11 @@ class PredictTab(QWidget):
             self._units[name] = plain_label()
             self._add_row(name, _TEXTS[name], panel(hbox((field, 1), self._units[name])))
         self._add_row("count", "Points", self.count)
+        self._add_row("summed", "Show", self.summed)
+        self._add_row("period", "For each", self.period)
+        self._add_row("steps", "For each", self.steps)
         self._add_row("file", "File", self.choose)
+        self._add_row("own", "", self.own_rows)
         self._form.addRow(hbox(self.copy, self.save))
         self._form.addRow(self.problem)
         self.setLayout(hbox((self.view, 1), panel(self._form, width=33)))
@@ -116,7 +132,10 @@ class PredictTab(QWidget):
     def _text_field(self, name: str) -> QLineEdit:
         def finish() -> None:
             field.setModified(False)
-            self._change(name, field.text())
+            if field.text() != self._filled[name]:  # A default that is shown is not yet a choice.
+                self._filled[name] = field.text()
+                self._change(name, field.text())
+                self._follow(self._workspace.scene)
 
         field = configured(QLineEdit(), accessibleName=_TEXTS[name])
         field.editingFinished.connect(finish)
@@ -134,25 +153,32 @@ class PredictTab(QWidget):
 
     def _forget(self) -> None:
         self._paths.clear()
-        self._where = None
+        self._filled.clear()
         self._model.clear()
 
     def _follow(self, scene: Scene) -> None:
         where, x = asked(scene), scene.measurements.x
         self.way.offer(ways(scene))
         self.way.show_value(where.way)
+        horizon = None
+        if where.way in ("ahead", "gaps"):
+            with suppress(InputError):  # The runner reports it.
+                horizon = Horizon.of(scene.measurements)
+        end = horizon_of(scene)
         for name, field in self._texts.items():
             text = getattr(where, name)
-            if self._where is None or text != getattr(self._where, name):
+            if name == "reach" and horizon and not text.strip():
+                driven = len(scene.measurements.inputs) > 1 and end is not None
+                text = horizon.text_for(end) if driven and end else horizon.default
+            if text != self._filled.get(name):
+                self._filled[name] = text
                 field.setText(text)
             unit = "" if name == "typed" and scene.several else x.unit
-            if name in ("reach", "step"):
-                unit = wording.length_unit(text, x)
-                dated = " A unit may follow, as in 2 years or 10 minutes." * (x.kind == "date")
-                field.setToolTip(f"A distance along the input.{dated}")
+            if name in ("reach", "step") and horizon:
+                unit = horizon.unit_of(text)
+                field.setToolTip(horizon.hint(ends=name == "reach"))
             self._units[name].setText(wording.shortened(unit, 10))
             self._units[name].setVisible(bool(unit))
-        self._where = where
         if where.way == "typed":
             self.typed.setPlaceholderText(example(scene.measurements))
         self.count.blockSignals(True)
@@ -160,10 +186,33 @@ class PredictTab(QWidget):
         self.count.blockSignals(False)
         self.count.setSuffix(" for each input" * scene.several)
         self.choose.setText(self._file_name(where.file).replace("&", "&&"))
+        rows = set(_ROWS.get(where.way, ())) - ({"first", "last"} if scene.several else set())
+        if horizon and horizon.timeline:
+            if horizon.timeline.has_drivers:  # Their rows decide the steps, and the most reach.
+                rows = rows - {"step", "reach" * (end is None)} | {"file", "own" * bool(where.file)}
+            if where.way == "ahead" and end is not None:
+                rows.add("summed")
+            if is_summed(where, scene.measurements):
+                rows = rows - {"step"} | {"summed", self._follow_period(where, scene, end)}
+        self.summed.show_value(where.summed)
         for name, row in self._rows.items():
-            suits = not (scene.several and name in ("first", "last"))
-            self._form.setRowVisible(row, suits and name in _ROWS.get(where.way, ()))
+            self._form.setRowVisible(row, name in rows)
+        more = ", and with the mean and standard deviations too" * (not rows & {"period", "steps"})
+        for button in self.copy, self.save:
+            button.setToolTip(f"With every digit{more}.")
         self.runner.ask(where)
+
+    def _follow_period(self, where: Where, scene: Scene, end: float | None) -> str:
+        """Show the period in the control that suits it, and return the name of that row."""
+        period = period_of(where, scene.measurements, end)
+        if offered := periods(scene.measurements):
+            self.period.offer({name: name for name in offered})
+            self.period.show_value(period)
+            return "period"
+        self.steps.blockSignals(True)
+        self.steps.setValue(int(period))
+        self.steps.blockSignals(False)
+        return "steps"
 
     def _file_name(self, file: Table | None) -> str:
         if file is None:
@@ -187,7 +236,7 @@ class PredictTab(QWidget):
 
     def _show(self, predictions: Predictions | None) -> None:
         self.table = None if predictions is None else predictions.table
-        self.problem.setText("Waiting for the fit…" if predictions is None else "")
+        self.problem.setText("Waiting for the fit…" if predictions is None else predictions.remark)
         for widget in self.view, self.copy, self.save:
             widget.setEnabled(bool(self.table))
         if predictions is not None:
@@ -202,4 +251,6 @@ class PredictTab(QWidget):
 
 
 def _predict(frame: Frame, fit: Fit, where: Where) -> Predictions:
-    return predictions_at(where, frame.subject.measurements, fit, frame.level)
+    measurements = frame.subject.measurements
+    answer = by_period if is_summed(where, measurements) else predictions_at
+    return answer(where, measurements, fit, frame.level)

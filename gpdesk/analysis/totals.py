@@ -1,0 +1,87 @@
+"""Totals of new measurements over runs of places, each with an interval.
+
+Errors at neighbouring places go together, so a total's interval comes from joint sample curves,
+with noise added. The curves supply only that dependence: at each place they are moved and scaled
+to the prediction's own mean and spread, which also removes most of their sampling error.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpdesk.arrays import Array, Indices
+from gpdesk.errors import InputError
+from gpdesk.gp.arguments import as_inputs
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels.paths import Paths
+from gpdesk.gp.prediction import Prediction, deviations
+from gpdesk.gp.sampling import subsample
+
+MAX_PERIODS = 2000
+_CURVES = 2000  # the ends of a 95% interval are then good to 0.06 standard deviations
+# Curves of one seed share a few hundred waves, too few for the slow part of a rough kernel.
+_SEEDS = 8
+_PLACES = 2000  # With more places, curves are drawn at a sample of them.
+_ROWS = 1500  # On more rows than twice this, curves follow this many late rows and as many others.
+_FAR = 8  # standard deviations; a curve that leaves the range of a transform lies infinitely far
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """One number for each period, and a last one for all the places together."""
+
+    value: Array  # the expected total
+    low: Array
+    high: Array
+
+
+def totals(fit: Fit, x: ArrayLike, periods: ArrayLike | None = None, level: float = 0.95) -> Totals:
+    """The totals of one new measurement at each x. Neighbours with equal `periods` are summed."""
+    deviations(level)
+    places = as_inputs(x, fit.data.dimensions)
+    labels = np.zeros(len(places)) if periods is None else np.asarray(periods)
+    if not len(places) or labels.shape != (len(places),):
+        raise InputError("A total needs at least one place, and one period for each place.")
+    starts = starts_of(labels)
+    if len(starts) > MAX_PERIODS:
+        raise InputError(f"That is more than {MAX_PERIODS:,} periods. Take longer ones.")
+    prediction = fit.predict(places)
+    # The places are cut into runs that lie within one period, and one place stands for each run.
+    runs = np.union1d(starts, np.linspace(0, len(places), _PLACES, endpoint=False).astype(np.intp))
+    sizes = np.diff(runs, append=len(places))
+    chosen = runs + np.random.default_rng(0).integers(sizes)
+    scatter = _scatter(fit, places[chosen], prediction.part(chosen), sizes)
+    draws = scatter * sizes + np.add.reduceat(_expected(prediction), runs)
+    draws = np.add.reduceat(draws, runs.searchsorted(starts), axis=1)
+    draws = np.column_stack([draws, draws.sum(axis=1)])
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    value = np.add.reduceat(prediction.mean, starts)
+    return Totals(np.append(value, value.sum()).clip(low, high), low, high)
+
+
+def starts_of(labels: np.ndarray) -> Indices:
+    """Where each run of equal labels begins."""
+    return np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
+
+
+def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
+    """Draws (curves, m) of the average of `sizes` measurements at each x, less its mean."""
+    if (rows := len(fit.data)) > 2 * _ROWS:
+        order = fit.data.x[:, (fit.data.dates or (0,))[0]].argsort(kind="stable")
+        fit = fit.restricted(np.union1d(order[subsample(rows, _ROWS)], order[-_ROWS:]))
+    each = (Paths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
+    curves = np.vstack([fit.draw(x, paths, at.transform) for paths in each]) - at.centre
+    curves = curves.clip(-_FAR * at.spread, _FAR * at.spread)
+    curves *= at.spread / np.maximum(curves.std(axis=0), 1e-300)
+    noise = np.random.default_rng(1).standard_normal(curves.shape)
+    curves += noise * np.sqrt(_noise(at) / sizes)
+    return at.transform.inverse(at.centre + curves - curves.mean(axis=0)) - _expected(at, sizes)
+
+
+def _noise(at: Prediction) -> Array:
+    return np.maximum(at.spread_observed**2 - at.spread**2, 0)
+
+
+def _expected(at: Prediction, sizes: Indices | int = 1) -> Array:
+    return at.transform.mean(at.centre, at.spread**2 + _noise(at) / sizes)
