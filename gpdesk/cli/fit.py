@@ -12,9 +12,9 @@ import numpy as np
 from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.analysis.description import describe_columns
 from gpdesk.api import given_rows
-from gpdesk.arrays import Array
-from gpdesk.cli.inputs import note, read_project, read_table
+from gpdesk.cli.inputs import note, read_project
 from gpdesk.cli.parser import OUT_SUFFIXES
+from gpdesk.cli.places import places, request, with_offsets
 from gpdesk.errors import InputError
 from gpdesk.files import atomic
 from gpdesk.files.exports.script import save_script
@@ -28,7 +28,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
-from gpdesk.scene.answers.forecast import forecast, grid, places_in
+from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.requests import Where
 from gpdesk.scene.trained import Trained, subject_of
@@ -37,7 +37,6 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.table.source import Source
 from gpdesk.table.table import Column, Table
 
-_GRID = 200  # points along a single input, unless --grid is given
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
 
 
@@ -46,11 +45,13 @@ def fit_command(options: Namespace) -> None:
     _check_outputs(options, suffix)
     saved = read_project(options)
     _protect_inputs(options, saved.scene.source)
-    saved = _with_request(saved, options)
-    x = _places(saved, options)
+    where = request(saved.scene, options)
+    x = places(saved, where, options)
+    if where:  # The scene keeps it, so that a figure, a report or a project has it too.
+        saved = replace(saved, scene=replace(saved.scene, where=where))
     saved, fit = _fitted(saved)
     scene, measurements = saved.scene, saved.scene.measurements
-    if skipped := _incomplete(measurements):
+    if skipped := _incomplete(measurements, where):
         note(f"Left out {wording.count(skipped, 'row')} with a missing value.")
     description = describe_columns(fit, measurements)
     if not options.json:
@@ -63,11 +64,13 @@ def fit_command(options: Namespace) -> None:
             note(f"Note: {finding.sentence} Add it with --x.")
 
     if options.json or suffix in (None, ".json", *TABLE_FORMATS):
-        table = forecast(measurements, x, fit, scene.display.level)
+        table = with_offsets(forecast(measurements, x, fit, scene.display.level), where)
+    if options.json or suffix == ".json":
+        text = _as_json(fit, measurements, table, description, check, skipped)
     if suffix in TABLE_FORMATS:
         save_table(out, table)
     elif suffix == ".json":
-        atomic.write(out, _as_json(fit, measurements, table, description, check).encode())
+        atomic.write(out, text.encode())
     elif suffix == ".py":
         save_script(out, scene, fit.model)
     elif suffix == project.SUFFIX:
@@ -77,7 +80,7 @@ def fit_command(options: Namespace) -> None:
     if options.report:
         atomic.write(options.report, _drawn(saved, fit, options.report.suffix.lower(), report=True))
     if options.json:
-        sys.stdout.write(_as_json(fit, measurements, table, description, check))
+        sys.stdout.write(text)
     elif not (out or options.report):
         write_csv(table, sys.stdout, for_spreadsheet=True)
 
@@ -99,6 +102,8 @@ def _protect_inputs(options: Namespace, source: Source | None) -> None:
         for flag, target in ("--out", options.out), ("--report", options.report):
             if target and atomic.same_file(target, given):
                 raise InputError(f"{flag} would overwrite {given.name}, which holds the data.")
+    if options.like and options.out and atomic.same_file(options.out, options.like):
+        raise InputError(f"--out would overwrite {options.like.name}, which --like names.")
 
 
 def _fitted(saved: Project) -> tuple[Project, Fit]:
@@ -125,40 +130,28 @@ def _checked(saved: Project, fit: Fit) -> Check | None:
         return None
 
 
-def _with_request(saved: Project, options: Namespace) -> Project:
-    """Keeps `--at` or `--grid` in the scene, so that a report or a project has them too."""
-    where = saved.scene.where
-    if options.at:
-        same_dialect = Namespace(**vars(options) | {"sheet": None})
-        where = Where("file", file=read_table(options.at, same_dialect))
-    elif options.grid:
-        where = Where("grid", count=options.grid)
-    return replace(saved, scene=replace(saved.scene, where=where))
-
-
-def _places(saved: Project, options: Namespace) -> Array:
-    """The x to predict at. With several inputs the default is the fitted rows, not a grid."""
-    measurements, where = saved.scene.measurements, saved.scene.where
-    if options.at and where and where.file is not None:
-        return places_in(where.file, measurements)
-    if options.grid is None and len(measurements.roles.x) > 1:
-        return measurements.data().x
-    count = _GRID if options.grid is None else options.grid
-    return grid(measurements, count, saved.view, saved.scene.model.log_inputs)
-
-
-def _incomplete(measurements: Measurements) -> int:
-    return int(np.count_nonzero(~measurements.complete & ~measurements.pending))
+def _incomplete(measurements: Measurements, where: Where | None) -> int:
+    """The rows with a missing value, apart from the later ones that wait for a forecast."""
+    left_out, timeline = ~measurements.complete & ~measurements.pending, measurements.timeline
+    if where and where.way == "ahead" and timeline:
+        x = measurements.places(np.flatnonzero(left_out))
+        left_out = ~(np.isfinite(x).all(axis=1) & (x[:, timeline.input] > timeline.last))
+    return int(np.count_nonzero(left_out))
 
 
 def _as_json(
-    fit: Fit, measurements: Measurements, table: Table, description: str, check: Check | None
+    fit: Fit,
+    measurements: Measurements,
+    table: Table,
+    description: str,
+    check: Check | None,
+    skipped: int,
 ) -> str:
     d, data = len(measurements.roles.x), measurements.data()
     inputs = [_plain(column) for column in table.columns[:d]]
     result = {
         "rows": len(data),
-        "skipped": _incomplete(measurements),
+        "skipped": skipped,
         "description": description,
         "mixture": written(fit.model),
         "kernel": fit.kernel,

@@ -4,23 +4,29 @@ import sys
 from argparse import Namespace
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import numpy as np
 
 from gpdesk.errors import InputError
-from gpdesk.files.importing import imported, lookalikes, missing_code_warning, table_of
+from gpdesk.files.applying import applied, needed_columns, read_alike
+from gpdesk.files.importing import (
+    imported,
+    lookalikes,
+    missing_code_warning,
+    reading_notes,
+    table_of,
+)
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
 from gpdesk.files.reading import read
 from gpdesk.files.reading.formats.decoding import FALLBACK, EncodingError
-from gpdesk.files.reading.records import BLANK, Reading
+from gpdesk.files.reading.records import Reading
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.edits import columns, models, tables, teaching
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
-from gpdesk.table import wording
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles, unrepeated_labels
@@ -33,7 +39,7 @@ _LISTED = 20  # the most columns or sheets that a message names
 def read_table(path: Path, options: Namespace) -> Table:
     if project.is_project(path):
         return project.load(path).scene.table
-    reading = _read(path, options)
+    reading, _ = _read(path, options)
     # Damaged columns may stay text, provided that two other columns can serve as x and y.
     usable = sum(column.kind != "category" for column in reading.table.columns) > 1
     spare = {i for a in reading.ambiguities if a.damage and usable for i in a.columns}
@@ -46,8 +52,8 @@ def read_project(options: Namespace) -> Project:
 
     A lesson is taken at its last step.
     """
-    if project.is_project(options.file):
-        saved = project.load(options.file)
+    if options.like or project.is_project(options.file):
+        saved = _alike(options) if options.like else project.load(options.file)
         if lesson := saved.scene.lesson:
             last_step = teaching.go_to_step(saved.scene, len(lesson.steps) - 1)
             saved = Project(last_step, lesson.steps[-1].view)
@@ -63,7 +69,7 @@ def read_project(options: Namespace) -> Project:
         changed = _with_model(scene, options)
         view = saved.view if changed.model.log_inputs == scene.model.log_inputs else None
         return saved if changed is scene else Project(changed, view)
-    reading = _read(options.file, options)
+    reading, read_options = _read(options.file, options)
     try:
         roles = _roles(reading.table, options)
     except InputError:
@@ -71,7 +77,7 @@ def read_project(options: Namespace) -> Project:
         _report_reading(reading, range(len(reading.table.columns)))
         raise
     _report_reading(reading, roles.columns)
-    scene = imported(table_of(reading), roles, options.file, _read_options(options))
+    scene = imported(table_of(reading), roles, options.file, read_options)
     scene = _with_counting(scene, options)
     if len(reading.table.columns) == 1 and not (options.x or _numbered(options)):
         note("The table has one column, which is set against its row number.")
@@ -92,15 +98,35 @@ def note(sentence: str) -> None:
         print(f"gpdesk: {sentence}", file=sys.stderr)
 
 
-def _read(path: Path, options: Namespace) -> Reading:
+def _alike(options: Namespace) -> Project:
+    """The data file with the choices of the project that `--like` names."""
+    if project.is_project(options.file) or not project.is_project(options.like):
+        raise InputError("--like applies a project to a data file: fit new.csv --like old.gpdesk.")
+    scene = project.load(options.like).scene
+    saved = scene.source.options if scene.source else None
+    reading, read_options = _read(options.file, options, saved)
+    _report_reading(reading, needed_columns(scene, reading.table))
+    scene = applied(scene, reading, options.file, read_options)
+    _warn_of_labels(scene)
+    return Project(scene)
+
+
+def _read(
+    path: Path, options: Namespace, saved: ReadOptions | None = None
+) -> tuple[Reading, ReadOptions]:
+    """The command's own options take the place of those that are `saved` in a project."""
+    given = {name: value for name, value in asdict(_read_options(options)).items() if value}
+    used = replace(saved or ReadOptions(), **given)
+    if saved:
+        used = replace(used, missing=tuple(dict.fromkeys([*saved.missing, *options.missing])))
     try:
-        reading = read(path, _read_options(options))
+        reading, used = (read(path, used), used) if options.sheet else read_alike(path, used)
     except EncodingError as error:
         hint = "Name its encoding with --encoding, such as cp1251, gbk or shift-jis."
         raise InputError(f"{error} {hint}") from None
-    if reading.encoding == FALLBACK and not options.encoding:
+    if reading.encoding == FALLBACK and not used.encoding:
         note(f"Read {path.name} as Windows-1252. If letters look wrong, add --encoding NAME.")
-    return reading
+    return reading, used
 
 
 def _read_options(options: Namespace) -> ReadOptions:
@@ -133,13 +159,10 @@ def _report_reading(reading: Reading, used: Collection[int]) -> None:
         raise InputError(" ".join(f"{a.message} Settle it with {a.flag}." for a in unsettled))
     for damaged in (a for a in reading.ambiguities if a.damage):
         note(f"{damaged.message} Such a column stays text, unless you add {damaged.flag}.")
-    for sentence in reading.warnings:
+    for sentence in reading_notes(reading):
         note(sentence)
     if others := [sheet for sheet in reading.sheets if sheet != reading.sheet]:
         note(f"Read “{reading.sheet}”. --sheet can choose: {', '.join(others[:_LISTED])}.")
-    if left_out := reading.skipped_count - reading.blank_count:
-        reasons = dict.fromkeys(s.reason for s in reading.skipped if s.reason != BLANK)
-        note(f"Left out {wording.count(left_out, 'line')}: {'; '.join(list(reasons)[:5])}.")
     for code in dict.fromkeys(s.code for s in reading.suspects if s.column in used):
         note(f"{missing_code_warning(reading, code)} If it is, add --missing={code}")
 

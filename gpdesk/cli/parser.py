@@ -63,6 +63,8 @@ def _parser() -> ArgumentParser:
     fit = commands.add_parser("fit", help="fit a data file, or export a project")
     _add_reading(fit)
 
+    fit.add_argument("--like", type=Path, metavar="PROJECT", help="use this project's choices")
+
     add = fit.add_argument_group("columns, by name or by number from 1").add_argument
     repeated = partial(add, action="append", default=[], metavar="COL")
     repeated("--x", help="an input; repeat it for several")
@@ -91,6 +93,9 @@ def _parser() -> ArgumentParser:
     where = group.add_mutually_exclusive_group().add_argument
     where("--at", type=Path, metavar="FILE", help="predict at this file's rows")
     where("--grid", type=int, metavar="N", help="predict at N even values of each input")
+    group.add_argument(
+        "--ahead", metavar="LENGTH", help='forecast this far: "2 years", 18, or an end date'
+    )
     group.add_argument("--out", type=Path, metavar="FILE", help=f"one of {' '.join(OUT_SUFFIXES)}")
     group.add_argument(
         "--size",

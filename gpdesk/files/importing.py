@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gpdesk.files.reading.formats.decoding import FALLBACK
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import BLANK, Reading
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
@@ -36,10 +36,13 @@ def table_of(reading: Reading) -> Table:
 
 
 def imported(table: Table, roles: Roles, path: Path | None, options: ReadOptions) -> Scene:
+    return Scene.imported(measured(table, roles), source_of(table, path, options))
+
+
+def source_of(table: Table, path: Path | None, options: ReadOptions) -> Source:
     name, place = (path.name, str(path.resolve())) if path else ("Pasted data", None)
     labels = tuple(column.label for column in table.columns)
-    source = Source(name, place, options, labels, len(table), digest(table, len(table)))
-    return Scene.imported(measured(table, roles), source)
+    return Source(name, place, options, labels, len(table), digest(table, len(table)))
 
 
 def digest(table: Table, rows: int) -> str:
@@ -52,6 +55,15 @@ def digest(table: Table, rows: int) -> str:
             seen = int(np.fmax.reduce(values, initial=-1)) + 1
             fingerprint.update(ascii(column.levels[:seen]).encode())
     return fingerprint.hexdigest()
+
+
+def reading_notes(reading: Reading) -> list[str]:
+    """What was left out of a file that is read without a preview."""
+    if not (left_out := reading.skipped_count - reading.blank_count):
+        return list(reading.warnings)
+    reasons = list(dict.fromkeys(s.reason for s in reading.skipped if s.reason != BLANK))
+    lines = wording.count(left_out, "line")
+    return [*reading.warnings, f"Left out {lines}: {'; '.join(reasons[:5])}."]
 
 
 def missing_code_warning(reading: Reading, code: str) -> str:

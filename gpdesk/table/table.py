@@ -114,8 +114,9 @@ class Column:
         """
         if self.zone in ("", other.zone):
             return self
-        clock = Zone.parse(other.zone).clock(Zone.parse(self.zone).instants(self.values))
-        return replace(self, cells=Cells.of(clock), zone=other.zone)
+        instants = Zone.parse(self.zone).instants(self.values)
+        zone = Zone.parse(other.zone).holding(instants)
+        return replace(self, cells=Cells.of(zone.clock(instants)), zone=other.zone and zone.text)
 
     @cached_property
     def has_times(self) -> bool:

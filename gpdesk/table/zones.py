@@ -59,11 +59,14 @@ class Zone:
             if named.rules and all(
                 (named.offsets_at(instants[rows]) == offsets[rows]).all() for rows in (edges, order)
             ):
-                zone = named
-                break
-        clock = zone.clock(instants)
+                return named.holding(instants)
+        return zone.holding(instants)
+
+    def holding(self, instants: Array) -> "Zone":
+        """The zone for a column of these instants, which it can get back from their clock times."""
+        zone, clock = replace(self, swapped=()), self.clock(instants)
         rows, turns = _turns(clock, zone.occurrences(clock) == 2)
-        wrong = (zone.instants(clock) != instants)[rows]
+        wrong = (zone.offsets_of(clock) != zone.offsets_at(instants))[rows]
         swapped = zip(clock[rows][wrong].tolist(), turns[wrong].tolist(), strict=True)
         return replace(zone, swapped=tuple(swapped))
 

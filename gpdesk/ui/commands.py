@@ -101,6 +101,7 @@ class Commands(QObject):
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         self._window.library.list_examples(menu.addMenu("E&xamples"))
         self.reload = self.add(menu, "Re&load", documents.reload, "Ctrl+R")
+        self.apply = self.add(menu, "Apply to anot&her file…", documents.choose_alike)
         menu.addSeparator()
         self.save = self.add(menu, "&Save", documents.save, "Ctrl+S", "save", "Save the project")
         self.add(menu, "Save &as…", partial(documents.save, rename=True), "Ctrl+Shift+S")
@@ -247,6 +248,7 @@ class Commands(QObject):
         self.editable.setChecked(scene.editable)
         self.editable.setVisible(scene.source is not None)
         self.reload.setEnabled(bool(scene.source and scene.source.path))
+        self.apply.setEnabled(scene.of_opened_data)
         for action in *self.uses, self.remove:
             action.setEnabled(bool(len(self._workspace.selection)))
         self.unpin.setVisible(bool(scene.pins))

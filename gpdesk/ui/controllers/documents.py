@@ -1,4 +1,4 @@
-"""The commands New, Open, Save and Reload."""
+"""The commands New, Open, Save, Reload and Apply to another file."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,12 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from gpdesk.files.applying import applied, needed_columns, read_alike, unsettled
 from gpdesk.files.atomic import same_file
+from gpdesk.files.importing import missing_code_warning, reading_notes
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Fingerprint, Project
 from gpdesk.files.reading import SUFFIXES, read
+from gpdesk.files.reading.records import Ambiguity
 from gpdesk.files.reloading import Reloaded, reloaded
 from gpdesk.scene.scene import Lesson, Scene
+from gpdesk.table.source import ReadOptions
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.importer import Importer
@@ -155,6 +159,40 @@ class Documents(QObject):
         self.reading.run(
             "Reading", lambda: reloaded(located, reader()), partial(self._reloaded, scene, file)
         )
+
+    def choose_alike(self) -> None:
+        kinds = f"Data (*{' *'.join(SUFFIXES)});;All files (*)"
+        if path := places.to_open(self._window, "Apply these choices to another file", kinds):
+            self.apply_to(path)
+
+    def apply_to(self, path: Path, settled: ReadOptions | None = None) -> None:
+        """The result is a new document with no file, so that Save cannot replace the project."""
+        scene, name = self._workspace.scene, self.name
+        if not scene.source:
+            return
+        wanted = settled or scene.source.options
+
+        def work() -> Ambiguity | tuple[Scene, str]:
+            reading, options = read_alike(path, wanted, self.reading.report)
+            if question := unsettled(scene, reading):
+                return question
+            needed = needed_columns(scene, reading.table)
+            codes = dict.fromkeys(each.code for each in reading.suspects if each.column in needed)
+            notes = (*reading_notes(reading), *(missing_code_warning(reading, c) for c in codes))
+            sentence = f"This is “{path.name}” with the choices from “{name}”."
+            return applied(scene, reading, path, options), " ".join([sentence, *notes])
+
+        def show(new: Scene, sentence: str) -> None:
+            self.show(Project(new), unsaved=True)
+            self._notices.inform("edit", sentence)
+
+        def done(result: Ambiguity | tuple[Scene, str]) -> None:
+            if isinstance(result, Ambiguity):
+                self._notices.ask("file", result, partial(self.apply_to, path))
+            else:
+                self.once_safe(partial(show, *result))
+
+        self.reading.run("Reading", work, done)
 
     def _find_data(self) -> None:
         if file := places.to_open(self._window, "Find the data file", "All files (*)"):
