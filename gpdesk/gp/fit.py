@@ -298,16 +298,25 @@ class Fit:
             self.data.x[rows], [Moments(m.mean[rows], m.variance[rows]) for m in each]
         )
 
+    @property
+    def has_slope(self) -> bool:
+        return bool(self._sloped)
+
+    @property
+    def _sloped(self) -> list[Member]:
+        models = ((member, member.posterior.model) for member in self._members)
+        return [m for m, own in models if own.training == "series" or not own.kernel.why_no_slope]
+
     def slope(self, x: ArrayLike, along: int = 1) -> Prediction:
         """The slope along one input (counted from 1). Under a transform, it is to first order.
 
-        Models whose curves are too jagged to have a slope are left out of the mixture.
+        A series' model gives the slope of its smooth terms. Other models whose curves are too
+        jagged to have a slope are left out of the mixture.
         """
         inputs, j, each = as_inputs(x, self.data.dimensions), along - 1, []
         if not 0 <= j < self.data.dimensions or self.data.categorical[j]:
             raise InputError(f"There is no input {along} of numbers; they are counted from 1.")
-        members = [m for m in self._members if not m.posterior.model.kernel.why_no_slope]
-        if not members:
+        if not (members := self._sloped):
             raise InputError(self.model.kernel.why_no_slope)
         for posterior in (member.posterior for member in members):
             model, scale = posterior.model, posterior.model.likelihood.scale

@@ -30,17 +30,31 @@ def test_slopes_are_those_of_small_differences(along):
     assert_allclose(kernel.variance(a, along), expected / (2 * STEP) ** 2, atol=1e-5)
 
 
-@pytest.mark.parametrize("text", ["after", "before * rbf", "after * linear + matern32", CHANGE])
-def test_solvers_for_stationary_kernels_decline(text):
+@pytest.mark.parametrize(
+    ("text", "markov"),
+    [
+        ("after", True),
+        ("before * rbf", False),
+        ("after * linear + matern32", True),
+        (CHANGE, False),
+    ],
+)
+def test_solvers_for_stationary_kernels_decline(text, markov):
     x, kernel = np.linspace(0, 1, 50)[:, None], formula.parse(text).bound(1)
     willing = {
         kind.name for kind in SOLVERS if kind.cost(kernel, Observations(x, x, x[:, 0] + 1), 1)
     }
-    assert willing == {"dense", "neighbours"}
+    assert willing == {"dense", "neighbours"} | ({"state space"} if markov else set())
 
 
 def test_a_sudden_change_is_the_finest_detail():
     assert formula.parse("rbf(length=5) * after(at=3, width=0.01)").finest_detail == 0.01
+
+
+def test_a_held_step_adds_no_detail_to_a_jagged_curve():
+    for other, detail in ("matern12", 5), ("rbf", 0.01):
+        kernel = formula.parse(f"{other}(length=5) + after(at=3, width=0.01)").bound(1)
+        assert kernel.finest_detail == kernel.detail_along(0) == detail
 
 
 @pytest.mark.parametrize("at", [23, 62])

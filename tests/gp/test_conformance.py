@@ -26,6 +26,7 @@ KERNELS = {
         "walk(origin=~-3)",
         "walk(origin=2, amplitude=~0.5) + matern32(length=~0.3)",
         "damped(length=~3, origin=2, amplitude=~0.3) + season(length=0.5, period=1) * weekend",
+        "after(at=3, width=0.01) + cosine(period=~2, amplitude=~0.2) * linear(origin=4) + matern32",
     ],
     "fourier": [
         "rbf(length=~0.8)",
@@ -87,6 +88,49 @@ def test_all_answers_are_the_dense_solvers(monkeypatch, name, kernel, mean, nois
     assert ours.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood, 1e-8, 1e-3)
     slope = dense._best.gradient().vector
     assert_allclose(ours._best.gradient().vector, slope, 1e-3, 1e-5 * abs(slope).max() + 1e-3)
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+@pytest.mark.parametrize(
+    ("name", "kernel"),
+    [
+        ("fourier", "offset(inputs=1) + rbf(length=~2, inputs=3)"),
+        ("state space + fourier", "offset(inputs=1) + linear(inputs=[2, 4]) + matern32(inputs=3)"),
+        ("state space + fourier", "rbf(length=[~30, ~40], inputs=[2, 4]) + matern12(inputs=3)"),
+        (
+            "state space + fourier",
+            "rbf(length=~0.8, inputs=1) + rbf(length=~4, inputs=2) + walk(origin=0, inputs=3)"
+            " + season(length=0.25, period=2, inputs=3) + after(at=3, width=0.01, inputs=3)",
+        ),
+    ],
+)
+def test_a_series_with_drivers_has_the_dense_solvers_answers(monkeypatch, name, kernel, repeats):
+    """The inputs are a category, a driver, the time and another driver."""
+    rng = np.random.default_rng(0)
+    x, new = (rng.uniform(0, [3, 9, 9, 9], (n, 4)) for n in (150, 12))
+    x[:, 0], x[:, 2], new[:, 0] = (
+        x[:, 0] // 1,
+        x[:, 2].round(1 if repeats else 9),
+        np.arange(12) % 4,
+    )
+    data = Data(x, np.sin(x).sum(axis=1) + rng.normal(0, 0.1, len(x)), levels=(3, 0, 0, 0))
+    model = Model(formula.parse(kernel), Likelihood().with_noise("~0.1"), "constant", "ml")
+    ours, dense = fits(monkeypatch, name, model, data)
+    solver, new = ours._best.solver, new * [1, 2, 2, 1]
+    assert solver.cost(solver.kernel, solver.observations, solver.unit)
+    for ask in (
+        Fit.left_out,
+        lambda fit: fit.predict(new),
+        lambda fit: fit._best.predict(new, 1),
+        lambda fit: fit._best.predict(new, 2),
+    ):
+        found, expected = ask(ours), ask(dense)
+        spread = "sd" if hasattr(found, "sd") else "variance"
+        for moment in "mean", spread:
+            assert_allclose(getattr(found, moment), getattr(expected, moment), 1e-6, ACCURACY)
+    assert_allclose(ours.sample(new, 2), dense.sample(new, 2), 1e-5, 10 * ACCURACY)
+    assert ours.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood, 1e-8, 1e-3)
+    assert_allclose(ours._best.gradient().vector, dense._best.gradient().vector, 1e-3, 1e-2)
 
 
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)

@@ -90,7 +90,7 @@ def test_evidence_is_the_dense_one(pair):
 def test_band_and_slope_are_the_dense_ones_at_any_distance(pair):
     solver, dense = pair
     x = queries(solver.observations.x.shape[1])
-    for along in [None] if solver.kernel.why_no_slope else [None, *range(x.shape[1])]:
+    for along in None, *range(x.shape[1]):
         prior = solver.kernel.variance(x, along)
         assert_same_band(solver.predict(x, along), dense.predict(x, along), prior)
 

@@ -1,6 +1,7 @@
 """The state-space solver against the dense one, and against many digits where that one fails."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from decimal import Decimal, localcontext
 
 import numpy as np
@@ -36,6 +37,10 @@ KERNELS = [
     "damped(length=~30, origin=12, amplitude=~0.3) + matern32",
     "season(length=~0.4, period=~1.3) + weekend",
     "season(length=0.5, period=1) * walk(origin=2) + season(length=1, period=0.7) * weekend",
+    "after(at=~4, width=~0.3) + matern32",
+    "before(at=~6, width=~0.5) * matern32 + after(at=3, width=0.001) + walk(origin=0)",
+    "after(at=2, width=0.2) * before(at=7, width=0.4) * cosine",
+    "season(length=0.5, period=2, amplitude=~0.2) * linear(origin=~3) + matern12",
 ]
 UNIT = 0.1
 
@@ -87,7 +92,7 @@ def test_every_answer_is_the_dense_solvers(text, n):
     assert_close(found.gram, dense.gram)
     assert_close(found.solved(), dense.solved())
     assert_close(found.inverse_diagonal(), dense.inverse_diagonal())
-    for along in [None] if kernel.why_no_slope else [None, 0]:
+    for along in None, 0:
         assert_close(found.predict(x, along).means, dense.predict(x, along).means)
         assert_close(found.predict(x, along).variance, dense.predict(x, along).variance)
     assert found.predict(x[:0]).means.shape == (0, 3)
@@ -95,6 +100,27 @@ def test_every_answer_is_the_dense_solvers(text, n):
     assert_close(found.smooth(others, x), dense.smooth(others, x))
     for change in None, 2 * UNIT * observations.variance, rng.uniform(size=n):
         assert_close(found.gradient(mix, change).vector, dense.gradient(mix, change).vector, 1e-5)
+
+
+@pytest.mark.parametrize("j", [0, 2])
+def test_other_inputs_are_ignored_and_times_may_repeat(j):
+    rng, text = np.random.default_rng(0), f"matern32(inputs={j + 1}) + white(inputs={j + 1})"
+    sites, x = (rng.integers(40, size=(n, 3)) / [4, 1, 4] for n in (120, 30))
+    sites = np.unique(sites, axis=0)
+    observations = replace(observed(len(sites)), x=sites)
+    problem = formula.parse(f"{text} + constant").bound(3, (0, 40, 0)), observations, UNIT
+    assert StateSpace.cost(*problem)
+    others, mix = rng.normal(size=(len(sites), 2)), rng.normal(size=(3, 2))
+    for ask in (
+        lambda each: each.gram,
+        lambda each: each.solved(),
+        lambda each: each.inverse_diagonal(),
+        lambda each: each.smooth(others, x),
+        lambda each: np.array([each.predict(x, along).means for along in (None, 0, 2)]),
+        lambda each: np.array([each.predict(x, along).variance for along in (None, 0, 2)]),
+        lambda each: each.gradient(mix, others[:, 0] ** 2).vector,
+    ):
+        assert_close(ask(StateSpace(*problem)), ask(Dense(*problem)), 1e-6)
 
 
 def test_many_columns_need_no_stored_innovations(monkeypatch):
@@ -227,6 +253,17 @@ def test_a_pure_tone_with_little_noise_has_the_band_of_its_two_coefficients():
     assert_allclose(found.predict(at).variance, variance, rtol=0.01)
 
 
+@pytest.mark.parametrize("noise", [3e-3, 1e-5])
+@pytest.mark.parametrize(
+    "text", ["linear(origin=4) + matern52", "before(at=5) * matern32 + after(at=5) * matern52"]
+)
+def test_a_state_with_a_singular_covariance_keeps_its_band_at_low_noise(text, noise):
+    x, at = observed(200).x, np.linspace(-1, 10, 60)[:, None]
+    problem = kernel_of(text), Observations(x, np.sin(x), np.ones(200)), noise**2
+    expected = Dense(*problem).predict(at)
+    assert_same_band(StateSpace(*problem).predict(at), expected.means, expected.variance)
+
+
 def test_long_data_agree_with_the_dense_solver_on_the_rows_nearby():
     kernel, n = kernel_of("matern52"), 300_000
     observations = observed(n, columns=1, span=n / 5)
@@ -242,7 +279,7 @@ def test_long_data_agree_with_the_dense_solver_on_the_rows_nearby():
 
 def test_only_markov_kernels_on_one_input_are_taken():
     long = observed(5000)
-    for text in "rbf", "matern32 + linear", "matern32 * periodic":
+    for text in "rbf", "matern32 + warp", "matern32 * periodic":
         assert StateSpace.cost(kernel_of(text), long, UNIT) is None
     wide = Observations(np.hstack([long.x, long.x]), long.columns, long.variance)
     assert StateSpace.cost(formula.parse("matern32").bound(2), wide, UNIT) is None

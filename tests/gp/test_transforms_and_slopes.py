@@ -1,10 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import gpdesk
-from tests.gp.textbook import plain_fit
+from gpdesk.gp.data import Data
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels import formula
+from gpdesk.gp.likelihoods.likelihood import Likelihood
+from gpdesk.gp.model import Model
+from tests.gp.textbook import KERNELS, plain_fit
 
 X = np.array([0.0, 1, 2.5, 3, 4.5, 6])
 SHARES = np.array([0.02, 0.2, 0.7, 0.9, 0.97, 0.6])
@@ -79,3 +86,17 @@ def test_the_slope_under_a_transform_is_in_the_users_units():
 def test_a_jagged_kernel_has_no_slope_and_says_so(kernel):
     with pytest.raises(gpdesk.InputError, match="too jagged"):
         gpdesk.fit(X, SHARES, kernel=kernel).slope(NEW_X)
+
+
+def test_a_series_has_the_slope_of_its_smooth_terms():
+    text, (smooth, rough) = zip(KERNELS["rbf"], KERNELS["matern12"], strict=True)
+    kernel = formula.parse(" + ".join([*text, "after(at=0.4, width=0.01)"]))
+    model, x = Model(kernel, Likelihood().with_noise(0.1), "zero", "ml"), X[:, None]
+    assert not Fit.of(model, Data(x, SHARES)).has_slope
+    fit = Fit.of(replace(model.held(), training="series"), Data(x, SHARES))
+    covariance = smooth(x, x) + rough(x, x) + np.outer(X > 0.4, X > 0.4) + 0.01 * np.eye(len(X))
+    cross = smooth(NEW_X[:, None], x) * (X - NEW_X[:, None]) / 0.7**2
+    gain = cross @ np.linalg.inv(covariance)
+    assert fit.has_slope
+    assert_allclose(fit.slope(NEW_X).mean, gain @ SHARES, atol=1e-9)
+    assert_allclose(fit.slope(NEW_X).sd ** 2, 0.7**-2 - (gain * cross).sum(axis=1))

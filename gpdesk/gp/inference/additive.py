@@ -37,7 +37,8 @@ def apart(
     if len(groups) == 1:
         return [whole]
     # The group with the finest detail costs most, so its mean is the whole minus the others.
-    finest = min(range(len(groups)), key=lambda i: (kernels[i].finest_detail, -i))
+    details = [np.inf if all(t.is_step for t in k.terms) else k.finest_detail for k in kernels]
+    finest = min(range(len(groups)), key=lambda i: (details[i], -i))
     means = _means(posterior, kernels, x, finest)
     means[finest] = whole.mean - means.sum(axis=0)
     if len(anchors):

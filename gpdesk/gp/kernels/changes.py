@@ -8,6 +8,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
+from gpdesk.gp.kernels.markov import Multiple, Process
 from gpdesk.gp.kernels.pairs import FAR, Pairs
 from gpdesk.gp.kernels.parameters import Parameter, PriorContext, Scale
 from gpdesk.gp.kernels.spectra import Locations, Waves
@@ -52,6 +53,14 @@ class Gate(Family):
 
     def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
         return Waves(envelope=_sigmoid(self._depths(at.x, numbers))[:, None])
+
+    def process(self, numbers: Numbers, variance: float) -> Process:
+        at, rate = numbers[0], self.direction / numbers[1]
+        return Multiple(
+            lambda x: _sigmoid([rate * (x - at)]),
+            lambda x: _sigmoid([rate * (x - at), rate * (at - x)]) * rate,
+            variance,
+        )
 
     def _depths(self, x: Array, numbers: Numbers) -> list[Array]:
         """For each input, the signed distance of x from the change in widths, positive where on."""

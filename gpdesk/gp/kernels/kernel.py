@@ -128,6 +128,19 @@ class Term:
         shape = tuple((f.family, f.chosen_inputs, *f.numbers) for f in self.factors)
         return shape if all(h.held for h in self.hyperparameters[:-1]) else None
 
+    @property
+    def is_jagged(self) -> bool:
+        return any(factor.family.smoothness < 1 for factor in self.factors)
+
+    @property
+    def is_step(self) -> bool:
+        """Whether it only moves the level, at a held place and over a held width."""
+        return all(f.family.kind == "gate" for f in self.factors) and bool(self.held_shape)
+
+    def inputs(self, dimensions: int) -> set[int]:
+        """The inputs along which it varies."""
+        return {j for f in self.factors if f.family.kind != "level" for j in f.inputs(dimensions)}
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -244,11 +257,25 @@ class Kernel:
     @property
     def finest_detail(self) -> float:
         """The shortest distance along any input over which the curve can change much."""
-        return finest_detail(*self.factors)
+        return finest_detail(*self._detailed)
 
     def detail_along(self, j: int) -> float:
         """The shortest distance along input j over which the curve can change much."""
-        return min((d for f in self.factors for i, d in f.details if i == j), default=np.inf)
+        return min((d for f in self._detailed for i, d in f.details if i == j), default=np.inf)
+
+    @cached_property
+    def _jumps(self) -> list[Term]:
+        """In a jagged curve a step is one more jump, which has neither detail nor slope."""
+        return [term for term in self.terms if term.is_step] if self.why_no_slope else []
+
+    @property
+    def _detailed(self) -> list[Factor]:
+        return [f for term in self.terms if term not in self._jumps for f in term.factors]
+
+    @cached_property
+    def smooth_terms(self) -> list[Term]:
+        """The terms that every slope is taken of. They are all, unless there is `why_no_slope`."""
+        return [term for term in self.terms if not (term.is_jagged or term in self._jumps)]
 
     @property
     def why_no_slope(self) -> str:
@@ -260,7 +287,7 @@ class Kernel:
         """By the product rule: dk/da, and d2k/da db, which is right only where a = b."""
         pairs = self._with_levels(pairs)
         cross, variance = np.zeros(pairs.shape), np.zeros(pairs.shape)
-        for term in self.terms:
+        for term in self.smooth_terms:
             k, slope, bend = np.array(term.amplitude.number**2), np.array(0.0), np.array(0.0)
             for factor in term.factors:
                 inputs, numbers = factor.inputs(pairs.a.shape[-1]), factor.numbers

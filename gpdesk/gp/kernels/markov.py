@@ -7,6 +7,7 @@ small gaps, so it is never taken: every Q here is built from positive parts.
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, product
@@ -32,7 +33,7 @@ class Process(ABC):
     """A state of d numbers that moves along x. One that is not stationary overrides `prior`."""
 
     stationary: Array  # P, (d, d), if it is the same at every x
-    slope: Array  # (d,): the function's slope is slope @ s, if it has one
+    slope: Array  # (d,): the function's slope is slope @ s, if that is the same at every x
     well_scaled = False  # whether the fast smoother keeps its digits at very low noise
 
     @abstractmethod
@@ -42,6 +43,10 @@ class Process(ABC):
     def prior(self, x: Array) -> Array:
         """The state's covariance at x: (d, d, m), or (d, d, 1) if it does not depend on x."""
         return self.stationary[..., None]
+
+    def slope_at(self, x: Array) -> Array:
+        """(d, m): the weights that give the function's slope from the state, if it has one."""
+        return np.broadcast_to(self.slope[:, None], (len(self), len(x)))
 
     def __len__(self) -> int:
         return len(self.slope)
@@ -121,15 +126,47 @@ class Brownian(Process):
         return Transition(kept[None, None], self._variance * noise[None, None])
 
 
+class Multiple(Process):
+    """An unknown multiple c of a known curve h, such as a line or a step. The state is (c h, c)."""
+
+    def __init__(
+        self, curve: Callable[[Array], Array], slope: Callable[[Array], Array], variance: float
+    ) -> None:
+        self._curve, self._slope, self._variance = curve, slope, variance
+
+    def prior(self, x: Array) -> Array:
+        root = np.array([self._curve(x), np.ones(len(x))])
+        return np.asarray(self._variance * root[:, None] * root)
+
+    def across(self, x: Array, gaps: Array) -> Transition:
+        # The function is made anew from c. If the change of h were added to it instead, rounding
+        # would pile up in the direction in which the state has no variance, and ruin the smoother.
+        move = np.zeros((2, 2, len(x)))
+        move[0, 1], move[1, 1] = self._curve(x + gaps), 1.0
+        return Transition(move, np.zeros(move.shape))
+
+    def slope_at(self, x: Array) -> Array:
+        return np.array([np.zeros(len(x)), self._slope(x)])
+
+    def __len__(self) -> int:
+        return 2
+
+
 class Product(Process):
     """Kronecker products of the factors' matrices, with Q = Q1 x P2 + (P1 - Q1) x Q2."""
 
     def __init__(self, first: Process, second: Process) -> None:
         self._factors = first, second
-        slope = np.zeros((len(first), len(second)))
-        slope[:, 0] += first.slope
-        slope[0] += second.slope
-        self.slope = slope.ravel()
+
+    def slope_at(self, x: Array) -> Array:
+        first, second = self._factors
+        slope = np.zeros((len(first), len(second), len(x)))
+        slope[:, 0] += first.slope_at(x)
+        slope[0] += second.slope_at(x)
+        return slope.reshape(len(self), len(x))
+
+    def __len__(self) -> int:
+        return math.prod(map(len, self._factors))
 
     def prior(self, x: Array) -> Array:
         return _kronecker(*(factor.prior(x) for factor in self._factors))
@@ -147,15 +184,24 @@ class Sum(Process):
     """The terms' states end to end, except that the total replaces the first term's function.
 
     The data determine the total far more tightly than any term. As an element of its own, its
-    variance is not a small difference of the terms' large ones.
+    variance is not a small difference of the terms' large ones. The slope leaves out the terms
+    whose indices are in `unsloped`.
     """
 
-    def __init__(self, terms: list[Process]) -> None:
+    def __init__(self, terms: list[Process], unsloped: Sequence[int] = ()) -> None:
         edges = [0, *accumulate(map(len, terms))]
-        self._terms, self._leads = terms, edges[1:-1]
+        self._terms, self._leads, self._unsloped = terms, edges[1:-1], unsloped
         self._parts = [slice(edges[i], edges[i + 1]) for i in range(len(terms))]
-        self.slope = np.concatenate([term.slope for term in terms])
-        self.slope[self._leads] -= self.slope[0]
+
+    def slope_at(self, x: Array) -> Array:
+        slope = np.concatenate([term.slope_at(x) for term in self._terms])
+        for i in self._unsloped:
+            slope[self._parts[i]] = 0
+        slope[self._leads] -= slope[0]
+        return slope
+
+    def __len__(self) -> int:
+        return int(self._parts[-1].stop)
 
     def prior(self, x: Array) -> Array:
         return self._covariance([term.prior(x) for term in self._terms])
@@ -175,7 +221,7 @@ class Sum(Process):
 
     def _totalled(self, matrices: list[Array]) -> Array:
         """The block diagonal, with each later term's first row added to row 0."""
-        d = self._parts[-1].stop
+        d = len(self)
         whole = np.zeros((d, d, *np.broadcast_shapes(*(matrix.shape[2:] for matrix in matrices))))
         for part, matrix in zip(self._parts, matrices, strict=True):
             whole[part, part], whole[0, part] = matrix, matrix[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.family import Family, Inputs, Kind, Numbers, Slope
-from gpdesk.gp.kernels.markov import Level, Process
+from gpdesk.gp.kernels.markov import Level, Multiple, Process
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.parameters import Parameter, PriorContext, Scale
 from gpdesk.gp.kernels.spectra import WAVES, Locations, Waves, stratified
@@ -48,6 +48,9 @@ class Linear(Family):
 
     def spread(self, spans: Array) -> float:
         return float(np.linalg.norm(spans)) / 3
+
+    def process(self, numbers: Numbers, variance: float) -> Process:
+        return Multiple(lambda x: x - numbers[0], np.ones_like, variance)
 
 
 class Constant(Family):

@@ -131,7 +131,7 @@ class Dense(Solver):
             checkpoint()
             stop = min(len(x), max(start + 4, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5)))
             pairs = Pairs.across(x[start:stop], x[:stop])
-            pairs.correlations = kept.setdefault(start, {}) if x is owner else None
+            pairs.correlations = kept.setdefault(start, {}) if x is owner else {}
             yield start, stop, pairs
             start = stop
 

@@ -81,6 +81,23 @@ class Lines(TermBasis):
         return -self.at(x, self.inputs[axis])
 
 
+@dataclass(frozen=True, eq=False)
+class Indicators(TermBasis):
+    """For each category a function that is 1 in it and 0 elsewhere, and then a constant."""
+
+    def at(self, x: Array, along: int | None = None) -> Array:
+        values = x[:, self.inputs] == np.arange(self.size)
+        values[:, -1] = True
+        return np.asarray(values * self.scale * (along is None))
+
+    def tangent(self, x: Array, axis: int) -> Array:
+        raise NotImplementedError  # Nothing moves them.
+
+    def beyond(self, x: Array, along: int | None) -> Array:
+        unknown = ~np.isin(x[:, self.inputs[0]], np.arange(self.size - 1))
+        return np.asarray(unknown * self.scale[0] ** 2 * (along is None))
+
+
 @dataclass(frozen=True)
 class Move:
     """A learned period or origin."""

@@ -11,12 +11,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Levels
 from gpdesk.gp.kernels import spectra
 from gpdesk.gp.kernels.kernel import Kernel, Term
+from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.spectra import MOST_FUNCTIONS, GaussianMixture, LineSpectrum, TooManyError
 from gpdesk.gp.solvers.base import ACCURACY
-from gpdesk.gp.solvers.features.basis import Basis, Lines, TermBasis
+from gpdesk.gp.solvers.features.basis import Basis, Indicators, Lines, TermBasis
 from gpdesk.gp.solvers.features.harmonics import Harmonics
 from gpdesk.gp.solvers.features.summary import Bounds, RowSummary
 
@@ -27,8 +28,11 @@ _MOST_MODES = 2**18  # in the box that holds a block's orders: a larger FFT cann
 _LEAST_PADDING = 1 / 16  # of the span: all short lengths then share one lattice
 
 
-def expandable(term: Term, dimensions: int) -> bool:
+def expandable(term: Term, dimensions: int, levels: Levels) -> bool:
     """Whether the term has the right form. Its numbers may still ask for too many functions."""
+    if _has_category(term, levels):
+        is_batch = any(f.family.kind == "batch" for f in term.factors)
+        return len(term.inputs(dimensions)) == 1 and not is_batch
     factors = [f for f in term.factors if f.family.fourier_form != "constant"]
     forms = sorted(f.family.fourier_form or "none" for f in factors)
     inputs = {f.inputs(dimensions) for f in factors}
@@ -38,25 +42,46 @@ def expandable(term: Term, dimensions: int) -> bool:
 
 def expand(kernel: Kernel, summary: RowSummary, unit: float, *, ladder: bool) -> Basis | None:
     """The kernel's basis, or None. With `ladder`, similar lengths share one lattice."""
-    if not all(expandable(term, len(summary.bounds)) for term in kernel.terms):
+    if not all(expandable(term, len(summary.bounds), kernel.levels) for term in kernel.terms):
         return None
     waves = (t for t in kernel.terms if not any(f.family.growth for f in t.factors))
     amplitude = math.hypot(*(term.amplitude.number for term in waves))
     gain = 1 + summary.weight / unit * amplitude * max(amplitude, summary.size)
     if not gain < 1e30:
         return None
-    return _expand(kernel, summary.bounds, math.log(gain / _TRUNCATION), ladder)
+    return _expand(kernel, kernel.levels, summary.bounds, math.log(gain / _TRUNCATION), ladder)
 
 
 @lru_cache(8)  # a solver is made just after its cost was asked
-def _expand(kernel: Kernel, bounds: Bounds, depth: float, ladder: bool) -> Basis | None:
+def _expand(
+    kernel: Kernel, levels: Levels, bounds: Bounds, depth: float, ladder: bool
+) -> Basis | None:
     """Everything below exp(-depth) of a term's variance is left out."""
     try:
-        blocks = tuple(_block(term, np.array(bounds), depth, ladder) for term in kernel.terms)
+        blocks = tuple(
+            _indicators(term, levels)
+            if _has_category(term, levels)
+            else _block(term, np.array(bounds), depth, ladder)
+            for term in kernel.terms
+        )
     except TooManyError:
         return None
     basis = Basis(blocks, tuple(not value.held for value in kernel.hyperparameters))
     return basis if basis.size <= MOST_FUNCTIONS else None
+
+
+def _has_category(term: Term, levels: Levels) -> bool:
+    return bool(levels) and any(levels[j] for j in term.inputs(len(levels)))
+
+
+def _indicators(term: Term, levels: Levels) -> Indicators:
+    """Any two categories have the same covariance, and each has the rest of the variance alone."""
+    (j,), kernel = term.inputs(len(levels)), Kernel((term,), levels)
+    pairs = Pairs(np.zeros((2, len(levels))), np.outer([0, 1], np.ones(len(levels))))
+    whole, shared = np.array([kernel.covariance(pairs), *kernel.derivatives(pairs)]).T
+    table = np.column_stack([whole - shared, shared]).repeat([levels[j], 1], axis=1)
+    variances = np.maximum(table[0], 1e-300)
+    return Indicators([j], np.sqrt(variances), table[1:] / variances, {})
 
 
 def _block(term: Term, bounds: Array, depth: float, ladder: bool) -> TermBasis:

@@ -9,7 +9,7 @@ from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.solvers.base import PROPORTIONAL, Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.features import nufft, reduction
-from gpdesk.gp.solvers.features.basis import Basis, strips
+from gpdesk.gp.solvers.features.basis import Basis, Indicators, strips
 from gpdesk.gp.solvers.features.expansion import expand, expandable
 from gpdesk.gp.solvers.features.harmonics import Harmonics
 from gpdesk.gp.solvers.features.summary import RowSummary
@@ -21,7 +21,7 @@ _SHARP = 1e7
 
 
 class Fourier(Solver):
-    name = "fourier"
+    name, takes_categories = "fourier", True
 
     def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
         super().__init__(kernel, observations, unit)
@@ -39,7 +39,7 @@ class Fourier(Solver):
     @classmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
         (n, d), k = observations.x.shape, observations.columns.shape[1]
-        if not n or not all(expandable(term, d) for term in kernel.terms):
+        if not n or not all(expandable(term, d, kernel.levels) for term in kernel.terms):
             return None
         summary = RowSummary.of(observations)
         basis = expand(kernel, summary, unit, ladder=True)
@@ -136,4 +136,7 @@ def _harmonics(basis: Basis) -> list[Harmonics]:
 def _rounding(basis: Basis, summary: RowSummary, unit: float) -> float:
     """The rounding error of the normal equations, as a multiple of what is allowed."""
     strength = sum(b.variances.sum() * summary.densest(b.breadth) for b in _harmonics(basis))
+    strength += sum(
+        b.scale @ b.scale * summary.weight for b in basis.blocks if isinstance(b, Indicators)
+    )
     return float(max(strength / MOST_STRENGTH, summary.gram[0, 0] / MOST_ENERGY) / unit)

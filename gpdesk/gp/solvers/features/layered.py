@@ -1,4 +1,4 @@
-"""Basis functions for a trend or a cycle, on top of another solver for the remaining terms."""
+"""Basis functions for trends, cycles and drivers, on top of another solver for the other terms."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,17 +6,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from gpdesk.arrays import Array, Mask
+from gpdesk.arrays import Array, Levels, Mask
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.solvers import linalg
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
-from gpdesk.gp.solvers.features.basis import Basis, strips
+from gpdesk.gp.solvers.features.basis import Basis, Lines, strips
 from gpdesk.gp.solvers.features.expansion import expand, expandable
 from gpdesk.gp.solvers.features.harmonics import Harmonics
 from gpdesk.gp.solvers.features.summary import RowSummary
 from gpdesk.gp.solvers.features.weights import MOST_STRENGTH, Weights
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
+from gpdesk.gp.solvers.state_space.series import sole_input
 from gpdesk.gp.solvers.state_space.solver import StateSpace
 
 
@@ -32,7 +33,7 @@ class _Split:
 class Layered(Solver):
     """The inner solver, whose covariance is B, takes the functions as further observed columns."""
 
-    name = "state space + fourier"
+    name, takes_categories = "state space + fourier", True
     inner: ClassVar[type[Solver]] = StateSpace
     most_functions: ClassVar[float] = math.inf
     most_strength: ClassVar[float] = MOST_STRENGTH
@@ -57,22 +58,24 @@ class Layered(Solver):
         self.log_determinant = inner.log_determinant + self._weights.log_determinant
 
     @staticmethod
-    def expands(term: Term, dimensions: int) -> bool:
+    def expands(term: Term, dimensions: int, levels: Levels) -> bool:
         """Whether the term goes to the basis."""
-        return expandable(term, dimensions)
+        return expandable(term, dimensions, levels)
 
     @classmethod
     def _divide(cls, kernel: Kernel, observations: Observations, unit: float) -> _Split | None:
         n, d = observations.x.shape
-        marked = [(term, cls.expands(term, d)) for term in kernel.terms]
+        marked = [(term, cls.expands(term, d, kernel.levels)) for term in kernel.terms]
         smooth, rest = (tuple(t for t, mark in marked if mark == side) for side in (True, False))
         if not (n and smooth and rest):
             return None
-        basis = expand(Kernel(smooth), RowSummary.of(observations), unit, ladder=False)
+        basis = expand(
+            Kernel(smooth, kernel.levels), RowSummary.of(observations), unit, ladder=False
+        )
         if basis is None or basis.size > cls.most_functions:
             return None
         marks = [mark for t, mark in marked for v in t.hyperparameters if not v.held]
-        return _Split(basis, Kernel(rest), np.array(marks, bool))
+        return _Split(basis, Kernel(rest, kernel.levels), np.array(marks, bool))
 
     @classmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
@@ -149,28 +152,36 @@ class Layered(Solver):
 class CyclesAndNeighbours(Layered):
     """Basis functions for cycles, on top of the neighbours solver, which fits cycles poorly."""
 
-    name, exact, inner = Neighbours.name, False, Neighbours
+    name, exact, inner, takes_categories = Neighbours.name, False, Neighbours, False
     most_functions = 150  # Each function is a column in every block's factorisation.
     most_strength = 1e3 * MOST_STRENGTH  # The approximation's error hides the rounding error.
 
     @staticmethod
-    def expands(term: Term, dimensions: int) -> bool:
+    def expands(term: Term, dimensions: int, levels: Levels) -> bool:
         factor, *others = term.factors
         cyclic = factor.family.fourier_form == "harmonics"
         return cyclic and not others and len(factor.inputs(dimensions)) == 1
 
 
 def _strength(split: _Split, summary: RowSummary, unit: float) -> float:
-    """Roughly the norm of Phi' B^-1 Phi: each wave's variance over the background's at its rate."""
-    low, high = summary.bounds[0]
-    span, strength = high - low, 0.0
-    for block in (b for b in split.basis.blocks if isinstance(b, Harmonics)):
-        background = np.full(len(block.orders), unit / summary.weight)
-        for term in split.rest.terms if span and len(summary.bounds) == 1 else ():
+    """Roughly the norm of Phi' B^-1 Phi: each wave's variance over the background's at its rate.
+
+    A function of another input may change from row to row, so it is given the rows' own rate.
+    """
+    j, strength = sole_input(split.rest, len(summary.bounds)), 0.0
+    span = 0.0 if j is None else summary.bounds[j][1] - summary.bounds[j][0]
+    for block in (b for b in split.basis.blocks if not isinstance(b, Lines)):
+        variances, rates = np.array([block.scale @ block.scale]), None
+        if j is not None and span:
+            if isinstance(block, Harmonics) and block.inputs == [j]:
+                variances, rates = block.variances, np.hypot(block.frequencies[:, 0], 1 / span)
+            elif summary.distinct[j]:  # Otherwise only the noise parts the rows at one time.
+                rates = np.array([np.pi * len(summary.x) / span])
+        background = np.full(len(variances), unit / summary.weight)
+        for term in split.rest.terms:
             factor, *others = term.factors
-            if not others:
-                rates = np.hypot(block.frequencies[:, 0], 1 / span)
+            if rates is not None and not others:
                 density = factor.family.rough_density(factor.numbers, rates)
                 background += term.amplitude.number**2 * density / span
-        strength += float((block.variances / background).sum())
+        strength += float((variances / background).sum())
     return strength

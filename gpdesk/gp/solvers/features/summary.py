@@ -66,6 +66,11 @@ class RowSummary:
             observations, cls(observations)
         )
 
+    @cached_property
+    def distinct(self) -> list[bool]:
+        """For each input, whether no two rows share a value."""
+        return [len(np.unique(column)) == len(column) for column in self.x.T]
+
     def densest(self, breadth: float) -> float:
         """The largest total weight of the rows within any interval this wide on the first input."""
         low, high = self.bounds[0]

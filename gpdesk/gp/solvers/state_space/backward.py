@@ -57,7 +57,6 @@ class Smoother:
     def predict(self, x: Array, slope: bool = False) -> Smoothed:
         """The moments at x (m,), which need not be sorted."""
         series, length = self._series, self._series.length
-        readout = series.process.slope if slope else np.eye(len(series.process))[0]
         smoothed = Smoothed(np.empty((len(x), series.columns.shape[1])), np.empty(len(x)))
         order = np.argsort(x)
         following = np.searchsorted(series.x, x[order], side="right")
@@ -75,7 +74,7 @@ class Smoother:
                 place = row % length * len(blocks) + np.searchsorted(blocks, homes[part])
                 later = None if covariances is None else covariances.take(place, -1)
                 state, adjoint = states.take(place, -1), adjoints.take(place, -1)
-                between = self._between(x[queries], row, readout, state, adjoint, later)
+                between = self._between(x[queries], row, slope, state, adjoint, later)
                 smoothed.means[queries] = between.means
                 smoothed.variance[queries] = between.variance
         return smoothed
@@ -148,18 +147,18 @@ class Smoother:
         self,
         x: Array,
         row: Indices,
-        readout: Array,
+        slope: bool,
         state: Array,
         adjoint: Array,
         later: Array | None,
     ) -> Smoothed:
-        """The moments of readout @ s at x. `later` is the smoothed covariance at the next `row`."""
-        series, d = self._series, len(readout)
+        """The function or its slope at x. `later` is the smoothed covariance at the next `row`."""
+        series, d = self._series, len(state)
         # Outside the data one gap is negative, and is set to 0: no row lies on that side.
         before = series.position(row - 1)
         arrive = series.process.across(before, np.maximum(x - before, 0))
         leave = series.process.across(x, np.maximum(series.position(row) - x, 0))
-        readout = np.broadcast_to(readout[:, None], (d, len(x)))
+        readout = series.process.slope_at(x) if slope else np.eye(d, 1).repeat(len(x), axis=1)
         covariance = sandwich(arrive.move, state[:, :d]) + arrive.noise
         if row[0] == 0:
             covariance = np.where(row == 0, series.process.prior(x), covariance)

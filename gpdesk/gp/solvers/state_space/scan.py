@@ -11,14 +11,27 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 
+LARGE = 8  # From this size of state, BLAS is faster than arithmetic along the stack.
 Maps = list[Array]  # the stacks that describe what each block does to a value
 Action = Callable[[Array, Array], Array]
 
 
 def times(a: Array, b: Array) -> Array:
-    """The matrix products of two stacks."""
+    """The matrix products of two stacks.
+
+    Large matrices go to BLAS one by one. The result then has its first axis in memory along the
+    stack, which NumPy's arithmetic keeps, so the next product needs no copy of it.
+    """
+    if min(a.shape[:2]) >= LARGE:
+        left, right = (_matrices(stack) for stack in (a, b))
+        return np.asarray(left @ right).transpose(1, 2, 0)
     result: Array = np.einsum("ijb,jkb->ikb", a, b)
     return result
+
+
+def _matrices(stack: Array) -> Array:
+    matrices = stack.transpose(2, 0, 1)
+    return matrices if stack.itemsize in stack.strides[:2] else np.ascontiguousarray(matrices)
 
 
 def transposed(a: Array) -> Array:

@@ -1,5 +1,6 @@
 """The sorted rows, cut into blocks of equal length that can be worked on side by side."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -9,7 +10,7 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.cancel import checkpoint
-from gpdesk.gp.kernels.kernel import Kernel
+from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.markov import Process, Product, Sum, Transition
 
 # The last block is padded with rows of this noise variance, so that they have no effect. There is
@@ -20,19 +21,28 @@ _LONGEST = 63  # rows in a block; odd, as strides that are powers of two collide
 _WIDTHS = 64, 4096  # the fewest and most blocks in a slab; 64 hide the overhead of a NumPy call
 
 
-def factor_processes(kernel: Kernel) -> list[list[Process]]:
-    """The processes of each term's factors, largest term first; none if a factor is not Markov."""
-    terms = []
-    for term in sorted(kernel.terms, key=lambda t: -t.amplitude.number):
-        variances = chain([term.amplitude.number**2], repeat(1.0))
-        found = (f.family.process(f.numbers, next(variances)) for f in term.factors)
-        terms.append([process for process in found if process])
-    return terms if sum(map(len, terms)) == len(kernel.factors) else []
+def sole_input(kernel: Kernel, dimensions: int) -> int | None:
+    """The numeric input on which all the terms act, if there is one."""
+    j, *others = {j for term in kernel.terms for j in term.inputs(dimensions)} or {0}
+    return None if others or (kernel.levels and kernel.levels[j]) else j
+
+
+def state_size(kernel: Kernel) -> int:
+    """The number of elements in the state, or 0 if a factor is not Markov."""
+    sizes = [math.prod(len(p) if p else 0 for p in _processes(term)) for term in kernel.terms]
+    return sum(sizes) if all(sizes) else 0
 
 
 def process_of(kernel: Kernel) -> Process:
-    terms = [reduce(Product, factors) for factors in factor_processes(kernel)]
-    return terms[0] if len(terms) == 1 else Sum(terms)
+    terms = sorted(kernel.terms, key=lambda t: -t.amplitude.number)
+    each = [reduce(Product, [p for p in _processes(term) if p]) for term in terms]
+    unsloped = [i for i, term in enumerate(terms) if term not in kernel.smooth_terms]
+    return each[0] if len(each) == 1 else Sum(each, unsloped)
+
+
+def _processes(term: Term) -> list[Process | None]:
+    variances = chain([term.amplitude.number**2], repeat(1.0))
+    return [f.family.process(f.numbers, next(variances)) for f in term.factors]
 
 
 @dataclass(frozen=True)
@@ -68,8 +78,9 @@ class Series:
 
     @cached_property
     def prior_variance(self) -> float:
-        """The function's largest prior variance. If that varies along x, it is taken at an end."""
-        return float(self.process.prior(self.ends)[0, 0].max())
+        """The function's largest prior variance, at the ends and at some rows between them."""
+        rows = np.arange(17) * len(self.x) // 16
+        return float(self.process.prior(self.position(rows))[0, 0].max())
 
     @property
     def blocks(self) -> int:
