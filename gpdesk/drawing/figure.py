@@ -33,7 +33,7 @@ from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.scene import Scene, Subject
-from gpdesk.scene.view import View, styled
+from gpdesk.scene.view import View
 
 __all__ = ["Figure", "Page", "start_without_screen"]
 
@@ -67,7 +67,6 @@ class Figure:
         display = replace(displaying(scene.display, layers), zooms=())
         scene = replace(scene, pins=pins, display=display)
         view, size = renderer.tidy_view(scene, subject), _area(page).size().toSize() * 2
-        view = styled(view, style.axis(measurements.x.name), style.axis(measurements.y.name))
         view = replace(view, width=size.width(), height=size.height())
         frame = renderer.render(scene, subject, view)
         if frame.problem:

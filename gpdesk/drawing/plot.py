@@ -12,7 +12,7 @@ from gpdesk.drawing.legend import Heading, Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column
 
@@ -111,7 +111,7 @@ class Plot(Axes):
         self.title.setFont(font)
 
     def label(self, measurements: Measurements, style: FigureStyle = UNSTYLED) -> None:
-        self.label_axes(measurements.x, measurements.y, self.picture.theme, style)
+        self.label_axes(column_across(measurements), measurements.y, self.picture.theme, style)
         self.title.show_title(style.title, self.picture.theme.ink)
 
     def draw(self, **changes: Any) -> None:

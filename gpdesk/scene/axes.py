@@ -12,13 +12,15 @@ from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.ruler import ruler
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, around, styled
+from gpdesk.scene.view import View, around, column_across, input_across, styled, widened
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Use
 
 _NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.
+_LEAD = 0.01  # the share of the width before a series, so that its first point is whole
 
 
 def modelled_logs(scene: Scene, leader: Model) -> tuple[int, ...]:
@@ -85,9 +87,9 @@ def _range(values: Array) -> tuple[float, float]:
 
 def starts_from_zero(scene: Scene) -> bool:
     """Whether x looks like a dose, a count or a time since the start, which cannot be negative."""
-    if not scene.of_opened_data or scene.measurements.x.kind != "number":
+    if not scene.of_opened_data or column_across(scene.measurements).kind != "number":
         return False
-    low, high = extremes(scene.measurements)[0]
+    low, high = extremes(scene.measurements)[input_across(scene.measurements)]
     return 0 <= low < _NEAR_ZERO * (high - low)
 
 
@@ -101,18 +103,34 @@ def log_floor(measurements: Measurements, j: int = 0) -> float:
     return model.bound_to(Data(x[:, None], np.zeros(len(x)))).log_floors[0]
 
 
+def axis_styles(scene: Scene) -> tuple[AxisStyle, AxisStyle]:
+    """Those of the axes across and up the plot."""
+    across, up = column_across(scene.measurements), scene.measurements.y
+    return scene.figure.axis(across.name), scene.figure.axis(up.name)
+
+
 def plane_of(scene: Scene, leader: Model) -> View:
     """The default view, with the scales and the directions of the scene's axes."""
-    measurements, log_x = scene.measurements, 0 in shown_logs(scene, leader)
-    across, up = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
+    j, (across, up) = input_across(scene.measurements), axis_styles(scene)
+    log_x = j in shown_logs(scene, leader)
     view = View(log_x=log_x, log_y=shows_log_y(scene, leader))
-    floor = log_floor(measurements) if log_x else 0.0
+    floor = log_floor(scene.measurements, j) if log_x else 0.0
     return replace(view, reversed_x=across.reversed, reversed_y=up.reversed, floor=floor)
 
 
-def fitted_view(scene: Scene, leader: Model, also: tuple[float, ...] = ()) -> View:
-    """The view of all the points and of the y values in `also`, unless other ends are typed."""
+def fitted_view(
+    scene: Scene, leader: Model, also: tuple[float, ...] = (), horizon: float | None = None
+) -> View:
+    """The view of the points, a horizon and the y values in `also`, unless other ends are typed."""
     measurements, plane = scene.measurements, plane_of(scene, leader)
     view = around(measurements, also, plane, snug=scene.of_opened_data)
-    across, up = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
-    return styled(view, across, up)
+    if horizon is None and scene.against_time:  # Rows that give only drivers are there to be seen.
+        given = np.logical_and.reduce([np.isfinite(each.values) for each in measurements.inputs])
+        horizon = _range(column_across(measurements).coordinates[given])[1]
+    if horizon is not None:
+        view = widened(view, horizon)
+    timeline = measurements.timeline if scene.of_opened_data else None
+    if timeline and (timeline.dated or timeline.counts):  # Nobody asks about the time before it.
+        first = float(view.placed(np.array(_range(column_across(measurements).coordinates)[0])))
+        view = replace(view, left=max(view.left, first - _LEAD * (view.right - first)))
+    return styled(view, *axis_styles(scene))

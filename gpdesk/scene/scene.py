@@ -41,7 +41,8 @@ class Display:
     grid: tuple[float, ...] = ()  # (first, last, count): if given, curves are drawn only at these x
     polynomials: tuple[int, ...] = ()  # the degrees of least-squares fits to draw for comparison
     # With several inputs:
-    layout: Literal["profiler", "map"] | None = None  # None means a map for two numeric inputs
+    # None means against time for a series, and otherwise a map for two numeric inputs.
+    layout: Literal["profiler", "map"] | None = None
     setting: tuple[float, ...] = ()  # where inputs are held; empty means at their usual values
     pair: tuple[int, ...] = (0, 1)  # the inputs of the map
     second_map: Literal["sd", "sample"] = "sd"
@@ -173,20 +174,35 @@ class Scene:
 
     @property
     def several(self) -> bool:
-        """Whether it needs the profiler or a map, because one curve cannot show it."""
+        """Whether y is more than a function of one number, however it is shown."""
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)
+
+    @property
+    def driven(self) -> bool:
+        """Whether it is a series with drivers, which can be plotted against time."""
+        return len(self.measurements.roles.x) > 1 and self.is_series
+
+    @property
+    def against_time(self) -> bool:
+        """Whether it is shown as one curve along which the drivers take their rows' values."""
+        return self.display.layout is None and self.driven
+
+    @property
+    def in_panels(self) -> bool:
+        """Whether the profiler or the maps take the place of the plot."""
+        return self.several and not self.against_time
 
     @property
     def mapped(self) -> bool:
         """Whether it is shown as a map over two inputs."""
         count = len(self.measurements.roles.x)
         usual = "map" if count == 2 and not self.measurements.levels else "profiler"
-        return count > 1 and (self.display.layout or usual) == "map"
+        return count > 1 and self.in_panels and (self.display.layout or usual) == "map"
 
     @property
     def has_setting(self) -> bool:
         """Whether any input is held fixed, which is not so when a map shows the only two."""
-        return self.several and not (self.mapped and len(self.measurements.roles.x) == 2)
+        return self.in_panels and not (self.mapped and len(self.measurements.roles.x) == 2)
 
     @cached_property
     def manual(self) -> Subject:

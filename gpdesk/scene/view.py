@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Column
 
 # Curves extend this share of the width beyond each side, so that a pan shows no gap.
 _MARGIN = 0.15
@@ -16,6 +17,7 @@ _GRAB = 9.0  # pixels within which the mouse is on a point
 # A log axis spans at most this many decades each way, and y <= 0 is put at the bottom.
 _DECADES = 95.0
 _SLIVER = 0.02  # A view that stops at 0 goes this share beyond, so that a point at 0 is whole.
+_AFTER = 0.05  # the margin beyond something that is brought into view
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,16 @@ class View:
         return _from_axis(x, dx, self.log_x), y
 
 
+def input_across(measurements: Measurements) -> int:
+    """The input that runs across the plot, which for a series with drivers is its time."""
+    timeline = measurements.timeline if len(measurements.roles.x) > 1 else None
+    return timeline.input if timeline else 0
+
+
+def column_across(measurements: Measurements) -> Column:
+    return measurements.inputs[input_across(measurements)]
+
+
 def styled(view: View, across: AxisStyle, up: AxisStyle) -> View:
     """The view with the axes' typed ends and directions."""
     left, right = _typed_ends(view.left, view.right, view.log_x, across)
@@ -151,7 +163,8 @@ def around(
     """
     plane = plane or View()
     shown, errors = measurements.complete, measurements.bars
-    x, y = measurements.x.coordinates, measurements.y.values
+    column = column_across(measurements)
+    x, y = column.coordinates, measurements.y.values
     for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):
         shown = shown & (values > 0) if log else shown
     x, y, reach = x[shown], y[shown], 0 if errors is None else errors[shown]
@@ -162,7 +175,7 @@ def around(
     up = (-2.0, 2.0) if plane.log_y else (View.bottom, View.top)
     if len(x):
         xs = plane.placed(np.array([x.min(), x.max()]))
-        zero = snug and not plane.log_x and measurements.x.kind == "number"
+        zero = snug and not plane.log_x and column.kind == "number"
         across = padded(xs, margin, stop_at_zero=zero)
     if len(ys):
         share = 0.5 if not len(x) else 0.08 if also else margin + 0.07
@@ -171,6 +184,21 @@ def around(
         if zero and len(y) and ys.min() < 0 <= y.min():  # Only a band or an error bar is negative.
             up = padded(ys, _SLIVER)[0], up[1]
     return replace(plane, left=across[0], right=across[1], bottom=up[0], top=up[1])
+
+
+def widened(view: View, x: float) -> View:
+    """The view, widened if need be to hold x with a margin after it."""
+    place = float(view.placed(np.array(x)))
+    return replace(view, right=max(view.right, place + _AFTER * (place - view.left)))
+
+
+def holding(view: View, y: tuple[float, ...]) -> View:
+    """The view, heightened if need be to hold these y with a margin."""
+    shown = np.array([value for value in y if value > 0 or not view.log_y])
+    places = _on_axis(shown, view.log_y)
+    low, high = padded(np.append(places, [view.bottom, view.top]), _AFTER)
+    bottom = low if (places < view.bottom).any() else view.bottom
+    return replace(view, bottom=bottom, top=high if (places > view.top).any() else view.top)
 
 
 def _on_axis(values: Array, log: bool) -> Array:

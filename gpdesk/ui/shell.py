@@ -4,9 +4,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from gpdesk.scene.scene import Scene, Step
+from gpdesk.scene.view import input_across
 from gpdesk.ui.controllers.checker import Checker
 from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.exports import Exports
@@ -20,7 +21,7 @@ from gpdesk.ui.learning import Library, Welcome
 from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.plot.flags import flag_board, flag_plot
 from gpdesk.ui.sidebar.lesson import LessonPanel
-from gpdesk.ui.widgets.layouts import digits, panel, vbox
+from gpdesk.ui.widgets.layouts import FLUSH, digits, panel, vbox
 from gpdesk.ui.widgets.notices import Notices
 from gpdesk.ui.widgets.status import Status
 from gpdesk.ui.widgets.tabs import Tabs
@@ -43,8 +44,7 @@ class Shell(QMainWindow):
         self.notices, self.status = Notices(), Status(lambda: frames.view)
         self.canvas = Canvas(workspace, frames)
         self.explorer: Explorer | None = None  # It is made when it is first needed.
-        self._plots = QStackedWidget()
-        self._plots.addWidget(self.canvas)
+        self._plots = vbox((self.canvas, 1), margins=FLUSH, spacing=0)
         services = Services(workspace, fits, frames, self.notices, self.status)
         self.documents = Documents(self, services)
         self.exports = Exports(self, services, self.documents)
@@ -54,7 +54,7 @@ class Shell(QMainWindow):
         Welcome(self.canvas, workspace, self.library, self.documents)
         self.lesson = LessonPanel(workspace, lambda: (self.canvas.plot.visible, self.tabs.current))
         self.lesson.setFixedWidth(digits(self, _LESSON_WIDTH))
-        self.tabs: Tabs = Tabs(panel(vbox(self.notices, (self._plots, 1), spacing=0)))
+        self.tabs: Tabs = Tabs(panel(vbox(self.notices, (panel(self._plots), 1), spacing=0)))
         self.row_actions: list[QAction] = []  # The window fills this from its menus.
         self._messenger = Messenger(services)
         self.lesson.arrived.connect(self._show_step)
@@ -68,9 +68,7 @@ class Shell(QMainWindow):
         self.canvas.hovered.connect(self.status.hover)
         workspace.opened.connect(self._drop_typing)
         workspace.changed.connect(self._choose_plot)
-        self.tabs.changed.connect(
-            lambda: self.status.show_theory(self.tabs.current_tab == "Theory")
-        )
+        self.tabs.changed.connect(self._follow_tab)
 
     def present(self, on: bool) -> None:
         """Enlarge the plot, its tabs and a lesson's words, for a projector."""
@@ -86,6 +84,11 @@ class Shell(QMainWindow):
             label.setFont(font)
         self.lesson.setFixedWidth(round(digits(self, _LESSON_WIDTH) * magnification**0.5))
 
+    def _follow_tab(self) -> None:
+        self.status.show_theory(self.tabs.current_tab == "Theory")
+        self.frames.predicting = self.tabs.current_tab == "Predict"
+        self.canvas.follow_horizon()
+
     def _show_step(self, step: Step) -> None:
         self.tabs.offer(self.workspace.scene)  # The tabs may not yet have heard of the new scene.
         self.tabs.open(step.tab)
@@ -96,7 +99,8 @@ class Shell(QMainWindow):
         points, alarm, theme = self.checker.flagged, self.checker.alarm, self.canvas.theme
         colour = theme.manual if alarm and len(alarm.rows) else theme.ink
         self.status.show_flagged(len(points) if points else 0)
-        flag_plot(self.canvas.plot, points, colour)
+        j = input_across(self.workspace.scene.measurements) if points else 0
+        flag_plot(self.canvas.plot, points, colour, j)
         if self.explorer:
             flag_board(self.explorer.view.board, self.frames.frame, points, colour)
 
@@ -109,10 +113,12 @@ class Shell(QMainWindow):
         if scene.several and not self.explorer:
             from gpdesk.ui.plot.explorer import Explorer
 
-            self.explorer = Explorer(self.workspace, self.frames)
+            self.explorer = Explorer(self.workspace, self.frames, self.canvas)
             self.explorer.view.pointed.connect(self.status.readout.setText)
             self.explorer.view.locked_click.connect(self._messenger.explain_lock)
             self.explorer.view.magnify(self.canvas.magnification)
-            self._plots.addWidget(self.explorer)
-        self._plots.setCurrentIndex(scene.several)
+            self._plots.insertWidget(0, self.explorer)
+        self.canvas.setHidden(scene.in_panels)
+        if self.explorer:
+            self.explorer.setVisible(scene.several)
         self.tabs.offer(scene)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdesk.arrays import Array, Indices
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
@@ -38,7 +38,7 @@ Cloud = Markers | Density
 
 def cloud(measurements: Measurements, view: View, among: Indices | None = None) -> Cloud:
     """The points of all rows, or of those in `among`. Many points are cropped to the view."""
-    x, y = measurements.x.coordinates, measurements.y.values
+    x, y = column_across(measurements).coordinates, measurements.y.values
     uses, shown = measurements.table.uses.array, measurements.complete
     if among is not None:
         shown = shown & np.isin(np.arange(len(x)), among, kind="table")

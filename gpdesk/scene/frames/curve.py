@@ -12,12 +12,21 @@ from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.transforms import Transform
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
-from gpdesk.scene.frames.envelope import SMOOTH, Band, Grid, details_per_step, is_visible
+from gpdesk.scene.frames.drivers import Course
+from gpdesk.scene.frames.envelope import (
+    MAX_PROBES,
+    SMOOTH,
+    Band,
+    Grid,
+    details_per_step,
+    is_visible,
+)
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View
 
 Role = Literal["main", "manual", "pin"]
 _FEW_ROWS = 100  # up to this many rows, the grid includes their x, where the band is narrowest
+_ROWS_DRAWN = 3000  # With drivers, the grid includes the rows if no more than these are in view.
 _FINE = 3  # where the curve is not smooth, the grid is this much finer
 _MAX_OUTLIERS = 4000  # no more are marked on the plot
 
@@ -59,20 +68,30 @@ class Curve:
     with_mean: bool = True
 
 
-def curve_of(label: str, role: Role, fit: Fit, display: Display, view: View) -> Curve:
-    grid, paths = _grid(fit, display, view), _paths(role, fit, display)
-    x, places, sites = grid.x, grid.places, fit.data.sites.x[:, 0]
-    drawn = fit.draw(places[:, None], paths, fit.transform)
+def curve_of(
+    label: str, role: Role, fit: Fit, display: Display, view: View, course: Course | None = None
+) -> Curve:
+    """The curve along the only input or, given the `course` of several, along time."""
+    grid = _grid_in_time(fit, view, course) if course else _grid(fit, display, view)
+    j, paths = course.input if course else 0, _paths(role, fit, display)
+    x, sites = grid.x, fit.data.sites.x[:, j]
+    places = course.at(grid.places) if course else grid.places[:, None]
+    drawn = fit.draw(places, paths, fit.transform)
+    order = sites.argsort() if j else None  # Sites are sorted by their first input.
+    sites = sites if order is None else sites[order]
     # The probes may miss a spike at one row, so the fit at the data's own x is used too.
     seen = slice(*sites.searchsorted([x[0], x[-1]]))
-    crowded = not display.grid and len(sites[seen]) > (0 if grid.probes else len(x) / 4)
-    at_sites = [(sites[seen], fit.at_sites.part(seen))] if crowded else []
+    enough = 0 if grid.probes else np.inf if course else len(x) / 4
+    crowded = not display.grid and len(sites[seen]) > enough
+    own = seen if order is None else order[seen]
+    at_sites = [(sites[seen], fit.at_sites.part(own))] if crowded else []
     curve = traced(grid, fit.predict(places), display, fit.transform.inverse(drawn), at_sites)
     if display.animate and len(drawn) and not curve.sample_envelopes:
-        motion = _motion(fit, x, paths, drawn[:, grid.without_probes], curve.prediction)
+        plain = grid.without_probes
+        motion = _motion(fit, places[plain], paths, drawn[:, plain], curve.prediction)
         curve = replace(curve, motion=motion)
     extent = (float(sites[0]), float(sites[-1])) if len(sites) and display.mean else None
-    curve = replace(curve, extent=extent, discounted=_outliers(fit, x[0], x[-1]))
+    curve = replace(curve, extent=extent, discounted=_outliers(fit, j, x[0], x[-1]))
     return replace(curve, label=label, role=role, with_mean=display.mean or role != "main")
 
 
@@ -125,17 +144,33 @@ def _grid(fit: Fit, display: Display, view: View) -> Grid:
     return Grid.of(x, details)
 
 
-def _outliers(fit: Fit, low: float, high: float) -> Array:
-    points = np.column_stack([fit.data.x[fit.outliers, 0], fit.data.y[fit.outliers]])
+def _grid_in_time(fit: Fit, view: View, course: Course) -> Grid:
+    """The drivers may jump at any row, so the grid holds every row in view, or else has probes."""
+    x, times = view.grid(), course.times
+    details = details_per_step(fit, x, course.input)
+    rows = times[slice(*times.searchsorted([x[0], x[-1]]))]
+    if len(rows) > _ROWS_DRAWN:
+        x, probes = view.grid(_FINE), MAX_PROBES // 2
+    elif len(rows) > len(x):
+        x, probes = np.append(rows, x[[0, -1]]), 0
+    else:
+        probes = Grid.of(x, details / _FINE).probes
+        x = np.append(rows, view.grid(_FINE if details > SMOOTH else 1))
+    x = np.unique(x.clip(times[0], times[-1]))
+    return Grid(x, probes) if len(x) > 1 else Grid(times[[0, -1]])
+
+
+def _outliers(fit: Fit, j: int, low: float, high: float) -> Array:
+    points = np.column_stack([fit.data.x[fit.outliers, j], fit.data.y[fit.outliers]])
     points = points[(points[:, 0] >= low) & (points[:, 0] <= high)]
     return thinned(points, _MAX_OUTLIERS)
 
 
 def _motion(fit: Fit, x: Array, paths: Paths, first: Array, prediction: Prediction) -> Motion:
     """Each sample curve moves about the mean of the mixture member that it was drawn from."""
-    centre, second = prediction.centre, fit.draw(x[:, None], replace(paths, take=1), fit.transform)
+    centre, second = prediction.centre, fit.draw(x, replace(paths, take=1), fit.transform)
     if fit.size > 1:
-        centre = fit.draw(x[:, None], replace(paths, take=None), fit.transform)
+        centre = fit.draw(x, replace(paths, take=None), fit.transform)
     return Motion(centre, first - centre, second - centre, fit.transform)
 
 

@@ -9,6 +9,8 @@ from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
 from gpdesk.scene.frames.curve import Curve, Role, curve_of
+from gpdesk.scene.frames.drivers import course_of
+from gpdesk.scene.frames.horizon import shown_horizon
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
 from gpdesk.scene.frames.profiler import Slice, slices
@@ -103,7 +105,7 @@ class Renderer:
                 problem = str(error) if failed else f"{label}: {error}"
         main = self._fits.get(subject)
         frame = Frame(subject, scene.display.level, (), main, problem, failed=failed)
-        if scene.several:
+        if scene.in_panels:
             # Slices and maps take the scales of their axes from the scene's model.
             model = replace(scene.model, log_inputs=shown_logs(scene, subject.model))
             return _across_inputs(frame, scene.with_response(model=model), fits)
@@ -111,12 +113,12 @@ class Renderer:
 
     def tidy_view(self, scene: Scene, subject: Subject) -> View:
         """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
-        view = fitted_view(scene, subject.model)
-        if scene.several:
+        horizon = shown_horizon(scene)
+        view = fitted_view(scene, subject.model, horizon=horizon)
+        if scene.in_panels:
             return view
-        return fitted_view(
-            scene, subject.model, self.render(scene, subject, view).band_within(view)
-        )
+        band = self.render(scene, subject, view).band_within(view)
+        return fitted_view(scene, subject.model, band, horizon)
 
     def _fit(self, subject: Subject, draft: bool) -> Fit:
         data = subject.measurements.data()
@@ -151,12 +153,14 @@ def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
 
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
-    curves = [curve_of(*each, scene.display, view) for each in fits]
+    curves = [curve_of(*each, scene.display, view, course_of(scene)) for each in fits]
     for i, curve in enumerate(curves):
         if curve.extent and curve.extent[0] == 0 and (view.from_zero or view.floor):
             # Nothing is drawn below 0, so nothing there is marked as an extrapolation.
             curves[i] = replace(curve, extent=(-math.inf, curve.extent[1]))
     frame = replace(frame, curves=tuple(curves))
+    if scene.several:  # Polynomials and the true function are functions of a single input.
+        return frame
     return replace(frame, lines=lines(scene, view), truth_held=truth_held(scene, frame.main, view))
 
 

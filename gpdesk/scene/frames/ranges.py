@@ -1,7 +1,7 @@
 """The range that each axis of a picture covers, in its column's coordinates."""
 
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 
 Ranges = dict[str, tuple[float, float]]  # the lower and upper end, by the column's name
 
@@ -15,7 +15,7 @@ def ranges_of(frame: Frame, view: View) -> Ranges:
     if frame.slices:
         inputs = {each.input.column.name: each.view.ends for each in frame.slices}
         return inputs | {measurements.y.name: _upright(frame.slices[0].view)}
-    return {measurements.x.name: view.ends, measurements.y.name: _upright(view)}
+    return {column_across(measurements).name: view.ends, measurements.y.name: _upright(view)}
 
 
 def _upright(view: View) -> tuple[float, float]:

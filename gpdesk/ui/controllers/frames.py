@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer
+from gpdesk.scene.frames.horizon import with_default_forecast
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.ui.controllers.fits import FitController, FitRequest, FitState
 from gpdesk.ui.controllers.worker import Worker
@@ -29,6 +31,7 @@ class Frames(QObject):
         self._live_extent: tuple[object, ...] = ()
         self._mode = workspace.scene.mode
         self.curves, self.points = Worker(self), Worker(self)
+        self.predicting = False  # whether the Predict tab is open
         self.view: View | None = None
         self.frame: Frame | None = None
         workspace.opened.connect(self._drop)
@@ -41,6 +44,12 @@ class Frames(QObject):
         final = not (self._fits.training.busy or self._workspace.gesture)
         frame, subject = self.frame, self._fits.subject
         return frame if final and frame and frame.whole and frame.subject == subject else None
+
+    @property
+    def scene(self) -> Scene:
+        """The scene as it is drawn: an open Predict tab counts as asking for its forecast."""
+        scene = self._workspace.scene
+        return with_default_forecast(scene) if self.predicting else scene
 
     def look_at(self, view: View) -> None:
         self.view = view
@@ -91,7 +100,7 @@ class Frames(QObject):
         measurements, selection = self._workspace.scene.measurements, self._workspace.selection
         view, small = self.view, len(measurements.table) <= MAX_MARKERS
         key = measurements, selection.tobytes() if small else id(selection), small or view
-        if view is None or key == self._cloud_key or self._workspace.scene.several:
+        if view is None or key == self._cloud_key or self._workspace.scene.in_panels:
             return
         self._cloud_key = key
 

@@ -1,4 +1,4 @@
-"""The plot of one input, and what the mouse and the keyboard do on it."""
+"""The plot against one input or time, and what the mouse and the keyboard do on it."""
 
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -9,23 +9,26 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QRubberBand
 
-from gpdesk.drawing.plot import Plot
-from gpdesk.scene.axes import fitted_view, plane_of
+from gpdesk.scene.answers.where import reaching
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, Markers
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.horizon import furthest
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
-from gpdesk.ui.widgets.stage import Stage
+from gpdesk.ui.plot.viewer import Viewer
 
 ZOOM_STEP = 1.4  # for each key press
 _BAND_WAIT_MS = 12  # Moved points wait this long for the new band, so that one repaint shows both.
 # These set the animation of sample curves. The rate is in radians a second.
 _FRAME_MS, _TURN_RATE = 16, 0.9
+# While the horizon is held within _EDGE of the view's end, the view widens by _GROWTH at each tick.
+_EDGE, _GROWTH, _GROWTH_MS = 0.025, 0.015, 40
+_EDITS = "move", "horizon"  # the drags that are gestures
 _INVITATION = "Click to add a point, or drop a file here"
 
 
@@ -35,13 +38,14 @@ class _Press:
 
     start: QPointF  # in the pixels of the view
     view: View
-    action: Literal["pan", "move", "box"]
+    action: Literal["pan", "move", "box", "horizon"]
     row: int | None
     grip: QPointF  # the offset from the mouse to the point being dragged
     dragged: bool = False
+    across: float = 0.0  # the pixel to which the horizon has been dragged
 
 
-class Canvas(Stage):
+class Canvas(Viewer):
     """Draws the frames, and turns clicks, drags and keys into edits and changes of view."""
 
     hovered = Signal(object)  # x, or None outside the plot
@@ -49,45 +53,23 @@ class Canvas(Stage):
     locked_click = Signal()  # The user tried to change points that are not editable.
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
-        super().__init__("Plot", plot := Plot(), focus=True)
-        plot.legend.setCacheMode(plot.CacheMode.DeviceCoordinateCache)
-        self.plot: Plot = plot
-        self._workspace, self._frames = workspace, frames
+        super().__init__(workspace, frames)
         self._press: _Press | None = None
         self._pending: dict[str, Any] = {}
         self._band_wait = QTimer(self, singleShot=True, interval=_BAND_WAIT_MS)
         self._band_wait.timeout.connect(self._draw_pending)
         self._motion = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._motion.timeout.connect(lambda: self.plot.draw(phase=_TURN_RATE * monotonic()))
+        self._growth = QTimer(self, singleShot=True, interval=_GROWTH_MS)
+        self._growth.timeout.connect(self._widen)
         self._rubber = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._empty = True
-        self._unframed: Scene | None = None  # a scene to zoom to once its band is known
-        self._axes: list[object] = []
         self.setMinimumSize(360, 200)
-        self.plot.box.sigResized.connect(self._tell_view)
-        workspace.opened.connect(self._show_document)
         workspace.changed.connect(self._show_scene)
-        workspace.rescaled.connect(self._follow_axes)
         frames.framed.connect(self._show_frame)
-        frames.settling.connect(self._make_room)
         frames.clouded.connect(self._show_clouds)
         self.restyled.connect(self._restyle)
         self._restyle()
-
-    def look_at(self, view: View) -> None:
-        """A view on other scales than the scene's is ignored."""
-        self._unframed = None
-        if view.resolvable and self._suits(view):
-            self.plot.look_at(view.on(self._plane))
-            self._tell_view()
-
-    def zoom_to_fit(self) -> None:
-        """If the view was narrower, the rest of the band is fitted in once it is known."""
-        scene, before = self._workspace.scene, self.plot.visible
-        self._fit_band()
-        after = self.plot.visible
-        if (after.left < before.left or after.right > before.right) and len(scene.table):
-            self._unframed = scene if len(scene.table) <= MAX_MARKERS else None
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its y range."""
@@ -108,7 +90,12 @@ class Canvas(Stage):
                 self._workspace.edit("Remove point", tables.remove_rows, np.array([row]))
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._press = _Press(at, view, "box", row, grip)
-        elif event.button() == Qt.MouseButton.LeftButton and hit and self._workspace.scene.editable:
+        elif event.button() == Qt.MouseButton.LeftButton and self._on_handle(at):
+            self._press = _Press(
+                at, view, "horizon", None, QPointF(self.handle.across or 0, 0) - at
+            )
+            self._workspace.begin_gesture()
+        elif event.button() == Qt.MouseButton.LeftButton and hit and self._movable:
             self._press = _Press(at, view, "move", row, grip)
             self._workspace.begin_gesture()
         else:
@@ -140,6 +127,9 @@ class Canvas(Stage):
         elif press.action == "move":
             x, y = self.plot.visible.at(*(at + press.grip).toTuple())
             self._workspace.edit("Move point", tables.move_point, press.row, x, y)
+        elif press.action == "horizon":
+            press.across = (at + press.grip).x()
+            self._drag_horizon(press)
         else:
             end = event.position()
             start = end - travel * self.magnification
@@ -152,7 +142,7 @@ class Canvas(Stage):
             return
         self._press = None
         self._rubber.hide()
-        if press.action == "move":
+        if press.action in _EDITS:
             self._workspace.end_gesture()
         if press.dragged and press.action == "box":
             self._select_box(press.view, QRectF(press.start, at).normalized())
@@ -198,23 +188,59 @@ class Canvas(Stage):
             painter.setPen(QColor(self.plot.picture.theme.muted))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _INVITATION)
 
+    @property
+    def _drag(self) -> str:
+        return self._press.action if self._press else ""
+
+    def _let_go(self) -> None:
+        self._press = self._press if self._workspace.gesture else None
+        self._rubber.hide()
+
     def _click(self, press: _Press) -> None:
         workspace = self._workspace
         if press.row is not None:
             others = workspace.selection if press.action == "box" else np.arange(0)
             workspace.select(np.setxor1d(others, [press.row]))
-        elif press.action == "box" or not self._inside(press.start):
+        elif press.action in ("box", "horizon") or not self._inside(press.start):
             return
-        elif len(workspace.selection) and not workspace.scene.editable:
+        elif workspace.scene.several or (len(workspace.selection) and not workspace.scene.editable):
             workspace.select(np.arange(0))
         elif self._may_edit():
             workspace.edit("Add point", tables.add_point, *press.view.at(*press.start.toTuple()))
 
+    def _drag_horizon(self, press: _Press) -> None:
+        view = self.plot.visible
+        x, _ = view.at(min(max(press.across, 0), view.width), 0)
+        limit, share = furthest(self._workspace.scene), press.across / view.width
+        moved = self._workspace.edit("Move the end of the forecast", reaching, min(x, limit))
+        if not (moved and x < limit and (share if view.reversed_x else 1 - share) < _EDGE):
+            self._growth.stop()
+        elif not self._growth.isActive():
+            self._growth.start()
+        self._fitted = False
+        self._await_band()
+
+    def _widen(self) -> None:
+        if (press := self._press) and press.action == "horizon":
+            view = self.plot.visible
+            self.look_at(replace(view, right=view.right + _GROWTH * (view.right - view.left)))
+            self._drag_horizon(press)
+
+    def _on_handle(self, at: QPointF) -> bool:
+        """A point under the mouse goes before the line, but not before the label."""
+        return self.handle.is_under(at, line=not self._hit(at))
+
     def _select_box(self, view: View, box: QRectF) -> None:
         measurements = self._workspace.scene.measurements
-        x, y = view.across(measurements.x.coordinates), view.down(measurements.y.values)
+        x = view.across(column_across(measurements).coordinates)
+        y = view.down(measurements.y.values)
         inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
         self._workspace.select(np.flatnonzero(inside))
+
+    @property
+    def _movable(self) -> bool:
+        """Whether the mouse may add and move points. It cannot give a point its drivers."""
+        return self._workspace.scene.editable and not self._workspace.scene.several
 
     def _may_edit(self) -> bool:
         if not self._workspace.scene.editable:
@@ -232,19 +258,22 @@ class Canvas(Stage):
         return int(cloud.rows[i]), QPointF(view.across(cloud.x)[i], view.down(cloud.y)[i]) - at
 
     def _point_cursor(self, at: QPointF) -> None:
-        shape, editable = Qt.CursorShape, self._workspace.scene.editable
-        if self._hit(at):
+        shape, editable = Qt.CursorShape, self._movable
+        if on_handle := self._on_handle(at):
+            cursor = shape.SizeHorCursor
+        elif self._hit(at):
             cursor = shape.SizeAllCursor if editable else shape.PointingHandCursor
         else:
             cursor = shape.CrossCursor if editable and self._inside(at) else shape.ArrowCursor
         self.viewport().setCursor(cursor)
         part = "title" if at.y() < 0 else "axis" if self._axis_at(at) else ""
-        self.plot.setToolTip(part and f"Double-click to edit the {part}.")
+        tip = part and f"Double-click to edit the {part}."
+        self.plot.setToolTip("Drag to change how far to forecast." if on_handle else tip)
 
     def _axis_at(self, at: QPointF) -> Column | None:
         measurements = self._workspace.scene.measurements
         below = at.y() > self.plot.box.height()
-        return measurements.x if below else measurements.y if at.x() < 0 else None
+        return column_across(measurements) if below else measurements.y if at.x() < 0 else None
 
     def _in_view(self, event: QSinglePointEvent) -> QPointF:
         return QPointF(self.place(event) - self.plot.box.scenePos())
@@ -252,63 +281,14 @@ class Canvas(Stage):
     def _inside(self, at: QPointF) -> bool:
         return bool(self.plot.box.rect().contains(at))
 
-    def _tell_view(self) -> None:
-        self._frames.look_at(self.plot.visible)
-
-    @property
-    def _plane(self) -> View:
-        return plane_of(self._workspace.scene, self._workspace.leader)
-
-    def _suits(self, view: View) -> bool:
-        return (view.log_x, view.log_y) == (self._plane.log_x, self._plane.log_y)
-
-    def _show_document(self, view: View | None) -> None:
-        self._axes = []
-        if view and self._suits(view):
-            self.look_at(view)
-        else:
-            self._look_afresh()
-
-    def _look_afresh(self) -> None:
-        scene = self._workspace.scene
-        self.look_at(fitted_view(scene, self._workspace.leader))
-        self._unframed = scene if 0 < len(scene.table) <= MAX_MARKERS else None
-
-    def _fit_band(self) -> None:
-        scene, leader, frame = self._workspace.scene, self._workspace.leader, self._frames.frame
-        view = fitted_view(scene, leader)
-        if frame and frame.subject.measurements == scene.measurements:
-            view = fitted_view(scene, leader, frame.band_within(view))
-        self.look_at(view)
-
-    def _make_room(self) -> None:
-        """Zoom to fit the first band, unless the user has edited or moved the view meanwhile."""
-        ready = self._frames.settled and not (self._frames.curves.busy or self._press)
-        if ready and self._unframed is self._workspace.scene:
-            self._fit_band()
-
-    def _follow_axes(self) -> None:
-        """Look afresh if the columns, their units, the scales or the typed ends have changed."""
-        scene, plane, view = self._workspace.scene, self._plane, self.plot.visible
-        measurements, roles = scene.measurements, scene.measurements.roles
-        shown = ((i, scene.table.columns[i]) for i in (*roles.x, roles.y))
-        styles = (scene.figure.axis(column.name) for column in (measurements.x, measurements.y))
-        axes: list[object] = [plane.log_x, plane.log_y, *((s.low, s.high) for s in styles)]
-        axes += ((i, column.scaling, column.counting) for i, column in shown)
-        before, self._axes = self._axes, axes
-        if before and axes != before:
-            self._press = self._press if self._workspace.gesture else None
-            self._rubber.hide()
-            self._look_afresh()
-        elif (view.on(plane) != view or view.floor != plane.floor) and not self._workspace.gesture:
-            self.look_at(view)
-
     def _show_scene(self, scene: Scene) -> None:
-        if self._press and self._press.action == "move" and not self._workspace.gesture:
+        if self._press and self._press.action in _EDITS and not self._workspace.gesture:
             self._press = None  # The document or its rows changed during the drag.
         self._follow_axes()
+        self.follow_horizon()
         self._empty = scene.empty
-        (self._motion.start if scene.display.animate and not scene.several else self._motion.stop)()
+        moving = scene.display.animate and not scene.in_panels
+        (self._motion.start if moving else self._motion.stop)()
         self.plot.label(scene.measurements, scene.figure)
         if self.plot.picture.faint != (scene.mode == "prior"):
             self.plot.draw(faint=scene.mode == "prior")

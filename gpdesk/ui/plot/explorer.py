@@ -7,25 +7,32 @@ from PySide6.QtWidgets import QWidget
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import column_across
+from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.plot.board_view import BoardView
+from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
 
+_LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
+
 
 class Explorer(QWidget):
-    """The profiler or the maps, under a bar that chooses what they show."""
+    """The profiler or the maps, under a bar that chooses what they show.
 
-    def __init__(self, workspace: Workspace, frames: Frames) -> None:
+    For a series that is shown against time only the bar remains, above the `canvas`.
+    """
+
+    def __init__(self, workspace: Workspace, frames: Frames, canvas: Canvas) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._canvas = workspace, canvas
         self.view = BoardView(workspace, frames)
-        layouts = {"profiler": "One input at a time", "map": "Map"}
         tip = "A panel for each input, with the others held still, or a map over two inputs."
-        self.kind = Choice("Layout", tip, layouts, partial(self._set, "layout"))
-        self.kind.setMinimumContentsLength(max(map(len, layouts.values())))
+        self.kind = Choice("Layout", tip, _LAYOUTS, partial(self._set, "layout"))
+        self.kind.setMinimumContentsLength(max(map(len, _LAYOUTS.values())))
         self.pair: list[Choice] = []
         for i, way in enumerate(("across", "up")):
             tip = f"The input that runs {way} the map."
@@ -44,17 +51,28 @@ class Explorer(QWidget):
         self._show(workspace.scene)
 
     def zoom(self, factor: float) -> None:
-        self.view.zoom(factor)
+        (self._canvas if self._workspace.scene.against_time else self.view).zoom(factor)
 
     def zoom_to_fit(self) -> None:
-        self._workspace.edit("Zoom to fit", tables.with_display, zooms=())
+        if self._workspace.scene.against_time:
+            self._canvas.zoom_to_fit()
+        else:
+            self._workspace.edit("Zoom to fit", tables.with_display, zooms=())
 
     def _show(self, scene: Scene) -> None:
         inputs = scene.measurements.inputs
-        self.kind.show_value("map" if scene.mapped else "profiler")
+        time = column_across(scene.measurements)
+        against = f"Against {wording.shortened(time.name, 20)}"
+        self.kind.offer({None: against, **_LAYOUTS} if scene.driven else _LAYOUTS)
+        self.kind.show_value(None if scene.against_time else "map" if scene.mapped else "profiler")
+        self.view.setHidden(scene.against_time)
         self.kind.setEnabled(len(inputs) > 1)
         invitation = "" if len(scene.table) else "Click to add a point."
         hint = "Drag an orange mark to try another value. Scroll to zoom."
+        if scene.against_time:
+            names = [column.name for column in inputs if column is not time]
+            drivers = " and ".join(names) if len(names) < 3 else f"the other {len(names)} inputs"
+            hint = f"The curve follows {wording.shortened(drivers, 44)} from row to row."
         self._hint.setText(invitation if scene.mapped else hint)
         for widget in self._of_map:
             widget.setVisible(scene.mapped)

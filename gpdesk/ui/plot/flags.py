@@ -22,8 +22,9 @@ _FEW, _WIDE = 30, 500  # Many squares, or those on a plot of fewer pixels, are s
 _NOTHING = np.zeros(0)
 
 
-def flag_plot(plot: Axes, points: Data | None, colour: str) -> None:
-    _Flags.on(plot).place(*((points.x[:, 0], points.y) if points else ()), colour=colour)
+def flag_plot(plot: Axes, points: Data | None, colour: str, j: int = 0) -> None:
+    """Input j runs across the plot."""
+    _Flags.on(plot).place(*((points.x[:, j], points.y) if points else ()), colour=colour)
 
 
 def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: str) -> None:

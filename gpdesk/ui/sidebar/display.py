@@ -79,7 +79,7 @@ class DisplayPanel(QWidget):
             box.setChecked(getattr(display, field))
         by_hand = scene.mode == "trained" and not scene.model.automatic
         show_row(self.switches["overlay_manual"], by_hand)
-        show_row(self.switches["animate"], display.samples > 0 and not scene.several)
+        show_row(self.switches["animate"], display.samples > 0 and not scene.in_panels)
         show_row(self.logs, bool(log_axes(scene, self._workspace.leader)))
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 from gpdesk.table import wording
 from gpdesk.ui.widgets.looks import configured, plain_label
 
@@ -65,9 +65,8 @@ class Status(QStatusBar):
         prediction, measurements = curve.prediction, frame.subject.measurements
         median = float(np.interp(x, curve.x, prediction.median))
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
-        where = wording.position(x, measurements.x, pixel)
-        unit = measurements.y.unit
-        parts = [f"{measurements.x.name} {where} {measurements.x.unit}".strip()]
+        across, unit = column_across(measurements), measurements.y.unit
+        parts = [f"{across.name} {wording.position(x, across, pixel)} {across.unit}".strip()]
         if curve.envelope:  # The curve is finer than its grid, so interpolation would mislead.
             i = np.abs(curve.x - x).argmin()
             low, high = curve.envelope.low[i], curve.envelope.high[i]

@@ -12,6 +12,7 @@ from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.frames.ranges import Ranges, ranges_of
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import column_across
 from gpdesk.table.table import Column
 from gpdesk.ui.dialogs.figure.axes import AxesSection
 from gpdesk.ui.dialogs.figure.legend import LegendSection
@@ -41,7 +42,7 @@ class FigureDialog(QDialog):
         self._first = scene.figure
         self.axes = AxesSection(scene.figure, _axis_columns(scene), in_window)
         self.legend, self.look = LegendSection(scene), LookSection(scene)
-        panels = 2 if scene.mapped else len(scene.measurements.inputs)
+        panels = 2 if scene.mapped else len(_axis_columns(scene)) - 1
         self.page, self.preview = PageSection(scene.figure.page, panels), FigurePreview()
         self.problem = plain_label(wrap=True)
         self._sections = self.axes, self.legend, self.look, self.page
@@ -116,4 +117,5 @@ def _axis_columns(scene: Scene) -> list[Column]:
     inputs, y = list(scene.measurements.inputs), scene.measurements.y
     if scene.mapped:
         return [inputs[j] for j in pair_of(scene)]
-    return [*inputs, y] if len(inputs) == 1 else [y, *inputs]
+    alone = len(inputs) == 1 or scene.against_time
+    return [column_across(scene.measurements), y] if alone else [y, *inputs]

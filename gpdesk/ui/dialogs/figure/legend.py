@@ -33,7 +33,7 @@ class LegendSection(Section):
         self._rows: dict[str, tuple[QCheckBox, QLineEdit]] = {}
         self._holder, self._slot = QWidget(), vbox()
         places = dict(_PLACES)
-        if scene.several:  # One legend serves all the panels, so it has no corner.
+        if scene.in_panels:  # One legend serves all the panels, so it has no corner.
             own = "above" if scene.figure.legend == "none" else scene.figure.legend
             places = {own: _PLACES["above"], "none": _PLACES["none"]}
         self.place = Choice("Place of the legend", _TIP, places, lambda _: self.edited.emit())

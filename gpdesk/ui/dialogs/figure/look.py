@@ -99,7 +99,7 @@ class LookSection(Section):
 def _offered(scene: Scene) -> list[Layer]:
     """The layers that this kind of picture has."""
     absent = set() if (scene.table.uses.array == Use.MASKED).any() else {"masked"}
-    absent |= {"beyond"} if scene.several else set()
-    absent |= {"setting"} if len(scene.measurements.inputs) == 1 else set()
+    absent |= {"beyond"} if scene.in_panels else set()
+    absent |= {"setting"} if len(scene.measurements.inputs) == 1 or scene.against_time else set()
     absent |= set(_LAYERS) - {"points", "masked"} if scene.mapped else set()
     return [layer for layer in _LAYERS if layer not in absent]

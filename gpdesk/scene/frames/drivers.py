@@ -1,0 +1,73 @@
+"""The values of a series' other inputs at any time, so that its curve can be drawn against time."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gpdesk.arrays import Array
+from gpdesk.errors import InputError
+from gpdesk.scene.answers.forecast import places_in
+from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import input_across
+from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The path that the inputs take through time, over the stretch where all of them are known."""
+
+    input: int  # the one that is time
+    times: Array  # those of the rows, sorted and distinct
+    rows: Array  # (len(times), d)
+    categorical: tuple[bool, ...]
+
+    def at(self, times: Array) -> Array:
+        """The inputs (m, d) at times within the stretch."""
+        columns = zip(self.rows.T, self.categorical, strict=True)
+        return np.column_stack([_between(times, self.times, *column) for column in columns])
+
+
+def course_of(scene: Scene) -> Course | None:
+    """It is None unless the scene is a series with drivers, plotted against time."""
+    file = scene.where.file if scene.where else None
+    return _course(scene.measurements, file) if scene.against_time else None
+
+
+@lru_cache(maxsize=2)
+def _course(measurements: Measurements, file: Table | None) -> Course:
+    j, rows = input_across(measurements), measurements.places(slice(None))
+    if file is not None:
+        with suppress(InputError):  # The Predict tab says what is wrong with the file.
+            rows = _with_file(rows, places_in(file, measurements), measurements)
+    rows = rows[np.isfinite(rows[:, j])]
+    times = np.unique(rows[:, j])
+    categorical = tuple(column.kind == "category" for column in measurements.inputs)
+    known = []
+    for values in rows.T:
+        given = np.isfinite(values)
+        own, first = np.unique(rows[given, j], return_index=True)
+        known.append((own, values[given][first]))
+    times = times[(times >= max(t[0] for t, _ in known)) & (times <= min(t[-1] for t, _ in known))]
+    filled = [_between(times, *own, held) for own, held in zip(known, categorical, strict=True)]
+    return Course(j, times, np.array(filled).T, categorical)
+
+
+def _with_file(rows: Array, file: Array, measurements: Measurements) -> Array:
+    """Over its own stretch of time, a file takes the place of the table's rows that have no y.
+
+    The measured rows come first, since of several rows at one time the first counts.
+    """
+    j = input_across(measurements)
+    first, last = file[:, j].min(initial=np.inf), file[:, j].max(initial=-np.inf)
+    kept = np.isfinite(measurements.y.values) | (rows[:, j] < first) | (rows[:, j] > last)
+    return np.vstack([rows[kept], file])
+
+
+def _between(times: Array, known: Array, values: Array, held: bool) -> Array:
+    """A category keeps its value until the next row, and a number moves in a straight line."""
+    if held:
+        return values[(known.searchsorted(times, "right") - 1).clip(0)]
+    return np.asarray(np.interp(times, known, values))
