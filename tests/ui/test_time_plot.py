@@ -177,3 +177,28 @@ def test_the_other_layouts_remain_and_a_figure_follows_the_choice(shop):
     shop.choose("Layout", "Against Day")
     assert shop.window.canvas.isVisible()
     assert_band_in_view(shop.view, shop.curve, day("2024-01-30"))
+
+
+def test_the_prior_sample_curves_and_a_log_driver_are_drawn_against_time(shop):
+    shop.window.workspace.edit("Display", tables.with_display, samples=2, animate=True)
+    shop.tick("Log scale", "Heat")
+    assert not shop.view.log_x
+    assert np.isfinite(shop.curve.motion.at(1.0)).all()
+    heat, when, sky = shop.scene.measurements.inputs
+    cells = zip((heat, when, sky), (-5, day("2024-02-12") * DAY, 0), strict=True)
+    frost = Table.of(*(replace(column, cells=Cells.of([value])) for column, value in cells))
+    shop.window.workspace.edit("Ask", replace, where=Where("ahead", file=frost))
+    shop.settle()
+    assert np.isfinite(shop.curve.observed.high).all()
+    assert shop.curve.x[-1] == day("2024-02-09")
+    shop.click("Prior")
+    assert shop.curve.samples.shape == (2, len(shop.curve.x))
+
+
+def test_the_view_stays_while_points_are_placed_under_a_forecast(user):
+    user.place([-2, 0, 1], [0, 1, 0])
+    user.window.workspace.edit("Ask", replace, where=Where("ahead", reach="1"))
+    user.settle()
+    view = user.view
+    user.click((1.5, 0.5))
+    assert (len(user.scene.table), user.view.ends) == (4, view.ends)

@@ -69,5 +69,5 @@ def _with_file(rows: Array, file: Array, measurements: Measurements) -> Array:
 def _between(times: Array, known: Array, values: Array, held: bool) -> Array:
     """A category keeps its value until the next row, and a number moves in a straight line."""
     if held:
-        return values[(known.searchsorted(times, "right") - 1).clip(0)]
+        return np.asarray(values[(known.searchsorted(times, "right") - 1).clip(0)])
     return np.asarray(np.interp(times, known, values))

@@ -28,6 +28,7 @@ class Viewer(Stage):
         self.handle = HorizonHandle(plot)
         self._fitted = False  # whether the view is still the one that Zoom to fit gives
         self._unframed: Scene | None = None  # a scene to zoom to once its band is known
+        self._measurements = workspace.scene.measurements  # those that the horizon last followed
         self._axes: list[object] = []
         self.plot.box.sigResized.connect(self._tell_view)
         workspace.opened.connect(self._show_document)
@@ -52,12 +53,15 @@ class Viewer(Stage):
     def follow_horizon(self) -> None:
         """Move the handle, and bring a new horizon into view. A zoom is kept if it can be."""
         before, horizon, view = self.handle.horizon, self._place_handle(), self.plot.visible
-        if horizon == before or self._drag:
+        measurements = self._workspace.scene.measurements
+        edited, self._measurements = measurements != self._measurements, measurements
+        # The view must not slide away under someone who is placing points.
+        if horizon == before or self._drag or (edited and self._workspace.scene.editable):
             return
         if self._fitted:
-            self.zoom_to_fit()
+            self._fit_band()
+            self._await_band()
         elif horizon is not None:
-            measurements = self._workspace.scene.measurements
             last = measurements.data().x[:, input_across(measurements)].max()
             start = float(view.placed(np.array(last)))
             view = view if view.left < start else replace(view, left=2 * start - view.right)
