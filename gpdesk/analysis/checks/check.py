@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpdesk.analysis.checks import lack_of_fit, patterns, scatter, second_opinion, skill
+from gpdesk.analysis.checks.backtest import Backtest, backtest
 from gpdesk.analysis.checks.band import band_finding
 from gpdesk.analysis.checks.categories import Category, category_finding
 from gpdesk.analysis.checks.finding import LEAST_ROWS, Finding
+from gpdesk.analysis.checks.forecasting import BacktestWords
 from gpdesk.analysis.checks.remedies import left_to_search
 from gpdesk.analysis.checks.scores import Scores, held_out_blocks, standardised
 from gpdesk.analysis.checks.scores import held_out as score_held_out
@@ -16,7 +18,8 @@ from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
-from gpdesk.table.wording import percent
+from gpdesk.gp.timeline import Timeline
+from gpdesk.table.wording import duration, percent
 from gpdesk.text import figure, in_words, named, points, quoted
 
 __all__ = ["Check", "Finding", "check"]
@@ -40,6 +43,9 @@ class Check:
     findings: tuple[Finding, ...]  # the most important first
     verdict: str
     sound: bool  # whether the verdict is favourable
+    backtest: Backtest | None = None  # only for a time series
+    backtest_summary: tuple[str, ...] = ()  # its sentences, which `summary` has too
+    naive: str = ""  # what its forecasts are compared with, such as "repeating the year before"
 
 
 def check(
@@ -47,16 +53,21 @@ def check(
     level: float = 0.95,
     held_out: Data | None = None,
     names: Sequence[str] = (),
-    write_length: Callable[[float], str] = figure,
+    write_length: Callable[[float], str] | None = None,
     *,
     unit: str = "",
     unused: Sequence[Category] = (),
+    horizon: float | None = None,
 ) -> Check:
     """The sentences call the inputs by `names`, and format a distance in x by `write_length`.
 
     `unit` is that of y, and `unused` holds the table's categories that are not inputs.
+    A series is backtested this `horizon` ahead, or not at all if it is 0. With None, the horizon
+    is a tenth of the span, and only data that seem to run along time are backtested.
     """
     data, names, alone = fit.data, named(names, fit.data.dimensions), fit.left_out()
+    time = Timeline.of(data)
+    write_length = write_length or (duration if time and time.dated else figure)
     left_out = alone if fit.twins is None else fit.left_out(with_twins=True)
     residuals = standardised(left_out, data.y)
     band = f"inside the {percent(level)} band"
@@ -77,15 +88,27 @@ def check(
             f"Of the held-out rows, {_tally(unseen)} {band}, "
             f"and the typical error is {quoted([unseen.rmse], unit)}."
         )
+    wanted = horizon or (horizon is None and runs_along_time(time, fit))
+    test = backtest(fit, time, horizon, level) if time and wanted else None
+    past = test and BacktestWords(test, fit, names, write_length, unit)
+    of_past = (past.result, past.method) if past else ()
     z = residuals if alone is left_out else standardised(alone, data.y)
-    findings = _findings(fit, alone, left_out, z, residuals, names, write_length)
+    failure = past.finding if past else None
+    findings = _findings(fit, alone, left_out, z, residuals, names, write_length, failure)
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
     of_blocks = blocks.scores if blocks else None
     fault = _fault(findings, of_blocks, unseen, level)
-    verdict = fault or f"{_praise(fit, findings, left_out)} {_untested(fit, held_out)}".strip()
-    scored = scores, of_blocks, unseen
-    return Check(left_out, residuals, *scored, tuple(summary), findings, verdict, not fault)
+    beyond = past.remark if past else _untested(fit, held_out)
+    verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
+    scored, said = (scores, of_blocks, unseen), (*of_past, *summary)
+    backtested = test, of_past, past.naive if past else ""
+    return Check(left_out, residuals, *scored, said, findings, verdict, not fault, *backtested)
+
+
+def runs_along_time(time: Timeline | None, fit: Fit) -> bool:
+    """Evenly spaced numbers may also be wavelengths or doses, which nobody forecasts."""
+    return bool(time and (time.dated or time.counts or fit.model.training == "series"))
 
 
 def _findings(
@@ -96,6 +119,7 @@ def _findings(
     residuals: Array,
     names: list[str],
     write_length: Callable[[float], str],
+    of_forecasts: Finding | None,
 ) -> tuple[Finding, ...]:
     """The findings. One fault can set off several tests, so only the likeliest cause is an alarm.
 
@@ -116,7 +140,7 @@ def _findings(
     stiff = None if lack_of_fit.flexible_terms(fit) else curve
     scale = second_opinion.log_scale_finding(fit, names)
     causes = [f for f in (scale, twins, trend, cycle, stiff, scattered) if f]
-    symptoms = useless, curve, band_finding(fit, left_out, residuals, names)
+    symptoms = useless, curve, band_finding(fit, left_out, residuals, names), of_forecasts
     alarms = [f for f in (*causes, *symptoms) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
     if not alarms:
@@ -154,6 +178,8 @@ def _fault(
 
 def _praise(fit: Fit, findings: Sequence[Finding], left_out: Prediction) -> str:
     kinds = {finding.kind for finding in findings}
+    if "no better than average" in kinds and fit.model.training == "series":
+        return "The band looks sound, and the series only scatters about its average."
     if "no better than average" in kinds:
         return "The band looks sound, but these points do not yet show a clear curve."
     if fit.twins is not None and skill.no_gain(fit, left_out):

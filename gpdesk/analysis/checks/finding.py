@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gpdesk.arrays import Indices
-from gpdesk.gp.kernels.families import NOISE
+from gpdesk.gp.kernels.families import AMPLITUDE, NOISE
 from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.model import Choice, Model
 
@@ -34,7 +34,12 @@ def with_learned_noise(model: Model) -> Model:
 
 
 def with_all_learned(model: Model) -> Model:
-    return model.at(model.numbers, "free")
+    """A series keeps its lengths and periods, which its priors take for granted."""
+    series = model.training == "series"
+    return model.with_hyperparameters(
+        h if series and h.parameter not in (AMPLITUDE, NOISE) else h.at(h.number, "free")
+        for h in model.hyperparameters
+    )
 
 
 def chi_squared_tail(statistic: float, freedom: float) -> float:

@@ -40,7 +40,7 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
     """
     data = fit.inliers
     flexible = flexible_terms(fit)
-    if any(not any(value.held for value in Kernel((term,)).hyperparameters) for term in flexible):
+    if any(_adapts(term, fit.model) for term in flexible):
         return None
     rows, numeric = subsample(len(data), _ROWS), np.flatnonzero(~data.categorical)
     z = np.delete(z, fit.outliers)[rows]
@@ -62,14 +62,23 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
 
 
 def flexible_terms(fit: Fit) -> list[Term]:
-    """The terms that could take any smooth shape over all inputs, with the right lengths."""
-    dimensions = fit.data.dimensions
+    """The terms that could take any smooth shape over all inputs, with the right lengths.
+
+    A series adds up the effects of time and of its drivers, so no term needs them all.
+    """
+    dimensions, series = fit.data.dimensions, fit.model.training == "series"
     return [
         term
         for term in fit.model.kernel.terms
         if all(factor.family.kind in ("wander", "warp") for factor in term.factors)
-        if len({j for factor in term.factors for j in factor.inputs(dimensions)}) == dimensions
+        if series or len({j for f in term.factors for j in f.inputs(dimensions)}) == dimensions
     ]
+
+
+def _adapts(term: Term, model: Model) -> bool:
+    """Where a walk starts does not limit its shape, and a series holds its lengths on purpose."""
+    values = (term.amplitude,) if model.training == "series" else Kernel((term,)).hyperparameters
+    return not any(value.held and value.parameter.role != "position" for value in values)
 
 
 def _with_flexible_term(model: Model) -> Model:

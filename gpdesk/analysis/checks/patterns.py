@@ -15,11 +15,13 @@ import numpy as np
 
 from gpdesk.analysis.checks.coherence import coherence, wave
 from gpdesk.analysis.checks.finding import CHANCE, Finding, p_value_of_share
+from gpdesk.analysis.cycles import has_weekend
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit, unexplained
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Kernel
+from gpdesk.gp.timeline import WEEK
 from gpdesk.gp.training.periodogram import most_cycles, periods
 
 _NOTABLE = 0.1  # removing this share of the squared residuals would narrow the band by 5%
@@ -36,7 +38,7 @@ _TRIES = 4  # the Bonferroni correction counts this many tests for each independ
 def trend_finding(fit: Fit) -> Finding | None:
     data, model = fit.inliers, fit.model
     sloped = model.mean == "linear" or any(f.family.kind == "line" for f in model.kernel.factors)
-    if sloped or "mean" in model.automatic:
+    if sloped or "mean" in model.automatic or model.training == "series":
         return None
     if len(data.sites) < 3 * data.dimensions or not (spread := data.spread_about(data.y.mean())):
         return None
@@ -106,6 +108,7 @@ class _CycleSearch:
         self._gap = float(max(data.gaps[0, 0], data.gaps[1, 0] / _FINEST))
         values = (v for each in fit.model.components for v in each.model.hyperparameters)
         self._known = [v.number for v in values if v.parameter.role == "period"]
+        self._known += [WEEK] * any(map(has_weekend, fit.model.kernel.terms))
         # The significance level is shared among all the periods that are searched.
         self._level = CHANCE / (_TRIES * most_cycles(data.x[:, 0], self._gap))
 

@@ -59,6 +59,9 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     if ratio < _NO_GAIN or p_value < CHANCE:
         return None
     sentence = "The curve predicts a hidden point no better than a plain average does"
+    if fit.model.training == "series" and not fit.model.noise.held:
+        # The average is then the right forecast, and the model has found that.
+        return Finding("no better than average", f"{sentence}.", alarm=False)
     alarm = len(data) >= _ROWS_TO_GAIN
     finding = Finding("no better than average", f"{sentence}.", alarm=alarm, choice="kernel")
     if not fit.model.automatic and any(value.held for value in fit.model.kernel.hyperparameters):

@@ -12,9 +12,11 @@ from gpdesk.arrays import Indices
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
-from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.checking import checked, horizon_to_check, past_forecasts
+from gpdesk.scene.answers.cycle import offered_cycles
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
@@ -36,6 +38,8 @@ class Checked:
     charted: Indices  # positions in the data
     log_x: bool  # whether the first input is modelled on a log scale, and has no zeros
     flagged: Data | None  # the rows that the findings are about, to be marked on the plot
+    forecasts: Traces | None  # the picture of the backtest
+    has_cycle: bool  # whether the data can be folded
 
     def table_rows(self, positions: Indices) -> Indices:
         return np.sort(positions if self.data.rows is None else self.data.rows[positions])
@@ -58,6 +62,7 @@ class Checker(QObject):
         runner.answered.connect(self._receive)
         runner.failed.connect(self._forget)
         self._workspace.opened.connect(self._forget)
+        self._workspace.changed.connect(lambda scene: runner.ask(horizon_to_check(scene)))
 
     @property
     def alarm(self) -> Finding | None:
@@ -149,16 +154,17 @@ def tone_of(finding: Finding) -> Tone:
     return "warning" if finding.alarm else "note"
 
 
-def _check(frame: Frame, fit: Fit, _question: None) -> Checked | None:
+def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
     if frame.subject.mode == "prior":
         return None
-    measurements, found = frame.subject.measurements, checked(frame, fit)
+    measurements, found = frame.subject.measurements, checked(frame, fit, horizon)
     charted = subsample(len(fit.data), _CHARTED)
     if len(charted) < len(fit.data):
         worst = np.argpartition(-np.abs(found.residuals), _CHARTED // 5)[: _CHARTED // 5]
         charted = np.union1d(charted, worst)
     log_x = 0 in fit.model.log_inputs and bool((fit.data.x[:, 0] > 0).all())
-    return Checked(found, measurements, fit.data, charted, log_x, _flagged(found, frame, fit))
+    extras = _flagged(found, frame, fit), past_forecasts(found, frame), bool(offered_cycles(frame))
+    return Checked(found, measurements, fit.data, charted, log_x, *extras)
 
 
 def _flagged(found: Check, frame: Frame, fit: Fit) -> Data | None:

@@ -30,6 +30,14 @@ def add_pages(shell: Shell) -> None:
     for listing, build in _PAGES.items():
         shell.tabs.add_page(listing, partial(build, shell))
 
+    def follow_fit() -> None:
+        checked = shell.checker.checked
+        shell.tabs.allow("Backtest", bool(checked and checked.forecasts))
+        shell.tabs.allow("Cycle", bool(checked and checked.has_cycle))
+
+    shell.checker.changed.connect(follow_fit)
+    follow_fit()
+
 
 def _page(listing: Listing) -> Callable[[Builder], Builder]:
     return partial(_PAGES.setdefault, listing)
@@ -57,6 +65,13 @@ def _check(shell: Shell) -> QWidget:
     return CheckTab(shell.workspace, shell.checker)
 
 
+@_page(Listing("Check", "Backtest", "Past forecasts", _series))
+def _backtest(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.backtest import BacktestTab
+
+    return BacktestTab(shell.checker)
+
+
 @_page(
     Listing("Explain", "Effects", "Which inputs matter", lambda scene: scene.several, share=0.34)
 )
@@ -71,6 +86,13 @@ def _parts(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.parts import PartsTab
 
     return PartsTab(shell.frames)
+
+
+@_page(Listing("Explain", "Cycle", "One cycle"))
+def _cycle(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.cycle import CycleTab
+
+    return CycleTab(shell.workspace, shell.frames)
 
 
 @_page(Listing("Explain", "Shape", "Slope, area and peak", _one_curve))

@@ -1,14 +1,23 @@
-"""The small pictures of the lower tabs: a plot and a heat map."""
+"""The small pictures of the lower tabs: a plot, curves with bands, and a heat map."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
+from gpdesk.drawing import strokes
 from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.maps import ColourBar
 from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.scene.frames.traces import Traces
+from gpdesk.scene.view import View
 from gpdesk.ui.widgets.looks import small_font
 from gpdesk.ui.widgets.stage import Stage
+
+_FEW_POINTS = 300
 
 
 class Chart(Stage):
@@ -36,6 +45,70 @@ class Chart(Stage):
         self.plotItem.getAxis("bottom").use_logs(log_x)
         self.plotItem.getAxis("bottom").show_title(x, self.theme, dates)
         self.plotItem.getAxis("left").show_title(y, self.theme)
+
+
+class TraceChart(Stage):
+    """Points under curves with bands. It is blank while it has no `traces`."""
+
+    def __init__(self, name: str) -> None:
+        axes = Axes(pg.GraphicsWidget())
+        super().__init__(name, axes)
+        self._axes = axes
+        axes.header.setFixedHeight(0)
+        axes.tighten()
+        self.restyled.connect(lambda: self.draw(self.traces))
+        self.draw(None)
+
+    def draw(self, traces: Traces | None) -> None:
+        self.traces: Traces | None = traces
+        self._axes.setVisible(traces is not None)
+        if traces:
+            self._axes.label_axes(traces.across, traces.up, self.theme)
+            self._axes.look_at(traces.view)
+            self._axes.show_painting(_TracePainting(traces, self.theme))
+
+
+@dataclass(frozen=True, eq=False)
+class _TracePainting:
+    """The traces take two colours in turn. The points of a trace with a name share its colour."""
+
+    traces: Traces
+    theme: Theme
+
+    def paint(self, painter: QPainter, view: View) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        theme, each, key = self.theme, self.traces.each, []
+        size, alpha = (5, 0.9) if sum(len(t.x) for t in each) < _FEW_POINTS else (3, 0.5)
+        pairs = [(trace, (theme.main, theme.manual)[i % 2]) for i, trace in enumerate(each)]
+        for trace, colour in pairs:
+            x, fill = view.across(trace.along), translucent(colour, 0.18)
+            strokes.band(painter, x, view.down(trace.low), view.down(trace.high), fill)
+            if trace.start is not None:
+                upright = view.across(np.full(2, trace.start)), np.array([0.0, view.height])
+                strokes.line(painter, *upright, strokes.pen(colour, 1))
+            if trace.rival is not None:
+                dashes = strokes.pen(theme.muted, 1, dashed=True)
+                strokes.line(painter, x, view.down(trace.rival), dashes)
+            ink = translucent(colour if trace.name else theme.points, alpha)
+            strokes.markers(
+                painter, view.across(trace.x), view.down(trace.y), "dot", size, ink, ink
+            )
+        for trace, colour in pairs:
+            x, y = view.across(trace.along), view.down(trace.median)
+            strokes.line(painter, x, y, strokes.pen(colour, 1.8))
+            if len(x) == 1:  # A forecast of one step has no line and no band to fill.
+                ends = x, view.down(trace.low), x, view.down(trace.high)
+                strokes.segments(painter, *ends, strokes.pen(translucent(colour, 0.3), 6))
+                strokes.markers(painter, x, y, "diamond", 7, QColor(colour), QColor(colour))
+            key += [(f"— {trace.name}", colour)] if trace.name else []
+        key += [(f"- - {self.traces.rival}", theme.muted)] if self.traces.rival else []
+        left, metrics = 8, painter.fontMetrics()
+        for words, colour in key:
+            area = metrics.boundingRect(words).translated(left, metrics.height())
+            painter.fillRect(area.adjusted(-2, 0, 4, 0), translucent(theme.background, 0.8))
+            painter.setPen(QColor(colour))
+            painter.drawText(left, metrics.height(), words)
+            left += area.width() + 16
 
 
 class Pane(Stage):

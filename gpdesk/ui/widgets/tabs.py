@@ -52,6 +52,8 @@ class Tabs(QWidget):
         self.buttons: dict[str, QToolButton] = {}  # for each tab
         self.switches: dict[str, QToolButton] = {}  # for each page
         self._builders: dict[str, Callable[[], QWidget]] = {}
+        self._applying: list[str] = []  # the pages that apply to the scene
+        self._withheld: set[str] = set()  # those that the fit gives nothing to show
         self._offered: list[str] = []
         self._latest: dict[str, str] = {}  # the page that each tab showed last
         self._magnification = 1.0
@@ -91,7 +93,16 @@ class Tabs(QWidget):
 
     def offer(self, scene: Scene) -> None:
         """Offer the pages that apply. If the open one no longer does, its tab shows another."""
-        offered = [name for name, listing in self.listings.items() if listing.applies(scene)]
+        self._applying = [name for name, listing in self.listings.items() if listing.applies(scene)]
+        self._offer()
+
+    def allow(self, name: str, allowed: bool) -> None:
+        """For a page that depends on the fit as well as on the scene."""
+        (self._withheld.discard if allowed else self._withheld.add)(name)
+        self._offer()
+
+    def _offer(self) -> None:
+        offered = [name for name in self._applying if name not in self._withheld]
         if offered != self._offered:
             self._offered = offered
             if self.current and self.current not in offered:
