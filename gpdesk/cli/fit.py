@@ -29,6 +29,8 @@ from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast
+from gpdesk.scene.answers.periods import by_period
+from gpdesk.scene.answers.where import shortfall
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.requests import Where
 from gpdesk.scene.trained import Trained, subject_of
@@ -38,6 +40,7 @@ from gpdesk.table.source import Source
 from gpdesk.table.table import Column, Table
 
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
+_TOTAL_KEYS = "period", "total", "low", "high", "made_of", "forecast_values", "measured_values"
 
 
 def fit_command(options: Namespace) -> None:
@@ -53,6 +56,8 @@ def fit_command(options: Namespace) -> None:
     scene, measurements = saved.scene, saved.scene.measurements
     if skipped := _incomplete(measurements, where):
         note(f"Left out {wording.count(skipped, 'row')} with a missing value.")
+    if where and (remark := shortfall(where, measurements, x)):
+        note(remark)
     description = describe_columns(fit, measurements)
     if not options.json:
         note(description)
@@ -63,10 +68,14 @@ def fit_command(options: Namespace) -> None:
         elif finding.new_input is not None:
             note(f"Note: {finding.sentence} Add it with --x.")
 
-    if options.json or suffix in (None, ".json", *TABLE_FORMATS):
+    if (as_json := options.json or suffix == ".json") or suffix in (None, *TABLE_FORMATS):
         table = with_offsets(forecast(measurements, x, fit, scene.display.level), where)
-    if options.json or suffix == ".json":
-        text = _as_json(fit, measurements, table, description, check, skipped)
+        result = _as_json(fit, measurements, table, description, check, skipped) if as_json else {}
+        if where and options.totals:
+            table = by_period(where, measurements, fit, scene.display.level).table
+            rows = zip(*map(_plain, table.columns), strict=True)
+            result["totals"] = [dict(zip(_TOTAL_KEYS, row, strict=True)) for row in rows]
+        text = json.dumps(result) + "\n"
     if suffix in TABLE_FORMATS:
         save_table(out, table)
     elif suffix == ".json":
@@ -146,10 +155,10 @@ def _as_json(
     description: str,
     check: Check | None,
     skipped: int,
-) -> str:
+) -> dict[str, object]:
     d, data = len(measurements.roles.x), measurements.data()
     inputs = [_plain(column) for column in table.columns[:d]]
-    result = {
+    result: dict[str, object] = {
         "rows": len(data),
         "skipped": skipped,
         "description": description,
@@ -165,7 +174,7 @@ def _as_json(
     }
     for column in (c for c in table.columns[d:] if c.name in _JSON_COLUMNS):
         result[column.name] = [None if math.isnan(v) else v for v in column.values.tolist()]
-    return json.dumps(result) + "\n"
+    return result
 
 
 def _record(finding: Finding, fit: Fit, data: Data) -> dict[str, object]:

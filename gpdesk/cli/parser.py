@@ -93,9 +93,9 @@ def _parser() -> ArgumentParser:
     where = group.add_mutually_exclusive_group().add_argument
     where("--at", type=Path, metavar="FILE", help="predict at this file's rows")
     where("--grid", type=int, metavar="N", help="predict at N even values of each input")
-    group.add_argument(
-        "--ahead", metavar="LENGTH", help='forecast this far: "2 years", 18, or an end date'
-    )
+    add = group.add_argument
+    add("--ahead", metavar="LENGTH", help='forecast this far: "2 years", 18, or an end date')
+    add("--totals", metavar="PERIOD", help="sum the forecast by day, week, month, quarter or year")
     group.add_argument("--out", type=Path, metavar="FILE", help=f"one of {' '.join(OUT_SUFFIXES)}")
     group.add_argument(
         "--size",

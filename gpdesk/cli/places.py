@@ -9,6 +9,7 @@ from gpdesk.cli.inputs import read_table
 from gpdesk.errors import InputError
 from gpdesk.files.projects.project import Project
 from gpdesk.scene.answers.forecast import grid, places_in
+from gpdesk.scene.answers.periods import period_of, periods
 from gpdesk.scene.answers.where import asked, places_of, runs_in_time
 from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
@@ -22,13 +23,8 @@ def request(scene: Scene, options: Namespace) -> Where | None:
     """What the options ask for. A project's stored request counts only under `--like`."""
     file = _file_of_places(scene, options) if options.at else None
     stored = asked(scene) if options.like and scene.where else None
-    if options.ahead is not None:
-        if options.grid is not None or (options.at and not scene.several):
-            raise InputError(
-                "A forecast cannot go with --grid, and takes --at only for the future values of "
-                "further inputs."
-            )
-        return Where("ahead", reach=options.ahead, file=file)
+    if options.ahead is not None or options.totals is not None:
+        return _forecast(scene, options, stored, file)
     if options.at:
         return Where("file", file=file)
     if options.grid is not None:
@@ -38,6 +34,26 @@ def request(scene: Scene, options: Namespace) -> Where | None:
             places_of(Where("ahead"), scene.measurements)
             return Where("ahead")
     return stored
+
+
+def _forecast(scene: Scene, options: Namespace, stored: Where | None, file: Table | None) -> Where:
+    if options.grid is not None or (options.at and not scene.several):
+        raise InputError(
+            "A forecast cannot go with --grid, and takes --at only for the future values of "
+            "further inputs."
+        )
+    where = stored if stored and stored.way == "ahead" else Where("ahead")
+    reach = where.reach if options.ahead is None else options.ahead
+    where = replace(where, reach=reach, file=file or where.file)
+    if options.totals is None:
+        return where
+    if scene.measurements.timeline is None:
+        raise InputError("--totals needs a series: 12 or more dates, or evenly spaced numbers.")
+    where = replace(where, summed="total", period=options.totals.lower().removesuffix("s"), step="")
+    if period_of(where, scene.measurements, None) != where.period:
+        offered = ", ".join(periods(scene.measurements)) or "a whole number of steps, such as 12"
+        raise InputError(f"For these data, --totals takes: {offered}.")
+    return where
 
 
 def places(saved: Project, where: Where | None, options: Namespace) -> Array:

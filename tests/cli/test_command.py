@@ -285,7 +285,7 @@ def test_a_lesson_is_taken_at_its_last_step(run):
 
 
 def test_a_report_says_what_was_done_and_keeps_names_as_text(qapp, run):
-    x = np.arange(40) / 4
+    x = np.sort(np.random.default_rng(1).uniform(0, 10, 40))  # Even x would make a series.
     y = x + np.random.default_rng(0).normal(0, 0.3, 40)
     np.savetxt("line.csv", np.c_[x, y], "%.4f", ",", header="a<b,<i>c</i>", comments="")
     for options in "--report found.html", "--kernel matern52 --training ml --report typed.html":

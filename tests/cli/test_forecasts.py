@@ -46,6 +46,15 @@ def test_ahead_takes_a_length_or_an_end(fit, length):
     assert json.loads(fit("old.csv", *PLAIN, "--ahead", length, "--json").out)["x"] == expected
 
 
+def test_totals_sum_the_forecast_by_period(fit):
+    asked = "old.csv", *PLAIN, "--ahead", "6 months", "--totals", "quarter"
+    assert places(fit(*asked)) == ["2023 Q1", "2023 Q2", "Whole forecast"]
+    result = json.loads(fit(*asked, "--json").out)
+    first = result["totals"][0]
+    assert first["low"] < first["total"] < first["high"]
+    assert first["total"] == pytest.approx(sum(result["mean"][:3]), abs=0.1)
+
+
 def test_a_stored_request_counts_only_under_like(fit):
     fit("old.csv", *PLAIN, "--ahead", "2 months", "--out", "work.gpdesk")
     assert len(places(fit("work.gpdesk"))) == 200
@@ -79,6 +88,7 @@ def test_times_in_another_zone_are_answered_on_the_datas_clock(fit):
         (["--ahead", "soon"], "soon"),
         (["--ahead", "2019-01-01"], "not after"),
         (["--ahead", "2", "--grid", "3"], "--grid"),
+        (["--totals", "week"], "takes: quarter, year"),
         (["--like", "new.csv"], "--like applies a project"),
     ],
 )
