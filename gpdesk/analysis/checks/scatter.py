@@ -14,6 +14,7 @@ from gpdesk.analysis.checks.finding import (
     with_learned_noise,
 )
 from gpdesk.analysis.checks.scores import standardised
+from gpdesk.analysis.checks.steps import beside_steps, missed_steps, step_finding
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
@@ -50,16 +51,26 @@ def scatter_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) 
             outliers = _outliers(fit, z, suspects)
     noisy = left_out.spread[trusted] ** 2 <= (1 - _NOISY) * left_out.spread_observed[trusted] ** 2
     usual = np.delete(z[trusted], outliers)
-    return (
-        _too_narrow(fit, usual)
-        or _too_wide(fit, usual, by_noise=bool(noisy.mean() > 0.5))
-        or _varying(fit, z, trusted[noisy], names)
-        or _far_out(z, outliers, weighed="robust" in fit.model.automatic)
-    )
+    if wrong := _too_narrow(fit, usual) or _too_wide(fit, usual, by_noise=bool(noisy.mean() > 0.5)):
+        return wrong
+
+    def among(kept: Mask, quiet: Mask) -> Finding | None:
+        rows, weighed = trusted[noisy], "robust" in fit.model.automatic
+        varying = _varying(fit, z, rows[quiet[rows]], names)
+        return varying or _far_out(z, outliers[kept[outliers]], weighed=weighed)
+
+    found = among(every := np.ones(len(z), bool), every)
+    if not (found or len(fit.outliers)) or not (steps := missed_steps(fit)):
+        return found
+    rest = among(~beside_steps(fit, steps), ~beside_steps(fit, steps, widely=True))
+    return step_finding(fit, steps, names, rest)
 
 
 def discounted(fit: Fit) -> Finding | None:
-    if not len(rows := fit.outliers):
+    """The rows beside a step are left out, since `scatter_finding` names the step."""
+    if len(rows := fit.outliers):
+        rows = rows[~beside_steps(fit, missed_steps(fit))[rows]]
+    if not len(rows):
         return None
     sentence = f"The fit gives less weight to {points(len(rows))} that the others contradict."
     return Finding("outliers", sentence, rows=rows, alarm=False)

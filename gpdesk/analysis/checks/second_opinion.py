@@ -87,7 +87,10 @@ def twins_finding(fit: Fit, alone: Prediction, apart: Prediction) -> Finding | N
 
 
 def sharp_finding(fit: Fit, z: Array, scattered: Finding | None) -> Finding | None:
-    """Find a narrow peak or a step that looks like outliers or varying noise."""
+    """Find a narrow peak or a step that looks like outliers or varying noise.
+
+    In a time series, `scatter_finding` has already named any step.
+    """
     suspect = scattered and scattered.alarm and scattered.kind in ("outliers", "varying noise")
     if not suspect or fit.model.automatic or not fit.data.is_series:
         return None

@@ -1,0 +1,50 @@
+"""Rings around a series' spikes, and lines at its steps. They are not part of the picture."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from gpdesk.drawing import strokes
+from gpdesk.drawing.plot import Axes
+from gpdesk.scene.answers.cleaning import EventList
+
+_RADIUS = 7.0
+_MOST = 300  # More marks than this would hide the data, and slow every repaint.
+
+
+class EventMarks(pg.QtWidgets.QGraphicsItem):
+    def __init__(self, axes: Axes) -> None:
+        super().__init__(axes.box)
+        self._axes, self._area, self._colour = axes, axes.box.rect(), ""
+        self.events: EventList | None = None
+        self.setZValue(1)
+        axes.box.sigResized.connect(self._follow)
+
+    def mark(self, events: EventList | None, colour: str) -> None:
+        self.events, self._colour = events, colour
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self._area)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if (events := self.events) is None:
+            return
+        view = self._axes.visible
+        across, down = view.across(events.times), view.down(events.readings)
+        seen = np.flatnonzero((across >= 0) & (across <= view.width))
+        largest = seen[np.argsort(-np.abs(events.table.columns[2].values[seen]))[:_MOST]]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for i in largest.tolist():
+            painter.setPen(strokes.pen(self._colour, 1.5, dashed=bool(events.steps[i])))
+            if events.steps[i]:
+                painter.drawLine(QPointF(across[i], 0), QPointF(across[i], view.height))
+            elif 0 <= down[i] <= view.height:
+                painter.drawEllipse(QPointF(across[i], down[i]), _RADIUS, _RADIUS)
+
+    def _follow(self) -> None:
+        self.prepareGeometryChange()
+        self._area = self._axes.box.rect()
