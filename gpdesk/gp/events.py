@@ -70,7 +70,7 @@ def _modelled_steps(fit: Fit, j: int, found: list[Event]) -> Iterator[Event]:
         groups = [[other for other in range(len(terms)) if other != t], [t]]
         change = fit.components(groups, data.x[[times.argmax(), times.argmin()]], 1)[1]
         if abs(shift := float(change.centre[0])) > _CLEAR * (error := float(change.spread[0])):
-            rows = np.where(times >= at, times, np.inf).argmin(keepdims=True)
+            rows = np.array([np.where(times >= at, times, np.inf).argmin()])
             reached = data.y[np.abs(times - at - 2 * width).argmin()]
             yield Event(True, rows, at, shift, error, float(reached), known=True)
 

@@ -74,7 +74,7 @@ class _Block:
         b = -a - c
         # How each candidate changes the second differences, from its own row backwards.
         self._shapes = np.zeros((3, 2 * n))
-        for lag, (spike, step) in enumerate([(a, 0), (b, -a), (c, c)]):
+        for lag, (spike, step) in enumerate([(a, 0 * a), (b, -a), (c, c)]):
             self._shapes[lag, lag : lag + n - 2] = spike
             self._shapes[lag, n + lag : 2 * n + lag - 2] = step
         self._places = (np.tile(np.arange(n), 2) - np.c_[:3]).clip(0, n - 3)
@@ -141,7 +141,7 @@ class _Block:
             if (key := tuple(ratios)) not in seen:
                 root = _cholesky(self._covariance(ratios))
                 white = dtbtrs(root, columns, uplo="L")[0]
-                rest = np.abs(np.linalg.qr(white, mode="r").diagonal()) + self._least * 1e-9
+                rest = np.abs(np.diagonal(np.linalg.qr(white, mode="r"))) + self._least * 1e-9
                 seen[key] = np.log(root[0]).sum() + np.log(rest[:-1]).sum()
                 seen[key] += (len(white) - len(self.chosen)) * np.log(rest[-1] + self._least)
             return seen[key]
@@ -179,7 +179,7 @@ class _Block:
         """The chosen events' sizes and covariance, each candidate's score, and the noise."""
         columns = self._columns(self.chosen)
         solved = self._solved(columns)
-        covariance = np.linalg.pinv(columns.T @ solved, hermitian=True)
+        covariance: Array = np.linalg.pinv(columns.T @ solved, hermitian=True)
         sizes = covariance @ (solved.T @ self._bends)
         weights = self._solved(rest := self._bends - columns @ sizes)
         noise = np.sqrt(abs(rest @ weights) / (len(rest) - len(sizes)))
@@ -245,7 +245,7 @@ class _Block:
         """Offers two steps for each long run of spikes, which then have nothing left to explain."""
         runs = [self.chosen[run] for run in self._runs() if len(run) > LONGEST_RUN]
         for run in (run for run in runs if run[-1] < self.n - 1):
-            ends = self.n + run[[0, -1]] + [0, 1]
+            ends = self.n + np.array([run[0], run[-1] + 1])
             self.chosen = np.union1d(np.setdiff1d(self.chosen, run), ends[self._allowed[ends]])
 
     def _move_steps(self) -> None:

@@ -17,6 +17,7 @@ from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table, Use
+from gpdesk.table.zones import Zone
 
 _KEPT = "measured", "step", "held out"
 _PREDICTED = "spike", "masked", "filled", "filled, other inputs estimated", "beyond the data"
@@ -120,8 +121,11 @@ def _missing_times(time: Column, timeline: Timeline) -> Array:
         raise InputError(f"With its gaps filled, the series would have over {MAX_POINTS:,} rows.")
     own = np.unique(time.coordinates[np.isfinite(time.values)])
     with suppress(InputError):  # There may be no gap.
-        gaps = Steps.of(own, None, dates=timeline.dated).in_gaps()
-        return np.setdiff1d(time.cells_at(gaps), time.values)
+        cells = time.cells_at(Steps.of(own, None, dates=timeline.dated).in_gaps())
+        if time.zone:  # The hour that summer time skips is no gap.
+            zone = Zone.parse(time.zone)
+            cells = cells[np.abs(zone.clock(zone.instants(cells)) - cells) < 1]
+        return cells
     return np.zeros(0)
 
 
