@@ -19,9 +19,9 @@ from gpdesk.gp.prediction import Prediction, deviations
 from gpdesk.gp.sampling import subsample
 
 MAX_PERIODS = 2000
-_CURVES = 2000  # the ends of a 95% interval are then good to 0.06 standard deviations
+_CURVES = 1000  # With their mirror images, a 95% interval's ends are good to about 3%.
 # Curves of one seed share a few hundred waves, too few for the slow part of a rough kernel.
-_SEEDS = 8
+_SEEDS = 5
 _PLACES = 2000  # With more places, curves are drawn at a sample of them.
 _ROWS = 1500  # On more rows than twice this, curves follow this many late rows and as many others.
 _FAR = 8  # standard deviations; a curve that leaves the range of a transform lies infinitely far
@@ -70,13 +70,17 @@ def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
     if (rows := len(fit.data)) > 2 * _ROWS:
         order = fit.data.x[:, (fit.data.dates or (0,))[0]].argsort(kind="stable")
         fit = fit.restricted(np.union1d(order[subsample(rows, _ROWS)], order[-_ROWS:]))
-    each = (Paths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
-    curves = np.vstack([fit.draw(x, paths, at.transform) for paths in each]) - at.centre
-    curves = curves.clip(-_FAR * at.spread, _FAR * at.spread)
+    if fit.size >= _SEEDS:  # Each member then has a seed of its own.
+        curves = fit.independent_curves(fit.model.placed(x), _CURVES).T
+    else:
+        each = (Paths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
+        curves = np.vstack([fit.draw(x, paths, at.transform) for paths in each])
+    curves = (curves - at.centre).clip(-_FAR * at.spread, _FAR * at.spread)
+    curves -= curves.mean(axis=0)
     curves *= at.spread / np.maximum(curves.std(axis=0), 1e-300)
     noise = np.random.default_rng(1).standard_normal(curves.shape)
     curves += noise * np.sqrt(_noise(at) / sizes)
-    return at.transform.inverse(at.centre + curves - curves.mean(axis=0)) - _expected(at, sizes)
+    return at.transform.inverse(at.centre + np.vstack([curves, -curves])) - _expected(at, sizes)
 
 
 def _noise(at: Prediction) -> Array:

@@ -75,6 +75,7 @@ def places_in(table: Table, measurements: Measurements) -> Array:
             raise InputError(
                 f"“{theirs.name}” is in {theirs.unit}, but the data are in {ours.unit}."
             )
+        theirs = theirs.on_clock_of(ours)
         ready = ours.unit and theirs.label == ours.label
         places.append(theirs.coordinates if ready else ours.scaling(theirs.coordinates))
     x = np.column_stack(places)

@@ -64,6 +64,7 @@ class PredictTab(QWidget):
     ) -> None:
         super().__init__()
         self._workspace, self._exports, self._notices = workspace, exports, notices
+        self._frames = frames
         self._paths: dict[Table, Path] = {}  # where the files of places were read from
         self._filled: dict[str, str] = {}  # what the fields held before the user began to type
         self.table: Table | None = None  # what is copied or saved
@@ -236,7 +237,8 @@ class PredictTab(QWidget):
 
     def _show(self, predictions: Predictions | None) -> None:
         self.table = None if predictions is None else predictions.table
-        self.problem.setText("Waiting for the fit…" if predictions is None else predictions.remark)
+        waiting = "Working…" if self._frames.settled else "Waiting for the fit…"
+        self.problem.setText(waiting if predictions is None else predictions.remark)
         for widget in self.view, self.copy, self.save:
             widget.setEnabled(bool(self.table))
         if predictions is not None:
