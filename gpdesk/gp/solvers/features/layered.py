@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -89,23 +90,23 @@ class Layered(Solver):
             return None
         passes = 1.5 if split.basis.moves else 1
         seconds = passes * (inner.seconds + n * m * (1e-8 + 1e-10 * m)) + 1e-3 + 5e-11 * m**3
-        return Cost(seconds, inner.memory + 16.0 * n * (k + m) + 40.0 * m**2)
+        return Cost(seconds, inner.memory + 24.0 * n * (k + m) + 40.0 * m**2)
 
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
         return self._weights.predict(x, along, self._inner.predict(x, along))
 
     def smooth(self, columns: Array, x: Array) -> Array:
         k = len(self.gram)
-        means = self._weights.solve(self._inner.solved()[:, k:].T @ columns)
+        means = self._weights.solve(self._divided[:, k:].T @ columns)
         residual = columns - self._inner.observations.columns[:, k:] @ means
         return self._weights.curves(x, means) + self._inner.smooth(residual, x)
 
     def solved(self) -> Array:
-        return self._inner.solved() @ self._residual
+        return self._divided @ self._residual
 
     def inverse_diagonal(self) -> Array:
         diagonal = self._inner.inverse_diagonal().copy()
-        divided = self._inner.solved()[:, len(self.gram) :]
+        divided = self._divided[:, len(self.gram) :]
         for rows in strips(*divided.shape):
             diagonal[rows] -= self._weights.variance_of(divided[rows].copy())
         return diagonal
@@ -129,12 +130,17 @@ class Layered(Solver):
         information[np.ix_(~in_basis, ~in_basis)] = inner.information
         return Gradient(vector, information)
 
+    @cached_property
+    def _divided(self) -> Array:
+        """B^-1 times the observed columns and the functions."""
+        return self._inner.solved()
+
     def _basis_gradient(self, mix: Array) -> Gradient:
         weights, k = self._weights, len(self.gram)
         changes, gram = weights.rescalings(mix), np.zeros((0, 0))
         places = [move.index for move in weights.basis.moves]
         if places:
-            divided = self._inner.solved()
+            divided = self._divided
             outside = weights.add_moves(
                 changes,
                 self.observations.x,

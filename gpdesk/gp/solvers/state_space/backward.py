@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.solvers.base import Smoothed
 from gpdesk.gp.solvers.state_space import scan
@@ -63,17 +63,21 @@ class Smoother:
         homes = following // length
         batch = max(256, CACHED // self._starts[..., 0].size)
         for blocks in series.groups(homes[np.diff(homes, prepend=-1) > 0]):
-            rows = self._rows(blocks)
-            states, adjoints = (np.concatenate(a, axis=-1) for a in (rows.states, rows.adjoints))
-            covariances = self._covariances.at_rows(blocks) if self._careful else None
             first, last = np.searchsorted(homes, [blocks[0], blocks[-1] + 1])
+            wanted = np.zeros((length, len(blocks)), bool)
+            places = following[first:last] % length * len(blocks)
+            places += np.searchsorted(blocks, homes[first:last])
+            wanted.flat[places] = True
+            rows, ranks = self._rows(blocks), wanted.cumsum() - 1
+            states, adjoints = _picked(rows.states, wanted), _picked(rows.adjoints, wanted)
+            covariances = self._covariances.at_rows(blocks) if self._careful else None
             for start in range(first, last, batch):
                 checkpoint()
                 part = slice(start, min(start + batch, last))
                 row, queries = following[part], order[part]
-                place = row % length * len(blocks) + np.searchsorted(blocks, homes[part])
+                place = places[start - first : part.stop - first]
                 later = None if covariances is None else covariances.take(place, -1)
-                state, adjoint = states.take(place, -1), adjoints.take(place, -1)
+                state, adjoint = states.take(ranks[place], -1), adjoints.take(ranks[place], -1)
                 between = self._between(x[queries], row, slope, state, adjoint, later)
                 smoothed.means[queries] = between.means
                 smoothed.variance[queries] = between.variance
@@ -170,6 +174,12 @@ class Smoother:
             return Smoothed(means.T, _dot(readout, cross) - _dot(onward, pulled[:d]))
         covariance = np.where(row < len(series.x), step_back(covariance, leave, later), covariance)
         return Smoothed(means.T, _dot(readout, _dot(readout, covariance)))
+
+
+def _picked(stacks: list[Array], wanted: Mask) -> Array:
+    """The wanted matrices of each stack, joined into one stack."""
+    parts = [stack[..., some] for stack, some in zip(stacks, wanted, strict=True)]
+    return np.ascontiguousarray(np.concatenate(parts, axis=-1))
 
 
 def _dot(vectors: Array, stack: Array) -> Array:
