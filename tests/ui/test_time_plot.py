@@ -181,7 +181,7 @@ def test_the_other_layouts_remain_and_a_figure_follows_the_choice(shop):
 
 def test_the_prior_sample_curves_and_a_log_driver_are_drawn_against_time(shop):
     shop.window.workspace.edit("Display", tables.with_display, samples=2, animate=True)
-    shop.tick("Log scale", "Heat")
+    shop.click("Log scale for Heat")
     assert not shop.view.log_x
     assert np.isfinite(shop.curve.motion.at(1.0)).all()
     heat, when, sky = shop.scene.measurements.inputs

@@ -72,6 +72,7 @@ def curve_of(
     label: str, role: Role, fit: Fit, display: Display, view: View, course: Course | None = None
 ) -> Curve:
     """The curve along the only input or, given the `course` of several, along time."""
+    course = course and course.reached_by(fit.model)
     grid = _grid_in_time(fit, view, course) if course else _grid(fit, display, view)
     j, paths = course.input if course else 0, _paths(role, fit, display)
     x, sites = grid.x, fit.data.sites.x[:, j]

@@ -1,13 +1,14 @@
 """The values of a series' other inputs at any time, so that its curve can be drawn against time."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
+from gpdesk.gp.model import Model
 from gpdesk.scene.answers.forecast import places_in
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import input_across
@@ -23,6 +24,13 @@ class Course:
     times: Array  # those of the rows, sorted and distinct
     rows: Array  # (len(times), d)
     categorical: tuple[bool, ...]
+
+    def reached_by(self, model: Model) -> "Course":
+        """A value of 0 or less on a log scale is no better than a missing one."""
+        kept = model.reaches(self.rows)
+        if kept.all() or not kept.any():
+            return self
+        return replace(self, times=self.times[kept], rows=self.rows[kept])
 
     def at(self, times: Array) -> Array:
         """The inputs (m, d) at times within the stretch."""
