@@ -114,6 +114,7 @@ class _Block:
         while self._drop(bars, locally=True) and self._estimate():
             pass
         self._join_returns()
+        self._drop(np.where(np.arange(2 * n) < n, 1e-9, bars))  # Only the steps are judged anew.
 
     def events(self, offset: int) -> Iterator[Intervention]:
         """Neighbouring spikes are one run, and so are the parts of a step that takes a few rows."""
@@ -261,17 +262,17 @@ class _Block:
         self.chosen = chosen
 
     def _join_returns(self) -> None:
-        """Two steps that soon return to the old level are a run of bad readings."""
-        sizes, covariance, _, noise = self._regressed()
-        chosen, used = self.chosen, -1
-        steps = [i for i in np.argsort(chosen).tolist() if chosen[i] >= self.n]
-        for pair in map(list, pairwise(steps)):
-            (first, last), net = chosen[pair], abs(sizes[pair].sum())
-            doubt = _TRIED * noise * np.sqrt(covariance[np.ix_(pair, pair)].sum())
-            returns = net < max(doubt, abs(sizes[pair[0]]) / 5) and sizes[pair].prod() < 0
-            if returns and first != used and last - first <= LONGEST_RUN:
-                others, used = np.setdiff1d(self.chosen, chosen[pair]), last
-                self.chosen = np.union1d(others, np.arange(first, last) - self.n)
+        """Steps that soon lead most of the way back are bad readings, and one step for the rest."""
+        order = np.argsort(self.chosen)
+        steps = order[self.chosen[order] >= self.n]
+        places, sizes, done = self.chosen[steps], self._regressed()[0][steps], 0
+        for i, first in enumerate(places.tolist()):
+            levels = np.abs(np.cumsum(sizes[i : places.searchsorted(first + LONGEST_RUN, "right")]))
+            back = np.flatnonzero(levels < np.maximum.accumulate(levels) / 2)
+            if first > done and len(back):
+                done = int(places[i + back[-1]])
+                rows = np.arange(first, done)
+                self.chosen = np.union1d(np.setdiff1d(self.chosen, rows), rows - self.n)
 
 
 def _cholesky(bands: Array) -> Array:

@@ -94,3 +94,11 @@ def test_a_gradual_step_of_the_model_is_listed():
     fit = gpdesk.fit(x, y, kernel="after(at=50.5, width=4)")
     assert found(fit) == [(True, [51])]
     assert events_of(fit)[0].shift == pytest.approx(6, abs=0.2)
+
+
+def test_an_uneven_dropout_is_one_spike_and_hides_no_step():
+    y = noise(400)
+    y[100:106] -= [90, 90, 80, 80, 70, 70]
+    y[300:303] += 100
+    y[303:] += 10
+    assert scanned(y) == [(False, 100, 105), (False, 300, 302), (True, 303, 303)]
