@@ -18,9 +18,10 @@ class ModelCycle:
 
 
 def cycles_of(model: Model, along: int = 0) -> list[ModelCycle]:
-    """The leading model's cycles, the shortest first. A weekend belongs to the weekly cycle."""
+    """The leading model's cycles, the largest first. A weekend belongs to the weekly cycle."""
     found: list[ModelCycle] = []
-    for t, term in enumerate(() if along in model.log_inputs else model.kernel.terms):
+    terms = () if along in model.log_inputs else model.kernel.terms
+    for t, term in enumerate(terms):
         values = _periods(term, along)
         if not (values or has_weekend(term)):
             continue
@@ -32,7 +33,7 @@ def cycles_of(model: Model, along: int = 0) -> list[ModelCycle]:
             lead = new if old.learned is None and new.learned is not None else old
             new = ModelCycle(lead.period, (*old.terms, t), lead.learned)
         found.append(new)
-    return sorted(found, key=lambda cycle: cycle.period)
+    return sorted(found, key=lambda cycle: -max(terms[t].amplitude.number for t in cycle.terms))
 
 
 def same_period(one: float, other: float, within: float = _SAME) -> bool:

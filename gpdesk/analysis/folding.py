@@ -28,7 +28,7 @@ _SMOOTH = 3  # harmonics
 
 @dataclass(frozen=True, eq=False)
 class Folded:
-    """Rows of a fit with the rest of its curve taken out."""
+    """Rows of a fit, without its outliers, and with the rest of its curve taken out."""
 
     x: Array
     y: Array  # in the units of y, or in percent if the model takes logs
@@ -46,7 +46,8 @@ class CycleShape:
 
 def folded(fit: Fit, along: int, period: float, step: float = 0.0) -> Folded:
     """`step` is the gap between evenly spaced rows."""
-    rows, terms = subsample(len(fit.data), _ROWS), fit.model.kernel.terms
+    rows = np.setdiff1d(subsample(len(fit.data), _ROWS), fit.outliers)
+    terms = fit.model.kernel.terms
     dated = along in fit.data.dates
     daily = [c for c in cycles_of(fit.model, along) if dated and c.period == period == DAY]
     split = any(has_weekend(terms[t]) for cycle in daily for t in cycle.terms)

@@ -98,7 +98,7 @@ def check(
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
     of_blocks = blocks.scores if blocks else None
-    fault = _fault(findings, of_blocks, unseen, level)
+    fault = _fault(findings, of_blocks, unseen, level) or (failure.sentence if failure else "")
     beyond = past.remark if past else _untested(fit, held_out)
     verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
     scored, said = (scores, of_blocks, unseen), (*of_past, *summary)
@@ -144,7 +144,7 @@ def _findings(
     alarms = [f for f in (*causes, *symptoms) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
     if not alarms:
-        notes += [useless, scatter.beyond_error_bars(fit)]
+        notes += [of_forecasts, useless, scatter.beyond_error_bars(fit)]
     if not (alarms or useless):
         notes += skill.idle_inputs(fit, alone, names)
     return _offered(fit, [*alarms, *(note for note in notes if note and not note.alarm)])

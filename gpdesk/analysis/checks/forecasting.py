@@ -15,10 +15,9 @@ from gpdesk.table.wording import MONTH, count
 from gpdesk.text import figure, in_words, quoted
 
 # The errors of one forecast go together, and a shock spoils any forecast. So a fault must be large
-# overall, and also show in nearly all forecasts. The limits were set on M3 series.
-_LOSES = 1.5  # times the naive error
-_MISSES = 0.35  # below the level of the band
-_SHORT = 0.15  # below the level: enough to withhold praise, though it may be chance
+# overall, and also show in nearly all forecasts. The limits were tried on M3 series.
+_LOSES, _WORSE = 1.5, 1.25  # times the naive error: for an alarm, and for a note
+_MISSES, _SHORT = 0.35, 0.2  # below the level of the band, likewise
 _NEARLY_ALL = 0.75
 _LEAST_SCORED = 10  # rows in all forecasts together
 _UNITS = {"year": YEAR, "month": MONTH, "week": WEEK, "day": DAY}
@@ -79,32 +78,36 @@ class BacktestWords:
     @property
     def remark(self) -> str:
         """For the verdict, if there is no finding."""
-        test = self.test
-        if self._inexact and test.inside < test.level - _SHORT:
-            return f"But only {test.inside:.0%} of what followed {self._origins} lay in the band."
-        how = "better than" if test.error < test.naive_error else "no better than"
+        how = "better than" if self.test.error < self.test.naive_error else "no better than"
         outcome = f"did {how} {self.naive}" if self._inexact else "came true"
         return f"Its forecasts from {self._origins} {outcome}."
 
     @property
     def finding(self) -> Finding | None:
+        """An alarm if the forecasts clearly fail, and a note if that may be chance."""
         test, each = self.test, self.test.forecasts
-        if not self._inexact or sum(len(one.y) for one in each) < _LEAST_SCORED:
+        if not self._inexact:
             return None
-        losses = np.mean([one.error > _LOSES**0.5 * one.naive_error for one in each])
+        enough = sum(len(one.y) for one in each) >= _LEAST_SCORED
+        losses = np.mean([one.error > _WORSE * one.naive_error for one in each])
         misses = np.mean([one.inside < test.level - _SHORT for one in each])
-        if test.error > _LOSES * test.naive_error and losses > _NEARLY_ALL:
-            kind = "poor forecasts"
-            sentence = f"Forecasts are poor: from {self._origins} they missed by {self._errors}."
-        elif test.inside < test.level - _MISSES and misses > _NEARLY_ALL:
-            kind = "forecast band too narrow"
-            sentence = (
-                f"The band is too narrow for forecasts: from {self._origins} it held "
-                f"{test.inside:.0%} of what followed, not {test.level:.0%}."
+        poor = enough and test.error > _LOSES * test.naive_error and losses > _NEARLY_ALL
+        narrow = enough and test.inside < test.level - _MISSES and misses > _NEARLY_ALL
+        certainty = "" if poor or narrow else "may be "
+        if poor or (not narrow and test.error > _WORSE * test.naive_error):
+            kind, fault = "poor forecasts", f"Forecasts {certainty or 'are '}poor"
+            facts = f"they missed by {self._errors}"
+        elif test.inside < test.level - _SHORT:
+            kind, fault = (
+                "narrow forecasts",
+                f"The band {certainty or 'is '}too narrow for forecasts",
             )
+            facts = f"it held {test.inside:.0%} of what followed, not {test.level:.0%}"
         else:
             return None
-        return Finding(kind, sentence, USE_AUTOMATIC, _made_forecaster, choice="kernel")
+        sentence = f"{fault}: from {self._origins} {facts}."
+        remedy = USE_AUTOMATIC, _made_forecaster
+        return Finding(kind, sentence, *remedy, alarm=not certainty, choice="kernel")
 
     def _length(self, length: float) -> str:
         """A whole number of the calendar's units, if it is that to within a part of a step."""

@@ -22,7 +22,7 @@ from gpdesk.table.table import Column
 
 _MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
 _WEEKDAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
-_HOURS = tuple(f"{hour:02}:00" if hour % 3 == 0 else "" for hour in range(25))
+_HOURS = tuple(str(hour) if hour % 3 == 0 else "" for hour in range(25))
 _MONDAY = 4  # Day 0, the first of January 1970, was a Thursday.
 _CALENDAR = {"day": DAY, "week": WEEK, "year": YEAR}
 _SNAP = 1e-4  # A year of 365.25 days is the calendar's.
@@ -88,6 +88,7 @@ def cycle_answer(frame: Frame, fit: Fit, asked: tuple[int, str]) -> CycleAnswer:
     across = Column(phases.title, Cells.of([]), levels=phases.labels)
     heights = np.concatenate([v for t in traces for v in (t.y, t.low, t.high)])
     view = View(phases.start, phases.start + phases.length, *padded(heights, 0.05))
+    outliers = ", and no outliers" if len(fit.outliers) else ""
     sentences = (
         f"Folded on {_length(axis, period)}, as typed."
         if typed
@@ -95,7 +96,8 @@ def cycle_answer(frame: Frame, fit: Fit, asked: tuple[int, str]) -> CycleAnswer:
         f"Each point is a measurement less the rest of the curve{', in percent' * logs}. The line "
         f"is the average cycle, and its band holds {wording.percent(frame.level)} of the points.",
         *[_DRIFTS] * (not typed and _drifts(fit, cycles[chosen])),
-        *[f"A sample of {len(rows.x):,} rows is shown."] * (len(rows.x) < len(fit.data)),
+        *[f"{len(rows.x):,} of the {len(fit.data):,} rows are shown{outliers}."]
+        * (len(rows.x) < len(fit.data)),
     )
     names = tuple(_length(axis, cycle.period) for cycle in cycles)
     return CycleAnswer(Traces(across, up, view, tuple(traces)), sentences, names, chosen)
@@ -133,7 +135,7 @@ def _period_sentence(fit: Fit, axis: Horizon, cycle: ModelCycle, level: float) -
 def _phases(axis: Horizon, x: Array, period: float, unit: str, step: float) -> _Phases:
     """A month or a weekday is labelled at its middle, where a row for all of it goes."""
     if unit == "day":
-        return _Phases(24 * ((x + 1e-9) % 1), "time of day", 24, labels=_HOURS)
+        return _Phases(24 * ((x + 1e-9) % 1), "hour of the day", 24, labels=_HOURS)
     if unit == "week":
         days = (x - _MONDAY + 1e-9) % 7
         whole = step > 0.9 * DAY

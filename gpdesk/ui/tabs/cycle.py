@@ -60,6 +60,5 @@ class CycleTab(QWidget):
             self.cycle.offer(dict(enumerate(answer.choices)))
             self.cycle.show_value(answer.chosen)
             self._form.setRowVisible(self.cycle, len(answer.choices) > 1)
-            self.period.setPlaceholderText(answer.choices[answer.chosen])
             self.text.setText("\n\n".join(answer.sentences))
             self.chart.draw(answer.traces)
