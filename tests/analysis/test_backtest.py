@@ -57,7 +57,7 @@ def test_a_horizon_that_the_data_cannot_test_is_shortened(sales):
 
 
 def test_a_forecast_without_the_season_is_an_alarm_that_automatic_clears():
-    fit = fitted(SALES, "matern52", training="ml")
+    fit = fitted(SALES + 2 * SEASON, "matern52", training="ml")
     found = check(fit, horizon=YEAR)
     alarm = found.findings[0]
     assert (alarm.kind, alarm.remedy, found.sound) == ("poor forecasts", "Use Automatic", False)

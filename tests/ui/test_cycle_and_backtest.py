@@ -38,3 +38,15 @@ def test_other_data_are_offered_neither_view(user):
     for tab, name in ("Check", "Backtest"), ("Explain", "Cycle"):
         user.window.tabs.open(tab)
         assert not user.window.tabs.switches[name].isVisible()
+
+
+def test_five_views_fit_beside_the_tabs_of_a_small_window(user):
+    tabs = user.window.tabs
+    user.window.resize(1366, 700)
+    tabs.open("Explain")
+    views = [tabs.switches[name] for name, each in tabs.listings.items() if each.tab == "Explain"]
+    for view in views:
+        view.show()
+    user.settle()
+    assert user.window.width() == 1366
+    assert all(view.width() >= view.fontMetrics().horizontalAdvance(view.text()) for view in views)

@@ -100,6 +100,8 @@ def check(
     of_blocks = blocks.scores if blocks else None
     fault = _fault(findings, of_blocks, unseen, level) or (failure.sentence if failure else "")
     beyond = past.remark if past else _untested(fit, held_out)
+    if past and any(finding.kind == "cycle" for finding in findings):
+        beyond = ""  # The verdict has already spoken of the forecasts.
     verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
     scored, said = (scores, of_blocks, unseen), (*of_past, *summary)
     backtested = test, of_past, past.naive if past else ""
