@@ -37,8 +37,8 @@ def test_the_comparison_is_with_the_same_month_of_the_year_before(sales):
     naive = np.abs(SALES[60:] - SALES[48:-12]).mean()
     assert [each.origin for each in found.backtest.forecasts] == MONTHS[59:-1:12].tolist()
     assert_allclose(found.backtest.naive_error, naive)
-    assert found.summary[0].startswith("From 5 past dates, forecasts up to 1 year ahead missed by")
-    assert f"against {naive:.2g} for repeating the year before." in found.summary[0]
+    assert found.summary[-2].startswith("From 5 past dates, forecasts up to 1 year ahead missed by")
+    assert f"against {naive:.2g} for repeating the year before." in found.summary[-2]
     assert found.sound and not found.findings
     assert found.verdict.endswith("did better than repeating the year before.")
 
@@ -52,8 +52,8 @@ def test_a_short_series_forecast_knows_nothing_of_what_followed(sales):
 
 def test_a_horizon_that_the_data_cannot_test_is_shortened(sales):
     found = check(Fit.of(sales.model.held(), sales.data), horizon=20 * YEAR)
-    assert "up to 40 months ahead" in found.summary[0]
-    assert "too short" in found.summary[1] and "values that are set" in found.summary[1]
+    assert "up to 40 months ahead" in found.summary[-2]
+    assert "too short" in found.summary[-1] and "values that are set" in found.summary[-1]
 
 
 def test_a_forecast_without_the_season_is_an_alarm_that_automatic_clears():
@@ -85,7 +85,7 @@ def test_drivers_are_given_their_true_values_and_logs_are_undone():
     fit = fitted(y, "linear", np.c_[MONTHS, heat], transform="log")
     found = check(fit, names=["month", "heat"], horizon=YEAR)
     assert found.backtest.error < 0.02 * y.mean()
-    assert found.summary[1].endswith("It was told the true heat.")
+    assert found.summary[-1].endswith("It was told the true heat.")
 
 
 def test_a_long_series_keeps_its_values_and_says_so():

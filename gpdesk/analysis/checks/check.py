@@ -103,7 +103,7 @@ def check(
     if past and any(finding.kind == "cycle" for finding in findings):
         beyond = ""  # The verdict has already spoken of the forecasts.
     verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
-    scored, said = (scores, of_blocks, unseen), (*of_past, *summary)
+    scored, said = (scores, of_blocks, unseen), (*summary, *of_past)
     backtested = test, of_past, past.naive if past else ""
     return Check(left_out, residuals, *scored, said, findings, verdict, not fault, *backtested)
 
