@@ -180,7 +180,7 @@ class _Block:
         """The chosen events' sizes and covariance, each candidate's score, and the noise."""
         columns = self._columns(self.chosen)
         solved = self._solved(columns)
-        covariance: Array = np.linalg.pinv(columns.T @ solved, hermitian=True)
+        covariance = np.asarray(np.linalg.pinv(columns.T @ solved, hermitian=True), float)
         sizes = covariance @ (solved.T @ self._bends)
         weights = self._solved(rest := self._bends - columns @ sizes)
         noise = np.sqrt(abs(rest @ weights) / (len(rest) - len(sizes)))

@@ -101,6 +101,8 @@ class EventsTab(QWidget):
             return
         i, view = self._model.row_of(chosen[0].row()), shell.canvas.plot.visible
         shell.workspace.select(np.sort(self.events.rows[i]))
+        if shell.workspace.scene.in_panels:
+            return
         at, reach = self.events.times[i], _AROUND * timeline.step
         ends = at + np.array([-reach, reach])
         ends = ends.clip(timeline.first - reach / 50, timeline.last + reach / 50)
