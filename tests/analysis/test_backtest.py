@@ -39,7 +39,8 @@ def test_the_comparison_is_with_the_same_month_of_the_year_before(sales):
     assert_allclose(found.backtest.naive_error, naive)
     assert found.summary[-2].startswith("From 5 past dates, forecasts up to 1 year ahead missed by")
     assert f"against {naive:.2g} for repeating the year before." in found.summary[-2]
-    assert found.sound and not found.findings
+    assert found.sound
+    assert not found.findings
     assert found.verdict.endswith("did better than repeating the year before.")
 
 
@@ -53,7 +54,8 @@ def test_a_short_series_forecast_knows_nothing_of_what_followed(sales):
 def test_a_horizon_that_the_data_cannot_test_is_shortened(sales):
     found = check(Fit.of(sales.model.held(), sales.data), horizon=20 * YEAR)
     assert "up to 40 months ahead" in found.summary[-2]
-    assert "too short" in found.summary[-1] and "values that are set" in found.summary[-1]
+    assert "too short" in found.summary[-1]
+    assert "values that are set" in found.summary[-1]
 
 
 def test_a_forecast_without_the_season_is_an_alarm_that_automatic_clears():
@@ -67,7 +69,8 @@ def test_a_forecast_without_the_season_is_an_alarm_that_automatic_clears():
 
 def test_a_flat_noisy_series_raises_no_alarm():
     found = check(fitted(np.random.default_rng(1).standard_normal(60), x=MONTHS[:60]))
-    assert found.sound and not any(finding.alarm for finding in found.findings)
+    assert found.sound
+    assert not any(finding.alarm for finding in found.findings)
     assert found.naive == "repeating the last value"
 
 

@@ -30,7 +30,8 @@ def test_a_monthly_series_is_backtested_and_folded(user, tmp_path):
     assert "as typed" in page.text.text()
     assert np.ptp(page.chart.traces.each[0].median) < np.ptp(trace.median) / 3
     user.fill("Try a period", "soon")
-    assert page.chart.traces is None and "soon" in page.text.text()
+    assert page.chart.traces is None
+    assert "soon" in page.text.text()
 
 
 def test_other_data_are_offered_neither_view(user):
