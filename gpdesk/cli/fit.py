@@ -5,6 +5,7 @@ import math
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.cleaning import cleaned_table, event_table
 from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.where import shortfall
@@ -40,6 +42,7 @@ from gpdesk.table.source import Source
 from gpdesk.table.table import Column, Table
 
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
+_SERIES_TABLES = {"clean": cleaned_table, "events": event_table}
 _TOTAL_KEYS = "period", "total", "low", "high", "made_of", "forecast_values", "measured_values"
 
 
@@ -48,6 +51,8 @@ def fit_command(options: Namespace) -> None:
     _check_outputs(options, suffix)
     saved = read_project(options)
     _protect_inputs(options, saved.scene.source)
+    if (options.clean or options.events) and not saved.scene.measurements.timeline:
+        raise InputError("--clean and --events need 12 or more dates, or evenly spaced numbers.")
     where = request(saved.scene, options)
     x = places(saved, where, options)
     if where:  # The scene keeps it, so that a figure, a report or a project has it too.
@@ -88,9 +93,12 @@ def fit_command(options: Namespace) -> None:
         atomic.write(out, _drawn(saved, fit, suffix, options.size, report=suffix == ".html"))
     if options.report:
         atomic.write(options.report, _drawn(saved, fit, options.report.suffix.lower(), report=True))
+    for name, tabulate in _SERIES_TABLES.items():
+        if path := getattr(options, name):
+            save_table(path, tabulate(scene, fit))
     if options.json:
         sys.stdout.write(text)
-    elif not (out or options.report):
+    elif not _targets(options):
         write_csv(table, sys.stdout, for_spreadsheet=True)
 
 
@@ -100,19 +108,31 @@ def _check_outputs(options: Namespace, suffix: str | None) -> None:
         raise InputError(f"--out needs a name that ends in one of {', '.join(OUT_SUFFIXES)}.")
     if options.report and options.report.suffix.lower() not in REPORT_FORMATS:
         raise InputError("--report needs a name that ends in .html or .pdf.")
+    for name in _SERIES_TABLES:
+        if (path := getattr(options, name)) and path.suffix.lower() not in TABLE_FORMATS:
+            raise InputError(f"--{name} needs a name that ends in {', '.join(TABLE_FORMATS)}.")
     if options.size and suffix not in FIGURE_FORMATS:
         raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_FORMATS)}.")
 
 
+def _targets(options: Namespace) -> dict[str, Path]:
+    """The files to write, by their options."""
+    names = "out", "report", *_SERIES_TABLES
+    return {f"--{name}": path for name in names if (path := getattr(options, name))}
+
+
 def _protect_inputs(options: Namespace, source: Source | None) -> None:
-    """Refuses an output that would overwrite an input file, or a project's data file."""
-    data_file = Path(source.path) if source and source.path else None
-    for given in filter(None, (options.file, options.at, data_file)):
-        for flag, target in ("--out", options.out), ("--report", options.report):
-            if target and atomic.same_file(target, given):
+    """Refuses an output that would overwrite an input, a project's data file or another output."""
+    data_file, targets = Path(source.path) if source and source.path else None, _targets(options)
+    for flag, target in targets.items():
+        for given in filter(None, (options.file, options.at, data_file)):
+            if atomic.same_file(target, given):
                 raise InputError(f"{flag} would overwrite {given.name}, which holds the data.")
-    if options.like and options.out and atomic.same_file(options.out, options.like):
-        raise InputError(f"--out would overwrite {options.like.name}, which --like names.")
+        if options.like and atomic.same_file(target, options.like):
+            raise InputError(f"{flag} would overwrite {target.name}, which --like names.")
+    for (first, one), (second, other) in combinations(targets.items(), 2):
+        if second != "--report" and one.resolve() == other.resolve():
+            raise InputError(f"{first} and {second} need different files.")
 
 
 def _fitted(saved: Project) -> tuple[Project, Fit]:

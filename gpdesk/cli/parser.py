@@ -105,6 +105,8 @@ def _parser() -> ArgumentParser:
         help="of a figure, in mm, in place of a project's",
     )
     group.add_argument("--report", type=Path, metavar="FILE", help="a report, as .html or .pdf")
+    add("--clean", type=Path, metavar="FILE", help="a series with its gaps filled and rows flagged")
+    add("--events", type=Path, metavar="FILE", help="a table of a series' spikes and steps")
     group.add_argument("--json", action="store_true", help="print one JSON object instead of CSV")
     return main
 

@@ -55,6 +55,19 @@ def test_totals_sum_the_forecast_by_period(fit):
     assert first["total"] == pytest.approx(sum(result["mean"][:3]), abs=0.1)
 
 
+def test_a_log_is_cleaned_and_its_spikes_are_listed(fit):
+    log = pd.read_csv("new.csv")
+    log.loc[20, "y"] += 5
+    log.drop(10).to_csv("log.csv", index=False)
+    assert not fit("log.csv", "--clean", "clean.csv", "--events", "events.csv").out
+    assert pd.read_csv("clean.csv")["y: flag"][[9, 10, 20]].tolist() == [
+        "measured",
+        "filled",
+        "spike",
+    ]
+    assert pd.read_csv("events.csv")["month"].tolist() == ["2021-09-01"]
+
+
 def test_a_stored_request_counts_only_under_like(fit):
     fit("old.csv", *PLAIN, "--ahead", "2 months", "--out", "work.gpdesk")
     assert len(places(fit("work.gpdesk"))) == 200
@@ -89,6 +102,9 @@ def test_times_in_another_zone_are_answered_on_the_datas_clock(fit):
         (["--ahead", "2019-01-01"], "not after"),
         (["--ahead", "2", "--grid", "3"], "--grid"),
         (["--totals", "week"], "takes: quarter, year"),
+        (["--clean", "old.csv"], "would overwrite"),
+        (["--clean", "a.csv", "--events", "a.csv"], "different files"),
+        (["--events", "a.png"], ".csv"),
         (["--like", "new.csv"], "--like applies a project"),
     ],
 )
