@@ -42,7 +42,11 @@ def units(model: Model, measurements: Measurements) -> list[str]:
 
     found = []
     for term in model.kernel.terms:
-        found += [own(value) for factor in term.factors for value in factor.hyperparameters]
+        found += [
+            "periods" if f.family.name == "season" and v.parameter.role == "shape" else own(v)
+            for f in term.factors
+            for v in f.hyperparameters
+        ]
         amplitude = y
         for factor in (f for f in term.factors if f.family.growth):
             steps = {step(j) for j in factor.inputs(len(inputs))}

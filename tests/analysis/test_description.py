@@ -63,13 +63,14 @@ def test_an_interval_holds_the_truth_about_as_often_as_it_should(case):
     [
         (X, WAVE, "y follows a smooth curve. Readings scatter by"),
         (X, NOISE, "No pattern shows"),
-        (X, np.exp(4 * X + 0.3 * NOISE), "It changes by percentages"),
+        (X**1.5, np.exp(4 * X**1.5 + 0.3 * NOISE), "It changes by percentages"),
+        (X, np.exp(4 * X + 0.3 * NOISE), "% every 0.1 units of x"),
         (np.tile(X, 2), np.tile(WAVE, 2), "exact copies count once"),
         (X, np.ones(80), "y is the same in every row."),
         (X[:4], WAVE[:4], "With so few rows"),
         ([], [], "With no data yet"),
     ],
-    ids=["plain", "noise", "growth", "copies", "level", "few", "none"],
+    ids=["plain", "noise", "growth", "rate", "copies", "level", "few", "none"],
 )
 def test_it_says_what_was_chosen(x, y, said):
     assert said in gpdesk.fit(x, y).description

@@ -10,13 +10,14 @@ import numpy as np
 from gpdesk.analysis.description.account import MOST_NAMES
 from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.shape import NO_PATTERN, ShapeAccount
+from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts import series, structure
 from gpdesk.analysis.parts.structure import Piece, Role, TermGroup, Trace
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
-from gpdesk.gp.sampling import runs_and_singles, thinned
+from gpdesk.gp.sampling import thinned
 from gpdesk.text import in_words
 
 _ROWS = 500  # A longer series is judged on a sample, which leaves more in doubt but is quick.
@@ -42,8 +43,8 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
             yield f"{y} {growth}{f', with {in_words(features)}' if features else ''}."
         elif features:
             yield f"{y} has {in_words(features)}."
-        sweeps = (each for piece in self.of("drivers") for each in piece.sweeps.items())
-        found = [does for j, sweep in sweeps if (does := series.response(sweep, self.inputs[j]))]
+        effects = local_effects(self.fit, self.time).items()
+        found = [does for j, effect in effects if (does := series.response(effect, self.inputs[j]))]
         if len(found) > MOST_NAMES:
             found = [f"depends on {len(found)} other inputs"]
         if found:
@@ -58,10 +59,7 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
 
     @cached_property
     def sample(self) -> Fit:
-        data = self.fit.data
-        order = np.argsort(data.x[:, self.time], kind="stable")
-        rows = np.union1d(runs_and_singles(len(data), min(_ROWS, len(data))), [0, len(data) - 1])
-        return self.fit.restricted(order[rows] if len(data) > _ROWS else order)
+        return structure.on_sample(self.fit, self.time, _ROWS)
 
     @cached_property
     def drivers(self) -> list[int]:

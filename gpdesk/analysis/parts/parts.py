@@ -4,14 +4,15 @@ A batch effect is an error of measurement, so it is no part of the curve and sta
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
+from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts.sentences import Description, amount
 from gpdesk.analysis.parts.series import PieceDescription
-from gpdesk.analysis.parts.structure import pieces, term_groups, time_input
+from gpdesk.analysis.parts.structure import Trace, pieces, term_groups, time_input
 from gpdesk.arrays import Array
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
@@ -38,7 +39,8 @@ class Part:
     prediction: Prediction  # on the modelled scale; the centres add up to the leading model's
     exact: bool  # if not, the band comes from a subsample, and tends to be too wide
     description: Description | PieceDescription
-    inputs: tuple[int, ...] = ()  # in a time series, those along which it is best drawn
+    # In a time series, the drivers' part has the local effect of each, which is easier to read.
+    effects: dict[int, Trace] = field(default_factory=dict)
 
     def sentence(
         self,
@@ -91,10 +93,11 @@ def parts(
 
 
 def _of_series(fit: Fit, time: int, x: Array, inputs: Sequence[Quantity]) -> Iterator[Part]:
+    every, exact = local_effects(fit, time), fit.has_exact_components
     for piece in pieces(fit, time, term_groups(fit, time), x):
-        words = PieceDescription(fit.model, piece, inputs, _level(fit))
-        exact = fit.has_exact_components
-        yield Part(words.title, piece.prediction, exact, words, piece.group.inputs)
+        effects = {j: every.pop(j) for j in piece.group.inputs if j in every}
+        words = PieceDescription(fit.model, piece, inputs, _level(fit), effects)
+        yield Part(words.title, piece.prediction, exact, words, effects)
 
 
 def remarks(fit: Fit, unit: str = "") -> Iterator[str]:

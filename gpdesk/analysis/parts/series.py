@@ -1,7 +1,7 @@
 """One piece of a time series in plain words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class PieceDescription:
     piece: Piece
     inputs: Sequence[Quantity]
     level: float  # the mean of y, as modelled
+    effects: dict[int, Trace] = field(default_factory=dict)  # of its drivers, if it has any
 
     @property
     def title(self) -> str:
@@ -35,7 +36,7 @@ class PieceDescription:
             text = self._trend(unit)
         elif role == "steps":
             text = in_words([words for _, words in self.steps(unit)] or ["no clear step"])
-        elif role == "drivers":
+        elif self.effects:
             return " ".join(self._drivers(unit))
         else:
             # As elsewhere, a cycle's size is the amplitude of a sine wave with the same variance.
@@ -52,7 +53,7 @@ class PieceDescription:
         if trace.line.std() < _STRAIGHT * trace.mean.std():
             return f"a level that drifts over about {self.amount(np.ptp(trace.mean), unit)}"
         rise = trace.mean[-1] - trace.mean[0]
-        first, last = (time.place(trace.x[[end]], 5 * np.ptp(trace.x)) for end in (0, -1))
+        first, last = (time.place(trace.x[[end]], 8 * np.ptp(trace.x)) for end in (0, -1))
         size = f"{'rise' if rise > 0 else 'fall'} of about {self.amount(rise, unit)}"
         return f"an overall {size} between {first} and {last}"
 
@@ -70,11 +71,11 @@ class PieceDescription:
                 yield abs(rise), f"a step {way} of about {self.amount(rise, unit)} near {when}"
 
     def _drivers(self, unit: str) -> Iterator[str]:
-        for j, sweep in self.piece.sweeps.items():
+        for j, sweep in self.effects.items():
             if does := response(sweep, self.inputs[j]):
-                yield f"The curve {does}, by about {self.amount(np.ptp(sweep.mean), unit)}."
+                yield f"The curve {does} (about {self.amount(np.ptp(sweep.mean), unit)} in all)."
             else:
-                yield f"{self.inputs[j].name} has no clear effect of its own on the level."
+                yield f"{self.inputs[j].name} has no clear effect on the level."
 
     def amount(self, change: float, unit: str) -> str:
         return amount(change, unit, self.model, self.level)
@@ -108,6 +109,8 @@ def response(sweep: Trace, driver: Quantity) -> str:
     if dips and peaks:
         return f"goes up and down with {name}"
     if dips or peaks:
-        at = driver.place(sweep.x[[low if dips else high]], 30 * (sweep.x[1] - sweep.x[0]))
+        at = driver.place(sweep.x[[low if dips else high]], 150 * (sweep.x[1] - sweep.x[0]))
+        if dips and mean[-1] > mean[0]:
+            return f"rises with {name} above about {at}"
         return f"is {'lowest' if dips else 'highest'} when {name} is near {at}"
     return f"rises with {name}" if high > low else f"falls as {name} rises"

@@ -11,14 +11,15 @@ from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
+from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
-from gpdesk.gp.sampling import subsample
+from gpdesk.gp.sampling import runs_and_singles, subsample
 from gpdesk.gp.timeline import WEEK
 
 Role = Literal["trend", "cycle", "steps", "drivers", "passing"]
 
-_PROBES, _SWEEP = 300, 15  # rows at which a piece is measured, and values of each driver
+_PROBES = 300  # rows at which a piece is measured
 _SLOW = 1 / 7  # of the span: the structural model's slow swings are longer, and its others shorter
 _SAME_PERIOD = 0.1  # A learned period moves less than this from the one that its drift keeps.
 # A piece is clear if it is this many times as large as its own uncertainty. Pieces fitted to
@@ -51,6 +52,11 @@ class Trace:
         return bool(self.mean.std() > _CLEAR * self.doubt)
 
     @property
+    def prediction(self) -> Prediction:
+        mean, ones = self.mean[None], np.ones((1, len(self.x)))
+        return Prediction(ones, mean, self.sd[None] ** 2, 0 * ones, [IDENTITY], IDENTITY)
+
+    @property
     def line(self) -> Array:
         """The least-squares line through the mean."""
         basis = np.vander(self.x - self.x.mean(), 2)
@@ -62,7 +68,6 @@ class Piece:
     group: TermGroup
     prediction: Prediction  # where it was asked for
     over_time: Trace  # at a sample of the rows
-    sweeps: dict[int, Trace]  # along each of its drivers, with the other inputs at a central row's
 
 
 def time_input(model: Model) -> int | None:
@@ -108,36 +113,19 @@ def pieces(fit: Fit, time: int, groups: Sequence[TermGroup], x: Array) -> list[P
         ends = [sites[:, time].argmin(), sites[:, time].argmax()]
         sites = sites[np.union1d(subsample(len(sites), _PROBES), ends)]
     probes = sites[np.argsort(sites[:, time])]
-    drivers = {j for group in groups for j in group.inputs if j != time and len(probes)}
-    lines = {j: _sweep(probes, j, bool(fit.data.categorical[j])) for j in sorted(drivers)}
-    blocks = [x, *lines.values(), probes]
-    edges = np.cumsum([0, *map(len, blocks)])
-    wholes = fit.components([group.terms for group in groups], np.vstack(blocks), len(probes))
-
-    def trace(whole: Prediction, block: int, j: int) -> Trace:
-        own = whole.part(slice(edges[block], edges[block + 1]))
-        return Trace(blocks[block][:, j], own.mean, own.sd)
-
+    wholes = fit.components([group.terms for group in groups], np.vstack([x, probes]), len(probes))
+    ats = (whole.part(slice(len(x), None)) for whole in wholes)
     return [
-        Piece(
-            group,
-            whole.part(slice(len(x))),
-            trace(whole, len(blocks) - 1, time),
-            {j: trace(whole, i, j) for i, j in enumerate(lines, 1) if j in group.inputs},
-        )
-        for group, whole in zip(groups, wholes, strict=True)
+        Piece(group, whole.part(slice(len(x))), Trace(probes[:, time], at.mean, at.sd))
+        for group, whole, at in zip(groups, wholes, ats, strict=True)
     ]
 
 
-def _sweep(probes: Array, j: int, category: bool) -> Array:
-    """Copies of the most central row, with the values that input j takes in the data."""
-    ranks = probes.argsort(axis=0, kind="stable").argsort(axis=0) - len(probes) / 2
-    values = np.unique(probes[:, j])
-    if not category and len(values) > _SWEEP:
-        values = np.linspace(*np.quantile(values, [0.01, 0.99]), _SWEEP)
-    x = np.tile(probes[np.abs(ranks).sum(axis=1).argmin()], (len(values), 1))
-    x[:, j] = values
-    return x
+def on_sample(fit: Fit, time: int, size: int) -> Fit:
+    """The leading model at its optimum, on about this many rows at most, with both ends."""
+    order, n = np.argsort(fit.data.x[:, time], kind="stable"), len(fit.data)
+    rows = np.union1d(runs_and_singles(n, size), [0, n - 1]) if n > size else np.arange(n)
+    return fit.restricted(order[rows])
 
 
 def has_weekend(term: Term) -> bool:

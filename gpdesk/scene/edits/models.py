@@ -28,7 +28,9 @@ def automatic(scene: Scene) -> Scene:
     """Switch to the Automatic model, which makes every choice from the data."""
     if scene.model.automatic:
         return scene
-    model = ModelOptions(training=scene.model.training, solver=scene.model.solver).model()
+    # The search itself decides whether to train for forecasts.
+    training = "averaged" if scene.model.training == "series" else scene.model.training
+    model = ModelOptions(training=training, solver=scene.model.solver).model()
     return replace(scene.with_response(model=suited(model, scene.measurements)), mode="trained")
 
 

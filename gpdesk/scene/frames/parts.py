@@ -8,9 +8,11 @@ from gpdesk.analysis.description import Quantity
 from gpdesk.analysis.parts.parts import parts, remarks, residuals
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.frames.cloud import Markers
 from gpdesk.scene.frames.curve import Curve, traced
+from gpdesk.scene.frames.envelope import Grid
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.profiler import Slice, crossing, grid_along, jittered
 from gpdesk.scene.inputs import Input, inputs_for
@@ -45,15 +47,19 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     names = [each.column.name for each in inputs]
     quantities = [Quantity.of(each.column) for each in inputs]
     found, slices = parts(fit, x, names, quantities), []
+
+    def drawn(j: int, title: str, grid: Grid, own: Prediction) -> Slice:
+        curve = replace(traced(grid, own, Display(frame.level)), label="Part")
+        return _slice(inputs[j], title, np.array(own.interval(frame.level)), (curve,), None)
+
     for part in found:
-        ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
-        for j in part.inputs or [int(np.argmax(ranges))]:
+        for j, effect in part.effects.items():
+            slices.append(drawn(j, f"effect of {names[j]}", Grid(effect.x), effect.prediction))
+        if not part.effects:
+            ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
+            j = time if time is not None and ranges[time] > 1e-9 * max(ranges) else int(np.argmax(ranges))
             grid, stretch = stretches[j]
-            own = part.prediction.part(stretch)
-            curve = replace(traced(grid, own, Display(frame.level)), label="Part")
-            ys = np.array(own.interval(frame.level))
-            title = f"effect of {names[j]}" if part.inputs[1:] else part.title
-            slices.append(_slice(inputs[j], title, ys, (curve,), None))
+            slices.append(drawn(j, part.title, grid, part.prediction.part(stretch)))
     along = inputs[time or 0]
     if len(fit.data):
         rows = subsample(len(fit.data), _MAX_POINTS)

@@ -40,7 +40,8 @@ SETTINGS: dict[str, tuple[str, str, dict[object, str]]] = {
     ),
     "training": (
         "Training",
-        "Averaged allows for doubt about the values; maximum likelihood trusts the best ones.",
+        "Averaged allows for doubt about the values; maximum likelihood trusts the best ones. "
+        "For forecasts, each term is expected to be about as large as in most time series.",
         {"averaged": "Averaged", "ml": "Maximum likelihood", "series": "Averaged, for forecasts"},
     ),
     "heteroscedastic": (
@@ -223,6 +224,11 @@ class ModelPanel(QWidget):
             if open_ and field in models.CHOICE_OF:
                 chosen = options[value].partition(" (")[0].lower()
                 options = {_AUTOMATIC: f"{_AUTOMATIC}: {chosen}" if left else _AUTOMATIC, **options}
+            if open_ and field == "training":
+                # Automatic decides whether averaging is for forecasts, so that is one option.
+                own = options["series" if value == "series" else "averaged"]
+                options = {"averaged": own, "ml": options["ml"]}
+                value = "ml" if scene.model.training == "ml" else "averaged"
             choice.offer(options)
             choice.show_value(_AUTOMATIC if left else value)
         self._form.setRowVisible(self.settings["copies_once"], scene.model.copies_once)

@@ -27,6 +27,7 @@ from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, small_font
 
 _KEY = "● on the plot\n◆ an optimum\n— training"
+_WALK = "walk.amplitude", "walk1.amplitude"
 _DEPTHS = 1, 2, 4, 8, 16, 32, 64  # how far each contour lies below the highest log likelihood
 _DEPTH_PER_ROW, _LEAST_DEPTH = 0.5, 12.0  # the range of log likelihood that the colours span
 
@@ -100,7 +101,10 @@ class LikelihoodMap(QWidget):
         ]
         if names != self._names:
             self._names = names
-            for choice, first in zip(self.pair, (0, len(names) - 1), strict=True):
+            # A series' model holds its lengths and origins, and learns how far its level wanders.
+            walks = [i for i, name in enumerate(model.names) if name in _WALK]
+            across = walks[0] if walks and model.training == "series" else 0
+            for choice, first in zip(self.pair, (across, len(names) - 1), strict=True):
                 choice.offer(dict(enumerate(names)))
                 choice.show_value(first)
                 choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0) + 24)
