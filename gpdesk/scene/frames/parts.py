@@ -57,7 +57,11 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
             slices.append(drawn(j, f"effect of {names[j]}", Grid(effect.x), effect.prediction))
         if not part.effects:
             ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
-            j = time if time is not None and ranges[time] > 1e-9 * max(ranges) else int(np.argmax(ranges))
+            j = (
+                time
+                if time is not None and ranges[time] > 1e-9 * max(ranges)
+                else int(np.argmax(ranges))
+            )
             grid, stretch = stretches[j]
             slices.append(drawn(j, part.title, grid, part.prediction.part(stretch)))
     along = inputs[time or 0]

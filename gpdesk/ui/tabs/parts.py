@@ -12,6 +12,7 @@ from gpdesk.ui.widgets.looks import configured, small_font
 from gpdesk.ui.widgets.stage import Stage
 
 _STRIP_HEIGHT = 96  # the least height of a part's picture, in pixels; the tab scrolls if need be
+_NAME_HEIGHT = 28
 
 
 class PartsTab(QWidget):
@@ -37,7 +38,9 @@ class PartsTab(QWidget):
 
     def resizeEvent(self, _event: QResizeEvent | None) -> None:
         rows = self.board.rows_of_strips(self._scroll.viewport().width())
-        self._view.setMinimumHeight(rows * _STRIP_HEIGHT)
+        # With several inputs, each picture also has a line for the name of its own.
+        named = bool(self.parts and self.parts.frame.subject.measurements.inputs[1:])
+        self._view.setMinimumHeight(rows * (_STRIP_HEIGHT + named * _NAME_HEIGHT))
 
     def _space_sentences(self) -> None:
         spacing, cursor = QTextBlockFormat(), QTextCursor(self.text.document())
