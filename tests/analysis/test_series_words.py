@@ -45,10 +45,11 @@ def test_a_step_has_its_time_and_its_size():
 
 def test_a_weekend_is_part_of_the_cycles_and_is_no_batch():
     times = pd.date_range("2024-01-01", periods=8 * 28, freq="3h")
-    swing = np.where(times.dayofweek < 5, 5, 1) * np.sin(times.hour.to_numpy() * np.pi / 12)
+    swing = np.where(times.day_of_week < 5, 5, 1) * np.sin(times.hour.to_numpy() * np.pi / 12)
     y = swing + np.random.default_rng(0).normal(0, 0.3, len(times))
     said = gpdesk.fit(pd.DataFrame({"time": times}), y).description
-    assert "a daily cycle that differs at weekends" in said and "batch" not in said
+    assert "a daily cycle that differs at weekends" in said
+    assert "batch" not in said
 
 
 def test_a_driver_is_found_and_one_that_only_follows_it_is_not():
