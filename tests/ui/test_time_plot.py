@@ -142,6 +142,14 @@ def test_numbers_are_interpolated_categories_held_and_a_file_continues_them(shop
     assert course.at(np.array([end + 1])).tolist() == [[35, end + 1, 1]]
 
 
+def test_a_flag_of_noughts_and_ones_is_held_like_a_category(shop):
+    heat, *others = shop.scene.table.columns
+    flag = replace(heat, cells=Cells.of(np.arange(40.0) % 2))
+    scene = tables.with_table(shop.scene, replace(shop.scene.table, columns=(flag, *others)))
+    times = day("2024-01-01") + np.array([0.75, 1.75])
+    assert course_of(scene).at(times)[:, 0].tolist() == [0, 1]
+
+
 def test_an_envelope_holds_the_fit_at_every_row(shop, monkeypatch):
     monkeypatch.setattr(curve, "_ROWS_DRAWN", 5)
     fit, view = shop.picture.frame.fit, replace(shop.view, right=shop.view.left + 3000, width=100)

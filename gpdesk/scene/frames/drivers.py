@@ -23,7 +23,7 @@ class Course:
     input: int  # the one that is time
     times: Array  # those of the rows, sorted and distinct
     rows: Array  # (len(times), d)
-    categorical: tuple[bool, ...]
+    held: tuple[bool, ...]  # for each input, whether it is a category or a flag of 0 and 1
 
     def reached_by(self, model: Model) -> "Course":
         """A value of 0 or less on a log scale is no better than a missing one."""
@@ -34,7 +34,7 @@ class Course:
 
     def at(self, times: Array) -> Array:
         """The inputs (m, d) at times within the stretch."""
-        columns = zip(self.rows.T, self.categorical, strict=True)
+        columns = zip(self.rows.T, self.held, strict=True)
         return np.column_stack([_between(times, self.times, *column) for column in columns])
 
 
@@ -52,15 +52,15 @@ def _course(measurements: Measurements, file: Table | None) -> Course:
             rows = _with_file(rows, places_in(file, measurements), measurements)
     rows = rows[np.isfinite(rows[:, j])]
     times = np.unique(rows[:, j])
-    categorical = tuple(column.kind == "category" for column in measurements.inputs)
-    known = []
-    for values in rows.T:
+    known, held = [], []
+    for column, values in zip(measurements.inputs, rows.T, strict=True):
         given = np.isfinite(values)
         own, first = np.unique(rows[given, j], return_index=True)
         known.append((own, values[given][first]))
+        held.append(column.kind == "category" or bool(np.isin(values[given], (0, 1)).all()))
     times = times[(times >= max(t[0] for t, _ in known)) & (times <= min(t[-1] for t, _ in known))]
-    filled = [_between(times, *own, held) for own, held in zip(known, categorical, strict=True)]
-    return Course(j, times, np.array(filled).T, categorical)
+    filled = [_between(times, *own, stays) for own, stays in zip(known, held, strict=True)]
+    return Course(j, times, np.array(filled).T, tuple(held))
 
 
 def _with_file(rows: Array, file: Array, measurements: Measurements) -> Array:
@@ -75,7 +75,7 @@ def _with_file(rows: Array, file: Array, measurements: Measurements) -> Array:
 
 
 def _between(times: Array, known: Array, values: Array, held: bool) -> Array:
-    """A category keeps its value until the next row, and a number moves in a straight line."""
+    """A held input keeps its value until the next row, and any other moves in a straight line."""
     if held:
         return np.asarray(values[(known.searchsorted(times, "right") - 1).clip(0)])
     return np.asarray(np.interp(times, known, values))
