@@ -154,7 +154,7 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
     def change(self, terms: tuple[Term, ...], pair: Array) -> float:
         """The prior standard deviation of the terms' change between two x."""
         k = replace(self.fit.model.kernel, terms=terms).matrix(pair, pair) if terms else np.ones(4)
-        return math.sqrt(max(k.ravel() @ [1, -1, -1, 1], 0))
+        return math.sqrt(max(float(k.ravel() @ [1, -1, -1, 1]), 0))
 
 
 def _variation(term: Term) -> str:

@@ -29,7 +29,8 @@ def _accumulated(fit: Fit, j: int) -> Trace:
     x, category = fit.data.x, fit.data.categorical[j]
     edges = np.unique(x[:, j])
     if not category and len(edges) > _EDGES:
-        edges = np.linspace(*np.quantile(edges, [0.01, 0.99]), _EDGES)
+        low, high = np.quantile(edges, [0.01, 0.99])
+        edges = np.linspace(low, high, _EDGES)
     count, blocks = max(_MOVES // (len(edges) - 1), 1), []
     for pair in pairwise(edges):
         distances = np.abs(x[:, j] - np.clip(x[:, j], *pair))
