@@ -107,6 +107,8 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
     assert frame.fit, frame.problem
 
     user.click("Predict")
+    if user.scene.is_series:  # It would open on the forecast, for which the table has no rows.
+        user.choose("Where to predict", "at the table's rows")
     with user.naming(tmp_path / "predictions.xlsx"):
         user.click("Save…")
     book = CalamineWorkbook.from_path(tmp_path / "predictions.xlsx")
