@@ -8,7 +8,7 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.inference.additive import _weighted_sum
+from gpdesk.gp.inference.additive import weighted_sum
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.interventions import scan
 from gpdesk.gp.kernels.kernel import Kernel
@@ -140,7 +140,7 @@ def _part(posterior: Posterior, kernel: Kernel, j: int) -> Array:
     part = trend.centre(x) + trend.basis(x) @ coefficients
     if kernel.terms:
         weights = posterior.solver.solved() @ np.append(1, -coefficients)
-        part += _weighted_sum(posterior, kernel, weights, sites.x)
+        part += weighted_sum(posterior, kernel, weights, sites.x)
     return np.asarray(part[sites.of_row])
 
 

@@ -22,7 +22,7 @@ from gpdesk.gp.solvers.dense import Dense
 EXACT_SITES = 2000  # beyond this, the bands come from a subsample of this many
 _LEAST_COLUMNS = 400  # the fewest columns that are solved for at a time
 _DIRECT = 3e7  # Up to this many covariances, a direct sum is faster than a solver.
-# `_weighted_sum` uses a noise of this many times the trace of K, which leaves an error of about 1 /
+# `weighted_sum` uses a noise of this many times the trace of K, which leaves an error of about 1 /
 # (2 * this^2). With a much larger noise, the state-space smoother's rounding would dominate.
 _HUGE_NOISE = 200.0
 
@@ -60,12 +60,12 @@ def _means(posterior: Posterior, kernels: list[Kernel], x: Array, skipped: int) 
     means[0] = trend.centre(x) + trend.basis(x) @ coefficients
     for i, kernel in enumerate(kernels):
         if i != skipped and kernel.terms:
-            means[i] += _weighted_sum(posterior, kernel, weights, x)
+            means[i] += weighted_sum(posterior, kernel, weights, x)
     means[skipped] = 0
     return means
 
 
-def _weighted_sum(posterior: Posterior, kernel: Kernel, weights: Array, x: Array) -> Array:
+def weighted_sum(posterior: Posterior, kernel: Kernel, weights: Array, x: Array) -> Array:
     """k(x, X) @ weights. On long data, a fast solver computes it as a limit of large noise.
 
     noise * k (K + noise)^-1 weights has an error of O(1 / noise). Extrapolating from two noise

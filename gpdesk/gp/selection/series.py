@@ -13,6 +13,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
+from gpdesk.gp.events import Event, find_events
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.reweighting import condition
@@ -32,12 +33,16 @@ from gpdesk.gp.training.restarts import ripples
 
 _WHOLE_ROWS, _SAMPLE = 1000, 800  # A longer series is searched on a sample, by the dense solver.
 _LONG = 2500  # rows, beyond which the dense solver is too slow for the result
-_MOST_FOUND, _MOST_STEPS = 2, 3  # cycles besides the calendar's, and steps
+_MOST_FOUND, _MOST_STEPS = 2, 6  # cycles besides the calendar's, and steps
 _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
 _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
 _SPIKE = 4.0  # robust standard deviations
-_AFFORDABLE = 2.0  # the solver's nominal seconds for one pass over a long series
+_SCANNED_ROWS = (
+    100_000  # On more, a scan for steps takes seconds, and the walk follows them.
+)
+_HINT = 3.0  # the gain that a short series' likeliest step must promise, to be worth the scan
+_AFFORDABLE = 1.0  # the solver's nominal seconds for one pass over a long series
 # Of the M3 competition's series, the plain model never leads the structural one by 3 in score, and
 # the general search's best model leads it by 12 in one of forty.
 _SMOOTHER, _BENEFIT = 3.0, 12.0
@@ -83,15 +88,15 @@ class SeriesSearch:
             logs = "transform" in self._base.automatic and self._moved(best, take_logs)
             self._rank([best, logs] if logs else [best])
             yield self._usable(self.entries[0])
-            for move, times in self._moves():
-                for _ in range(times):
-                    new = self._moved(self.entries[0], move)
-                    if not new or new.score <= self.entries[0].score:
-                        break
-                    self._rank([new, *(self._moved(e, move) or e for e in self.entries[1:])])
-                    yield self._usable(self.entries[0])
             if self._structure.long:
                 self._rank([self._affordable(self.entries[0])])
+            if steps := self._steps():
+                self._rank([self._with_steps(entry, steps) for entry in self.entries])
+            for move in self._moves():
+                new = self._moved(self.entries[0], move)
+                if new and new.score > self.entries[0].score:
+                    self._rank([new, *(self._moved(e, move) or e for e in self.entries[1:])])
+            yield self._usable(self.entries[0])
 
     def claim(self, plain: Posterior) -> Claim | None:
         """The result, given the plain model on the same rows. None if it is not worth finishing."""
@@ -120,11 +125,30 @@ class SeriesSearch:
             fits = [Fit.around(posterior, self._data) for posterior in each]
         return Fit.mixture(fits, self._weights.tolist())
 
-    def _moves(self) -> Iterator[tuple[Move, int]]:
-        """Each move, with the number of times that it may be made."""
-        yield self._structure.add_step, _MOST_STEPS * (self.rows.data is self._data)
-        yield options.resist_gross_outliers, "robust" in self._base.automatic
-        yield options.change_noise, "noise" in self._base.automatic and self.rows.data is self._data
+    def _moves(self) -> Iterator[Move]:
+        if "robust" in self._base.automatic:
+            yield options.resist_gross_outliers
+        if "noise" in self._base.automatic and self.rows.data is self._data:
+            yield options.change_noise
+
+    def _steps(self) -> list[Event]:
+        """The clearest steps among all rows."""
+        posterior, data = self.entries[0].posterior, self._data
+        if len(data) > _SCANNED_ROWS:
+            return []
+        if self.rows.data is not data:
+            model = self._usable(self.entries[0])
+            posterior = Posterior(model, Rows(data).problem(model))
+        elif data.is_series and proposals.jump(posterior, in_slope=False).gain < _HINT:
+            return []
+        steps = [event for event in find_events(posterior, self._time.input) if event.is_step]
+        return sorted(steps, key=lambda step: -abs(step.shift / step.error))[:_MOST_STEPS]
+
+    def _with_steps(self, entry: Entry, steps: list[Event]) -> Entry:
+        """The steps' sizes are on the leader's scale, which is only a start for another."""
+        ratio = entry.posterior.problem.data.spread / self.entries[0].posterior.problem.data.spread
+        steps = [replace(step, shift=step.shift * ratio) for step in steps]
+        return self._trained([self._structure.with_steps(entry.model, steps)], entry) or entry
 
     def _usable(self, entry: Entry) -> Model:
         return replace(entry.posterior.model, solver=self._base.solver)

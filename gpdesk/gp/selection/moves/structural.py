@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpdesk.gp.data import Data
+from gpdesk.gp.events import Event
 from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.gp.kernels.kernel import Factor, Term
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection import proposals
-from gpdesk.gp.selection.moves.parent import Parent, factor_of, may_change, with_terms
+from gpdesk.gp.selection.moves.parent import Parent, factor_of, with_terms
 from gpdesk.gp.timeline import DAY, WEEK, Timeline
 from gpdesk.gp.training.series_priors import beat
 from gpdesk.gp.training.space import SearchSpace
@@ -26,7 +27,6 @@ _DENSE = 30  # steps in a beat, beyond which there is room for quick changes bet
 # Periods in steps that plain numbers often have, and their prices in log likelihood.
 _USUAL = {4: 0.5, 12: 0.5, 7: 2.0, 24: 2.0} | dict.fromkeys((5, 48, 52, 96, 168, 365.25), 4.0)
 _VARYING_SLOPES = 3
-_STEP_GAIN = 3.0
 _SLIP = 0.1  # A period that gains less than this share of a cycle on a usual one is that one.
 
 
@@ -141,13 +141,12 @@ class Structure:
         slips = [abs(1 / a - 1 / b) * time.span for a in usual for b in other]  # in cycles
         return usual if slips and slips[0] < _SLIP else usual + other
 
-    def add_step(self, parent: Parent) -> Iterator[Model]:
-        if self.time.has_drivers or not may_change(parent):
-            return
-        found = proposals.jump(parent.posterior, in_slope=False)
-        if found.gain > _STEP_GAIN:
-            step = self._term(("after", found.number, self.time.step / 20))
-            yield parent.changed(replace(step, amplitude=step.amplitude.at(found.size, "guess")))
+    def with_steps(self, model: Model, steps: Sequence[Event]) -> Model:
+        added = []
+        for step in steps:
+            term = self._term(("after", step.time - self.time.step / 2, self.time.step / 50))
+            added.append(replace(term, amplitude=term.amplitude.at(abs(step.shift), "guess")))
+        return with_terms(model, (*model.kernel.terms, *added))
 
 
 def _is_overtone(period: float, fundamental: float) -> bool:
