@@ -118,6 +118,12 @@ class Column:
         zone = Zone.parse(other.zone).holding(instants)
         return replace(self, cells=Cells.of(zone.clock(instants)), zone=other.zone and zone.text)
 
+    def as_lived(self, x: Array) -> Array:
+        """Steps of an hour or less skip the lost hour of spring, and repeat that of autumn."""
+        if not self.zone or len(x) < 2 or np.diff(x).min() > 1.001 / 24:
+            return x
+        return np.repeat(x, Zone.parse(self.zone).occurrences(self.cells_at(x)))
+
     @cached_property
     def has_times(self) -> bool:
         """Whether its dates have times of day, going by the first few."""

@@ -68,6 +68,13 @@ def test_a_log_is_cleaned_and_its_spikes_are_listed(fit):
     assert pd.read_csv("events.csv").query("event == 'spike'")["month"].tolist() == ["2021-09-01"]
 
 
+def test_the_change_of_the_clocks_adds_no_hour_and_loses_none(fit):
+    fit("hours.csv", *PLAIN, "--clean", "clean.csv")
+    assert len(pd.read_csv("clean.csv")) == 40
+    times = pd.to_datetime(places(fit("hours.csv", *PLAIN, "--ahead", "13 months")), utc=True)
+    assert set(times[1:] - times[:-1]) == {pd.Timedelta("1h")}
+
+
 def test_a_stored_request_counts_only_under_like(fit):
     fit("old.csv", *PLAIN, "--ahead", "2 months", "--out", "work.gpdesk")
     assert len(places(fit("work.gpdesk"))) == 200

@@ -64,7 +64,7 @@ def places_in(table: Table, measurements: Measurements) -> Array:
     for ours, index in zip(inputs, found, strict=True):
         if index is None:
             raise InputError(f"The file of places to predict at has no column “{ours.name}”.")
-        theirs = table.columns[index]
+        theirs = table.columns[index].on_clock_of(ours)
         if ours.kind == "category":
             texts = (wording.cell(value, theirs) for value in theirs.values.tolist())
             places.append(np.array([wording.read_position(text, ours) for text in texts]))

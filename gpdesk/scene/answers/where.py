@@ -117,7 +117,8 @@ def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = 
     steps = horizon.steps(where.step)
     if where.way == "gaps":
         return steps.in_gaps()[:, None]
-    return steps.ahead(np.arange(1.0, horizon.count(where.reach, where.step) + 1))[:, None]
+    x = steps.ahead(np.arange(1.0, horizon.count(where.reach, where.step) + 1))
+    return horizon.column.as_lived(x)[:, None]
 
 
 def shortfall(where: Where, measurements: Measurements, x: Array) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -127,7 +128,8 @@ def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Ta
         codes = {level: float(code) for code, level in enumerate(levels)}
         values = [codes.get(text, math.nan) for text in texts]
     else:
-        read = wording.read_date if column.kind == "date" else wording.read_number
+        dated = partial(wording.read_date, zone=column.zone)
+        read = dated if column.kind == "date" else wording.read_number
         values = [read(text) if text else math.nan for text in texts]
     return table.with_cells(rows, {index: values})
 
