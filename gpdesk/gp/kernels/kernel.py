@@ -177,6 +177,7 @@ class Kernel:
             for f in term.factors
             if f.family.kind == "batch"
             or (f.family.kind == "offset" and numeric >= {*f.inputs(dimensions)})
+            if not f.family.needs_numbers  # The weekend is no batch.
         ]
 
     @property

@@ -38,9 +38,7 @@ _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large
 _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
 _SPIKE = 4.0  # robust standard deviations
-_SCANNED_ROWS = (
-    100_000  # On more, a scan for steps takes seconds, and the walk follows them.
-)
+_SCANNED_ROWS = 100_000  # On more, a scan for steps takes seconds, and the walk follows them.
 _HINT = 3.0  # the gain that a short series' likeliest step must promise, to be worth the scan
 _AFFORDABLE = 1.0  # the solver's nominal seconds for one pass over a long series
 # Of the M3 competition's series, the plain model never leads the structural one by 3 in score, and
@@ -176,12 +174,12 @@ class SeriesSearch:
                 for period in structure.next_periods(parent, periods)
                 if (entry := self._trained([structure.model(base, [*periods, period], data)]))
             }
-            # A short series has too little to say, so a usual period need only add to the evidence.
-            new = max(tried, key=lambda entry: entry.score, default=best)
-            usual = new in tried and structure.is_exact(tried[new])
-            if new.score <= best.score and not (
-                usual and new.posterior.evidence > best.posterior.evidence
-            ):
+            if not tried:
+                break
+            new = max(tried, key=lambda entry: entry.score)
+            gain = new.posterior.evidence - best.posterior.evidence
+            exact = structure.is_exact(tried[new])
+            if not (gain > structure.price(tried[new]) if exact else new.score > best.score):
                 break
             best, periods = new, [*periods, tried[new]]
         return best

@@ -60,7 +60,10 @@ class Structure:
 
     def _effects(self, data: Data, periods: Sequence[float], quick: Factor) -> Iterator[Term]:
         drivers = tuple(j for j in range(data.dimensions) if j != self.time.input)
-        effect = factor_of("rbf")
+        effect, numeric = factor_of("rbf"), ~data.categorical
+        graded = [j for j in drivers if numeric[j] and len(np.unique(data.x[:, j])) > 2]
+        for j in graded:  # The line carries the effect on to values that have not been seen.
+            yield Term((replace(self._factor("linear", data.centre[j]), chosen_inputs=(j,)),))
         if self.long:
             yield from (Term((replace(effect, chosen_inputs=(j,)),)) for j in drivers)
             return
@@ -69,10 +72,9 @@ class Structure:
             yield Term((self._season(periods[0], _WHOLE), effect))
         # A driver seldom acts at once, or always alike. Without a slope that comes and goes, its
         # lasting effect would be judged by its quickest changes, and found far too small.
-        for j in [j for j in drivers if len(np.unique(data.x[:, j])) > 2][:_VARYING_SLOPES]:
-            if not data.categorical[j]:
-                line = factor_of("linear", data.centre[j] - data.span[j] * 0.7)
-                yield Term((quick, replace(line, chosen_inputs=(j,))))
+        for j in graded[:_VARYING_SLOPES]:
+            line = factor_of("linear", data.centre[j] - data.span[j] * 0.7)
+            yield Term((quick, replace(line, chosen_inputs=(j,))))
 
     def _cycle(self, period: float, periods: Sequence[float]) -> Iterator[Term]:
         dated, drift = self.time.dated, self._factor("walk", self.time.first)
@@ -93,6 +95,10 @@ class Structure:
             yield Term((self._season(period, _ROUGH),))
         if self.time.span > _MANY_CYCLES * period:
             yield Term((smooth, self._factor("matern12", 2 * period)))
+
+    def price(self, period: float) -> float:
+        """The gain in evidence that a usual period needs. The calendar's need none."""
+        return self._usual.get(period, 0.0)
 
     def is_exact(self, period: float) -> bool:
         return period in self._usual or period in self.time.calendar
