@@ -147,7 +147,8 @@ class Horizon:
         steps = self.steps()
         size = steps.step * steps.unit
         count = max(1, round((x - self.times[-1]) / size))
-        for unit in _UNITS if self.days else ():
+        # Working days are unevenly spaced, so only whole weeks of them have a length in time.
+        for unit in _UNITS * bool(self.days) if steps.week is None else ("week",):
             whole = count * size / self._time(f"1 {unit}")
             if whole > 0.5 and abs(whole - round(whole)) < 1e-6:
                 return wording.count(round(whole), unit).replace(",", "")

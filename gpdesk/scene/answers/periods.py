@@ -103,7 +103,7 @@ def _numbers(times: Array, period: str, horizon: Horizon) -> Indices:
 
 def _first_day(number: int, period: str) -> np.datetime64:
     if period in _MONTHS:
-        return np.datetime64(np.datetime64(number * _MONTHS[period], "M"), "D")
+        return np.datetime64(str(np.datetime64(number * _MONTHS[period], "M")), "D")
     return np.datetime64(number if period == "day" else 7 * number + _MONDAY, "D")
 
 
@@ -122,8 +122,10 @@ def _steps_in(number: int, period: str, horizon: Horizon) -> int:
     """How many steps a whole period holds at least."""
     if period not in _DAYS:
         return int(period)
-    days = (_first_day(number + 1, period) - _first_day(number, period)).astype(float)
-    steps = horizon.steps()
+    first, after = _first_day(number, period), _first_day(number + 1, period)
+    if (steps := horizon.steps()).week is not None:
+        return int(np.busday_count(first, after, steps.week))
+    days = (after - first).astype(float)
     return int(days / (steps.step * steps.unit * (horizon.days or 1)) + 0.1)
 
 

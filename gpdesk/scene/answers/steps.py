@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.forecast import MAX_POINTS
 from gpdesk.table.table import DAY, Column
@@ -14,16 +14,19 @@ from gpdesk.table.wording import MONTH
 _GAP = 1.5  # an interval is a gap if it is this many times the upper quartile of the intervals
 _SLACK = 1e-6  # rounding error is allowed for up to this fraction of a step
 _SHORTEST_MONTH = 28
+_WEEKS = 3  # A day of the week is left out on purpose if this many weeks all lack it.
+_MONDAY = np.datetime64("1970-01-05")
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """A series' spacing, counted in units of x or, for monthly and yearly dates, in months."""
+    """A series' spacing, counted in units of x or, for dates, maybe in months or working days."""
 
     counts: Array  # the series' distinct x in those units, sorted
     step: float
     unit: float = 1.0  # the usual distance along x for one of those units
     place: Callable[[Array], Array] = np.asarray  # converts counts to x
+    week: Mask | None = None  # the working days from Monday on, if only those are counted
 
     @classmethod
     def of(cls, x: Array, step: float | None, *, dates: bool) -> "Steps":
@@ -31,6 +34,8 @@ class Steps:
         if dates and (step is None or step >= _SHORTEST_MONTH) and (monthly := _monthly(x, step)):
             return monthly
         own = float(np.median(np.diff(x)))
+        if dates and (step or own) == 1 and (working := _working_days(x)):
+            return working
         if dates and not ((x % 1).any() or (step or 0) % 1):
             return cls(x, step or round(own), place=np.rint)  # Whole days stay whole.
         # A step in time is rounded to a millisecond, or its error would add up over many steps.
@@ -45,8 +50,8 @@ class Steps:
         return _limited(max(1, np.floor(reach / self.unit / self.step + _SLACK)))
 
     def count_to(self, end: float) -> int:
-        """The steps up to an x, and at least one. Months differ, so the nearest few are tried."""
-        near = self.count_in(end - self.ahead(np.zeros(1))[0]) + np.arange(-1.0, 2)
+        """The steps up to an x, and at least one. They may be uneven, so a few are tried."""
+        near = self.count_in(end - self.ahead(np.zeros(1))[0]) + np.arange(-3.0, 4)
         return int(near[self.ahead(near) <= end + _SLACK * min(self.step, 0.1)].max(initial=1))
 
     def in_gaps(self) -> Array:
@@ -86,6 +91,23 @@ def _monthly(days: Array, step: float | None) -> Steps | None:
         return None
     size = round(step / MONTH if step else float(np.median(np.diff(months))))
     return Steps(months, size, MONTH, lambda counts: _first_day(counts) + offsets[0])
+
+
+def _working_days(days: Array) -> Steps | None:
+    """Steps over the days of the week that a daily series has, if it lacks some."""
+    if np.ptp(days) < 7 * _WEEKS or np.ptp(days % 1) > _SLACK or np.median(np.diff(days)) > 1.5:
+        return None
+    dates = np.floor(days).astype("M8[D]")
+    week = np.bincount((dates - _MONDAY).astype(int) % 7, minlength=7) > 0
+    if week.all() or len(days) < _WEEKS * week.sum():
+        return None
+
+    def place(counts: Array) -> Array:
+        found = np.busday_offset(dates[0], np.rint(counts).astype(int), weekmask=week)
+        return np.asarray(found.astype(float) + days[0] % 1)
+
+    counts = np.busday_count(dates[0], dates, week).astype(float)
+    return Steps(counts, 1, 7 / week.sum(), place, week)
 
 
 def _first_day(months: Array) -> Array:
