@@ -112,11 +112,14 @@ def _grids(model: Model, low: float, high: float) -> Iterator[Array]:
         yield np.linspace(low, high, _STEPS[0] + 1)
     first, last = model.placed(np.array([[low], [high]]))[:, 0]
     factors = [factor for factor in model.kernel.factors if factor.family.kind != "warp"]
+    held = [f for term in model.kernel.terms if term.is_step for f in term.factors]
     # A sudden change point affects only one step of the grid, so it does not count as detail.
     detail = finest_detail(*(f for f in factors if f.family.kind != "gate"))
     if (last - first) / detail > _STEPS[1] / 4:
         raise InputError("The curve has too much detail over this range. Choose a shorter one.")
-    steps = np.clip(_STEPS_PER_LENGTH * (last - first) / finest_detail(*factors), *_STEPS)
+    # Nor does a series' held step call for a finer grid.
+    detail = finest_detail(*(f for f in factors if f not in held))
+    steps = np.clip(_STEPS_PER_LENGTH * (last - first) / detail, *_STEPS)
     placed = [np.linspace(first, last, int(steps) + 1)]
     for warp in (factor for factor in model.kernel.factors if factor.family.kind == "warp"):
         across = np.tan(np.linspace(-np.pi / 2, np.pi / 2, _SHARP_STEPS)[1:-1])

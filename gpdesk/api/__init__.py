@@ -17,6 +17,7 @@ from gpdesk.analysis.parts.parts import Part, parts
 from gpdesk.analysis.planning.batch import suggest
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.request import Goal
+from gpdesk.analysis.totals import Totals, totals
 from gpdesk.api.requests import request
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
@@ -91,6 +92,13 @@ class EncodedFit(Fit):
         """The area and the peak between two x, which default to the ends of the data."""
         low, high = (None if end is None else self._end(end) for end in (low, high))
         return features(self._core, low, high, level, dip=dip)
+
+    def totals(self, x: Any, periods: ArrayLike | None = None, level: float = 0.95) -> Totals:
+        """The totals of one new measurement at each x, with intervals.
+
+        Neighbours with equal `periods` are summed, and a last entry is for all of x together.
+        """
+        return totals(self._core, self._inputs(x), periods, level)
 
     def parts(self, x: Any) -> tuple[Part, ...]:
         """Each additive part of the curve at x, with its own band, on the modelled scale."""

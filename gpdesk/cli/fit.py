@@ -28,7 +28,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
-from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.checking import checked, horizon_to_check
 from gpdesk.scene.answers.cleaning import cleaned_table, event_table
 from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.periods import by_period
@@ -153,7 +153,8 @@ def _checked(saved: Project, fit: Fit) -> Check | None:
     if scene.mode == "prior" or not len(fit.data):
         return None
     try:
-        return checked(Frame(subject_of(scene, saved.trained), scene.display.level, (), fit), fit)
+        frame = Frame(subject_of(scene, saved.trained), scene.display.level, (), fit)
+        return checked(frame, fit, horizon_to_check(scene))
     except InputError as error:
         note(f"The fit could not be checked. {error}")
         return None

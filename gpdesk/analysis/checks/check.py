@@ -94,7 +94,7 @@ def check(
     of_past = (past.result, past.method) if past else ()
     z = residuals if alone is left_out else standardised(alone, data.y)
     failure = past.finding if past else None
-    findings = _findings(fit, alone, left_out, z, residuals, names, write_length, failure)
+    findings = _findings(fit, alone, left_out, z, residuals, names, unit, write_length, failure)
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
     of_blocks = blocks.scores if blocks else None
@@ -120,6 +120,7 @@ def _findings(
     z: Array,
     residuals: Array,
     names: list[str],
+    unit: str,
     write_length: Callable[[float], str],
     of_forecasts: Finding | None,
 ) -> tuple[Finding, ...]:
@@ -130,7 +131,7 @@ def _findings(
     flexible kernel. The tests for causes need nearly independent residuals, so they use `alone`,
     which leaves out one row at a time, and its residuals `z`.
     """
-    scattered = scatter.scatter_finding(fit, alone, z, names)
+    scattered = scatter.scatter_finding(fit, alone, z, names, unit)
     twins = second_opinion.twins_finding(fit, alone, left_out)
     if few := skill.too_few(fit):
         return _offered(fit, [scattered, few, None if twins and twins.alarm else twins])

@@ -33,7 +33,9 @@ _HARMFUL = 0.01  # outliers with a smaller share of the squared residuals raise 
 _BIN_ROWS, _MOST_BINS = 15, 8
 
 
-def scatter_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) -> Finding | None:
+def scatter_finding(
+    fit: Fit, left_out: Prediction, z: Array, names: list[str], unit: str
+) -> Finding | None:
     """One finding at most, since each of these faults also looks like the others."""
     data = fit.data
     trusted = np.delete(np.arange(len(data)), fit.outliers)
@@ -63,7 +65,7 @@ def scatter_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) 
     if not (found or len(fit.outliers)) or not (steps := missed_steps(fit)):
         return found
     rest = among(~beside_steps(fit, steps), ~beside_steps(fit, steps, widely=True))
-    return step_finding(fit, steps, names, rest)
+    return step_finding(fit, steps, names, unit, rest)
 
 
 def discounted(fit: Fit) -> Finding | None:

@@ -34,7 +34,9 @@ def beside_steps(fit: Fit, steps: list[Event], *, widely: bool = False) -> Mask:
     return near
 
 
-def step_finding(fit: Fit, steps: list[Event], names: list[str], rest: Finding | None) -> Finding:
+def step_finding(
+    fit: Fit, steps: list[Event], names: list[str], unit: str, rest: Finding | None
+) -> Finding:
     """Names the steps, and then any fault that the `rest` of the rows show."""
     time = Timeline.of(fit.data)
     assert time is not None
@@ -45,7 +47,7 @@ def step_finding(fit: Fit, steps: list[Event], names: list[str], rest: Finding |
         place = f"{names[time.input]} {wording.number(step.time, 7)}"
         place = wording.date(step.time * DAY, time.step * DAY) if time.dated else place
         way = "up" if step.shift > 0 else "down"
-        return f"{way} by {quoted([size, *sorted((low, high))], '')} at {place}"
+        return f"{way} by {quoted([size, *sorted((low, high))], unit)} at {place}"
 
     largest = sorted(steps, key=lambda step: -abs(step.shift))[:_NAMED]
     parts = [described(step) for step in steps if step in largest]

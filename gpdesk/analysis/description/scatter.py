@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from gpdesk.analysis.description.account import PROBES, Account
-from gpdesk.analysis.parts.structure import has_weekend
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.model import Model
@@ -48,8 +47,7 @@ class ScatterAccount(Account):
         return f"{text[0].upper()}{text[1:]}."
 
     def batches(self, model: Model) -> list[Term]:
-        shared = model.kernel.shared_offsets(len(self.inputs))
-        return [term for term in shared if not has_weekend(term)]
+        return model.kernel.shared_offsets(len(self.inputs))
 
     def varying_scatter(self) -> str:
         fit = self.fit

@@ -1,7 +1,7 @@
 """What each driver of a time series does to the curve: its accumulated local effect.
 
 A driver is moved only a little, and only at rows where it has about that value, so the curve is
-never asked about a heat wave on a cool night (Apley & Zhu, 2020).
+never asked about a heat wave on a cool night (Apley & Zhu, arXiv:1612.08468).
 """
 
 from itertools import pairwise

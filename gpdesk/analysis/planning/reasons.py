@@ -82,7 +82,8 @@ def why_fill(fit: Fit) -> str:
     useless = len(data) >= LEAST_ROWS and (found := no_gain(fit, left_out)) and found.alarm
     gross = np.median(np.abs(left_out.standardised(fit.data.y))) > _GROSS_MISS
     # The full check is slow on a large fit, so it runs only if one of these cheap tests fails.
-    alarms = [f.kind for f in check(fit).findings if f.alarm] if useless or gross else []
+    findings = check(fit, horizon=0).findings if useless or gross else ()
+    alarms = [finding.kind for finding in findings if finding.alarm]
     if "no better than average" in alarms:
         return f"Check finds that the model predicts no better than a plain average, {remedy}"
     if "curve" in alarms:

@@ -56,7 +56,7 @@ def report_page(
 
 
 def _caption(scene: Scene) -> str:
-    slices = scene.several and not scene.mapped
+    slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
     return (
         f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "

@@ -11,7 +11,7 @@ from gpdesk.analysis.description import describe_columns
 from gpdesk.analysis.effects.effects import effects
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.checking import checked, horizon_to_check
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
@@ -56,7 +56,8 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
                 tables[heading] = predictions_for(np.asarray(x), measurements, fit, level)
     matters = tuple(_effects(scene, fit)) if len(measurements.inputs) > 1 else ()
     description = describe_columns(fit, measurements)
-    return Summary(description, matters, checked(frame, fit), tuple(answers), tables)
+    check = checked(frame, fit, horizon_to_check(scene))
+    return Summary(description, matters, check, tuple(answers), tables)
 
 
 def _effects(scene: Scene, fit: Fit) -> Iterator[str]:

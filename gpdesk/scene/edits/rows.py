@@ -4,6 +4,7 @@ import numpy as np
 
 from gpdesk.arrays import Indices
 from gpdesk.gp.sampling import thinned
+from gpdesk.scene.view import column_across
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
@@ -14,7 +15,7 @@ def numbered(measurements: Measurements, first: int, last: int) -> Indices:
 
 
 def between(measurements: Measurements, low: float, high: float) -> Indices:
-    x = measurements.x.coordinates
+    x = column_across(measurements).coordinates
     return np.flatnonzero((low <= x) & (x <= high))
 
 

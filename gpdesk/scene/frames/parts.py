@@ -17,7 +17,7 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.profiler import Slice, crossing, grid_along, jittered
 from gpdesk.scene.inputs import Input, inputs_for
 from gpdesk.scene.scene import Display
-from gpdesk.scene.view import padded
+from gpdesk.scene.view import input_across, padded
 
 _COLUMNS = 600  # points along a single input, or along one with fine detail
 _STEPS, _AFFORDABLE_STEPS = 60, 1200  # the most points for each of several inputs, and in total
@@ -64,14 +64,15 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
             )
             grid, stretch = stretches[j]
             slices.append(drawn(j, part.title, grid, part.prediction.part(stretch)))
-    along = inputs[time or 0]
+    j = input_across(measurements) if time is None else time
+    along = inputs[j]
     if len(fit.data):
         rows = subsample(len(fit.data), _MAX_POINTS)
         left = residuals(fit)[rows]
-        across = jittered(along, fit.data.x[rows, time or 0])
+        across = jittered(along, fit.data.x[rows, j])
         points = Markers(rows, across, left, None, np.zeros(len(rows), np.int8))
         slices.append(_slice(along, "what is left over", left, (), points))
-    lengths = quantities[time or 0].distance
+    lengths = quantities[j].distance
     sentences = (p.sentence(lengths, along.text, measurements.y.unit, names) for p in found)
     frame = replace(frame, curves=(), maps=None, slices=tuple(slices))
     return Decomposition(frame, (*sentences, *remarks(fit, measurements.y.unit)))

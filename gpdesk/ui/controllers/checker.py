@@ -18,6 +18,7 @@ from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import input_across
 from gpdesk.table.measurements import Measurements
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
@@ -36,7 +37,7 @@ class Checked:
     measurements: Measurements
     data: Data
     charted: Indices  # positions in the data
-    log_x: bool  # whether the first input is modelled on a log scale, and has no zeros
+    log_x: bool  # whether the input across is modelled on a log scale, and has no zeros
     flagged: Data | None  # the rows that the findings are about, to be marked on the plot
     forecasts: Traces | None  # the picture of the backtest
     has_cycle: bool  # whether the data can be folded
@@ -162,7 +163,8 @@ def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
     if len(charted) < len(fit.data):
         worst = np.argpartition(-np.abs(found.residuals), _CHARTED // 5)[: _CHARTED // 5]
         charted = np.union1d(charted, worst)
-    log_x = 0 in fit.model.log_inputs and bool((fit.data.x[:, 0] > 0).all())
+    j = input_across(measurements)
+    log_x = j in fit.model.log_inputs and bool((fit.data.x[:, j] > 0).all())
     extras = _flagged(found, frame, fit), past_forecasts(found, frame), bool(offered_cycles(frame))
     return Checked(found, measurements, fit.data, charted, log_x, *extras)
 

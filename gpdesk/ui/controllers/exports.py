@@ -127,7 +127,7 @@ class Exports(QObject):
     @property
     def _scene(self) -> Scene:
         """The scene to export. Outside Trained mode, it has only the leading model."""
-        scene = self._documents.project.scene
+        scene = self._frames.scene
         return scene if scene.mode == "trained" else models.by_hand(scene, self._fits.leader)
 
     def _preview(

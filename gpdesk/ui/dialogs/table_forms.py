@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.scene.edits import added, columns, rows, tables
+from gpdesk.scene.view import column_across
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers.workspace import Workspace
@@ -116,7 +117,7 @@ class ChooseRows(Form):
         self._workspace = workspace
         tip = "Held-out rows test the fit. Masked rows are ignored. Neither is deleted."
         self.use = Choice("What to do", tip, USES, lambda _: None)
-        ways = _WAYS | {"x": f"a range of {workspace.scene.measurements.x.name}"}
+        ways = _WAYS | {"x": f"a range of {column_across(workspace.scene.measurements).name}"}
         self.way = Choice("Which rows", "How the rows are chosen.", ways, self._ask_for)
         self.form.addRow(self.use, self.way)
         self.share = self.field("Percent", "25")
@@ -142,7 +143,7 @@ class ChooseRows(Form):
         if self.way.value == "rows":
             return rows.numbered(measurements, *(int(wording.read_number(end)) for end in ends))
         if self.way.value == "x":
-            low, high = (wording.read_position(end, measurements.x) for end in ends)
+            low, high = (wording.read_position(end, column_across(measurements)) for end in ends)
             return rows.between(measurements, low, high)
         share = wording.read_number(self.share.text().strip().removesuffix("%")) / 100
         if not 0 < share <= 1:

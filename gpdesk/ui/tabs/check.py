@@ -13,6 +13,7 @@ from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.arrays import Array
 from gpdesk.drawing.theme import translucent
 from gpdesk.gp.prediction import deviations
+from gpdesk.scene.view import column_across, input_across
 from gpdesk.table import wording
 from gpdesk.ui.controllers.checker import Checked, Checker, tone_of
 from gpdesk.ui.controllers.workspace import Workspace
@@ -81,7 +82,8 @@ class CheckTab(QWidget):
         return [push_button(remedy.label.replace("&", "&&"), remedy.apply) for remedy in remedies]
 
     def _plot(self, checked: Checked) -> None:
-        rows, x = checked.charted, checked.measurements.x
+        rows, measurements = checked.charted, checked.measurements
+        j, x = input_across(measurements), column_across(measurements)
         z, reach = checked.check.residuals[rows], deviations(self._workspace.scene.display.level)
         measured, outside = checked.data.y[rows], np.abs(z) > reach
         y, level = checked.measurements.y, wording.percent(self._workspace.scene.display.level)
@@ -90,8 +92,10 @@ class CheckTab(QWidget):
         self.residuals.setToolTip(f"The dashed lines are the band's edges. {_KEY.format(level)}")
         self.agreement.show_points(measured, checked.check.left_out.median[rows], outside)
         self.agreement.guides[0].setPos((measured.mean(), measured.mean()))
-        several = len(checked.measurements.inputs) > 1 or x.kind == "category"
-        along = (checked.check.left_out.median if several else checked.data.x[:, 0])[rows]
+        several = (
+            len(measurements.inputs) > 1 and not measurements.timeline
+        ) or x.kind == "category"
+        along = (checked.check.left_out.median if several else checked.data.x[:, j])[rows]
         dates, log = x.kind == "date" and not several, checked.log_x and not several
         title = f"predicted {y.label}" if several else x.label
         self.residuals.label(title, "error ÷ expected error", dates, log_x=log)

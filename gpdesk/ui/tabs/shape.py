@@ -35,6 +35,7 @@ from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.stage import Stage
 
 _COLUMNS = range(400, 1000)  # how many points the slope may be computed at
+_SMOOTH_PART = "The slope is that of the smooth part of the curve, without its jumps and jitter."
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,8 +142,8 @@ class ShapeTab(QWidget):
 
 
 def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
-    along, models = frame.subject.measurements.x, (each.model for each in fit.model.components)
-    if fit.model.automatic and all(model.kernel.why_no_slope for model in models):
+    along = frame.subject.measurements.x
+    if fit.model.automatic and not fit.has_slope:
         raise InputError("This curve is too jagged to have a slope.")  # It names no kernel.
     ends = features.span(fit, *span.ends(along))
     log = bool(asked_logs(fit.model)) and ends[0] > 0
@@ -156,4 +157,8 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
 
 
 def _features(frame: Frame, fit: Fit, span: Span) -> str:
-    return "\n".join(shape_sentences(fit, frame.subject.measurements, span, frame.level))
+    sentences = shape_sentences(fit, frame.subject.measurements, span, frame.level)
+    smoothed = any(
+        m.model.training == "series" and m.model.kernel.why_no_slope for m in fit.singles
+    )
+    return "\n".join([*sentences, *[_SMOOTH_PART] * smoothed])
