@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gpdesk.analysis.bulk_paths import BulkPaths
 from gpdesk.analysis.planning.region import reaches
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
@@ -18,6 +19,7 @@ from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import deviations
+from gpdesk.gp.timeline import Timeline
 
 _CURVES = 1000  # the ends of a 95% interval are then good to a tenth of a standard deviation
 _STEPS_PER_LENGTH = 20
@@ -98,7 +100,8 @@ def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]
 def _grid(fit: Fit, low: float, high: float) -> Array:
     """Steps that resolve every model's curve between two x, and vary in size only gradually."""
     models = [component.model for component in fit.model.components]
-    grids = [grid for model in models for grid in _grids(model, low, high)]
+    time = Timeline.of(fit.data) if fit.model.training == "series" else None
+    grids = [grid for model in models for grid in _grids(model, low, high, time)]
     # Each grid is a density of points. The result follows the highest of them at every x.
     x = np.unique(np.concatenate([[low, high], *grids]).clip(low, high))
     rises = [np.diff(np.interp(x, grid, np.arange(len(grid)))) for grid in grids]
@@ -106,7 +109,7 @@ def _grid(fit: Fit, low: float, high: float) -> Array:
     return np.asarray(np.interp(np.linspace(0, counts[-1], round(counts[-1]) + 1), counts, x))
 
 
-def _grids(model: Model, low: float, high: float) -> Iterator[Array]:
+def _grids(model: Model, low: float, high: float, time: Timeline | None) -> Iterator[Array]:
     """Even steps as x is modelled, and further ones across each sharp place."""
     if low < 0 and model.log_inputs:  # The model is level below 0, where it has no scale.
         yield np.linspace(low, high, _STEPS[0] + 1)
@@ -115,7 +118,9 @@ def _grids(model: Model, low: float, high: float) -> Iterator[Array]:
     held = [f for term in model.kernel.terms if term.is_step for f in term.factors]
     # A sudden change point affects only one step of the grid, so it does not count as detail.
     detail = finest_detail(*(f for f in factors if f.family.kind != "gate"))
-    if (last - first) / detail > _STEPS[1] / 4:
+    # A series shows no detail finer than its own step.
+    resolved = time and (high - low) / time.step <= _STEPS[1]
+    if (last - first) / detail > _STEPS[1] / 4 and not resolved:
         raise InputError("The curve has too much detail over this range. Choose a shorter one.")
     # Nor does a series' held step call for a finer grid.
     detail = finest_detail(*(f for f in factors if f not in held))
@@ -130,9 +135,9 @@ def _grids(model: Model, low: float, high: float) -> Iterator[Array]:
 def _curves(fit: Fit, x: Array) -> Array:
     """Draws on the grid `x`, of which each model of the mixture has its share."""
     if len(fit.data) <= _POOLED_FROM:
-        return fit.draw(x[:, None], Paths(range(_CURVES)))
+        return fit.draw(x[:, None], BulkPaths(range(_CURVES)))
     shares = np.cumsum([0, *(component.weight for component in fit.model.components)])
-    paths = (Paths(range(*ends)) for ends in pairwise(round(_CURVES * s) for s in shares))
+    paths = (BulkPaths(range(*ends)) for ends in pairwise(round(_CURVES * s) for s in shares))
     return np.vstack([_pooled(one, x, own) for one, own in zip(fit.singles, paths, strict=True)])
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpdesk.analysis.bulk_paths import BulkPaths
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.prediction import Prediction, deviations
 from gpdesk.gp.sampling import subsample
 
@@ -23,7 +23,7 @@ _CURVES = 1000  # With their mirror images, a 95% interval's ends are good to ab
 # Curves of one seed share a few hundred waves, too few for the slow part of a rough kernel.
 _SEEDS = 5
 _PLACES = 2000  # With more places, curves are drawn at a sample of them.
-_ROWS = 1500  # On more rows than twice this, curves follow this many late rows and as many others.
+_ROWS = 500  # On more rows than twice this, curves follow this many late rows and as many others.
 _FAR = 8  # standard deviations; a curve that leaves the range of a transform lies infinitely far
 
 
@@ -73,7 +73,7 @@ def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
     if fit.size >= _SEEDS:  # Each member then has a seed of its own.
         curves = fit.independent_curves(fit.model.placed(x), _CURVES).T
     else:
-        each = (Paths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
+        each = (BulkPaths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
         curves = np.vstack([fit.draw(x, paths, at.transform) for paths in each])
     curves = (curves - at.centre).clip(-_FAR * at.spread, _FAR * at.spread)
     curves -= curves.mean(axis=0)

@@ -69,11 +69,21 @@ class Curve:
 
 
 def curve_of(
-    label: str, role: Role, fit: Fit, display: Display, view: View, course: Course | None = None
+    label: str,
+    role: Role,
+    fit: Fit,
+    display: Display,
+    view: View,
+    course: Course | None = None,
+    days: Array | None = None,
 ) -> Curve:
-    """The curve along the only input or, given the `course` of several, along time."""
+    """The curve along the only input or, given the `course` of several, along time.
+
+    Given `days`, it joins its values on those days alone.
+    """
     course = course and course.reached_by(fit.model)
     grid = _grid_in_time(fit, view, course) if course else _grid(fit, display, view)
+    grid = grid if days is None or display.grid else Grid(days)
     j, paths = course.input if course else 0, _paths(role, fit, display)
     x, sites = grid.x, fit.data.sites.x[:, j]
     places = course.at(grid.places) if course else grid.places[:, None]

@@ -10,7 +10,7 @@ from gpdesk.gp.sampling import subsample
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
 from gpdesk.scene.frames.curve import Curve, Role, curve_of
 from gpdesk.scene.frames.drivers import course_of
-from gpdesk.scene.frames.horizon import shown_horizon
+from gpdesk.scene.frames.horizon import shown_horizon, working_days
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
 from gpdesk.scene.frames.profiler import Slice, slices
@@ -153,7 +153,8 @@ def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
 
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
-    curves = [curve_of(*each, scene.display, view, course_of(scene)) for each in fits]
+    course, days = course_of(scene), working_days(scene, view)
+    curves = [curve_of(*each, scene.display, view, course, days) for each in fits]
     for i, curve in enumerate(curves):
         if curve.extent and curve.extent[0] == 0 and (view.from_zero or view.floor):
             # Nothing is drawn below 0, so nothing there is marked as an extrapolation.

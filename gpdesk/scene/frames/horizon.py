@@ -3,9 +3,16 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from gpdesk.arrays import Array
+from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.answers.where import asked, horizon_of
 from gpdesk.scene.frames.drivers import course_of
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import View
+
+_MOST_DAYS = 20_000
 
 
 def shown_horizon(scene: Scene) -> float | None:
@@ -23,3 +30,18 @@ def furthest(scene: Scene) -> float:
     """How far the horizon can be dragged: to where the drivers' values end, if there are any."""
     course = course_of(scene)
     return float(course.times[-1]) if course else math.inf
+
+
+def working_days(scene: Scene, view: View) -> Array | None:
+    """The days in view and just beyond it, if the series leaves out some days of each week.
+
+    Nothing is known of the other days, so their band would hide the rest of the plot.
+    """
+    time = None if scene.several else scene.measurements.timeline
+    if not (time and time.dated and abs(time.step - 1) < 0.5):
+        return None
+    steps = Horizon.of(scene.measurements).steps()
+    first, last = (np.array(view.ends) - time.last) / steps.unit
+    if steps.week is None or last - first > _MOST_DAYS:
+        return None
+    return steps.ahead(np.arange(np.floor(first) - 3, last + 4))
