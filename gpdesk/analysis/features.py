@@ -24,6 +24,8 @@ from gpdesk.gp.timeline import Timeline
 _CURVES = 1000  # the ends of a 95% interval are then good to a tenth of a standard deviation
 _STEPS_PER_LENGTH = 20
 _STEPS = 400, 4000
+_PER_ROW = 2  # grid steps for each step of a series
+_LONG, _FEWER_CURVES = 1000, 200  # A series' model is slow to draw from on a longer grid.
 _SHARP_STEPS = 200  # grid steps across each warp (sharp place)
 _POOLED_FROM = 5000  # With more rows than this, the sites are pooled before curves are drawn.
 _OUTER_BINS = 150
@@ -125,6 +127,8 @@ def _grids(model: Model, low: float, high: float, time: Timeline | None) -> Iter
     # Nor does a series' held step call for a finer grid.
     detail = finest_detail(*(f for f in factors if f not in held))
     steps = np.clip(_STEPS_PER_LENGTH * (last - first) / detail, *_STEPS)
+    if time:
+        steps = min(steps, max(_STEPS[0], _PER_ROW * (high - low) / time.step))
     placed = [np.linspace(first, last, int(steps) + 1)]
     for warp in (factor for factor in model.kernel.factors if factor.family.kind == "warp"):
         across = np.tan(np.linspace(-np.pi / 2, np.pi / 2, _SHARP_STEPS)[1:-1])
@@ -134,10 +138,11 @@ def _grids(model: Model, low: float, high: float, time: Timeline | None) -> Iter
 
 def _curves(fit: Fit, x: Array) -> Array:
     """Draws on the grid `x`, of which each model of the mixture has its share."""
+    count = _FEWER_CURVES if fit.model.training == "series" and len(x) > _LONG else _CURVES
     if len(fit.data) <= _POOLED_FROM:
-        return fit.draw(x[:, None], BulkPaths(range(_CURVES)))
+        return fit.draw(x[:, None], BulkPaths(range(count)))
     shares = np.cumsum([0, *(component.weight for component in fit.model.components)])
-    paths = (BulkPaths(range(*ends)) for ends in pairwise(round(_CURVES * s) for s in shares))
+    paths = (BulkPaths(range(*ends)) for ends in pairwise(round(count * s) for s in shares))
     return np.vstack([_pooled(one, x, own) for one, own in zip(fit.singles, paths, strict=True)])
 
 

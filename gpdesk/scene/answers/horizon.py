@@ -140,6 +140,8 @@ class Horizon:
         steps, reach = self.steps(step), reach.strip() or self.default
         if (end := self.end(reach)) is not None:
             return steps.count_to(end)
+        if steps.week is not None and reach and "step" not in reach.lower():
+            return steps.count_to(self.times[-1] + self.length(reach))
         return steps.count_in(self.length(reach) if reach else np.ptp(self.times) / 10)
 
     def text_for(self, x: float) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpdesk.analysis.description import Quantity
 from gpdesk.analysis.parts.parts import parts, remarks, residuals
-from gpdesk.analysis.parts.structure import time_input
+from gpdesk.analysis.parts.structure import on_sample, time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
@@ -43,10 +43,15 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         grid_along(j, each, each.view, [fit], range(_COLUMNS if j == time else steps, _COLUMNS))
         for j, each in enumerate(inputs)
     ]
+    if time is not None:  # A series shows no detail finer than its rows, and every probe is slow.
+        probes = min(grids[time].probes, max(1, len(fit.data) // (2 * _COLUMNS)))
+        grids[time] = replace(grids[time], probes=probes)
     x, stretches = crossing(np.array([each.usual for each in inputs]), inputs, grids)
     names = [each.column.name for each in inputs]
     quantities = [Quantity.of(each.column) for each in inputs]
-    found, slices = parts(fit, x, names, quantities), []
+    # A series' parts take seconds for each member of an average, so its best one stands for all.
+    best = fit if time is None or fit.size == 1 else on_sample(fit, time, len(fit.data))
+    found, slices = parts(best, x, names, quantities), []
 
     def drawn(j: int, title: str, grid: Grid, own: Prediction) -> Slice:
         curve = replace(traced(grid, own, Display(frame.level)), label="Part")

@@ -22,6 +22,7 @@ class PartsTab(QWidget):
         self.text = configured(
             QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Parts"
         )
+        self.text.setPlaceholderText("Working…")
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
         self.text.viewport().setAutoFillBackground(False)
         self.board = Board()

@@ -83,7 +83,7 @@ class ShapeTab(QWidget):
         self._features = AnalysisRunner(self, frames, _features)
         self._slopes.answered.connect(self._show_slope)
         self._slopes.failed.connect(self._explain)
-        self._features.answered.connect(lambda text: self.text.setText(text or ""))
+        self._features.answered.connect(lambda text: self.text.setText(text or "Working…"))
         self._features.failed.connect(self.text.setText)
         for end in self.first, self.last:
             end.editingFinished.connect(self._keep)
