@@ -25,11 +25,11 @@ CURVES = {
     "cycle + cycle": lambda x, rng: wave(x, 17) + 0.7 * wave(x, 4.7),
     "growing cycle": lambda x, rng: (0.3 + 0.03 * x) * wave(x, 9),
     "drifting cycle": lambda x, rng: 2 * wave(x + 2 * wave(x, 70), 6),
-    "smooth wander": lambda x, rng: (
+    "smooth variation": lambda x, rng: (
         np.exp(-np.square((x[:, None] - [20, 45, 85]) / 9)) @ [2, -1, 3]
     ),
-    "rough wander": lambda x, rng: 2 * walk(x, rng),
-    "cycle + rough wander": lambda x, rng: 2 * wave(x, 6) + walk(x, rng),
+    "rough variation": lambda x, rng: 2 * walk(x, rng),
+    "cycle + rough variation": lambda x, rng: 2 * wave(x, 6) + walk(x, rng),
     "step": lambda x, rng: 1.5 * (x > 62),
     "cycle + step": lambda x, rng: wave(x, 8) - 1.5 * (x > 35),
     "trend after a change": lambda x, rng: 0.1 * np.maximum(x - 55, 0),

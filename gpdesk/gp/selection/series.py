@@ -37,6 +37,7 @@ _MOST_FOUND, _MOST_STEPS = 2, 6  # cycles besides the calendar's, and steps
 _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
 _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
+_TESTED, _TOLERATED = 0.2, 1.1  # the share of the span that is forecast, and a ratio of errors
 _SPIKE = 4.0  # robust standard deviations
 _SCANNED_ROWS = 100_000  # On more, a scan for steps takes seconds, and the walk follows them.
 _HINT = 3.0  # the gain that a short series' likeliest step must promise, to be worth the scan
@@ -71,6 +72,7 @@ class SeriesSearch:
             data = data.take(order[runs_and_singles(len(data), _SAMPLE)])
         self.rows = Rows(data)
         self.entries: list[Entry] = []  # one for each scale of y, the best first
+        self._weights = np.ones(1)
 
     @classmethod
     def of(cls, plain: Model, data: Data) -> "SeriesSearch | None":
@@ -94,6 +96,9 @@ class SeriesSearch:
                 new = self._moved(self.entries[0], move)
                 if new and new.score > self.entries[0].score:
                     self._rank([new, *(self._moved(e, move) or e for e in self.entries[1:])])
+            self._weights = _tempered(self.entries)
+            if self._time.has_drivers and (steady := self._regression()):
+                self.entries, self._weights = [self.entries[0], steady], np.array([0.5, 0.5])
             yield self._usable(self.entries[0])
 
     def claim(self, plain: Posterior) -> Claim | None:
@@ -102,8 +107,10 @@ class SeriesSearch:
         lead = leader.score - self.rows.score(plain)
         periods = [h.number for h in leader.model.hyperparameters if h.parameter.role == "period"]
         seasonal = any(map(self._structure.is_exact, periods))
-        counts = time.counts and (time.first > _FIRST_YEAR or len(self._data) >= _LEAST_COUNTED)
-        trusted = lead > -_SMOOTHER if time.dated or counts else seasonal and lead > 0
+        is_time = time.dated or (time.counts and time.first > _FIRST_YEAR)
+        likely = is_time or (time.counts and len(self._data) >= _LEAST_COUNTED)
+        trusted = lead > -_SMOOTHER if likely else seasonal and lead > 0
+        trusted &= is_time or not self._base.thorough  # To look harder is to ask for the evidence.
         if self.rows.data is self._data:
             # A spike or a cycle of no usual length may be what the general search is good at.
             sizes = np.abs(proposals.standardised(leader.posterior))
@@ -151,14 +158,25 @@ class SeriesSearch:
     def _usable(self, entry: Entry) -> Model:
         return replace(entry.posterior.model, solver=self._base.solver)
 
-    @property
-    def _weights(self) -> Array:
-        weights = np.exp([(e.score - self.entries[0].score) / _TEMPER for e in self.entries])
-        return np.asarray(weights / weights.sum())
+    def _regression(self) -> Entry | None:
+        """`Structure.regression`, if a blend with it forecasts the last rows about as well."""
+        leader, time = self.entries[0], self._time
+        if not (steady := self._trained([self._structure.regression(leader.model)])):
+            return None
+        data = leader.posterior.problem.data
+        late = data.x[:, time.input] > time.last - _TESTED * time.span
+        own, other = (
+            Posterior(each.model, each.problem.take(np.flatnonzero(~late))).predict(data.x[late])
+            for each in (leader.posterior, steady.posterior)
+        )
+        alone, blend = (
+            np.abs(m - data.y[late]).sum() for m in (own.mean, (own.mean + other.mean) / 2)
+        )
+        return steady if blend < _TOLERATED * alone else None
 
     def _rank(self, entries: list[Entry]) -> None:
         self.entries = sorted(entries, key=lambda entry: -entry.score)
-        if self._weights[-1] < _LEAST_WEIGHT or len(self._data) > _BLENDED_ROWS:
+        if _tempered(self.entries)[-1] < _LEAST_WEIGHT or len(self._data) > _BLENDED_ROWS:
             del self.entries[1:]
 
     def _with_cycles(self) -> Entry:
@@ -222,3 +240,8 @@ class SeriesSearch:
     def _trained(self, starts: Iterable[Model], parent: Entry | None = None) -> Entry | None:
         comparison = ModelComparison(self.rows, math.inf, lambda _: True)
         return next(comparison.enter(starts, parent.posterior if parent else None), None)
+
+
+def _tempered(entries: list[Entry]) -> Array:
+    weights = np.exp([(entry.score - entries[0].score) / _TEMPER for entry in entries])
+    return np.asarray(weights / weights.sum())

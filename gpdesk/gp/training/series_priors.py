@@ -43,7 +43,9 @@ class SeriesPriors:
 
     @classmethod
     def of(cls, kernel: Kernel, data: Data) -> "SeriesPriors":
-        time = next((f.inputs(1)[0] for f in kernel.factors if f.family.growth), 0)
+        # A structural model holds its lengths along time, and along no other input.
+        lengths = (h for h in kernel.hyperparameters if h.parameter.role == "length" and h.held)
+        time = next((h.input or 0 for h in lengths), next(iter(data.dates), 0))
         held = (h for h in kernel.hyperparameters if h.parameter.role == "period" and h.held)
         lag = beat(float(data.span[time]), (h.number for h in held))
         order = np.argsort(data.x[:, time], kind="stable")

@@ -58,6 +58,23 @@ class Structure:
             terms += self._effects(data, periods, quick)
         return replace(with_terms(base, terms), training="series")
 
+    def regression(self, model: Model) -> Model:
+        """The model's steady cycles, steps and drivers alone, with the rest as scatter.
+
+        Rows that follow each other closely tell the full model little of what a driver does over
+        days. Here every row counts alike, as in least squares.
+        """
+        on_time = (self.time.input,)
+        steady = (
+            term
+            for term in model.kernel.terms
+            if not any(
+                f.family.kind == "wander" and f.chosen_inputs == on_time for f in term.factors
+            )
+            if term.factors[0].family.kind != "line" or term.factors[0].chosen_inputs != on_time
+        )
+        return with_terms(model, (*steady, self._term(("matern12", self.time.step / 2))))
+
     def _effects(self, data: Data, periods: Sequence[float], quick: Factor) -> Iterator[Term]:
         drivers = tuple(j for j in range(data.dimensions) if j != self.time.input)
         effect, numeric = factor_of("rbf"), ~data.categorical
