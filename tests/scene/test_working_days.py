@@ -33,3 +33,8 @@ def test_a_missing_friday_is_a_gap_and_a_weekend_is_not():
 
 def test_one_missing_weekend_is_a_gap():
     assert named(steps_of(np.delete(DAYS, [5, 6])).in_gaps()) == ["2024-01-06", "2024-01-07"]
+
+
+def test_a_daily_reading_keeps_its_time_of_day():
+    steps = Steps.of(WEEKDAYS.astype(float) + 0.75, None, dates=True)
+    assert steps.ahead(np.array([2.0]))[0] == np.datetime64("2024-03-04").astype(float) + 0.75

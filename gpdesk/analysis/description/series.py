@@ -40,6 +40,7 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         if any(" that " in feature for feature in features[:-1]):
             features[-2] += ","
         if growth:
+            growth += " between steps" * any(self.steps())
             yield f"{y} {growth}{f', with {in_words(features)}' if features else ''}."
         elif features:
             yield f"{y} has {in_words(features)}."

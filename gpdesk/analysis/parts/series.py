@@ -55,7 +55,8 @@ class PieceDescription:
         rise = trace.mean[-1] - trace.mean[0]
         first, last = (time.place(trace.x[[end]], 8 * np.ptp(trace.x)) for end in (0, -1))
         size = f"{'rise' if rise > 0 else 'fall'} of about {self.amount(rise, unit)}"
-        return f"an overall {size} between {first} and {last}"
+        steps = ", apart from the steps" * any(term.is_step for term in self.model.kernel.terms)
+        return f"an overall {size} between {first} and {last}{steps}"
 
     def steps(self, unit: str) -> Iterator[tuple[float, str]]:
         """The size of each step that is beyond doubt, and its words."""
