@@ -37,6 +37,7 @@ _MOST_FOUND, _MOST_STEPS = 2, 6  # cycles besides the calendar's, and steps
 _TEMPER = 10.0  # the gain in score that makes a scale's weight e times as large, tuned on M3
 _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
+_CLEARLY = 5.0  # the lead in score that the log scale then needs
 _TESTED, _TOLERATED = 0.2, 1.1  # the share of the span that is forecast, and a ratio of errors
 _SPIKE = 4.0  # robust standard deviations
 _SCANNED_ROWS = 100_000  # On more, a scan for steps takes seconds, and the walk follows them.
@@ -86,7 +87,9 @@ class SeriesSearch:
         with keeping_correlations(self.rows.data.sites.x):
             best = self._pruned(self._with_cycles())
             logs = "transform" in self._base.automatic and self._moved(best, take_logs)
-            self._rank([best, logs] if logs else [best])
+            blended = len(self._data) <= _BLENDED_ROWS
+            worthy = logs and (blended or logs.score > best.score + _CLEARLY)
+            self._rank([best, logs] if logs and worthy else [best])
             yield self._usable(self.entries[0])
             if self._structure.long:
                 self._rank([self._affordable(self.entries[0])])
@@ -194,7 +197,7 @@ class SeriesSearch:
             }
             if not tried:
                 break
-            new = max(tried, key=lambda entry: entry.score)
+            new = max(tried, key=lambda entry: entry.score - structure.price(tried[entry]))
             gain = new.posterior.evidence - best.posterior.evidence
             exact = structure.is_exact(tried[new])
             if not (gain > structure.price(tried[new]) if exact else new.score > best.score):

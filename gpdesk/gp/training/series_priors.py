@@ -59,7 +59,9 @@ class SeriesPriors:
         if any(f.inputs(1) != (self.time,) for f in term.factors):
             return None
         size, sd = _AMPLITUDES.get(tuple(f.family.name for f in term.factors), _OTHER)
-        if any(not h.held and h.parameter.role == "length" for h in term.hyperparameters):
+        if any(
+            not h.held and h.parameter.role in ("length", "period") for h in term.hyperparameters
+        ):
             size, sd = _OTHER
         return self._scale(size / self.beat ** sum(f.family.growth for f in term.factors), sd)
 

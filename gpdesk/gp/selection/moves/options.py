@@ -14,7 +14,7 @@ from gpdesk.gp.selection import proposals
 from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.training.space import SearchSpace
 
-_LEAST_RATIO = 1.5  # if max / min of y is less, a root or a log is as good as straight
+LEAST_RATIO = 1.5  # if max / min of y is less, a root or a log is as good as straight
 _LOG_RATIO = 3.0  # the same for an input, whose kernel can bend a little by itself
 _NOISY = 2.0  # as a coordinate of the search space: the noise is most of the spread
 _ROWS_A_SLOPE = 3
@@ -35,7 +35,7 @@ def change_trend(parent: Parent) -> Iterator[Model]:
 def change_transform(parent: Parent) -> Iterator[Model]:
     """A noise that is held has its meaning only on the scale that it was given for."""
     y, model = parent.whole.y, parent.model
-    if 0 < _LEAST_RATIO * y.min() < y.max() and not any(h.held for h in model.hyperparameters):
+    if 0 < LEAST_RATIO * y.min() < y.max() and not any(h.held for h in model.hyperparameters):
         for transform in "log", "sqrt", None:
             yield from _rescaled(parent, model.with_likelihood(transform=transform))
 

@@ -15,7 +15,8 @@ from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.gp.kernels.kernel import Factor, Term
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection import proposals
-from gpdesk.gp.selection.moves.parent import Parent, factor_of, with_terms
+from gpdesk.gp.selection.moves.options import LEAST_RATIO
+from gpdesk.gp.selection.moves.parent import Parent, factor_of, term_of, with_terms
 from gpdesk.gp.timeline import DAY, WEEK, Timeline
 from gpdesk.gp.training.series_priors import beat
 from gpdesk.gp.training.space import SearchSpace
@@ -25,7 +26,9 @@ _WHOLE = 6  # A cycle that can show no more harmonics than this has one term for
 _MANY_CYCLES = 20  # With this many, each cycle may also differ from the last for a short while.
 _DENSE = 30  # steps in a beat, beyond which there is room for quick changes between the rows
 # Periods in steps that plain numbers often have, and their prices in log likelihood.
-_USUAL = {4: 0.5, 12: 0.5, 7: 2.0, 24: 2.0} | dict.fromkeys((5, 48, 52, 96, 168, 365.25), 4.0)
+_RARE = 5.0
+_USUAL = {4: 0.5, 12: 0.5, 7: 2.0, 24: 2.0} | dict.fromkeys((5, 48, 52, 96, 168, 365.25), _RARE)
+_ROUND = 1, 7, 24, 168, 1440, 86_400  # days and weeks, where x is in other units of time
 _VARYING_SLOPES = 3
 _SLIP = 0.1  # A period that gains less than this share of a cycle on a usual one is that one.
 
@@ -48,7 +51,7 @@ class Structure:
             self._term(("matern12", unit / 5)),
         ]
         for period in periods:
-            terms += self._cycle(period, periods)
+            terms += self._cycle(period, periods, base.modelled(data).spread)
         quick = replace(
             factor_of("matern32", math.sqrt(time.step * unit / 5)), chosen_inputs=self._on
         )
@@ -93,7 +96,7 @@ class Structure:
             line = factor_of("linear", data.centre[j] - data.span[j] * 0.7)
             yield Term((quick, replace(line, chosen_inputs=(j,))))
 
-    def _cycle(self, period: float, periods: Sequence[float]) -> Iterator[Term]:
+    def _cycle(self, period: float, periods: Sequence[float], spread: float) -> Iterator[Term]:
         dated, drift = self.time.dated, self._factor("walk", self.time.first)
         if dated and period == WEEK and DAY in periods:
             if self.long:
@@ -105,9 +108,13 @@ class Structure:
             return
         whole = self._most(period) <= _WHOLE or not self.is_exact(period)
         smooth = self._season(period, _WHOLE if whole else _SMOOTH)
-        length, given = smooth.hyperparameters
-        learned = replace(smooth, hyperparameters=(length, given.at(period, "guess")))
-        yield from (Term((smooth if self.is_exact(period) else learned,)), Term((smooth, drift)))
+        if self.is_exact(period):
+            yield Term((smooth,))
+        else:  # Only a cycle that starts large holds on to its period while it is learned.
+            length, given = smooth.hyperparameters
+            learned = replace(smooth, hyperparameters=(length, given.at(period, "guess")))
+            yield term_of(spread / 2, learned)
+        yield Term((smooth, drift))
         if not whole:
             yield Term((self._season(period, _ROUGH),))
         if self.time.span > _MANY_CYCLES * period:
@@ -122,7 +129,10 @@ class Structure:
 
     @property
     def _usual(self) -> dict[float, float]:
-        return {} if self.time.dated else {m * self.time.step: p for m, p in _USUAL.items()}
+        if self.time.counts:
+            return {steps * self.time.step: price for steps, price in _USUAL.items()}
+        rounds = () if self.time.dated else _ROUND
+        return {period: _RARE for period in rounds if period > 1.9 * self.time.step}
 
     def _most(self, period: float) -> int:
         """The number of harmonics that the rows can show."""
@@ -160,9 +170,11 @@ class Structure:
         net = {period: gain - prices[period] for period, gain in zip(prices, gains, strict=True)}
         worthy = sorted((period for period in net if net[period] > 0), key=lambda p: -net[p])
         usual = [period for period in worthy if self.is_exact(period)][:1]
-        other = [period for period in worthy if not self.is_exact(period)][:1]
-        slips = [abs(1 / a - 1 / b) * time.span for a in usual for b in other]  # in cycles
-        return usual if slips and slips[0] < _SLIP else usual + other
+        others = [period for period in worthy if not self.is_exact(period)]
+        apart = [p for p in others if all(abs(1 / p - 1 / u) * time.span > _SLIP for u in usual)]
+        # A common period stands for its overtones too, but a rare one must compete with them.
+        common = usual and self.price(usual[0]) < _RARE
+        return usual if common and apart[:1] != others[:1] else usual + apart[:1]
 
     def with_steps(self, model: Model, steps: Sequence[Event]) -> Model:
         added = []
@@ -179,7 +191,8 @@ def _is_overtone(period: float, fundamental: float) -> bool:
 
 def take_logs(parent: Parent) -> Iterator[Model]:
     """With each value as far from its prior as it is in the parent."""
-    if parent.whole.y.min() > 0 and not parent.model.noise.held:
+    y = parent.whole.y
+    if 0 < LEAST_RATIO * y.min() < y.max() and not parent.model.noise.held:
         point = SearchSpace(parent.model, parent.rows.problem(parent.model)).point(parent.model)
         model = parent.model.with_likelihood(transform="log")
         yield SearchSpace(model, parent.rows.problem(model)).model_at(point)
