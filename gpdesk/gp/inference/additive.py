@@ -103,15 +103,13 @@ def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: A
     at_x = np.array([with_average(kernel, x) for kernel in kernels[1:]])
     own = at_x[:, len(x) - len(anchors) :].sum(axis=1) / max(len(anchors), 1)
     shifts, extras = [at_sites.sum(axis=0), *-at_sites], [own.sum(), *(own[:, None] - 2 * at_x)]
-    variances, k = np.empty((len(kernels), len(x))), basis.shape[1]
-    step = max(_LEAST_COLUMNS, len(sites))
+    dense = Dense(solver.kernel, observations, solver.unit)
+    whitened_basis, variances = dense.whitened(basis.T), np.empty((len(kernels), len(x)))
+    root, step = covariance_root(dense.gram[1:, 1:]), max(_LEAST_COLUMNS, len(sites))
     for i, kernel in enumerate(kernels):
         variances[i] = extras[i] + (kernel.variance(x) if kernel.terms else 0)
         for chunk in (slice(start, start + step) for start in range(0, len(x), step)):
-            cross = kernel.matrix(sites, x[chunk]) + shifts[i][:, None]
-            columns = replace(observations, columns=np.hstack([basis, cross]))
-            gram = Dense(solver.kernel, columns, solver.unit).gram
-            unexplained = trend.basis(x[chunk]).T * (i == 0) - gram[:k, k:]
-            of_trend = (covariance_root(gram[:k, :k]).T @ unexplained) ** 2
-            variances[i, chunk] += of_trend.sum(axis=0) - gram.diagonal()[k:]
+            cross = dense.whitened(kernel.matrix(x[chunk], sites) + shifts[i])
+            unexplained = trend.basis(x[chunk]) * (i == 0) - cross @ whitened_basis.T
+            variances[i, chunk] += ((unexplained @ root) ** 2).sum(axis=1) - (cross**2).sum(axis=1)
     return np.asarray(np.maximum(variances, 0))

@@ -118,7 +118,8 @@ class SeriesSearch:
             # A spike or a cycle of no usual length may be what the general search is good at.
             sizes = np.abs(proposals.standardised(leader.posterior))
             spiky = not time.dated and sizes.max() > _SPIKE * np.median(sizes) / MEDIAN_SIZE
-            fit, settled = self._fit(), trusted and (seasonal or not (periods or spiky))
+            common = any(map(self._structure.is_common, periods))
+            fit, settled = self._fit(), trusted and (common or not (periods or spiky))
         elif trusted or lead > _SMOOTHER:
             fit = self._fit()
             settled = not ripples(fit._best, [[time.input]], _RIPPLE * len(self._data))
@@ -206,10 +207,13 @@ class SeriesSearch:
         return best
 
     def _pruned(self, entry: Entry) -> Entry:
-        """Without the cycles that add nothing. Other terms stay, for the doubt that they add."""
+        """Without idle cycles and drivers' slopes. The rest stay, for the doubt that they add."""
         best = entry.posterior
         for term in reversed(best.model.kernel.terms):
-            if TermSummary(term, 1).kind in ("cycle", "offset"):
+            summary = TermSummary(term, self._data.dimensions)
+            if summary.kind in ("cycle", "offset") or (
+                summary.of("line") and summary.inputs != [self._time.input]
+            ):
                 best = max(self._without(best, term), best, key=lambda each: each.evidence)
         return entry if best is entry.posterior else self.rows.entry(best)
 

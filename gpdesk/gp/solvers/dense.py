@@ -67,6 +67,10 @@ class Dense(Solver):
             means[rows] = cross @ weights
         return means
 
+    def whitened(self, rows: Array) -> Array:
+        """L^-1 times each row (m, n), where C = L L'."""
+        return linalg.solve(self._factor, np.array(rows, order="C"))
+
     def solved(self) -> Array:
         return self._unwhiten(self._whitened.copy())
 

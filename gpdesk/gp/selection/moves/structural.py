@@ -55,10 +55,10 @@ class Structure:
         quick = replace(
             factor_of("matern32", math.sqrt(time.step * unit / 5)), chosen_inputs=self._on
         )
-        if unit > _DENSE * time.step:
+        if dense := unit > _DENSE * time.step:
             terms.append(Term((quick,)))
         if time.has_drivers:
-            terms += self._effects(data, periods, quick)
+            terms += self._effects(data, periods, quick if dense else None)
         return replace(with_terms(base, terms), training="series")
 
     def regression(self, model: Model) -> Model:
@@ -78,7 +78,7 @@ class Structure:
         )
         return with_terms(model, (*steady, self._term(("matern12", self.time.step / 2))))
 
-    def _effects(self, data: Data, periods: Sequence[float], quick: Factor) -> Iterator[Term]:
+    def _effects(self, data: Data, periods: Sequence[float], quick: Factor | None) -> Iterator[Term]:
         drivers = tuple(j for j in range(data.dimensions) if j != self.time.input)
         effect, numeric = factor_of("rbf"), ~data.categorical
         graded = [j for j in drivers if numeric[j] and len(np.unique(data.x[:, j])) > 2]
@@ -90,6 +90,8 @@ class Structure:
         yield Term((effect := replace(effect, chosen_inputs=drivers),))
         if periods:
             yield Term((self._season(periods[0], _WHOLE), effect))
+        if not quick:
+            return
         # A driver seldom acts at once, or always alike. Without a slope that comes and goes, its
         # lasting effect would be judged by its quickest changes, and found far too small.
         for j in graded[:_VARYING_SLOPES]:
@@ -119,6 +121,9 @@ class Structure:
             yield Term((self._season(period, _ROUGH),))
         if self.time.span > _MANY_CYCLES * period:
             yield Term((smooth, self._factor("matern12", 2 * period)))
+
+    def is_common(self, period: float) -> bool:
+        return self.is_exact(period) and self.price(period) < _RARE
 
     def price(self, period: float) -> float:
         """The gain in evidence that a usual period needs. The calendar's need none."""
@@ -173,7 +178,7 @@ class Structure:
         others = [period for period in worthy if not self.is_exact(period)]
         apart = [p for p in others if all(abs(1 / p - 1 / u) * time.span > _SLIP for u in usual)]
         # A common period stands for its overtones too, but a rare one must compete with them.
-        common = usual and self.price(usual[0]) < _RARE
+        common = usual and self.is_common(usual[0])
         return usual if common and apart[:1] != others[:1] else usual + apart[:1]
 
     def with_steps(self, model: Model, steps: Sequence[Event]) -> Model:
