@@ -5,6 +5,7 @@ import math
 import re
 import time
 import zipfile
+from dataclasses import replace
 
 from installation import PATIENCE, Installation, expect, running, wait_for
 from product import PACKAGING, VERSION
@@ -51,6 +52,7 @@ def command(gpdesk: Installation) -> None:
         expect(len(lines) == 1 + _ROWS, f"reads {path.name}")
     for solver, (name, kernel) in SOLVERS.items():
         _solve(gpdesk, solver, name, kernel)
+    _forecast(gpdesk)
     gpdesk.run("fit", gpdesk.file("wave.v73.mat"), "--out", gpdesk.file("fit.gpdesk"))
     [offered] = re.findall(r"--out FILE\s+one of((?:\s+\.\w+)+)", gpdesk.run("fit", "--help"))
     for suffix in offered.split():
@@ -67,6 +69,15 @@ def _solve(gpdesk: Installation, solver: str, name: str, kernel: str) -> None:
     expect(fit["solver"] == solver, f"chooses the {solver} solver (it chose {fit['solver']})")
     truth = [math.sin(x[0] if len(inputs) > 1 else x) for x in fit["x"]]
     expect(math.dist(fit["mean"], truth) < _MISFIT * len(truth) ** 0.5, "and finds the curve")
+
+
+def _forecast(gpdesk: Installation) -> None:
+    """The system's time zones are hidden, so that only the bundled ones can tell the offset."""
+    alone = replace(gpdesk, environment={**gpdesk.environment, "PYTHONTZPATH": ""})
+    fit = json.loads(alone.run("fit", gpdesk.file("zoned.csv"), "--ahead=2 days", "--json"))
+    noons = ["2020-10-25T12:00:00+01:00", "2020-10-26T12:00:00+01:00"]
+    expect(fit["x"] == noons, f"forecasts past a change of the clocks (at {fit['x']})")
+    expect(math.dist(fit["mean"], [10, 10]) < _MISFIT, "and finds the level")
 
 
 def opening(gpdesk: Installation, platform: str) -> None:

@@ -18,8 +18,9 @@ from tools import run
 
 analysis = contents.analysed(
     find_spec("gpdesk.__main__").origin,
-    hiddenimports=collect_submodules("gpdesk", on_error="raise"),
-    datas=collect_data_files("gpdesk"),
+    # zoneinfo imports tzdata by name, where the system has no rules of summer time.
+    hiddenimports=[*collect_submodules("gpdesk", on_error="raise"), *collect_submodules("tzdata")],
+    datas=[*collect_data_files("gpdesk"), *collect_data_files("tzdata")],
     binaries=collect_dynamic_libs("finufft"),  # loaded by ctypes, which PyInstaller cannot follow
     runtime_hooks=sys.argv[1:],
 )

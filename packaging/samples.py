@@ -67,6 +67,14 @@ def long_tables(folder: Path) -> None:
         np.savetxt(folder / f"{name}.csv", table, "%.8f", ",", header=header, comments="")
 
 
+def zoned(folder: Path) -> None:
+    """Noons in Berlin, from before the clocks go forward until the eve of their going back."""
+    days = np.arange("2020-03-28", "2020-10-25", dtype="M8[D]")
+    levels = np.random.default_rng(0).normal(10, 0.1, len(days))
+    rows = (f"{day}T12:00:00+0{1 + (i > 0)}:00,{levels[i]:.3f}\n" for i, day in enumerate(days))
+    (folder / "zoned.csv").write_text("time,level\n" + "".join(rows))
+
+
 if __name__ == "__main__":
-    for write in texts, workbooks, arrays, long_tables:
+    for write in texts, workbooks, arrays, long_tables, zoned:
         write(Path(sys.argv[1]))
