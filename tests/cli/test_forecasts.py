@@ -65,7 +65,7 @@ def test_a_log_is_cleaned_and_its_spikes_are_listed(fit):
         "filled",
         "spike",
     ]
-    assert pd.read_csv("events.csv").query("event == 'spike'")["month"].tolist() == ["2021-09-01"]
+    assert pd.read_csv("events.csv")["month"].tolist() == ["2021-09-01"]
 
 
 def test_the_change_of_the_clocks_adds_no_hour_and_loses_none(fit):

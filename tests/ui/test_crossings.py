@@ -109,11 +109,7 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
     user.click("Predict")
     if user.scene.is_series:  # It would open on the forecast, for which the table has no rows.
         user.choose("Where to predict", "at the table's rows")
-    with user.naming(tmp_path / "predictions.xlsx"):
-        user.click("Save…")
-    book = CalamineWorkbook.from_path(tmp_path / "predictions.xlsx")
-    sheet = book.get_sheet_by_index(0, load_merged_cells=False)
-    saved = np.array([row[d:] for row in sheet.to_python()[1:]])
+    saved = np.array([row[d:] for row in saved_by_predict(user, tmp_path / "predictions.xlsx")])
     table = user.window.tabs.pages["Predict"].table
     x = np.column_stack([column.coordinates for column in table.columns[:d]])
 
@@ -141,3 +137,71 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
     user.drop(tmp_path / "kept.gpdesk")
     reopened = user.window.frames.frame.fit.predict(x)
     assert_allclose(saved.T, results(reopened, frame.level), 1e-6, 1e-9)
+
+
+def daily(driven):
+    """Five weeks up to a Sunday. With a driver, two more weeks have its future and no y."""
+    rng, days = np.random.default_rng(0), np.arange("2024-01-01", "2024-02-19", dtype="M8[D]")
+    heat = rng.uniform(1, 9, 49).round(2)
+    share = 0.4 + 0.05 * (np.arange(49) % 7 > 4) + 0.02 * heat * driven + rng.normal(0, 0.01, 49)
+    shares = [*share[:35].round(4), *[""] * 14]
+    rows = [("day", "heat", "share"), *zip(days, heat, shares, strict=True)]
+    kept = rows if driven else [row[::2] for row in rows[:36]]
+    return "\n".join("\t".join(map(str, row)) for row in kept)
+
+
+def saved_by_predict(user, path):
+    with user.naming(path):
+        user.click("Save…")
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    return sheet.to_python()[1:]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(CROSSINGS // 4))
+def test_every_export_of_a_forecast_gives_the_fit_on_the_plot(user, tmp_path, seed):
+    pick, edit, d = random.Random(seed).choice, user.window.workspace.edit, 1 + seed % 2
+    user.paste(daily(driven=d > 1))
+    if preview := user.window.documents.importer.preview:
+        preview.accept()
+        user.settle()
+    edit("Roles", tables.with_roles, Roles(tuple(range(d)), d))
+    edit("Rows", tables.use_rows, np.array([1, 4]), pick(list(Use)))
+    if seed % 4 in (0, 3):
+        fix_a_choice(edit, pick, ["day"])
+    else:
+        set_by_hand(user, pick, ["day"])
+    user.click("Predict")
+    tab, handle = user.window.tabs.pages["Predict"], user.window.canvas.handle
+    user.fill(tab.reach, "2 weeks")
+    end, middle = handle.horizon, (user.view.bottom + user.view.top) / 2
+    user.drag((end, middle), (end - 4, middle))
+    assert handle.horizon == end - 4
+
+    frame = user.window.frames.frame
+    saved = np.array([row[d:] for row in saved_by_predict(user, tmp_path / "forecast.xlsx")])
+    x = np.column_stack([column.coordinates for column in tab.table.columns[:d]])
+    assert_allclose(x[:, 0], end - 13 + np.arange(10))
+    with user.naming(tmp_path / "again.py"):
+        user.menu("File", "Export Python script…")
+    again = runpy.run_path(tmp_path / "again.py")["fit"].predict(x)
+    order = [0, 3, 4, 1, 2, 5, 6, 7]  # A forecast has a new measurement's interval first.
+    assert_allclose(saved.T[order], results(again, frame.level), 1e-6, 1e-9)
+
+    user.choose("Show", "totals")
+    user.choose("Period", "week")
+    totals = saved_by_predict(user, tmp_path / "totals.xlsx")
+    value, low, high = np.array([row[1:4] for row in totals]).T
+    sums = np.array([again.mean[rows].sum() for rows in (slice(7), slice(7, 10), slice(10))])
+    assert (np.abs(value - sums) < 0.1 * (high - low)).all()
+    user.export("Export report…", tmp_path / "report.html")
+    assert "Forecast totals" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    with user.naming(tmp_path / "kept.gpdesk"):
+        user.menu("File", "Save as…")
+    user.menu("File", "New")
+    user.drop(tmp_path / "kept.gpdesk")
+    assert handle.horizon == end - 4
+    user.window.tabs.open("Predict")
+    user.settle()
+    assert_allclose(tab.table.columns[1].values, value, 1e-6)

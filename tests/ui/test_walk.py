@@ -11,15 +11,18 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QLineEdit, QSlider
 
 from gpdesk.files.projects import project, records
+from gpdesk.scene.answers.where import asked, horizon_of
+from gpdesk.scene.frames.drivers import course_of
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.table.table import Use
 from gpdesk.ui.dialogs import axis, table_forms
 from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
+from gpdesk.ui.tabs.predict import _predict
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from tests.ui.driver import RIGHT, SHIFT
@@ -48,6 +51,7 @@ TEXTS = (
     "x^2",
     "2; 3",
 )
+REACHES = "", "3", "2 weeks", "5 months", "2021-05-01", "2020", "0", "soon"
 FORMULAS = "2 [{}] + 1", "ln([{}])", "[{}] + 3", "[{}] - 2021-03-01", "("
 CONTROL = Qt.KeyboardModifier.ControlModifier
 NEEDS_A_FILE = "Save…", "Open…", "Choose a file…", "Examples", "Rows", "Columns"
@@ -57,6 +61,18 @@ MAX_FACTORS = 3  # beyond that the walk would spend its time in training
 
 def cells_of(table):
     return np.column_stack([column.values for column in table.columns])
+
+
+def pick(choice, index):
+    choice.setCurrentIndex(index)
+    choice.activated.emit(index)
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Backspace)
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
 
 
 class Walker:
@@ -71,6 +87,13 @@ class Walker:
             "dates": [
                 "day,flow",
                 *(f"{d},{0.5 + 0.4 * np.sin(i / 3):.3f}" for i, d in enumerate(days)),
+            ],
+            "driven": [  # Its last rows have the driver's future, and no y.
+                "day,heat,sold",
+                *(
+                    f"{d},{7 * i % 13},{f'{7 * i % 13 + i / 9 + np.sin(i):.2f}' if i < 30 else ''}"
+                    for i, d in enumerate(days)
+                ),
             ],
             "runs": ["heat,dose,kind,yield,sd"]
             + [
@@ -87,7 +110,7 @@ class Walker:
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
-        acts += [self.sorted_sheet, self.form] * 2
+        acts += [self.sorted_sheet, self.form, self.forecast, self.horizon] * 2
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
@@ -97,7 +120,7 @@ class Walker:
             self.window.workspace.history.undo()
 
     def somewhere(self):
-        stage = self.window.explorer if self.user.scene.several else self.window.canvas
+        stage = self.window.explorer if self.user.scene.in_panels else self.window.canvas
         shares = self.random.uniform(0.12, 0.95), self.random.uniform(0.3, 0.85)
         inside = QPoint(int(stage.width() * shares[0]), int(stage.height() * shares[1]))
         return stage.mapTo(self.window, inside)
@@ -119,7 +142,7 @@ class Walker:
                 lambda: user.click(place, RIGHT),
                 lambda: user.drag(place, self.somewhere()),
                 lambda: user.drag(place, self.somewhere(), SHIFT),
-                lambda: user.scene.several or user.wheel(place, self.random.choice([-3, 3])),
+                lambda: user.scene.in_panels or user.wheel(place, self.random.choice([-3, 3])),
             ]
         )()
 
@@ -138,19 +161,40 @@ class Walker:
             return
         widget = self.random.choice(usable)
         if kind is Choice and widget.count():
-            widget.setCurrentIndex(self.random.randrange(widget.count()))
-            widget.activated.emit(widget.currentIndex())
+            pick(widget, self.random.randrange(widget.count()))
         elif kind is QSlider:
             widget.setValue(self.random.randint(0, widget.maximum()))
         elif kind is QLineEdit:
-            widget.selectAll()
-            QTest.keyClicks(widget, self.random.choice(TEXTS))
-            QTest.keyClick(widget, Qt.Key.Key_Return)
+            type_into(widget, self.random.choice(TEXTS))
         elif kind is QAbstractButton and widget.text().strip() not in NEEDS_A_FILE:
             if menu := getattr(widget, "menu", lambda: None)():
                 self.choose_from(menu)
             else:
                 widget.click()
+
+    def forecast(self):
+        """Asks for a forecast or its totals. Without a series, it may open one instead."""
+        if not self.user.scene.is_series and self.random.random() < 0.5:
+            name = self.random.choice(["dates.csv", "driven.csv"])
+            self.window.documents.open(self.folder / name)
+            self.settle()
+        self.window.tabs.open("Predict")
+        tab = self.window.tabs.pages["Predict"]
+        if (ahead := tab.way.findData("ahead")) < 0:
+            return
+        pick(tab.way, ahead)
+        if tab.reach.isVisible():
+            type_into(tab.reach, self.random.choice(REACHES))
+        for choice in tab.summed, tab.period:
+            if choice.isVisible():
+                pick(choice, self.random.randrange(choice.count()))
+
+    def horizon(self):
+        """Drags the handle at the end of the forecast, if it is in view."""
+        canvas = self.window.canvas
+        if canvas.isVisible() and (across := canvas.handle.across) is not None:
+            on_it = canvas.plot.box.scenePos() + QPointF(across, 8)
+            self.user.drag(canvas.viewport().mapTo(self.window, on_it.toPoint()), self.somewhere())
 
     def sorted_sheet(self):
         """An edit of a sorted table changes the row that was shown, and no other.
@@ -282,10 +326,21 @@ class Walker:
             assert np.isfinite(curve.prediction.mean).all()
             if frame.fit:
                 # At the very same x: with next to no noise, rounding depends on their number.
-                fresh = fit_of(frame.subject).predict(curve.x)
+                x = course_of(scene).at(curve.x) if scene.against_time else curve.x
+                fresh = fit_of(frame.subject).predict(x)
                 drawn, slack = curve.prediction.centre, 1e-3 * fresh.spread.max()
                 about = f"{frame.fit} by {frame.fit.solver}: {frame.subject.model}"
                 assert_allclose(fresh.centre, drawn, 1e-6, slack, err_msg=about)
+
+    def assert_the_forecast_is_current(self):
+        tab, scene = self.window.tabs.pages.get("Predict"), self.user.scene
+        if not (tab and tab.isVisible() and tab.table):
+            return
+        frame = self.window.frames.frame
+        fresh = _predict(frame, frame.fit, asked(scene)).table
+        assert_allclose(cells_of(tab.table), cells_of(fresh), 1e-6)
+        if self.window.canvas.isVisible():
+            assert self.window.canvas.handle.horizon == horizon_of(scene)
 
     def assert_formulas_hold(self):
         """Where a formula has no result, a clicked or planned value may stand in."""
@@ -322,6 +377,7 @@ def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
         if step % 10 == 0:
             walker.settle()
             walker.assert_nothing_is_stale()
+            walker.assert_the_forecast_is_current()
             walker.assert_formulas_hold()
             walker.assert_it_is_saved_whole()
             gc.collect(0)
