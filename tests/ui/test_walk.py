@@ -110,7 +110,7 @@ class Walker:
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
-        acts += [self.sorted_sheet, self.form, self.forecast, self.horizon] * 2
+        acts += [self.sorted_sheet, self.form, self.horizon] * 2 + [self.forecast]
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
