@@ -46,6 +46,31 @@ def first_fit(user: Driver) -> None:
 def forecast(user: Driver) -> None:
     first_fit(user)
     user.open_page("Predict")
+    user.fill("How far", "10 years")
+
+
+@picture
+def backtest(user: Driver) -> None:
+    first_fit(user)
+    user.open_page("Backtest")
+
+
+@picture
+def cycle(user: Driver) -> None:
+    first_fit(user)
+    user.open_page("Cycle")
+
+
+@picture
+def events(user: Driver) -> None:
+    example(user, "Nile flow")
+    user.open_page("Events")
+
+
+@picture
+def predict(user: Driver) -> None:
+    example(user, "Bike riders by hour, with error bars")
+    user.open_page("Predict")
 
 
 @picture

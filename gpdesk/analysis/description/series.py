@@ -12,7 +12,7 @@ from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.shape import NO_PATTERN, ShapeAccount
 from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts import series, structure
-from gpdesk.analysis.parts.structure import Piece, Role, TermGroup, Trace
+from gpdesk.analysis.parts.structure import Piece, Role, Sweep, TermGroup
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Term
@@ -83,7 +83,7 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
     def clear(self, role: Role) -> list[Piece]:
         return [piece for piece in self.of(role) if self.shows(piece.over_time)]
 
-    def shows(self, trace: Trace) -> bool:
+    def shows(self, trace: Sweep) -> bool:
         return trace.is_clear and trace.mean.std() > _FAINT * self.sample.modelled.spread
 
     def growth(self) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpdesk.analysis.parts.structure import Trace, on_sample
+from gpdesk.analysis.parts.structure import Sweep, on_sample
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import thinned
 
@@ -16,7 +16,7 @@ _EDGES, _MOVES = 11, 160  # the values of a driver, and the rows that are moved 
 _BUDGET, _LEAST_ROWS = 5000, 500  # rows times drivers; a longer series is judged on a sample
 
 
-def local_effects(fit: Fit, time: int) -> dict[int, Trace]:
+def local_effects(fit: Fit, time: int) -> dict[int, Sweep]:
     """For each driver that varies, on the leading model's scale of y. Each averages zero."""
     drivers = [j for j in range(fit.data.dimensions) if j != time]
     if not (drivers and len(fit.data)):
@@ -25,7 +25,7 @@ def local_effects(fit: Fit, time: int) -> dict[int, Trace]:
     return {j: _accumulated(fit, j) for j in drivers if np.ptp(fit.data.x[:, j])}
 
 
-def _accumulated(fit: Fit, j: int) -> Trace:
+def _accumulated(fit: Fit, j: int) -> Sweep:
     x, category = fit.data.x, fit.data.categorical[j]
     edges = np.unique(x[:, j])
     if not category and len(edges) > _EDGES:
@@ -42,4 +42,4 @@ def _accumulated(fit: Fit, j: int) -> Trace:
     sums = np.tri(len(edges), len(edges) - 1, -1)
     weights = np.kron(sums - sums.mean(axis=0), np.repeat([-1, 1], count) / count)
     variances = ((weights @ fit.covariance(moved)) * weights).sum(axis=1)
-    return Trace(edges, weights @ fit.best_curve(moved), np.sqrt(np.maximum(variances, 0)))
+    return Sweep(edges, weights @ fit.best_curve(moved), np.sqrt(np.maximum(variances, 0)))

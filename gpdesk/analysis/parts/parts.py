@@ -12,7 +12,7 @@ from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts.sentences import Description, amount
 from gpdesk.analysis.parts.series import PieceDescription
-from gpdesk.analysis.parts.structure import Trace, pieces, term_groups, time_input
+from gpdesk.analysis.parts.structure import Sweep, pieces, term_groups, time_input
 from gpdesk.arrays import Array
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
@@ -40,7 +40,7 @@ class Part:
     exact: bool  # if not, the band comes from a subsample, and tends to be too wide
     description: Description | PieceDescription
     # In a time series, the drivers' part has the local effect of each, which is easier to read.
-    effects: dict[int, Trace] = field(default_factory=dict)
+    effects: dict[int, Sweep] = field(default_factory=dict)
 
     def sentence(
         self,

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.parts.sentences import Write, amount
-from gpdesk.analysis.parts.structure import Piece, TermGroup, Trace
+from gpdesk.analysis.parts.structure import Piece, Sweep, TermGroup
 from gpdesk.gp.model import Model
 from gpdesk.text import figure, in_words
 
@@ -22,7 +22,7 @@ class PieceDescription:
     piece: Piece
     inputs: Sequence[Quantity]
     level: float  # the mean of y, as modelled
-    effects: dict[int, Trace] = field(default_factory=dict)  # of its drivers, if it has any
+    effects: dict[int, Sweep] = field(default_factory=dict)  # of its drivers, if it has any
 
     @property
     def title(self) -> str:
@@ -92,7 +92,7 @@ def title(group: TermGroup, inputs: Sequence[Quantity]) -> str:
     return "trend" if group.role == "trend" else "short-lived changes"
 
 
-def response(sweep: Trace, driver: Quantity) -> str:
+def response(sweep: Sweep, driver: Quantity) -> str:
     """What y does along a driver, such as "rises with Temperature". Empty if that is in doubt."""
     mean, name = sweep.mean, driver.name
     low, high = int(mean.argmin()), int(mean.argmax())

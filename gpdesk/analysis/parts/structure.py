@@ -36,7 +36,7 @@ class TermGroup:
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class Sweep:
     """A piece's posterior along one input, on the modelled scale."""
 
     x: Array  # in order
@@ -67,7 +67,7 @@ class Trace:
 class Piece:
     group: TermGroup
     prediction: Prediction  # where it was asked for
-    over_time: Trace  # at a sample of the rows
+    over_time: Sweep  # at a sample of the rows
 
 
 def time_input(model: Model) -> int | None:
@@ -100,7 +100,12 @@ def term_groups(fit: Fit, time: int) -> list[TermGroup]:
             role = "steps"
         elif one.kind == "level" or (one.inputs == [time] and _lasts(one.term, slow)):
             role = "trend"
-        inputs = tuple(one.inputs) if role == "drivers" else (time,)
+        inputs: tuple[int, ...] = (time,)
+        if role == "drivers":  # A driver's line joins the wider term that bends it.
+            wider = (
+                o.inputs for o in each if time not in o.inputs and {*o.inputs} >= {*one.inputs}
+            )
+            inputs = max(map(tuple, wider), key=len)
         found.setdefault((role, inputs, period), []).append(t)
     groups = (TermGroup(role, tuple(ts), on, period) for (role, on, period), ts in found.items())
     return sorted(groups, key=lambda group: (get_args(Role).index(group.role), group.period))
@@ -116,7 +121,7 @@ def pieces(fit: Fit, time: int, groups: Sequence[TermGroup], x: Array) -> list[P
     wholes = fit.components([group.terms for group in groups], np.vstack([x, probes]), len(probes))
     ats = (whole.part(slice(len(x), None)) for whole in wholes)
     return [
-        Piece(group, whole.part(slice(len(x))), Trace(probes[:, time], at.mean, at.sd))
+        Piece(group, whole.part(slice(len(x))), Sweep(probes[:, time], at.mean, at.sd))
         for group, whole, at in zip(groups, wholes, ats, strict=True)
     ]
 

@@ -11,10 +11,10 @@ from gpdesk.assets import manual_page
 from gpdesk.ui.widgets.layouts import hbox
 
 _PARTS = {
-    "guide": "first-fit gaussian-processes data model check explain predict inputs plan figures "
-    "teaching glossary",
-    "reference": "window files models checking explaining planning projects command python solvers "
-    "measurements",
+    "guide": "first-fit gaussian-processes data model check explain predict forecast inputs plan "
+    "figures teaching glossary",
+    "reference": "window files models series checking explaining planning projects command python "
+    "solvers measurements",
 }
 PAGES = [f"{part}/{name}.md" for part, names in _PARTS.items() for name in names.split()]
 _MARGIN = 16

@@ -78,7 +78,9 @@ class Structure:
         )
         return with_terms(model, (*steady, self._term(("matern12", self.time.step / 2))))
 
-    def _effects(self, data: Data, periods: Sequence[float], quick: Factor | None) -> Iterator[Term]:
+    def _effects(
+        self, data: Data, periods: Sequence[float], quick: Factor | None
+    ) -> Iterator[Term]:
         drivers = tuple(j for j in range(data.dimensions) if j != self.time.input)
         effect, numeric = factor_of("rbf"), ~data.categorical
         graded = [j for j in drivers if numeric[j] and len(np.unique(data.x[:, j])) > 2]
