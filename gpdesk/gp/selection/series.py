@@ -113,6 +113,7 @@ class SeriesSearch:
         is_time = time.dated or (time.counts and time.first > _FIRST_YEAR)
         likely = is_time or (time.counts and len(self._data) >= _LEAST_COUNTED)
         trusted = lead > -_SMOOTHER if likely else seasonal and lead > 0
+        trusted |= time.dated and time.has_drivers  # The evidence undervalues a driver's effect.
         trusted &= is_time or not self._base.thorough  # To look harder is to ask for the evidence.
         if self.rows.data is self._data:
             # A spike or a cycle of no usual length may be what the general search is good at.
