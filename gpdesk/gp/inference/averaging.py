@@ -30,6 +30,7 @@ _NODES = 128  # from each proposal
 _WIDENING = 1.3  # a proposal must have wider tails than its target
 _STRATA = 5, 4  # by length, and within each by the ratio of noise to amplitude
 _SIGNS = np.array([[1, 1, 1], [1, -1, 1], [1, 1, -1], [1, -1, -1]])
+_CORNER = 0.85  # standard deviations; 1 made the bands of the M3 series too wide
 _BATCH = 60_000  # covariances at a time: they stay in the cache
 
 
@@ -103,13 +104,13 @@ def _along_axes(best: Evaluation, covariance: Array) -> list[Member]:
 
 
 def _at_corners(best: Evaluation, covariance: Array) -> list[Member]:
-    """A few members, each one standard deviation up or down along every coordinate.
+    """A few members, each about one standard deviation up or down along every coordinate.
 
     A series has many amplitudes with nearly Gaussian posteriors, and its variance is their sum. So
     it is enough that each has the right spread, which does not take two members for each.
     """
     signs = np.resize(_SIGNS, (len(best.point), _SIGNS.shape[1])).T
-    steps, members = signs @ _root(covariance), []
+    steps, members = _CORNER * signs @ _root(covariance), []
     for step in *steps, *-steps:
         with suppress(NumericalError):
             members.append(Member(best.moved(best.point + step).posterior, 1.0))
