@@ -70,18 +70,18 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     )
     if len(data) < _LEAST_ROWS or not (first.problem.unexplained or rows is not data):
         return Fit.around(first, data)
-    claim = None
+    claim, begun = None, _PLAIN_SHARE
     if series:
         with suppress(NumericalError):
-            for leader in series.run():
-                tell(Progress(leader, None, _PLAIN_SHARE))
+            for stage, leader in enumerate(series.run(), 2):
+                tell(Progress(leader, None, begun := stage * _PLAIN_SHARE))
             claim = series.claim(first)
     if claim and claim.settled and not model.thorough:
         return claim.fit
     search = _Search(first if rows is data else best_posterior(plain, data), data)
     for comparison, done in search.run():
         leader = comparison.ranking[0].model
-        tell(Progress(leader, None, _PLAIN_SHARE + (0.95 - _PLAIN_SHARE) * done))
+        tell(Progress(leader, None, begun + (0.95 - begun) * done))
     fit = search.result()
     if claim and search.score(claim.fit) + claim.benefit > search.score(fit):
         return claim.fit

@@ -99,6 +99,8 @@ class SeriesSearch:
                 new = self._moved(self.entries[0], move)
                 if new and new.score > self.entries[0].score:
                     self._rank([new, *(self._moved(e, move) or e for e in self.entries[1:])])
+            if self._structure.long and self.entries[0].model.likelihood.robust:
+                self._rank([self._affordable(self.entries[0], passes=3)])
             self._weights = _tempered(self.entries)
             if self._time.has_drivers and (steady := self._regression()):
                 self.entries, self._weights = [self.entries[0], steady], np.array([0.5, 0.5])
@@ -121,7 +123,7 @@ class SeriesSearch:
             spiky = not time.dated and sizes.max() > _SPIKE * np.median(sizes) / MEDIAN_SIZE
             common = any(map(self._structure.is_common, periods))
             fit, settled = self._fit(), trusted and (common or not (periods or spiky))
-        elif trusted or lead > _SMOOTHER:
+        elif trusted or (lead > _SMOOTHER and not periods):
             fit = self._fit()
             settled = not ripples(fit._best, [[time.input]], _RIPPLE * len(self._data))
         else:
@@ -218,14 +220,14 @@ class SeriesSearch:
                 best = max(self._without(best, term), best, key=lambda each: each.evidence)
         return entry if best is entry.posterior else self.rows.entry(best)
 
-    def _affordable(self, entry: Entry) -> Entry:
+    def _affordable(self, entry: Entry, passes: int = 1) -> Entry:
         """Drops the terms that give least for their work, until all rows take little enough."""
         whole = Rows(self._data)
 
         def work(posterior: Posterior) -> float:
             return min(whole.step_work(posterior.model.held()), 1e9)
 
-        while (now := work(best := entry.posterior)) > _AFFORDABLE:
+        while (now := work(best := entry.posterior)) > _AFFORDABLE / passes:
             # The walk stays, or the band would not grow.
             terms = [t for t in best.model.kernel.terms if t.factors[0].family.name != "walk"]
             trials = [self._without(best, term) for term in terms]
