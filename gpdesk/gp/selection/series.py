@@ -19,7 +19,6 @@ from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.reweighting import condition
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
-from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import runs_and_singles
 from gpdesk.gp.selection import proposals
@@ -39,12 +38,11 @@ _LEAST_WEIGHT = 0.12
 _BLENDED_ROWS = 600  # With more, one scale is as good as a blend, and twice as quick.
 _CLEARLY = 5.0  # the lead in score that the log scale then needs
 _TESTED, _TOLERATED = 0.2, 1.1  # the share of the span that is forecast, and a ratio of errors
-_SPIKE = 4.0  # robust standard deviations
 _SCANNED_ROWS = 100_000  # On more, a scan for steps takes seconds, and the walk follows them.
 _HINT = 3.0  # the gain that a short series' likeliest step must promise, to be worth the scan
 _AFFORDABLE = 1.0  # the solver's nominal seconds for one pass over a long series
-# Of the M3 competition's series, the plain model never leads the structural one by 3 in score, and
-# the general search's best model leads it by 12 in one of forty.
+# In a sample of 156 series of the M3 competition, the plain model never led the structural one by 3
+# in score, and the general search's best model led it by 12 in about one of forty.
 _SMOOTHER, _BENEFIT = 3.0, 12.0
 _PER_ROW = 0.02  # more benefit, since dense rows reward a model for its shortest predictions alone
 _RIPPLE = 0.005  # the gain for each row that shows that a sample has missed something
@@ -119,8 +117,7 @@ class SeriesSearch:
         trusted &= is_time or not self._base.thorough  # To look harder is to ask for the evidence.
         if self.rows.data is self._data:
             # A spike or a cycle of no usual length may be what the general search is good at.
-            sizes = np.abs(proposals.standardised(leader.posterior))
-            spiky = not time.dated and sizes.max() > _SPIKE * np.median(sizes) / MEDIAN_SIZE
+            spiky = not time.dated and options.has_suspect(leader.posterior)
             common = any(map(self._structure.is_common, periods))
             fit, settled = self._fit(), trusted and (common or not (periods or spiky))
         elif trusted or (lead > _SMOOTHER and not periods):

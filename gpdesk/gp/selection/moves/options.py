@@ -7,6 +7,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
+from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -75,13 +76,19 @@ def resist_gross_outliers(parent: Parent) -> Iterator[Model]:
 
 
 def change_robustness(parent: Parent, suspect: float = _SUSPECT) -> Iterator[Model]:
-    model, sizes = parent.model, np.abs(proposals.standardised(parent.posterior))
+    model = parent.model
     if model.likelihood.robust:
         yield model.with_likelihood(robust=False)
     elif _has_ties(parent.data):
         return
-    elif len(sizes) >= _LEAST_ROWS and sizes.max() > suspect * np.median(sizes) / MEDIAN_SIZE:
+    elif len(parent.data) >= _LEAST_ROWS and has_suspect(parent.posterior, suspect):
         yield from _with_fresh_starts(parent, model.with_likelihood(robust=True))
+
+
+def has_suspect(posterior: Posterior, suspect: float = _SUSPECT) -> bool:
+    """Whether a leave-one-out residual lies beyond so many robust standard deviations."""
+    sizes = np.abs(proposals.standardised(posterior))
+    return bool(sizes.max() > suspect * np.median(sizes) / MEDIAN_SIZE)
 
 
 def _rescaled(parent: Parent, model: Model) -> Iterator[Model]:
