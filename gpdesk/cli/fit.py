@@ -28,11 +28,11 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
-from gpdesk.scene.answers.checking import checked, horizon_to_check
+from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.cleaning import cleaned_table, event_table
 from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.periods import by_period
-from gpdesk.scene.answers.where import shortfall
+from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.requests import Where
 from gpdesk.scene.trained import Trained, subject_of

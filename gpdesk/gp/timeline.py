@@ -1,16 +1,18 @@
 """Whether data are a time series and, if so, its input for time, its step and its calendar."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.sampling import subsample
 
 DAY, WEEK, YEAR = 1.0, 7.0, 365.2425  # Dates are counted in days.
 _LEAST_ROWS = 12
 _DISTINCT = 0.9  # With fewer distinct times for each row, the rows are replicates or groups.
+_GAPS = 20_000  # Only this many are looked at, since the window asks after every edit.
 _JITTER = 0.1  # of a step; a decimal year such as 1960.08 is rounded by 4% of a month
 _EVEN = 0.7  # the least share of the gaps that are one step long
 
@@ -27,25 +29,29 @@ class Timeline:
 
     @classmethod
     def of(cls, data: Data) -> "Timeline | None":
-        """Dates are a series, and so are evenly spaced numbers, with at most a few gaps.
+        numbers = np.flatnonzero(~data.categorical).tolist()
+        return cls.among({j: data.x[:, j] for j in data.dates or numbers}, data)
 
-        Beside other inputs, numbers must also be in order, or a Latin hypercube would pass.
+    @classmethod
+    def among(cls, inputs: Mapping[int, Array], like: Data) -> "Timeline | None":
+        """The first of these inputs that is time, in data that are laid out `like` the given ones.
+
+        Dates are a series, and so are evenly spaced numbers, with at most a few gaps. Beside other
+        inputs, numbers must also be in order, or a Latin hypercube would pass.
         """
-        if len(data) < _LEAST_ROWS:
-            return None
-        for j in data.dates or np.flatnonzero(~data.categorical).tolist():
-            x, dated = data.x[:, j], bool(data.dates)
-            if not (dated or data.dimensions == 1 or (x[1:] >= x[:-1]).all()):
+        dated, driven = bool(like.dates), like.dimensions > 1
+        for j, x in inputs.items():
+            ordered = (x[1:] >= x[:-1]).all()
+            if len(x) < _LEAST_ROWS or (driven and not (dated or ordered)):
                 continue
-            times = data.sites.x[:, 0] if data.dimensions == 1 else np.unique(x)
-            if len(times) < _DISTINCT * len(data):
+            times, some = x if ordered else np.sort(x), subsample(len(x) - 1, _GAPS)
+            gaps = times[some + 1] - times[some]
+            if np.count_nonzero(gaps) + 1 < _DISTINCT * (len(gaps) + 1):
                 continue
-            step, even = _spacing(np.diff(times))
+            step, even = _spacing(gaps[gaps > 0])
             if dated or even:
                 counts = not dated and _counts_periods(step, float(times[0]))
-                return cls(
-                    j, dated, float(times[0]), float(times[-1]), step, counts, data.dimensions > 1
-                )
+                return cls(j, dated, float(times[0]), float(times[-1]), step, counts, driven)
         return None
 
     @property
@@ -61,8 +67,8 @@ class Timeline:
 
 def _spacing(gaps: Array) -> tuple[float, bool]:
     """The usual gap, and whether nearly all gaps are whole numbers of it."""
-    steps = thinned(gaps, 10_000) / (usual := np.median(thinned(gaps, 10_000)))
-    single = np.abs(gaps / usual - 1) < 2 * _JITTER
+    steps = gaps / (usual := np.median(gaps))
+    single = np.abs(steps - 1) < 2 * _JITTER
     whole = np.mean(np.abs(steps - np.rint(steps)) < 2 * _JITTER * np.sqrt(steps))
     step = float(gaps[single].mean() if single.any() else usual)
     return step, bool(single.mean() >= _EVEN and whole > 0.95)

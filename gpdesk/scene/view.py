@@ -167,8 +167,10 @@ def around(
     x, y = column.coordinates, measurements.y.values
     for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):
         shown = shown & (values > 0) if log else shown
-    x, y, reach = x[shown], y[shown], 0 if errors is None else errors[shown]
-    ys = np.array([(y - reach).min(), y.min(), (y + reach).max(), *also] if len(y) else also)
+    rows = slice(None) if shown.all() else shown  # Copies of a long table would stall the window.
+    x, y = x[rows], y[rows]
+    low, high = (y, y) if errors is None else (y - errors[rows], y + errors[rows])
+    ys = np.array([low.min(), y.min(), high.max(), *also] if len(y) else also)
     ys = np.log10(ys[ys > 0]) if plane.log_y else ys
     margin = 0.25 if len(x) < 20 and not snug else 0.05
     across = (-1.0, 1.0) if plane.log_x else (View.left, View.right)

@@ -2,6 +2,7 @@
 
 import weakref
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from gpdesk.arrays import Indices
 
 _CHUNK = 16_384  # an edit copies the chunks that it touches, so undo stays cheap on long tables
+# The latest joined copies stay alive, since many parts of the window ask for them after an edit.
+_JOINED: deque[NDArray[Any]] = deque(maxlen=4)
 
 
 class Cells:
@@ -47,6 +50,7 @@ class Cells:
             whole = np.concatenate([np.empty(0, self.dtype), *self._chunks])
             whole.flags.writeable = False
             self._whole = weakref.ref(whole)
+            _JOINED.append(whole)
         return whole
 
     def with_values(self, rows: Indices, values: ArrayLike) -> "Cells":

@@ -1,7 +1,8 @@
 """A table with the roles of its columns, from which the core's `Data` is made."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 from typing import Literal
 
 import numpy as np
@@ -105,8 +106,7 @@ class Measurements:
     @property
     def complete(self) -> Mask:
         """The rows that have a value in every column with a role."""
-        cells = (np.isfinite(self.table.columns[i].values) for i in self.roles.columns)
-        return np.asarray(np.logical_and.reduce(list(cells)))
+        return _complete(self)
 
     @property
     def pending(self) -> Mask:
@@ -115,6 +115,9 @@ class Measurements:
         if planned.any():
             planned &= np.isfinite([column.values for column in self.inputs]).all(axis=0)
         return planned
+
+    def used_as(self, use: Use) -> Mask:
+        return np.asarray(self.complete & (self.table.uses.array == use))
 
     def data(self, use: Use = Use.FITTED) -> Data:
         return _data(self, use)
@@ -139,13 +142,24 @@ class Measurements:
         return Data(self.places(rows), self.y.values[rows], errors, rows, self.levels, dates)
 
 
+@lru_cache(maxsize=3)
+def _complete(measurements: Measurements) -> Mask:
+    columns = (measurements.table.columns[i] for i in measurements.roles.columns)
+    complete: Mask = reduce(and_, (np.isfinite(column.values) for column in columns))
+    complete.flags.writeable = False
+    return complete
+
+
 # Training, drawing and checking share one `Data`, so its rows are sorted only once.
 @lru_cache(maxsize=3)
 def _data(measurements: Measurements, use: Use) -> Data:
-    wanted = measurements.complete & (measurements.table.uses.array == use)
-    return measurements.take(np.flatnonzero(wanted))
+    return measurements.take(np.flatnonzero(measurements.used_as(use)))
 
 
 @lru_cache(maxsize=3)
 def _timeline(measurements: Measurements) -> Timeline | None:
-    return Timeline.of(measurements.data())
+    """It reads the columns where they are. Gathering a long table's rows would stall the window."""
+    fitted, like = measurements.used_as(Use.FITTED), measurements.take(np.arange(0))
+    rows, inputs = slice(None) if fitted.all() else fitted, measurements.inputs
+    wanted = like.dates or np.flatnonzero(~like.categorical).tolist()
+    return Timeline.among({j: inputs[j].coordinates[rows] for j in wanted}, like)

@@ -9,23 +9,13 @@ from gpdesk.analysis.checks.check import Check, check, runs_along_time
 from gpdesk.analysis.description import Quantity
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
-from gpdesk.scene.answers.where import horizon_of
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Trace, Traces
-from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import MAX_INPUTS, Measurements
 from gpdesk.table.roles import may_be_input
 from gpdesk.table.table import Use
-
-
-def horizon_to_check(scene: Scene) -> float | None:
-    """How far ahead the user forecasts. It is 0 if there is no series, and None if not yet said."""
-    if not (scene.is_series and (time := scene.measurements.timeline)):
-        return 0.0
-    end = horizon_of(scene)
-    return None if end is None else end - time.last
 
 
 def checked(frame: Frame, fit: Fit, horizon: float | None = None) -> Check:

@@ -11,11 +11,11 @@ from gpdesk.analysis.description import describe_columns
 from gpdesk.analysis.effects.effects import effects
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.checking import checked, horizon_to_check
+from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
-from gpdesk.scene.answers.where import asked, horizon_of, is_summed
+from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.scene import Scene

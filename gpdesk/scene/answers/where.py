@@ -208,3 +208,11 @@ def _points(text: str, inputs: list[Column]) -> Array:
         raise InputError(f"Give each point as {names}. Put a semicolon between points.")
     values = [list(map(wording.read_position, point, inputs)) for point in points]
     return np.array(values).reshape(-1, len(inputs))
+
+
+def horizon_to_check(scene: Scene) -> float | None:
+    """How far ahead the user forecasts. It is 0 if there is no series, and None if not yet said."""
+    if not (scene.is_series and (time := scene.measurements.timeline)):
+        return 0.0
+    end = horizon_of(scene)
+    return None if end is None else end - time.last

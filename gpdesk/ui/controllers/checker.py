@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.analysis.checks.check import Check, Finding
+from gpdesk.analysis.checks.finding import Finding
 from gpdesk.arrays import Indices
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
-from gpdesk.scene.answers.checking import checked, horizon_to_check, past_forecasts
-from gpdesk.scene.answers.cycle import offered_cycles
+from gpdesk.scene.answers.where import horizon_to_check
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Traces
@@ -25,6 +25,9 @@ from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.widgets.notices import Remedy, Tone
 
+if TYPE_CHECKING:
+    from gpdesk.analysis.checks.check import Check
+
 _CHARTED = 1500  # rows in the charts; a fifth as many with the largest residuals are added
 _FLAGGED = 300  # More squares than this would hide the data, and slow every repaint.
 
@@ -33,7 +36,7 @@ _FLAGGED = 300  # More squares than this would hide the data, and slow every rep
 class Checked:
     """The result of a check, with the data that its charts need."""
 
-    check: Check
+    check: "Check"
     measurements: Measurements
     data: Data
     charted: Indices  # positions in the data
@@ -156,6 +159,10 @@ def tone_of(finding: Finding) -> Tone:
 
 
 def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
+    # Importing the checks at the top would delay the first paint.
+    from gpdesk.scene.answers.checking import checked, past_forecasts
+    from gpdesk.scene.answers.cycle import offered_cycles
+
     if frame.subject.mode == "prior":
         return None
     measurements, found = frame.subject.measurements, checked(frame, fit, horizon)
@@ -169,7 +176,7 @@ def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
     return Checked(found, measurements, fit.data, charted, log_x, *extras)
 
 
-def _flagged(found: Check, frame: Frame, fit: Fit) -> Data | None:
+def _flagged(found: "Check", frame: Frame, fit: Fit) -> Data | None:
     rows = np.unique(np.concatenate([np.arange(0), *(f.rows for f in found.findings)]))
     if frame.main:  # A single curve already has crosses on the rows that it discounts.
         rows = np.setdiff1d(rows, fit.outliers)

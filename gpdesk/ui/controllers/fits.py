@@ -8,10 +8,10 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from gpdesk.errors import InputError
+from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
-from gpdesk.gp.selection import learn
-from gpdesk.gp.training.optimise import Progress
+from gpdesk.gp.training.optimise import Progress, Report
 from gpdesk.scene.scene import Scene, Subject
 from gpdesk.scene.trained import Trained, admitting, carried_over, leader_of, same_form, subject_of
 from gpdesk.ui.controllers.worker import Worker
@@ -219,3 +219,9 @@ class FitController(QObject):
     def _fail(self, sentence: str) -> None:
         self.problem = sentence
         self.changed.emit()
+
+
+def learn(model: Model, data: Data, report: Report | None = None, near: Model | None = None) -> Fit:
+    from gpdesk.gp import selection  # Importing it at the top would delay the first paint.
+
+    return selection.learn(model, data, report, near)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from gpdesk.cancel import Cancelled, cancel_when
 from gpdesk.errors import InputError
@@ -60,7 +60,8 @@ class Worker(QObject):
                 self._undelivered.remove(self._waiting)
             self._waiting = _Job(work, done)
             self._undelivered.append(self._waiting)
-            self._wake.notify()
+        # The job starts once the present event is handled, so that it does not slow the rest.
+        QTimer.singleShot(0, self, self._start)
 
     def cancel(self) -> None:
         """Nothing that was submitted so far will be delivered."""
@@ -82,6 +83,10 @@ class Worker(QObject):
             self._wake.notify()
         self._thread.join(timeout)
         return not self._thread.is_alive()
+
+    def _start(self) -> None:
+        with self._wake:
+            self._wake.notify()
 
     def _serve(self) -> None:
         while True:

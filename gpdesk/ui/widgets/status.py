@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
+from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.view import View, column_across
 from gpdesk.table import wording
@@ -74,17 +75,17 @@ class Status(QStatusBar):
             parts.append(f"{measurements.y.name} {' to '.join(ends)} near here")
             self.readout.setText("   ·   ".join([*parts, "zoom in to read one place"]))
             return
-        for name, observed in ("true curve", False), ("new measurement", True):
-            edges = prediction.interval(frame.level, observed)
-            low, high = (np.interp(x, curve.x, edge) for edge in edges)
-            size = max(high - low, 1e-9 * abs(median)) / 4
-            if not observed:
+        function = curve.function or Band(*prediction.interval(frame.level))
+        for name, band in ("true curve", function), ("new measurement", curve.observed):
+            if band:
+                low, high = (np.interp(x, curve.x, edge) for edge in (band.low, band.high))
+                size = max(high - low, 1e-9 * abs(median)) / 4
+                if band is function:
+                    value = wording.to_match(median, size)
+                    parts.append(f"{measurements.y.name} {value} {unit}".strip())
                 parts.append(
-                    f"{measurements.y.name} {wording.to_match(median, size)} {unit}".strip()
+                    f"{name} {' to '.join(wording.to_match(e, size) for e in (low, high))}"
                 )
-            if curve.observed or not observed:
-                ends = (wording.to_match(end, size) for end in (low, high))
-                parts.append(f"{name} {' to '.join(ends)}")
         self.readout.setText(f"{'   ·   '.join(parts)}  ({wording.percent(frame.level)})")
 
     def show_flagged(self, count: int) -> None:

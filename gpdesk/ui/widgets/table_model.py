@@ -66,7 +66,12 @@ class TableModel(QAbstractTableModel):
         """
         old, top = self.table, QModelIndex()
         finish: Callable[[], None] = lambda: None  # noqa: E731
-        if reset := old is None or len(old.columns) != len(table.columns):
+        reset = old is None or len(old.columns) != len(table.columns)
+        if old is not None and len(old) == len(table) and old.columns == table.columns[:-1]:
+            # A reset would make the view lay out every row again.
+            self.beginInsertColumns(top, len(old.columns), len(old.columns))
+            finish, reset = self.endInsertColumns, False
+        elif reset:
             self.beginResetModel()
             finish = self.endResetModel
             self.sorted_by = -1
