@@ -38,7 +38,7 @@ from gpdesk.scene.edits import added, columns, tables
 from gpdesk.scene.figure_style import AxisStyle, Caption, FigureStyle
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.requests import Span, Where
-from gpdesk.scene.trained import subject_of
+from gpdesk.scene.trained import recipe_of
 from gpdesk.scene.truth import evaluate
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
@@ -266,7 +266,7 @@ def saved(random, path):
     data = zipped(members | {"project.json": json.dumps(document)})
     path.write_bytes(damaged(random, data) if random.random() < 0.1 else data)
     opened = project.load(path)
-    Renderer().render(opened.scene, subject_of(opened.scene, opened.trained), opened.view or View())
+    Renderer().render(opened.scene, recipe_of(opened.scene, opened.trained), opened.view or View())
 
 
 _TYPED, _FILES = (kernel, function, computed), (text, workbook, matlab, hdf5, numpy, saved, styled)

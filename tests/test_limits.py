@@ -23,7 +23,7 @@ from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.parts import decomposed
 from gpdesk.scene.inputs import inputs_of
 from gpdesk.scene.plan import Plan
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Table
@@ -79,7 +79,7 @@ def trained(scene):
 
 @pytest.fixture(scope="module")
 def frame(scene, trained):
-    return Renderer().render(scene, subject_of(scene, trained), View())
+    return Renderer().render(scene, recipe_of(scene, trained), View())
 
 
 def test_the_plot_or_profiler_has_every_sample(frame):
@@ -92,7 +92,7 @@ def test_a_map_shows_a_sample(scene, frame):
     if not scene.several:
         pytest.skip("A map needs two inputs.")
     scene = tables.with_display(scene, layout="map", second_map="sample")
-    surfaces = Renderer().render(scene, frame.subject, View()).maps.surfaces
+    surfaces = Renderer().render(scene, frame.recipe, View()).maps.surfaces
     assert np.isfinite([surface.values for surface in surfaces]).all()
 
 
@@ -118,11 +118,11 @@ def test_runs_are_planned(scene, frame):
 
 
 def test_the_report_is_written(qapp, scene, frame):
-    assert b"Methods" in Report.of(scene, frame.subject, Renderer()).encoded(".html")
+    assert b"Methods" in Report.of(scene, frame.recipe, Renderer()).encoded(".html")
 
 
 def test_the_script_repeats_the_fit(tmp_path, scene, frame):
-    save_script(tmp_path / "fit.py", scene, frame.subject.model)
+    save_script(tmp_path / "fit.py", scene, frame.recipe.model)
     found = runpy.run_path(str(tmp_path / "fit.py"))["fit"]
     assert found.log_marginal_likelihood == pytest.approx(frame.fit.log_marginal_likelihood)
 

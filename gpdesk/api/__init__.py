@@ -25,11 +25,11 @@ from gpdesk.gp.arguments import as_column
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.transforms import TransformName
-from gpdesk.gp.model import Mean, SolverChoice, Training
+from gpdesk.gp.model import Direction, Mean, SolverChoice, Training
 from gpdesk.gp.options import ModelOptions, mixture_of, written
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.selection import learn
-from gpdesk.table.encoding import Encoding
+from gpdesk.table.encoding import Encoding, subject_numbers
 from gpdesk.text import named
 
 
@@ -65,6 +65,9 @@ class EncodedFit(Fit):
 
     def slope(self, x: Any, along: int = 1) -> Prediction:
         return self._core.slope(self._inputs(x), along)
+
+    def difference(self, xa: Any, xb: Any) -> Prediction:
+        return self._core.difference(self._inputs(xa), self._inputs(xb))
 
     def sample(self, x: Any, count: int = 1, seed: int = 0) -> Array:
         return self._core.sample(self._inputs(x), count, seed)
@@ -166,6 +169,8 @@ def fit(
     thorough: bool | None = None,
     copies_once: bool | None = None,
     mixture: Sequence[Mapping[str, Any]] | None = None,
+    subject: ArrayLike | None = None,
+    direction: Direction | None = None,
 ) -> EncodedFit:
     """Fit y at x. Every option that is given is obeyed, and the rest are chosen from the data.
 
@@ -190,6 +195,9 @@ def fit(
     thorough: search for longer, and among more structures.
     copies_once: with a named kernel, count rows that are exact copies as one.
     mixture: the `models` of an earlier fit, which are used as they stand, with no training.
+    subject: a label for each row. Rows with one label, such as an animal's, are not independent.
+        The curve is then the average subject's, and a new measurement is a new subject's.
+    direction: "rising" or "falling", if the curve can only go that way.
 
     Raises `InputError`, a `ValueError`, with a sentence that names the cause.
     """
@@ -200,12 +208,14 @@ def fit(
     options = ModelOptions(
         kernel, noise, mean, training, transform, robust, solver, log_inputs, thorough, copies_once
     )
+    options = replace(options, direction=direction)
     if mixture is not None and options.given:
         raise InputError(f"A mixture has its own options, so leave out {', '.join(options.given)}.")
     model = options.model() if mixture is None else mixture_of(mixture)
     encoding = Encoding.of(x, categories)
     dates = tuple(j for j, date in enumerate(encoding.dates) if date)
-    data = Data(encoding.encode(x), values, errors, levels=encoding.levels, dates=dates)
+    subjects = None if subject is None else subject_numbers(subject)
+    data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
     found = learn(model, data) if mixture is None else Fit.of(model, data)
     return EncodedFit(**_fields(found), encoding=encoding, _given=data)
 

@@ -35,7 +35,7 @@ from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.requests import Where
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.source import Source
@@ -144,7 +144,7 @@ def _fitted(saved: Project) -> tuple[Project, Fit]:
         saved = Project(scene, saved.view, Trained(fit.model, finished=True))
         if scene.mode == "trained":
             return saved, fit
-    return saved, fit_of(subject_of(scene, saved.trained))
+    return saved, fit_of(recipe_of(scene, saved.trained))
 
 
 def _checked(saved: Project, fit: Fit) -> Check | None:
@@ -153,7 +153,7 @@ def _checked(saved: Project, fit: Fit) -> Check | None:
     if scene.mode == "prior" or not len(fit.data):
         return None
     try:
-        frame = Frame(subject_of(scene, saved.trained), scene.display.level, (), fit)
+        frame = Frame(recipe_of(scene, saved.trained), scene.display.level, (), fit)
         return checked(frame, fit, horizon_to_check(scene))
     except InputError as error:
         note(f"The fit could not be checked. {error}")
@@ -220,11 +220,11 @@ def _drawn(
     from gpdesk.drawing.figure import Figure, start_without_screen
     from gpdesk.drawing.report import Report
 
-    scene, subject, renderer = saved.scene, subject_of(saved.scene, saved.trained), Renderer()
-    renderer.adopt(subject, fit)
+    scene, recipe, renderer = saved.scene, recipe_of(saved.scene, saved.trained), Renderer()
+    renderer.adopt(recipe, fit)
     start_without_screen()
     if report:
-        return Report.of(scene, subject, renderer).encoded(suffix)
+        return Report.of(scene, recipe, renderer).encoded(suffix)
     page = scene.figure.page
     page = replace(page, width=size[0], height=size[1]) if size else page
-    return Figure.of(scene, subject, page, renderer).encoded(suffix)
+    return Figure.of(scene, recipe, page, renderer).encoded(suffix)

@@ -135,7 +135,7 @@ class Board(pg.GraphicsWidget):
         self.update()
 
     def _draw_slices(self, frame: Frame) -> None:
-        measurements, theme = frame.subject.measurements, self._theme
+        measurements, theme = frame.recipe.measurements, self._theme
         for panel, each in zip(self.panels, frame.slices, strict=True):
             own, faint = replace(frame, curves=each.curves), not each.title
             picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)

@@ -28,7 +28,7 @@ class CategoryPicture:
         if (
             picture.setting is not None
             and picture.frame
-            and len(picture.frame.subject.measurements.inputs) > 1
+            and len(picture.frame.recipe.measurements.inputs) > 1
         ):
             self._paint_setting(painter, view, picture.setting, pitch)
         replace(picture, frame=None, setting=None).paint(painter, view)

@@ -32,7 +32,7 @@ from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
-from gpdesk.scene.scene import Scene, Subject
+from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
 
 __all__ = ["Figure", "Page", "start_without_screen"]
@@ -60,15 +60,15 @@ class Figure:
     theme: Theme
 
     @classmethod
-    def of(cls, scene: Scene, subject: Subject, page: Page, renderer: Renderer) -> "Figure":
+    def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
         """It shows the whole of the data, unless ranges are typed."""
         style, layers, measurements = scene.figure, figure_layers(scene), scene.measurements
-        pins = tuple(pin for pin in scene.pins if comparable(pin.subject, subject))
+        pins = tuple(pin for pin in scene.pins if comparable(pin.recipe, recipe))
         display = replace(displaying(scene.display, layers), zooms=())
         scene = replace(scene, pins=pins, display=display)
-        view, size = renderer.tidy_view(scene, subject), _area(page).size().toSize() * 2
+        view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
         view = replace(view, width=size.width(), height=size.height())
-        frame = renderer.render(scene, subject, view)
+        frame = renderer.render(scene, recipe, view)
         if frame.problem:
             raise InputError(frame.problem)
         shown = shown_rows(measurements.table.uses.array, layers)
@@ -144,9 +144,9 @@ class Figure:
         else:
             plot.layout().setContentsMargins(*_MARGINS)
             plot.legend.use_captions(replace(style, legend="none"))
-            faint = frame.subject.mode == "prior"
+            faint = frame.recipe.mode == "prior"
             plot.draw(theme=self.theme, frame=frame, cloud=self.cloud, faint=faint)
-            plot.label(frame.subject.measurements, style)
+            plot.label(frame.recipe.measurements, style)
             plot.look_at(self.view)
         return plot
 

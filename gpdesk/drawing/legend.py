@@ -58,7 +58,7 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
         yield LegendEntry(f"line {line.label}", line.label, colour, "line")
     yield from (entry for entry in points if entry.key != "points")
     frame = picture.frame
-    if picture.setting is not None and frame and len(frame.subject.measurements.inputs) > 1:
+    if picture.setting is not None and frame and len(frame.recipe.measurements.inputs) > 1:
         yield LegendEntry("setting", "Value used in the other plots", theme.manual, "thin")
     if picture.advice:
         yield LegendEntry("run", "Suggested run", theme.manual, "thin")

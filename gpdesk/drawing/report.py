@@ -14,7 +14,7 @@ from gpdesk.scene.answers.summary import Summary, summary
 from gpdesk.scene.figure_style import UNSTYLED
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.parts import decomposed
-from gpdesk.scene.scene import Scene, Subject
+from gpdesk.scene.scene import Recipe, Scene
 
 NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
 _PAGE = Page(170, 105, dpi=220)
@@ -32,9 +32,9 @@ class Report:
     figures: tuple[Figure, Figure]
 
     @classmethod
-    def of(cls, scene: Scene, subject: Subject, renderer: Renderer) -> "Report":
+    def of(cls, scene: Scene, recipe: Recipe, renderer: Renderer) -> "Report":
         untitled = replace(scene, figure=replace(scene.figure, title=""))  # The report has a title.
-        figure = Figure.of(untitled, subject, _PAGE, renderer)
+        figure = Figure.of(untitled, recipe, _PAGE, renderer)
         frame, fit = figure.frame, figure.frame.fit
         if fit is None or not len(fit.data):
             raise InputError(NOTHING_TO_REPORT)

@@ -21,9 +21,11 @@ class Data:
     rows: Indices | None = None  # where each row stands in the user's table, if not in order
     levels: Levels = ()  # a category is coded 0, 1, ...
     dates: tuple[int, ...] = ()  # the inputs that are dates, in days since 1970 on the local clock
+    subjects: Array | None = None  # (n,); rows with the same number here are not independent
 
     def __post_init__(self) -> None:
-        for name, values in ("x", self.x), ("y", self.y), ("error", self.error):
+        columns = {"x": self.x, "y": self.y, "error": self.error, "subject": self.subjects}
+        for name, values in columns.items():
             if values is None:
                 continue
             if len(values) != len(self.y):
@@ -51,6 +53,12 @@ class Data:
         return self.dimensions == 1 and not self.levels
 
     @property
+    def group_input(self) -> int | None:
+        """The category whose levels are groups: it stands beside just one input of numbers."""
+        grouped = self.dimensions == 2 and self.categorical.sum() == 1
+        return int(self.categorical.argmax()) if grouped else None
+
+    @property
     def categorical(self) -> Mask:
         """Whether each input is a category."""
         return np.array(self.levels or [0] * self.dimensions) > 0
@@ -62,25 +70,29 @@ class Data:
     def take(self, rows: Indices) -> "Data":
         error = None if self.error is None else self.error[rows]
         numbers = rows if self.rows is None else self.rows[rows]
-        return Data(self.x[rows], self.y[rows], error, numbers, self.levels, self.dates)
+        subjects = None if self.subjects is None else self.subjects[rows]
+        return Data(self.x[rows], self.y[rows], error, numbers, self.levels, self.dates, subjects)
 
     def with_y(self, y: Array, error: Array | None) -> "Data":
         """Other measurements at the same x, which need not be sorted again."""
-        other = Data(self.x, y, error, self.rows, self.levels, self.dates)
+        other = Data(self.x, y, error, self.rows, self.levels, self.dates, self.subjects)
         vars(other)["sites"] = self.sites
         return other
 
     @cached_property
     def sites(self) -> "Sites":
         if self.dimensions == 1 and (self.x[1:] > self.x[:-1]).all():
-            return Sites(self.x, np.arange(len(self)))
-        order = np.argsort(self.x[:, 0]) if self.dimensions == 1 else np.lexsort(self.x.T[::-1])
-        x = self.x[order]
-        first = np.ones(len(x), dtype=bool)
-        first[1:] = (x[1:] != x[:-1]).any(axis=1)
+            return Sites(self.x, np.arange(len(self)), self.subjects)
+        keys = self.x if self.subjects is None else np.column_stack([self.x, self.subjects])
+        order = np.argsort(keys[:, 0]) if keys.shape[1] == 1 else np.lexsort(keys.T[::-1])
+        keys = keys[order]
+        first = np.ones(len(keys), dtype=bool)
+        first[1:] = (keys[1:] != keys[:-1]).any(axis=1)
         of_row = np.empty_like(order)
         of_row[order] = np.cumsum(first) - 1
-        return Sites(x[first], of_row)
+        if self.subjects is None:
+            return Sites(keys[first], of_row)
+        return Sites(keys[first, :-1], of_row, keys[first, -1])
 
     @cached_property
     def without_copies(self) -> "Data":
@@ -112,9 +124,9 @@ class Data:
     @cached_property
     def gaps(self) -> Array:
         """For each input, the short (5%) and the median gap between distinct values: (2, d)."""
-        gaps = []
+        gaps, distinct = [], self.dimensions == 1 and self.subjects is None
         for column, span in zip(self.sites.x.T, self.span, strict=True):
-            steps = np.diff(column if self.dimensions == 1 else np.unique(column))
+            steps = np.diff(column if distinct else np.unique(column))
             steps = np.sort(thinned(steps, 10_000)) if len(steps) else [span]
             gaps.append([steps[len(steps) // 20], steps[len(steps) // 2]])
         return np.array(gaps).T
@@ -142,10 +154,11 @@ class Data:
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """The distinct x of some data, in sorted order."""
+    """The distinct x of some data, in sorted order. Each subject has sites of its own."""
 
     x: Array  # (sites, d)
     of_row: Indices  # (rows,)
+    subjects: Array | None = None  # (sites,)
 
     def __len__(self) -> int:
         return len(self.x)

@@ -18,6 +18,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_count, as_inputs
 from gpdesk.gp.data import Data
+from gpdesk.gp.difference import difference
 from gpdesk.gp.inference import additive, intervals
 from gpdesk.gp.inference.averaging import Member, average, widening
 from gpdesk.gp.inference.joint import JointPosterior, JointPrediction
@@ -29,8 +30,9 @@ from gpdesk.gp.inference.twins import twin_groups
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.likelihood import Targets
-from gpdesk.gp.likelihoods.transforms import IDENTITY, Transform
+from gpdesk.gp.likelihoods.transforms import IDENTITY, ONE_WAY, Transform
 from gpdesk.gp.model import Component, Mean, Model
+from gpdesk.gp.monotone import Knots, MonotonePrediction
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import GOLDEN
 from gpdesk.gp.training.landscape import Landscape, landscapes
@@ -284,8 +286,28 @@ class Fit:
     def predict(self, x: ArrayLike, error: Array | None = None) -> Prediction:
         """Predict at x. A new measurement adds noise, and `error` or the median error bar."""
         inputs = as_inputs(x, self.data.dimensions)
-        each = (m.posterior.predict(m.posterior.model.placed(inputs)) for m in self._members)
-        return self._measured(inputs, list(each), error)
+        found = self._unconstrained(inputs, error)
+        if not (self.model.direction and len(inputs)):
+            return found
+        knots = Knots.around(inputs, self.model, self.data)
+        monotone = MonotonePrediction.of(found, knots, self._unconstrained(knots.points))
+        return monotone if error is None else monotone.as_mixture
+
+    def _unconstrained(self, x: Array, error: Array | None = None) -> Prediction:
+        each = (m.posterior.predict(m.posterior.model.placed(x)) for m in self._members)
+        return self._measured(x, list(each), error)
+
+    def difference(self, xa: ArrayLike, xb: ArrayLike) -> Prediction:
+        """f(xa) - f(xb), row by row, for the average subject. One row may stand for all."""
+        a, b = (as_inputs(x, self.data.dimensions) for x in (xa, xb))
+        if len(a) != len(b) and 1 not in (len(a), len(b)):
+            raise InputError(f"xa has {len(a)} rows, but xb has {len(b)}.")
+        a, b = (np.array(x) for x in np.broadcast_arrays(a, b))
+        found = replace(difference(self._members, a, b), tails=self.model.tails)
+        if not self.model.direction:
+            return found
+        shift = self.predict(a).median - self.predict(b).median - found.median
+        return replace(found, means=found.means + shift)
 
     @cached_property
     def at_sites(self) -> Prediction:
@@ -293,6 +315,8 @@ class Fit:
         sites = self.modelled.sites
         rows = np.empty(len(sites), np.intp)
         rows[sites.of_row] = np.arange(len(self.data))
+        if self.model.direction:
+            return self.predict(self.data.x[rows])
         each = (member.posterior.at_rows() for member in self._members)
         return self._measured(
             self.data.x[rows], [Moments(m.mean[rows], m.variance[rows]) for m in each]
@@ -325,7 +349,9 @@ class Fit:
                 stretch = stretch * scale.stretch(scale.inverse(posterior.predict(placed).mean))
             slope = posterior.predict(placed, j)
             each.append(Moments(slope.mean * stretch, slope.variance * stretch**2))
-        return self._mixed(_normalised(members), each)
+        way = ONE_WAY.get(self.model.direction or "", IDENTITY)
+        found = self._mixed(_normalised(members), each)
+        return replace(found, transforms=[way] * len(each), transform=way)
 
     @cached_property
     def twins(self) -> Indices | None:
@@ -362,6 +388,13 @@ class Fit:
 
     def draw(self, x: Array, paths: Paths, scale: Transform = IDENTITY) -> Array:
         """Draw curves on any `scale`. Each comes from one member, chosen by weight."""
+        if not (self.model.direction and len(paths.curves) and len(x)):
+            return self._drawn(x, paths, scale)
+        knots = Knots.around(x, self.model, self.data)
+        curves = self._drawn(knots.points, paths, scale)
+        return knots.projected(curves, self._unconstrained(knots.points))
+
+    def _drawn(self, x: Array, paths: Paths, scale: Transform) -> Array:
         curves, numbers = np.empty((len(paths.curves), len(x))), np.array(paths.curves)
         owners = _owners(self._members, (0.5 + numbers * GOLDEN + paths.seed * 2**0.5) % 1)
         for owner in set(owners.tolist()):

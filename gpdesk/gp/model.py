@@ -8,6 +8,7 @@ import numpy as np
 
 from gpdesk.arrays import Array, Levels, Mask
 from gpdesk.errors import InputError
+from gpdesk.gp import design
 from gpdesk.gp.data import Data
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel, Status
@@ -15,6 +16,7 @@ from gpdesk.gp.likelihoods.likelihood import Likelihood
 
 Mean = Literal["zero", "constant", "linear"]
 Training = Literal["averaged", "ml", "series"]
+Direction = Literal["rising", "falling"]
 SolverChoice = Literal["auto", "dense"]
 # What an Automatic model may choose from the data. "noise" is whether it is heteroscedastic.
 Choice = Literal["kernel", "mean", "transform", "noise", "robust", "log_inputs"]
@@ -44,6 +46,7 @@ class Model:
     # Heavy-tailed noise is a mixture of two Gaussians with weights 3/4 and 1/4. These are their
     # variances, as multiples of the noise variance.
     tails: tuple[float, ...] = ()
+    direction: Direction | None = None  # set if the curve may only rise, or only fall
     # For each input, the x below which its log is continued as a line: see `_log`.
     log_floors: tuple[float, ...] = field(default=(), compare=False)
 
@@ -51,6 +54,8 @@ class Model:
         for name, choices in CHOICES.items():
             if (choice := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {choice!r}.")
+        if self.direction not in (None, *get_args(Direction)):
+            raise InputError(f'direction must be "rising" or "falling", not {self.direction!r}.')
         weights = [other.weight for other in self.others]
         if sum(weights) >= 1 or min(weights, default=1) <= 0:
             raise ValueError("The weights of a mixture must be shares of 1.")
@@ -85,6 +90,12 @@ class Model:
             tails=(),
         )
 
+    def plain_for(self, data: Data) -> "Model":
+        """`plain`, with the terms that groups call for if the kernel is left to the data."""
+        if "kernel" not in self.automatic or data.group_input is None:
+            return self.plain
+        return replace(self.plain, kernel=design.for_groups(data.group_input))
+
     @property
     def by_hand(self) -> "Model":
         """The leading model alone, with nothing left to choose."""
@@ -114,7 +125,8 @@ class Model:
 
     def bound_to(self, data: Data) -> "Model":
         floors = tuple(_log_floor(x, bool(self.automatic)) for x in data.x.T) if self._logs else ()
-        return replace(self.bound(data.dimensions, data.levels), log_floors=floors)
+        model = replace(self, kernel=design.with_subjects(self.kernel, data), log_floors=floors)
+        return model.bound(data.dimensions, data.levels)
 
     @property
     def _logs(self) -> bool:
@@ -126,6 +138,11 @@ class Model:
 
     def modelled(self, data: Data) -> Data:
         """The data on the scales on which they are modelled."""
+        if self.direction and np.count_nonzero(~data.categorical) != 1:
+            raise InputError(
+                f"A curve that is only {self.direction} needs exactly one input of numbers or "
+                "dates. Any others must be categories."
+            )
         for j in self.log_inputs:
             if not 0 <= j < data.dimensions or data.categorical[j]:
                 raise InputError(f"There is no input {j + 1} of numbers to put on a log scale.")

@@ -14,6 +14,7 @@ from gpdesk.gp.model import (
     EVERY_CHOICE,
     PLAIN_KERNEL,
     Component,
+    Direction,
     Mean,
     Model,
     SolverChoice,
@@ -35,6 +36,7 @@ class ModelOptions:
     log_inputs: Sequence[int] | None = None  # counted from 1
     thorough: bool | None = None
     copies_once: bool | None = None
+    direction: Direction | None = None
 
     @classmethod
     def of(cls, model: Model) -> "ModelOptions":
@@ -48,6 +50,7 @@ class ModelOptions:
             log_inputs=[j + 1 for j in model.log_inputs] or ([] if automatic else None),
             thorough=(automatic and model.thorough) or None,
             copies_once=(not automatic and model.copies_once) or None,
+            direction=model.direction,
             **{name: getattr(model, name) for name in CHOICES},
         )
         if automatic and options.noise is None:
@@ -93,7 +96,8 @@ class ModelOptions:
             model = model.with_likelihood(transform=transform)
         if self.robust is not None:
             model = model.with_likelihood(robust=bool(self.robust))
-        return replace(model, **{n: getattr(self, n) for n in CHOICES if n in self.given})
+        settings = (name for name in (*CHOICES, "direction") if name in self.given)
+        return replace(model, **{name: getattr(self, name) for name in settings})
 
 
 def written(model: Model) -> list[dict[str, Any]]:

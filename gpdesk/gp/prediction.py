@@ -65,12 +65,12 @@ class Prediction:
     def interval(self, level: float = 0.95, observed: bool = False) -> tuple[Array, Array]:
         """The lower and upper ends of the central interval with probability `level`."""
         z = deviations(level)
-        return self._at_probit(-z, observed), self._at_probit(z, observed)
+        return self.at_probit(-z, observed), self.at_probit(z, observed)
 
     def quantile(self, q: float, observed: bool = False) -> Array:
         if not 0 < q < 1:
             raise InputError(f"A quantile lies between 0 and 1, such as 0.9, not {q}.")
-        return self._at_probit(NormalDist().inv_cdf(q), observed)
+        return self.at_probit(NormalDist().inv_cdf(q), observed)
 
     def chance_above(self, value: ArrayLike, observed: bool = False) -> Array:
         """The probability of exceeding `value`, which is one number or one for each point."""
@@ -114,6 +114,14 @@ class Prediction:
     def part(self, rows: slice | Indices) -> "Prediction":
         names = "weights", "means", "variances", "noises"
         return replace(self, **{name: getattr(self, name)[:, rows] for name in names})
+
+    def matching(self, wanted: Array) -> "Prediction":
+        """The members, moved and scaled so that the probits -1, 0 and 1 are near `wanted`."""
+        ends = np.array([wanted, [self.at_probit(z) for z in (-1, 0, 1)]])
+        new, old = np.stack([t.forward(t.clip(ends)) for t in self.transforms], axis=2)
+        ratio = np.minimum((new[2] - new[0] + _TINY) / (old[2] - old[0] + _TINY), 10)
+        means = new[1] + (self.means - old[1]) * ratio
+        return replace(self, means=means, variances=self.variances * ratio**2)
 
     @cached_property
     def _with_tails(self) -> "Prediction":
@@ -171,18 +179,18 @@ class Prediction:
             return np.where(outside, -1e100, z), sds * self._stretch(y) + 1e-300
 
     def _half_width(self, observed: bool) -> Array:
-        return (self._at_probit(1, observed) - self._at_probit(-1, observed)) / 2
+        return (self.at_probit(1, observed) - self.at_probit(-1, observed)) / 2
 
-    def _at_probit(self, z: float, observed: bool) -> Array:
+    def at_probit(self, z: float, observed: bool = False) -> Array:
         """The quantile at probability Phi(z), where Phi is the standard normal distribution."""
         if observed and self.tails:
-            return self._with_tails._at_probit(z, observed)
+            return self._with_tails.at_probit(z, observed)
         count, places = self.means.shape
         if count == 1 or not places:
             return self.transform.inverse(self.means[0] + z * self._sds(observed)[0])
         if not self._is_plain and self._on_one_scale is self:
             plain = replace(self, transforms=[IDENTITY] * count, transform=IDENTITY)
-            return self.transform.inverse(plain._at_probit(z, observed))
+            return self.transform.inverse(plain.at_probit(z, observed))
         step = 1 + _BLOCK // count
         parts = (self.part(slice(start, start + step)) for start in range(0, places, step))
         return np.concatenate([part._solve(z, observed) for part in parts])

@@ -35,3 +35,20 @@ class Span:
         texts = self.first, self.last
         low, high = (wording.read_position(t, x) if t.strip() else None for t in texts)
         return low, high
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The differences between groups that were asked for. Groups are named by their labels."""
+
+    control: str = ""  # empty means the first group
+    other: str = ""  # empty means each of the rest
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What x is to be read for, as it was typed."""
+
+    readings: str = ""
+    group: str = ""  # the label of the group whose curve is used; empty means each of them
+    levels: str = "50"  # percentages of the curve's rise

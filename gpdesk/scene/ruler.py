@@ -1,10 +1,12 @@
 """Estimates the scale of the measurements from a subsample, and suits hyperparameters to it."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from gpdesk.gp.data import Data
+from gpdesk.gp.design import with_subjects
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import subsample
 from gpdesk.gp.training.space import with_typical_numbers
@@ -20,10 +22,13 @@ def ruler(measurements: Measurements) -> Data:
     table, roles = measurements.table, measurements.roles
     columns = [table.columns[i] for i in (*roles.x, roles.y)]
     cells = np.column_stack([column.values[rows] / column.scale for column in columns])
-    cells = cells[(np.abs(cells) < 1e80).all(axis=1)]
+    cells = cells[usable := (np.abs(cells) < 1e80).all(axis=1)]
+    subjects = own.values[rows][usable] if (own := measurements.subject) else None
+    subjects = None if subjects is None else np.nan_to_num(subjects)
     if len(cells) < 2:
         cells = np.outer([-1.0, 1.0], [*[5 / 3] * len(roles.x), 1])
-    return Data(cells[:, :-1], cells[:, -1], levels=measurements.levels)
+        subjects = None if subjects is None else np.zeros(2)
+    return Data(cells[:, :-1], cells[:, -1], levels=measurements.levels, subjects=subjects)
 
 
 def origin_of(measurements: Measurements) -> float:
@@ -42,5 +47,8 @@ def ruled(model: Model, measurements: Measurements) -> Data:
 
 def suited(model: Model, measurements: Measurements) -> Model:
     """The model, with a typical number for each hyperparameter that the user has not set."""
+    data = ruler(measurements)
+    model = model.plain_for(data) if model.automatic else model
+    model = replace(model, kernel=with_subjects(model.kernel, data))
     bound = model.bound(len(measurements.roles.x), measurements.levels)
     return with_typical_numbers(bound, ruled(bound, measurements))

@@ -8,7 +8,7 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
-from gpdesk.scene.requests import Span, Where
+from gpdesk.scene.requests import Calibration, Contrast, Span, Where
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.truth import Truth
 from gpdesk.scene.view import View
@@ -41,12 +41,14 @@ class Display:
     grid: tuple[float, ...] = ()  # (first, last, count): if given, curves are drawn only at these x
     polynomials: tuple[int, ...] = ()  # the degrees of least-squares fits to draw for comparison
     # With several inputs:
-    # None means against time for a series, and otherwise a map for two numeric inputs.
-    layout: Literal["profiler", "map"] | None = None
+    # None means against time for a series, a map for two numeric inputs, and groups on one plot
+    # unless they are many.
+    layout: Literal["profiler", "map", "together", "apart"] | None = None
     setting: tuple[float, ...] = ()  # where inputs are held; empty means at their usual values
     pair: tuple[int, ...] = (0, 1)  # the inputs of the map
     second_map: Literal["sd", "sample"] = "sd"
     zooms: tuple[AxisStyle, ...] = ()  # the ranges to which the profiler's axes are zoomed
+    hidden_groups: tuple[str, ...] = ()  # the labels of the groups that are not drawn
 
     def __post_init__(self) -> None:
         first, last, count = self.grid[:3] or (0, 1, 2)
@@ -58,7 +60,7 @@ class Display:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Recipe:
     """Everything that determines one fitted curve, and so the key under which fits are cached."""
 
     measurements: Measurements
@@ -71,7 +73,7 @@ class Pin:
     """An earlier fit that stays on the plot for comparison."""
 
     label: str
-    subject: Subject
+    recipe: Recipe
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,9 @@ class Scene:
     span: Span | None = None  # the range over which an area and a peak were asked for, if any
     report_title: str = ""
     notes: str = ""
+    contrast: Contrast | None = None  # the differences that were asked for, if any
+    calibration: Calibration | None = None  # the x that were asked for, if any
+    shown: int = 0  # the index of the response that is being worked on
 
     def __post_init__(self) -> None:
         if len(self.responses) != 1 or len(self.pins) > MAX_PINS:
@@ -178,6 +183,11 @@ class Scene:
         return len(self.measurements.roles.x) > 1 or bool(self.measurements.levels)
 
     @property
+    def grouped(self) -> bool:
+        """Whether there is one input of numbers or dates, and one category."""
+        return sorted(map(bool, self.measurements.levels)) == [False, True]
+
+    @property
     def driven(self) -> bool:
         """Whether it is a series with drivers, which can be plotted against time."""
         return len(self.measurements.roles.x) > 1 and self.is_series
@@ -205,8 +215,8 @@ class Scene:
         return self.in_panels and not (self.mapped and len(self.measurements.roles.x) == 2)
 
     @cached_property
-    def manual(self) -> Subject:
-        return Subject(self.measurements, self.model.held(), "manual")
+    def manual(self) -> Recipe:
+        return Recipe(self.measurements, self.model.held(), "manual")
 
     @property
     def question(self) -> tuple[Measurements, Model]:

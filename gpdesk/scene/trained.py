@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Component, Model
-from gpdesk.scene.scene import Scene, Subject
+from gpdesk.scene.scene import Recipe, Scene
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ def leader_of(scene: Scene, trained: Trained | None) -> Model:
     return trained.model if trained and scene.model.automatic else scene.model
 
 
-def subject_of(scene: Scene, trained: Trained | None) -> Subject:
+def recipe_of(scene: Scene, trained: Trained | None) -> Recipe:
     """The scene's main curve. It has the manual hyperparameters until training reports some."""
     if trained and scene.mode == "trained":
-        return Subject(scene.measurements, trained.model, scene.mode)
-    return Subject(scene.measurements, leader_of(scene, trained).held(), scene.mode)
+        return Recipe(scene.measurements, trained.model, scene.mode)
+    return Recipe(scene.measurements, leader_of(scene, trained).held(), scene.mode)
 
 
 def same_form(one: Model, other: Model) -> bool:

@@ -105,6 +105,17 @@ class Encoding:
         return rows.astype(float) if plain and not any(self.dates) else rows
 
 
+def subject_numbers(labels: Any) -> Array:
+    """A number for each row's subject, whose labels may be of any kind."""
+    cells, numbers = np.asarray(labels, object), dict[Any, int]()
+    if cells.ndim == 0 or cells.size != len(cells):
+        raise InputError("subject must be one column, with a label for each row.")
+    for row, label in enumerate(cells.flat):
+        if _is_missing(label):
+            raise InputError(f"There is no subject in row {row + 1}.")
+    return np.array([numbers.setdefault(label, len(numbers)) for label in cells.flat], float)
+
+
 def _columns(x: Any) -> list[Any]:
     """The columns of x, each of which keeps its own dtype."""
     if hasattr(x, "iloc"):

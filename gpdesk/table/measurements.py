@@ -26,16 +26,17 @@ ERROR_KINDS: dict[ErrorKind, str] = {
 
 @dataclass(frozen=True)
 class Roles:
-    """The indices of the columns that are the inputs, y and y's error bars."""
+    """The indices of the columns that are the inputs, y, y's error bars and the subject."""
 
     x: tuple[int, ...] = (0,)
     y: int = 1
     error: int | None = None
     error_kind: ErrorKind = "sd"
+    subject: int | None = None  # Rows with the same entry in this column are not independent.
 
     @property
     def columns(self) -> tuple[int, ...]:
-        return (*self.x, self.y) if self.error is None else (*self.x, self.y, self.error)
+        return (*self.x, self.y, *(i for i in (self.error, self.subject) if i is not None))
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,13 @@ class Measurements:
     def __post_init__(self) -> None:
         if not self.roles.x or min(self.roles.columns) < 0:
             raise ValueError("Roles need an x, and count columns from 0.")
+        if self.roles.subject in (*self.roles.x, self.roles.y):
+            name = self.table.columns[self.roles.subject].name
+            raise InputError(f"“{name}” cannot both mark the subjects and be fitted.")
         for index in self.roles.columns:
             column = self.table.columns[index]
+            if index == self.roles.subject:
+                continue
             if column.unparsed:
                 raise InputError(
                     f"The column “{column.name}” could not be read with certainty. "
@@ -83,6 +89,10 @@ class Measurements:
     @property
     def y(self) -> Column:
         return self.table.columns[self.roles.y]
+
+    @property
+    def subject(self) -> Column | None:
+        return None if self.roles.subject is None else self.table.columns[self.roles.subject]
 
     @property
     def bars(self) -> Array | None:
@@ -139,7 +149,8 @@ class Measurements:
     def take(self, rows: Indices) -> Data:
         errors = None if (bars := self.errors) is None else bars[rows]
         dates = tuple(j for j, column in enumerate(self.inputs) if column.kind == "date")
-        return Data(self.places(rows), self.y.values[rows], errors, rows, self.levels, dates)
+        x, subjects = self.places(rows), self.subject.values[rows] if self.subject else None
+        return Data(x, self.y.values[rows], errors, rows, self.levels, dates, subjects)
 
 
 @lru_cache(maxsize=3)

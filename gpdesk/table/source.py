@@ -5,6 +5,15 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
+class Stacking:
+    """How columns that stand side by side are put one below the other."""
+
+    way: Literal["replicates", "groups", "along_x", "pairs"]
+    columns: tuple[str, ...]  # their labels in the file
+    name: str = ""  # of the new column of values; empty means one that suits the headers
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """What the user has settled about a file. None leaves it to the evidence in the file."""
 
@@ -14,6 +23,7 @@ class ReadOptions:
     missing: tuple[str, ...] = ()  # further words or codes, such as "-999", that mean no value
     damaged_as_missing: bool = False
     encoding: str | None = None  # the name of a Python codec, for text files
+    stacking: Stacking | None = None  # None leaves the columns as they are
 
 
 @dataclass(frozen=True)

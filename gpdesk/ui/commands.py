@@ -347,10 +347,10 @@ class Commands(QObject):
         )
 
     def _pin(self) -> None:
-        self._workspace.edit("Pin", tables.pin, self._fits.subject)
+        self._workspace.edit("Pin", tables.pin, self._fits.recipe)
 
     def _copy_to_manual(self) -> None:
-        self._workspace.edit("Copy to manual", models.copy_to_manual, self._fits.subject.model)
+        self._workspace.edit("Copy to manual", models.copy_to_manual, self._fits.recipe.model)
 
 
 def _entry(name: str) -> str:

@@ -136,7 +136,7 @@ def drags(user: Driver) -> float:
         ("point", user.pixel(*user.points[0]), QPoint(0, 1)),
         ("slider", slider.mapTo(user.window, slider.rect().center()), QPoint(1, 0)),
     ):
-        seconds = drag(user, grip, way, lambda p: p.frame.subject == user.scene.manual)
+        seconds = drag(user, grip, way, lambda p: p.frame.recipe == user.scene.manual)
         report(f"drag a {name}, 200 points", seconds, floor, 2.5)
     moving_samples(user, floor)
     return floor
@@ -150,7 +150,7 @@ def moving_samples(user: Driver, floor: float) -> None:
     user.menu("View", "Animate the possible curves")
     report("move the samples, 200 points", best_median(advance), floor, 2.5)
     grip, way = user.pixel(*user.points[0]), QPoint(0, 1)
-    seconds = drag(user, grip, way, lambda p: p.frame.subject == user.scene.manual)
+    seconds = drag(user, grip, way, lambda p: p.frame.recipe == user.scene.manual)
     report("drag a point, samples moving, 200 points", seconds, floor, 2.5)
 
 
@@ -186,7 +186,7 @@ def trained_drag(user: Driver, floor: float, automatic: bool = False) -> None:
     user.settle()
 
     def shown(picture: Picture) -> bool:
-        return picture.frame.subject.measurements == user.scene.measurements
+        return picture.frame.recipe.measurements == user.scene.measurements
 
     seconds = drag(user, user.pixel(*user.points[0]), QPoint(0, 1), shown)
     name = "Automatic" if automatic else "Trained"

@@ -14,7 +14,7 @@ from gpdesk.gp.model import EVERY_CHOICE
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.scene import Subject
+from gpdesk.scene.scene import Recipe
 
 BY_FILE = {example.file: example for example in EXAMPLES}
 ROWS = {
@@ -64,7 +64,7 @@ def test_its_model_explains_the_data_and_raises_no_alarm(example: Example) -> No
     fit = learn(scene.model, data)
     # Of the Nile's spread, a single step at 1898 leaves 0.75.
     assert np.std(data.y - fit.predict(data.x).mean) < 0.8 * np.std(data.y)
-    found = checked(Frame(Subject(scene.measurements, fit.model, "trained"), 0.95, (), fit), fit)
+    found = checked(Frame(Recipe(scene.measurements, fit.model, "trained"), 0.95, (), fit), fit)
     assert [finding.sentence for finding in found.findings if finding.alarm] == []
 
 

@@ -17,7 +17,7 @@ from gpdesk.scene.figure_style import AxisStyle, Caption, FigureStyle, Page
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.scene.plan import Limits, Plan
 from gpdesk.scene.scene import Display, Scene
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.truth import Truth
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
@@ -100,19 +100,19 @@ def assert_is_the_specimen(path):
     )
     assert loaded.view == View(-3, 6, -1, 5, 800, 600, True, True)
     assert (trained.losses, trained.finished) == ((2.5, 1.25), True)
-    mean = fit_of(subject_of(scene, trained)).predict(PLACES).mean
+    mean = fit_of(recipe_of(scene, trained)).predict(PLACES).mean
     assert_allclose(mean, textbook_mean(np.array(PLACES)), atol=1e-6)
     pin, trials = scene.pins
-    model = trials.subject.model
+    model = trials.recipe.model
     assert (
         model.likelihood.transform,
         model.likelihood.heteroscedastic,
         model.likelihood.robust,
     ) == ("log", True, True)
     assert (model.log_inputs, model.numbers) == ((0,), (1, 2, 1, 0.01))
-    assert trials.subject.measurements.levels == (0, 2)
-    assert (pin.label, pin.subject.mode) == ("Primer", "manual")
-    assert_allclose(fit_of(pin.subject).predict(PLACES).mean, MANUAL_MEAN, atol=1e-7)
+    assert trials.recipe.measurements.levels == (0, 2)
+    assert (pin.label, pin.recipe.mode) == ("Primer", "manual")
+    assert_allclose(fit_of(pin.recipe).predict(PLACES).mean, MANUAL_MEAN, atol=1e-7)
 
 
 def test_a_file_of_every_format_version_is_kept():

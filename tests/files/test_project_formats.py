@@ -19,7 +19,7 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel
 from gpdesk.gp.training.optimise import train
 from gpdesk.scene.frames.frame import fit_of
-from gpdesk.scene.trained import subject_of
+from gpdesk.scene.trained import recipe_of
 from gpdesk.table.cells import Cells
 from tests.files.specimen import FOLDER, specimen
 
@@ -123,8 +123,8 @@ def fits_of(saved):
         if scene.mode == "trained" and not trained:
             yield train(scene.model, scene.measurements.data()), True
         else:
-            yield fit_of(subject_of(scene, trained)), False
-        yield from ((fit_of(pin.subject), False) for pin in scene.pins)
+            yield fit_of(recipe_of(scene, trained)), False
+        yield from ((fit_of(pin.recipe), False) for pin in scene.pins)
 
 
 @each_old_file

@@ -13,7 +13,7 @@ from gpdesk.gp.selection import learn
 from gpdesk.scene.edits import columns, models
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.table.measurements import Roles
 from tests.files.specimen import specimen
 from tests.scene.examples import primer, scene_of, table_of
@@ -42,7 +42,7 @@ def test_the_script_gives_the_fit_that_the_scene_shows(tmp_path, name, mode):
     save_script(tmp_path / "it's.py", scene)
     found = runpy.run_path(str(tmp_path / "it's.py"))
     data = scene.measurements.data()
-    fit = learn(scene.model, data) if mode == "trained" else fit_of(subject_of(scene, None))
+    fit = learn(scene.model, data) if mode == "trained" else fit_of(recipe_of(scene, None))
     expected, given = fit.predict(found["new_x"]), found["prediction"]
     assert_allclose(
         [given.mean, given.sd, given.sd_observed],
@@ -58,11 +58,11 @@ def test_the_script_repeats_an_automatic_fit_of_copied_rows(tmp_path, edited, mo
     scene = replace(models.by_hand(scene, trained.model) if by_hand else scene, mode=mode)
     if by_hand:
         trained = Trained(learn(scene.model, scene.measurements.data()).model)
-    subject = subject_of(scene, trained)
-    save_script(tmp_path / "fit.py", scene, subject.model)
+    recipe = recipe_of(scene, trained)
+    save_script(tmp_path / "fit.py", scene, recipe.model)
     found = runpy.run_path(str(tmp_path / "fit.py"))
-    expected = fit_of(subject).predict(found["new_x"])
-    assert subject.model.copies_once
+    expected = fit_of(recipe).predict(found["new_x"])
+    assert recipe.model.copies_once
     for observed in False, True:
         bands = (each.interval(observed=observed) for each in (found["prediction"], expected))
         assert_allclose(*bands, rtol=1e-5)

@@ -15,7 +15,7 @@ from gpdesk.scene.frames.covariances import joint
 from gpdesk.scene.frames.envelope import detail_of
 from gpdesk.scene.frames.frame import Renderer, fit_of
 from gpdesk.scene.requests import Where
-from gpdesk.scene.scene import Display, Subject
+from gpdesk.scene.scene import Display, Recipe
 from gpdesk.scene.trained import admitting
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
@@ -35,16 +35,16 @@ def test_a_light_members_fine_cycle_is_drawn_as_an_envelope():
     x = np.linspace(0, 100, 50)
     scene = scene_of(table_of(x=x, y=np.sin(x / 9)))
     both = mixture(model("rbf(length=10)"), model("cosine(period=0.05)"))
-    subject = Subject(scene.measurements, both, "trained")
-    assert detail_of(fit_of(subject)) < 0.05
-    frame = Renderer().render(tables.with_display(scene, samples=9), subject, View(0, 100))
+    recipe = Recipe(scene.measurements, both, "trained")
+    assert detail_of(fit_of(recipe)) < 0.05
+    frame = Renderer().render(tables.with_display(scene, samples=9), recipe, View(0, 100))
     assert frame.main.sample_envelopes
 
 
 def test_the_joint_gaussian_is_that_of_the_leading_model():
     leader, measurements = model("rbf(length=1)"), primer().measurements
     both = mixture(leader, model("rbf(length=30)"))
-    fits = (fit_of(Subject(measurements, each, "trained")) for each in (leader, both))
+    fits = (fit_of(Recipe(measurements, each, "trained")) for each in (leader, both))
     alone, mixed = (joint(fit, (-1.0, 3.0), Display()) for fit in fits)
     assert_allclose(mixed.ellipse, alone.ellipse)
 

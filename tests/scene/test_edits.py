@@ -44,7 +44,7 @@ def test_the_oldest_pin_makes_way_for_a_fifth():
     scene = primer()
     for i in range(5):
         scene = tables.add_point(tables.pin(scene, scene.manual), i, i)
-    assert [len(pin.subject.measurements.table) for pin in scene.pins] == [5, 6, 7, 8]
+    assert [len(pin.recipe.measurements.table) for pin in scene.pins] == [5, 6, 7, 8]
 
 
 @pytest.mark.parametrize("inputs", [(0,), (0, 1, 2)])

@@ -7,14 +7,14 @@ from numpy.testing import assert_allclose
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.cloud import SHADES, cloud
 from gpdesk.scene.frames.frame import Renderer
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.view import View
 from gpdesk.table.table import Use
 from tests.scene.examples import MANUAL_MEAN, PLACES, TRAINED_MEAN, primer, scene_of, table_of
 
 
 def render(scene, trained=None):
-    return Renderer().render(scene, subject_of(scene, trained), View())
+    return Renderer().render(scene, recipe_of(scene, trained), View())
 
 
 def mean_of(curve):
@@ -47,7 +47,7 @@ def test_a_pan_keeps_the_fit_and_the_sample_curves():
 def test_few_or_coincident_points_give_a_picture(x):
     frame = render(scene := scene_of(table_of(x=x, y=x)))
     assert np.isfinite(frame.main.function.high).all()
-    assert Renderer().tidy_view(scene, frame.subject).resolvable
+    assert Renderer().tidy_view(scene, frame.recipe).resolvable
 
 
 def test_an_impossible_fit_becomes_a_sentence():

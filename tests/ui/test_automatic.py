@@ -38,7 +38,7 @@ def growth(user):
 
 
 def shown(user):
-    return user.window.frames.frame.subject.model
+    return user.window.frames.frame.recipe.model
 
 
 def forms(model):
@@ -151,7 +151,7 @@ def test_a_drag_keeps_the_models_and_the_picture_changes_once_after_it(
     monkeypatch.setattr(fits, "_LIVE_ROWS", live_rows)
     user, before, seen = opened, shown(opened), []
     user.press("Ctrl+E")
-    user.window.frames.framed.connect(lambda frame: seen.append(forms(frame.subject.model)))
+    user.window.frames.framed.connect(lambda frame: seen.append(forms(frame.recipe.model)))
     with user.holding(tuple(user.points[5])) as move:
         move((1.7, -0.5))
         assert (shown(user).numbers != before.numbers) == (live_rows == 60)
@@ -218,7 +218,7 @@ def test_cancelling_a_harder_look_keeps_its_leader_only_once_it_has_got_far(
     with opened.hurried():
         opened.click("Look harder")
         wait_until(lambda: controller.training_progress == fraction)
-        assert controller.subject.model == quick
+        assert controller.recipe.model == quick
     opened.press("Ctrl+.")
     assert shown(opened) == (leader if overtaken else quick)
 
@@ -236,7 +236,7 @@ def test_a_project_and_its_pin_open_without_another_search(growth, tmp_path, mon
     user.menu("File", "New")
     monkeypatch.setattr(fits, "learn", None)
     user.drop(tmp_path / "kept.gpdesk")
-    assert (shown(user), user.scene.pins[0].subject.model) == (mixture, mixture)
+    assert (shown(user), user.scene.pins[0].recipe.model) == (mixture, mixture)
     assert user.window.fits.state is FitState.TRAINED
     pin, main = user.picture.frame.curves
     assert_allclose(pin.prediction.median, main.prediction.median)

@@ -65,7 +65,7 @@ def test_a_blank_lies_where_the_model_puts_it_and_can_be_clicked(user, plain):
     assert user.view.at(*user.view.across(x[:1]), 0)[0] == 0
     user.click((0.0, y[0]))
     assert user.window.workspace.selection.tolist() == [0]
-    assert Renderer().tidy_view(user.scene, user.window.fits.subject).floor == user.view.floor
+    assert Renderer().tidy_view(user.scene, user.window.fits.recipe).floor == user.view.floor
 
 
 def test_the_tick_on_y_leaves_the_model_and_a_negative_input_has_none(user, plain):

@@ -41,7 +41,7 @@ def test_after_a_drag_and_cancel_the_curve_is_that_of_the_values_shown(primer, m
             wait_until(lambda: not primer.busy)
         primer.press("Ctrl+.")
     primer.settle()
-    assert primer.picture.frame.fit.model == primer.window.fits.subject.model
+    assert primer.picture.frame.fit.model == primer.window.fits.recipe.model
 
 
 def test_a_draft_band_shows_while_training_and_cancel_gives_the_whole_one(user, monkeypatch):

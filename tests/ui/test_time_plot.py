@@ -23,7 +23,7 @@ def day(text):
 
 
 def figure_of(user):
-    return Figure.of(user.scene, user.window.fits.subject, Page(120, 80), Renderer())
+    return Figure.of(user.scene, user.window.fits.recipe, Page(120, 80), Renderer())
 
 
 def assert_band_in_view(view, shown, horizon):

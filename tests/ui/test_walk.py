@@ -318,8 +318,8 @@ class Walker:
 
     def assert_nothing_is_stale(self):
         frame, scene = self.window.frames.frame, self.user.scene
-        assert frame.subject == self.window.fits.subject
-        assert frame.subject.measurements == scene.measurements
+        assert frame.recipe == self.window.fits.recipe
+        assert frame.recipe.measurements == scene.measurements
         assert bool(frame.curves or frame.slices or frame.maps or frame.problem)
         if curve := frame.main:
             assert self.user.picture.frame is frame
@@ -327,9 +327,9 @@ class Walker:
             if frame.fit:
                 # At the very same x: with next to no noise, rounding depends on their number.
                 x = course_of(scene).at(curve.x) if scene.against_time else curve.x
-                fresh = fit_of(frame.subject).predict(x)
+                fresh = fit_of(frame.recipe).predict(x)
                 drawn, slack = curve.prediction.centre, 1e-3 * fresh.spread.max()
-                about = f"{frame.fit} by {frame.fit.solver}: {frame.subject.model}"
+                about = f"{frame.fit} by {frame.fit.solver}: {frame.recipe.model}"
                 assert_allclose(fresh.centre, drawn, 1e-6, slack, err_msg=about)
 
     def assert_the_forecast_is_current(self):

@@ -37,7 +37,7 @@ class ScatterAccount(Account):
             for term in self.batches(own.fit.model):
                 size = own.size(term.amplitude.number)
                 shared = self.listed(list(term.factors[0].inputs(len(self.inputs))), "setting")
-                clauses.append(f"batches of rows with the same {shared} differ by about {size}")
+                clauses.append(f"rows with the same {shared} are off together, by about {size}")
         if (n := len(fit.outliers)) and self.most(lambda m: m.likelihood.robust):
             verb = "lies far from the rest and is" if n == 1 else "lie far from the rest and are"
             clauses.append(f"{wording.count(n, 'row')} {verb} mostly ignored")

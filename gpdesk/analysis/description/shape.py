@@ -79,7 +79,7 @@ class ShapeAccount(Account):
         if ways or self.most(lambda m: m.likelihood.transform in ("log", "sqrt")):
             yield f"It {ways[0] if ways else _SCALES['sqrt']}."
         if logs := [j for j in self.acting if self.most(partial(_has_log_input, j))]:
-            yield f"Each doubling of {self.listed(logs)} counts as one equal step."
+            yield f"Ratios of {self.listed(logs)} matter: 1 to 2 is as far as 10 to 20."
 
     def dependence(self) -> str:
         """The inputs that y depends on. Empty if the categories' offsets say it all."""

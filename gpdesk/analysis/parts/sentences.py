@@ -54,9 +54,9 @@ class Description:
         if summary and all(f.family.kind == "offset" for f in summary.term.factors):
             return self._offsets(unit, names)
         if self.x.shape[1] > 1 or self.model.kernel.levels:
-            subject = summary.title(names) if summary else "linear trend"
-            article = "An" if subject[0] in "aeiou" else "A"
-            return f"{article} {subject}, about {self._amount(self.curve.std(), unit)} in size."
+            recipe = summary.title(names) if summary else "linear trend"
+            article = "An" if recipe[0] in "aeiou" else "A"
+            return f"{article} {recipe}, about {self._amount(self.curve.std(), unit)} in size."
         if summary is None or summary.kind == "line":
             text = self._trend(position, unit)
         elif summary.kind == "gate":

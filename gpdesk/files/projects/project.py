@@ -158,7 +158,7 @@ def _read(stream: BinaryIO) -> Project:
 def _check_scene(scene: Scene, view: View | None) -> None:
     if view and max(view.width, view.height) > _MAX_PIXELS:
         raise ValueError("not a view")
-    for measurements in scene.measurements, *(pin.subject.measurements for pin in scene.pins):
+    for measurements in scene.measurements, *(pin.recipe.measurements for pin in scene.pins):
         _check_cells(measurements.table)
     if scene.where and scene.where.file is not None:
         _check_cells(scene.where.file)
@@ -167,7 +167,7 @@ def _check_scene(scene: Scene, view: View | None) -> None:
     if scene.model.others:
         raise ValueError("a mixture is a result, and cannot be set")
     for pin in scene.pins:
-        _check_mixture(pin.subject.model, pin.subject.measurements)
+        _check_mixture(pin.recipe.model, pin.recipe.measurements)
     for step in scene.lesson.steps if scene.lesson else ():
         _check_scene(step.scene, step.view)
 

@@ -71,8 +71,8 @@ def weighted_sum(posterior: Posterior, kernel: Kernel, weights: Array, x: Array)
     noise * k (K + noise)^-1 weights has an error of O(1 / noise). Extrapolating from two noise
     levels removes that.
     """
-    sites = posterior.solver.observations.x
-    if len(sites) * len(x) > _DIRECT and posterior.solver.exact:
+    sites, distinct = posterior.solver.observations.x, posterior.problem.data.subjects is None
+    if len(sites) * len(x) > _DIRECT and posterior.solver.exact and distinct:
         noise = _HUGE_NOISE * float(kernel.variance(sites).sum())
         observations = Observations(sites, weights[:, None], np.ones(len(sites)))
         model = replace(posterior.model, kernel=kernel)
@@ -89,10 +89,7 @@ def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: A
     solver, trend = posterior.solver, posterior.problem.trend
     observations, n = solver.observations, len(solver.observations.x)
     if len(posterior.problem.data.sites) > EXACT_SITES:
-        rows = subsample(n, EXACT_SITES)
-        observations = Observations(
-            observations.x[rows], observations.columns[rows], observations.variance[rows]
-        )
+        observations = observations.take(subsample(n, EXACT_SITES))
     sites, basis = observations.x, observations.columns[:, 1:]
 
     def with_average(kernel: Kernel, points: Array) -> Array:

@@ -26,6 +26,7 @@ from gpdesk.gp.training.space import SearchSpace
 
 _SAMPLED_ROWS = 100
 _FADE = 150, 400  # Over this range of distinct x, the members move in to the optimum.
+_PER_SUBJECT = 5  # In that range, a subject counts as this many.
 _NODES = 128  # from each proposal
 _WIDENING = 1.3  # a proposal must have wider tails than its target
 _STRATA = 5, 4  # by length, and within each by the ratio of noise to amplitude
@@ -73,7 +74,10 @@ def _plausible(best: Evaluation) -> list[Member]:
             centre = best.moved(best.point + best.space.growth * np.log(factor))
     # Only the few rows near a step or a warp locate it, so its uncertainty fades more slowly.
     local = any(h.parameter.starts == "places" for h in best.space.hyperparameters)
-    reach = float(np.interp(len(data.sites) / (4 if local else 1), _FADE, (1, 0)))
+    size = len(data.sites) / (4 if local else 1)
+    if data.subjects is not None:  # Only their number tells how much subjects differ.
+        size = min(size, max(_PER_SUBJECT * len(np.unique(data.subjects)), size / 30))
+    reach = float(np.interp(size, _FADE, (1, 0)))
     if not reach or (information := best.gradient.information) is None:
         return [Member(centre.posterior, 1.0)]
     covariance = _inverse(information, float(best.space.prior_precision.min()))
@@ -187,6 +191,7 @@ def _log_posteriors(best: Evaluation, points: Array) -> Array:
     inside = ((points >= space.low - 1) & (points <= space.high + 1)).all(axis=1)
     numbers = space.numbers(np.clip(points, space.low, space.high))
     pairs, basis, logs = Pairs.across(x, x), problem.trend.basis(x), []
+    pairs.of_subjects(problem.data.subjects)
     for batch in np.array_split(numbers, 1 + len(numbers) * len(x) ** 2 // _BATCH):
         checkpoint()
         kernel = space.model.kernel.covariance(pairs, list(batch.T[:, :, None, None]))

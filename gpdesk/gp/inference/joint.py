@@ -67,6 +67,7 @@ class JointPosterior:
         covariances = self._prior(Pairs.across(self._x, self._x))
         if kernels[0].batch_inputs:
             measured = Pairs.across(sites[kept], sites[kept])
+            measured.of_subjects(pooled[0].observations.take(kept).subjects)
             covariances[:, : len(kept), : len(kept)] = self._prior(measured, _stacked(kernels))
         self._whitener = np.array(list(map(_whitener, covariances, noises)))
         self._pull = self._whitener[:, : len(kept), : len(kept)].mT @ residuals

@@ -86,6 +86,17 @@ class Posterior:
         of_trend = (self.problem.trend.basis(x) - smoothed[:, len(x) :]) @ self._mix[1:, 1:]
         return kernel.covariance(Pairs.across(x, x)) - smoothed[:, : len(x)] + of_trend @ of_trend.T
 
+    def paired_covariance(self, a: Array, b: Array) -> Array:
+        """The function's posterior covariance between each row of a and the same row of b."""
+        kernel, trend = self.model.kernel, self.problem.trend
+        prior = kernel.of_function.covariance(Pairs(a, b))
+        both, basis = np.vstack([a, b]), self._pooled.observations.columns[:, 1:]
+        first, second = np.split(
+            (trend.basis(both) - self._smooth(basis, both)) @ self._mix[1:, 1:], 2
+        )
+        explained = self.solver.explained(kernel.in_new_batch(a), kernel.in_new_batch(b))
+        return np.asarray(prior - explained + np.einsum("ij,ij->i", first, second))
+
     def noise_at(self, x: Array, mean: Array, error: Array | None) -> Array:
         """The variance of a new measurement about the function, whose `mean` there is given.
 
@@ -143,8 +154,8 @@ class Posterior:
         observations = pooled.observations
         scatter = paths.normal("noise", len(data)).T * np.sqrt(pooled.unit * pooled.precision)
         noise = np.array([data.sites.total(curve) for curve in scatter]) * observations.variance
-        residual = observations.columns[:, :1] - paths.prior(self.model.kernel, observations.x)
-        residual -= noise.T
+        prior = paths.prior(self.model.kernel, observations.x, observations.subjects)
+        residual = observations.columns[:, :1] - prior - noise.T
         self._last_residual = paths, residual
         return residual
 

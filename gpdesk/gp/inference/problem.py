@@ -95,7 +95,7 @@ class Problem:
         deviation = self.residual - mean[sites.of_row]
         columns = np.column_stack([mean, self.trend.basis(sites.x)])
         return Pooled(
-            Observations(sites.x, columns, 1 / total),
+            Observations(sites.x, columns, 1 / total, sites.subjects),
             unit=1.0,
             precision=precision,
             deviation=deviation,

@@ -1,4 +1,4 @@
-"""Twins are rows too alike to test each other's predictions: replicates, batches and copies."""
+"""Twins are rows too alike to test each other's predictions: replicates, subjects and batches."""
 
 import numpy as np
 
@@ -15,6 +15,8 @@ def twin_groups(posterior: Posterior) -> Indices | None:
     """For each site, the group that cross-validation leaves it out with. None if rows go singly."""
     data = posterior.problem.data
     sites = data.sites.x
+    if data.sites.subjects is not None and len(sites) <= _MOST_SITES:
+        return _numbered(data.sites.subjects)
     shared = [inputs for inputs in posterior.model.kernel.batch_inputs if inputs]
     shared += shared_inputs(data)
     if shared and len(sites) <= _MOST_SITES:

@@ -6,7 +6,7 @@ from gpdesk.gp.kernels.cycles import Cosine, Periodic
 from gpdesk.gp.kernels.damped import Damped
 from gpdesk.gp.kernels.family import Family, Inputs
 from gpdesk.gp.kernels.parameters import AMPLITUDE, LENGTH, NOISE, Parameter
-from gpdesk.gp.kernels.plain import Batch, Constant, Linear, Offset, White
+from gpdesk.gp.kernels.plain import Batch, Constant, Linear, Offset, Subject, White
 from gpdesk.gp.kernels.radial import Matern12, Matern32, Matern52, Radial, RationalQuadratic, Rbf
 from gpdesk.gp.kernels.walk import Walk
 from gpdesk.gp.kernels.warp import SmoothWarp, Warp
@@ -35,6 +35,7 @@ FAMILIES: dict[str, Family] = {
         Constant(),
         Offset(),
         Batch(),
+        Subject(),
         White(),
     )
 }

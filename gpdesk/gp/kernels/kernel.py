@@ -16,6 +16,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.parameters import AMPLITUDE, Parameter, Role
+from gpdesk.gp.kernels.plain import Subject, White
 
 Status = Literal["free", "guess", "held"]
 PANEL = 15_000  # covariances computed at a time, so that their temporaries stay in the cache
@@ -133,13 +134,24 @@ class Term:
         return any(factor.family.smoothness < 1 for factor in self.factors)
 
     @property
+    def of_subjects(self) -> bool:
+        """Whether it is how each subject departs from the curve."""
+        return any(isinstance(factor.family, Subject) for factor in self.factors)
+
+    def separates(self, j: int) -> bool:
+        """Whether rows that differ in input j have no covariance."""
+        apart = (f for f in self.factors if isinstance(f.family, White))
+        return any(j in (f.chosen_inputs or (j,)) for f in apart if f.family.name != Subject.name)
+
+    @property
     def is_step(self) -> bool:
         """Whether it only moves the level, at a held place and over a held width."""
         return all(f.family.kind == "gate" for f in self.factors) and bool(self.held_shape)
 
     def inputs(self, dimensions: int) -> set[int]:
         """The inputs along which it varies."""
-        return {j for f in self.factors if f.family.kind != "level" for j in f.inputs(dimensions)}
+        varying = (f for f in self.factors if f.family.name not in ("constant", Subject.name))
+        return {j for f in varying for j in f.inputs(dimensions)}
 
 
 @dataclass(frozen=True)
@@ -315,7 +327,7 @@ class Kernel:
             yield reduce(mul, correlations, 2 * amplitude**2)
 
     def _with_levels(self, pairs: Pairs) -> Pairs:
-        return Pairs(pairs.a, pairs.b, self.levels) if self.levels else pairs
+        return pairs.with_levels(self.levels) if self.levels else pairs
 
     def _evaluations(
         self, pairs: Pairs, numbers: Numbers | None

@@ -22,11 +22,24 @@ class Pairs:
         self.a, self.b, self._levels = a, b, levels
         self._squares: dict[int, Array] = {}
         self.correlations: dict[Hashable, Array] | None = None  # of held terms, if they are kept
+        self.same_subject: Array | float = float(a is b)  # A new x belongs to a new subject.
 
     @classmethod
     def across(cls, a: Array, b: Array) -> "Pairs":
         """Each row of `a` (..., n, d) with each row of `b` (..., m, d): shape (..., n, m)."""
         return cls(a[..., :, None, :], b[..., None, :, :])
+
+    def of_subjects(self, subjects: Array | None, others: Array | None = None) -> "Pairs":
+        """These pairs `across` rows of the data, given each side's subjects if there are any."""
+        if subjects is not None:
+            others = subjects if others is None else others
+            self.same_subject = (subjects[..., :, None] == others[..., None, :]).astype(float)
+        return self
+
+    def with_levels(self, levels: Levels) -> "Pairs":
+        pairs = Pairs(self.a, self.b, levels)
+        pairs.same_subject = self.same_subject
+        return pairs
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gpdesk.arrays import Array, Levels
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel, Term
+from gpdesk.gp.kernels.plain import Subject
 from gpdesk.gp.kernels.spectra import WAVES, Locations, Waves
 
 _BLOCK = 1024  # points whose waves are held at a time
@@ -36,25 +37,31 @@ class Paths:
             np.array([rng.standard_normal(size) for rng in streams]).reshape(len(streams), size).T
         )
 
-    def prior(self, kernel: Kernel, x: Array) -> Array:
-        """Draws (n, curves) from the zero-mean prior."""
+    def prior(self, kernel: Kernel, x: Array, subjects: Array | None = None) -> Array:
+        """Draws (n, curves) from the zero-mean prior, for these `subjects` or the average one."""
         draws = np.zeros((len(x), len(self.curves)))
         for t, term in enumerate(kernel.terms):
+            if term.of_subjects and subjects is None:
+                continue
             weights = self.normal(f"term {t}", 2 * WAVES).astype(np.float32)
             for start in range(0, len(x), _BLOCK):
                 checkpoint()
                 part = slice(start, start + _BLOCK)
-                unit = _summed(self._waves(term, t, x[part], kernel.levels), len(x[part]), weights)
+                own = None if subjects is None else subjects[part, None]
+                waves = self._waves(term, t, x[part], kernel.levels, own)
+                unit = _summed(waves, len(x[part]), weights)
                 draws[part] += term.amplitude.number * unit
         return draws
 
-    def _waves(self, term: Term, t: int, x: Array, levels: Levels) -> Waves:
+    def _waves(self, term: Term, t: int, x: Array, levels: Levels, subjects: Array | None) -> Waves:
         each = []
         for f, factor in enumerate(term.factors):
             inputs = factor.inputs(x.shape[1])
             at = Locations(
                 x[:, inputs], self.origin, tuple(levels[j] if levels else 0 for j in inputs)
             )
+            if subjects is not None and isinstance(factor.family, Subject):
+                at = Locations(subjects, 0.0, (0,))
             each.append(factor.family.waves(at, factor.numbers, self._stream("waves", t, f)))
         return reduce(mul, each)
 

@@ -103,3 +103,14 @@ class Batch(Offset):
 
     name, title, kind, noun = "batch", "Batch", "batch", "batch effect"
     help = "An error that rows share if they have the same x, as the replicates of one batch do."
+
+
+class Subject(Batch):
+    """It reads no input. Its waves are those of an offset along the subjects' numbers."""
+
+    name, title, noun = "subject", "Subject", "difference between subjects"
+    help = "What one subject's rows share. It multiplies another kernel, or stands for an offset."
+    law = "(1 within a subject, else 0)"
+
+    def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:
+        yield np.ones(pairs.shape) * pairs.same_subject

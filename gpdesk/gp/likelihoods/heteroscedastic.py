@@ -34,8 +34,8 @@ class NoiseProfile:
         """A constant profile. Its knots are a compromise between even spacing and quantiles."""
         even, knots = np.linspace(0, 1, 4 * _BINS), []
         for column, category in zip(thinned(x, 20_000).T, categorical, strict=True):
-            if category:  # Each category gets a bin, and any beyond `_BINS` share the last.
-                knots.append(np.arange(float(_BINS)))
+            if category:  # Each category gets a bin. If they are too many, all share the first.
+                knots.append(np.arange(float(_BINS)) + (1e9 if column.max() >= _BINS else 0))
                 continue
             quantiles = np.quantile(column, even)
             place = (even + (quantiles - quantiles[0]) / (np.ptp(column) or 1)) / 2

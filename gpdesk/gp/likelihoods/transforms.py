@@ -69,16 +69,35 @@ def _logistic_mean(mean: Array, variance: Array) -> Array:
     return np.asarray(sum(each) / weights.sum())
 
 
+def _positive_mean(mean: Array, variance: Array) -> Array:
+    """The mean of max(z, 0) for a Gaussian z."""
+    chance, edge = _above_zero(mean, variance)
+    return mean * chance + edge
+
+
 def _square_mean(mean: Array, variance: Array) -> Array:
     """The mean of max(z, 0)^2 for a Gaussian z."""
+    chance, edge = _above_zero(mean, variance)
+    return (mean**2 + variance) * chance + mean * edge
+
+
+def _above_zero(mean: Array, variance: Array) -> tuple[Array, Array]:
+    """The chance that a Gaussian is above 0, and its variance times its density there."""
     from scipy.special import ndtr
 
     sd = np.sqrt(variance) + 1e-100
     z = np.clip(mean / sd, -40, 40)
-    return np.asarray((mean**2 + variance) * ndtr(z) + mean * sd * np.exp(-z * z / 2) / _ROOT_2PI)
+    return ndtr(z), sd * np.exp(-z * z / 2) / _ROOT_2PI
 
 
 IDENTITY = Transform(lambda y: y, lambda z: z, np.ones_like, lambda mean, _: mean)
+# The slope of a curve that only rises, or only falls, is 0 wherever it would have the other sign.
+ONE_WAY = {
+    "rising": Transform(lambda y: y, lambda z: np.maximum(z, 0), np.ones_like, _positive_mean),
+    "falling": Transform(
+        lambda y: y, lambda z: np.minimum(z, 0), np.ones_like, lambda m, v: -_positive_mean(-m, v)
+    ),
+}
 TRANSFORMS: dict[TransformName | None, Transform] = {
     None: IDENTITY,
     "sqrt": Transform(

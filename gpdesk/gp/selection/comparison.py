@@ -18,7 +18,7 @@ from gpdesk.gp.kernels.parameters import LENGTH
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection.structure import overshoot, penalty, terms_of
-from gpdesk.gp.solvers import MEMORY, SOLVERS
+from gpdesk.gp.solvers import step_seconds
 from gpdesk.gp.training.objective import Evaluation, profiled
 from gpdesk.gp.training.space import SearchSpace, with_typical_numbers
 from gpdesk.gp.training.trust_region import maximise
@@ -65,11 +65,9 @@ class Rows:
         return self._problems[key]
 
     def step_work(self, model: Model) -> float:
-        """By the cheapest exact solver's own estimate: nominal seconds, the same on any machine."""
+        """By the cheapest solver's own estimate: nominal seconds, the same on any machine."""
         pooled = self.problem(model).pooled(model.noise.number)
-        able = (s for s in SOLVERS if s.exact and (s.takes_categories or not self.data.levels))
-        costs = (solver.cost(model.kernel, pooled.observations, pooled.unit) for solver in able)
-        return min((c.seconds for c in costs if c and c.memory <= MEMORY), default=math.inf)
+        return step_seconds(model.kernel, pooled.observations, pooled.unit)
 
     def score(self, posterior: Posterior) -> float:
         model = posterior.model

@@ -12,7 +12,8 @@ from gpdesk.gp.selection.moves.parent import Move
 class _Listing(NamedTuple):
     move: Move
     choice: Choice  # the choice that must be left to the data
-    data: Literal["series", "table", "any"]  # a series has one input, of numbers or dates
+    # A series has one input, of numbers or dates. Groups have several, but are no table.
+    data: Literal["series", "table", "several", "any"]
     quick: int  # how many of its most promising models a quick search trains
 
 
@@ -24,7 +25,8 @@ _REPERTOIRE = [
     _Listing(options.resist_gross_outliers, "robust", "series", 1),
     _Listing(changes.add_step_or_sharp_place, "kernel", "series", 3),
     _Listing(options.change_transform, "transform", "any", 2),
-    _Listing(options.change_log_inputs, "log_inputs", "table", 2),
+    _Listing(options.change_log_inputs, "log_inputs", "several", 2),
+    _Listing(terms.fan_out, "kernel", "any", 1),
     _Listing(options.change_trend, "mean", "any", 1),
     _Listing(terms.add_batch_effect, "kernel", "any", 1),
     _Listing(options.change_noise, "noise", "any", 1),
@@ -33,7 +35,7 @@ _REPERTOIRE = [
     _Listing(terms.change_smoothness, "kernel", "any", 2),
     _Listing(terms.add_wander, "kernel", "series", 1),
     _Listing(cycles.vary_cycle, "kernel", "series", 2),
-    _Listing(terms.add_ripple, "kernel", "table", 1),
+    _Listing(terms.add_ripple, "kernel", "several", 1),
     _Listing(terms.separate_inputs, "kernel", "table", 1),
     _Listing(terms.remove_term, "kernel", "any", 1),
     _Listing(changes.remove_sharp_place, "kernel", "series", 1),
@@ -48,7 +50,7 @@ _REPERTOIRE = [
 
 def moves(model: Model, data: Data) -> Iterator[tuple[Move, int | None]]:
     """Each move that applies, with how many of its models to train. None is all of them."""
+    kinds = ["series"] if data.is_series else ["several", *["table"] * (data.group_input is None)]
     for move, choice, kind, quick in _REPERTOIRE:
-        applies = kind in ("any", "series" if data.is_series else "table")
-        if applies and choice in model.automatic and (quick or model.thorough):
+        if kind in ("any", *kinds) and choice in model.automatic and (quick or model.thorough):
             yield move, None if model.thorough else quick

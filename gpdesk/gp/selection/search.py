@@ -60,7 +60,7 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
         fits = [Fit.around(posterior, data, leads=not i) for i, posterior in enumerate(best)]
         return Fit.mixture(fits, [component.weight for component in each])
     tell = report or (lambda _: None)
-    plain = model.plain
+    plain = model.plain_for(data)
     plain = replace(plain, copies_once=not plain.noise.held and has_copies(data))
     data = plain.counted(data)
     series = SeriesSearch.of(plain, data)

@@ -1,8 +1,13 @@
 """The solvers, and the one function that chooses between them."""
 
+import math
+from collections.abc import Iterable
+
 from gpdesk.errors import InputError
+from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.model import Model
-from gpdesk.gp.solvers.base import Observations, Solver
+from gpdesk.gp.solvers.base import Cost, Observations, Solver
+from gpdesk.gp.solvers.blocks.solver import Blocks, ThinnedBlocks
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features.fourier import Fourier
 from gpdesk.gp.solvers.features.layered import CyclesAndNeighbours, Layered
@@ -14,14 +19,14 @@ SOLVERS: tuple[type[Solver], ...] = (
     Dense,
     StateSpace,
     Fourier,
+    Blocks,
+    ThinnedBlocks,
     Layered,
     CyclesAndNeighbours,
     Neighbours,
 )
 MEMORY = 8e9  # bytes that a solver may take, however much is free
 _NEGLIGIBLE = 3e-3  # The dense solver is used at once if a step takes fewer seconds than this.
-# An exact solver is preferred if a step takes under 1 s plus 20 times the approximation's time.
-_PATIENCE, _PREMIUM = 1.0, 20.0
 
 
 def allowance() -> float:
@@ -50,11 +55,26 @@ def solve(model: Model, observations: Observations, unit: float) -> Solver:
     problem = model.kernel, observations, unit
     if model.solver == "dense" or Dense.cost(*problem).seconds < _NEGLIGIBLE:
         return Dense(*problem)
-    able = (kind for kind in SOLVERS if kind.takes_categories or not model.kernel.levels)
-    costs = {kind: cost for kind in able if (cost := kind.cost(*problem))}
+    costs = estimates(*problem, SOLVERS)
     allowed = max(allowance(), min(cost.memory for cost in costs.values()))
     costs = {kind: cost for kind, cost in costs.items() if cost.memory <= allowed}
     waits = {kind: cost.seconds for kind, cost in costs.items() if kind.exact}
     if closest := next((kind for kind in costs if not kind.exact), None):
-        waits[closest] = _PATIENCE + _PREMIUM * costs[closest].seconds
+        waits[closest] = closest.patience[0] + closest.patience[1] * costs[closest].seconds
     return min(waits, key=waits.__getitem__)(*problem)
+
+
+def step_seconds(kernel: Kernel, observations: Observations, unit: float) -> float:
+    """The least nominal time of a step among solvers whose evidence can be compared."""
+    kinds = (kind for kind in SOLVERS if kind.exact or kind is ThinnedBlocks)
+    costs = estimates(kernel, observations, unit, kinds).values()
+    return min((cost.seconds for cost in costs if cost.memory <= MEMORY), default=math.inf)
+
+
+def estimates(
+    kernel: Kernel, observations: Observations, unit: float, kinds: Iterable[type[Solver]]
+) -> dict[type[Solver], Cost]:
+    """The cost of each of these solvers that can take the problem."""
+    able = (kind for kind in kinds if kind.takes_categories or not kernel.levels)
+    able = (kind for kind in able if kind.takes_subjects or observations.subjects is None)
+    return {kind: cost for kind in able if (cost := kind.cost(kernel, observations, unit))}

@@ -8,7 +8,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from gpdesk.arrays import Array
+import numpy as np
+
+from gpdesk.arrays import Array, Indices
 from gpdesk.gp.kernels.kernel import Kernel
 
 # An exact solver agrees with the dense one to this share of the amplitude, in mean and in sd.
@@ -18,6 +20,7 @@ ACCURACY = 1e-6
 JITTERS = (0.0, *(10.0**power for power in range(-14, -5)))
 LEAST_PIVOT = 1e-14
 PROPORTIONAL = 1e-12  # Ratios that differ by less than this count as equal.
+_PAIRS, _CROSS = 200, 5_000_000  # the most pairs, and covariances with the sites, at a time
 TOO_EXTREME = (
     "The curve cannot be worked out with these values. "
     "Raise the noise, or bring the other values closer to the scale of the data."
@@ -28,9 +31,14 @@ TOO_EXTREME = (
 class Observations:
     """The rows that a solver conditions on. Without error bars, all training steps share them."""
 
-    x: Array  # (n, d), distinct and sorted
+    x: Array  # (n, d), sorted, and distinct within a subject
     columns: Array  # (n, k): y, then the trend's basis
     variance: Array  # (n,), in the solver's `unit`
+    subjects: Array | None = None  # (n,)
+
+    def take(self, sites: Indices) -> "Observations":
+        subjects = None if self.subjects is None else self.subjects[sites]
+        return Observations(self.x[sites], self.columns[sites], self.variance[sites], subjects)
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,9 @@ class Solver(ABC):
     name: ClassVar[str]
     exact: ClassVar[bool] = True
     takes_categories: ClassVar[bool] = False
+    takes_subjects: ClassVar[bool] = False
+    # An approximation is used if an exact step would take so many seconds, plus so many of its own.
+    patience: ClassVar[tuple[float, float]] = 1.0, 20.0
 
     log_determinant: float  # log |C|
     gram: Array  # columns' C^-1 columns, (k, k)
@@ -81,6 +92,14 @@ class Solver(ABC):
     @abstractmethod
     def smooth(self, columns: Array, x: Array) -> Array:
         """k(x, X) C^-1 columns, for other columns than the observed ones."""
+
+    def explained(self, a: Array, b: Array) -> Array:
+        """k(a, X) C^-1 k(X, b), for each row of a with the same row of b."""
+        sites, found = self.observations.x, np.empty(len(a))
+        step = min(_PAIRS, 1 + _CROSS // max(len(sites), 1))
+        for rows in (slice(start, start + step) for start in range(0, len(a), step)):
+            found[rows] = self.smooth(self.kernel.matrix(sites, b[rows]), a[rows]).diagonal()
+        return found
 
     @abstractmethod
     def solved(self) -> Array:

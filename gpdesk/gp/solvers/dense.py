@@ -33,7 +33,7 @@ def keeping_correlations(sites: Array) -> Iterator[None]:
 
 
 class Dense(Solver):
-    name, takes_categories = "dense", True
+    name, takes_categories, takes_subjects = "dense", True, True
 
     def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
         super().__init__(kernel, observations, unit)
@@ -135,6 +135,8 @@ class Dense(Solver):
             checkpoint()
             stop = min(len(x), max(start + 4, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5)))
             pairs = Pairs.across(x[start:stop], x[:stop])
+            if (subjects := self.observations.subjects) is not None:
+                pairs.of_subjects(subjects[start:stop], subjects[:stop])
             pairs.correlations = kept.setdefault(start, {}) if x is owner else {}
             yield start, stop, pairs
             start = stop

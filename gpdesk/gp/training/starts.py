@@ -7,12 +7,13 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.inference.problem import Problem
-from gpdesk.gp.sampling import runs_and_singles, subsample
+from gpdesk.gp.sampling import runs_and_singles, subsample, thinned
 from gpdesk.gp.training.periodogram import periods
 from gpdesk.gp.training.space import SearchSpace
 
 # The sites in each subsample, and how many the data must have for that subsample to save time.
 _SUBSAMPLES = {200: 300, 600: 1400, 3000: 15_000, 20_000: 90_000, 150_000: 600_000, 10**6: 5e6}
+_PER_CURVE = 15  # A subsample has about this many sites of a subject or a group, or more.
 _PEAKS = 5
 _CHANGES = 9
 
@@ -54,7 +55,16 @@ def _subsample(problem: Problem, size: int) -> Problem:
     """A subsample of about `size` sites."""
     data, n = problem.data, len(problem.data.sites)
     chosen = np.zeros(n, dtype=bool)
-    chosen[(runs_and_singles if data.dimensions == 1 else subsample)(n, size)] = True
+    curves = data.sites.subjects
+    if curves is None and data.group_input is not None:
+        curves = data.sites.x[:, data.group_input]
+    if curves is None:
+        chosen[(runs_and_singles if data.dimensions == 1 else subsample)(n, size)] = True
+    else:  # A row or two of each curve would not tell their differences from noise.
+        labels, curve = np.unique(curves, return_inverse=True)
+        count = int(size / min(_PER_CURVE, n / len(labels)))
+        sites = np.flatnonzero(np.isin(curve, subsample(len(labels), count)))
+        chosen[thinned(sites[curve[sites].argsort(kind="stable")], size)] = True
     return problem.take(np.flatnonzero(chosen[data.sites.of_row]))
 
 

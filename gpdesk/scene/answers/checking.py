@@ -20,7 +20,7 @@ from gpdesk.table.table import Use
 
 def checked(frame: Frame, fit: Fit, horizon: float | None = None) -> Check:
     """With no `horizon`, data that run along time are tested over the usual one."""
-    measurements = frame.subject.measurements
+    measurements = frame.recipe.measurements
     time = measurements.timeline
     along = Quantity.of(measurements.inputs[time.input if time else 0])
     if time and horizon is None and (along.time_unit or runs_along_time(time, fit)):
@@ -48,7 +48,7 @@ def past_forecasts(found: Check, frame: Frame) -> Traces | None:
     # A band that is far wider than the data would flatten them, so it may leave the picture.
     heights = np.append(heights, edges.clip(*padded(heights, 0.5)))
     times = np.array([test.forecasts[0].origin, test.forecasts[-1].times[-1]])
-    view, columns = View(*padded(times, 0.015), *padded(heights, 0.06)), frame.subject.measurements
+    view, columns = View(*padded(times, 0.015), *padded(heights, 0.06)), frame.recipe.measurements
     return Traces(columns.inputs[test.time.input], columns.y, view, each, found.naive)
 
 

@@ -51,7 +51,7 @@ class _Phases:
 
 def offered_cycles(frame: Frame) -> list[ModelCycle]:
     """Those of a series, or of a curve with one input."""
-    fit, time = frame.fit, frame.subject.measurements.timeline
+    fit, time = frame.fit, frame.recipe.measurements.timeline
     if fit is None or len(fit.data) < _LEAST_ROWS or not (time or fit.data.is_series):
         return []
     return cycles_of(fit.model, time.input if time else 0)
@@ -60,7 +60,7 @@ def offered_cycles(frame: Frame) -> list[ModelCycle]:
 def cycle_answer(frame: Frame, fit: Fit, asked: tuple[int, str]) -> CycleAnswer:
     """`asked` is the index of one of the model's cycles, and any period that is typed instead."""
     chosen, typed = asked
-    measurements, cycles = frame.subject.measurements, offered_cycles(frame)
+    measurements, cycles = frame.recipe.measurements, offered_cycles(frame)
     if not cycles:
         raise InputError("This model has no cycle.")
     axis, chosen = Horizon.of(measurements), min(chosen, len(cycles) - 1)

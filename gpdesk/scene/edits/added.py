@@ -10,7 +10,7 @@ from gpdesk.scene.edits import references
 from gpdesk.scene.edits.tables import with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import Measurements
+from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.table import Column, Kind, Scaling, Table
 
 
@@ -71,8 +71,8 @@ def remove(scene: Scene, index: int) -> Scene:
         return i - (i > index)
 
     table = replace(table, columns=table.columns[:index] + table.columns[index + 1 :])
-    error = None if roles.error is None else moved(roles.error)
-    roles = replace(roles, x=tuple(map(moved, roles.x)), y=moved(roles.y), error=error)
+    error, subject = (None if i is None else moved(i) for i in (roles.error, roles.subject))
+    roles = Roles(tuple(map(moved, roles.x)), moved(roles.y), error, roles.error_kind, subject)
     limits = (replace(own, column=moved(own.column)) for own in scene.limits if own.column != index)
     scene = replace(references.removed(scene, name), limits=tuple(limits))
     return scene.with_response(measurements=Measurements(table, roles))

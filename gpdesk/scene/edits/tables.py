@@ -11,7 +11,7 @@ from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
 from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
-from gpdesk.scene.scene import MAX_PINS, Pin, Scene, Subject
+from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Scene
 from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.table import Table, Use
@@ -102,16 +102,16 @@ def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:
     return with_table(scene, scene.table.with_use(rows[~waiting[rows]], use))
 
 
-def pin(scene: Scene, subject: Subject) -> Scene:
+def pin(scene: Scene, recipe: Recipe) -> Scene:
     """Keep a fit on the plot. Beyond `MAX_PINS`, the oldest pin is dropped."""
-    terms = subject.model.kernel.terms
+    terms = recipe.model.kernel.terms
     names = " + ".join(" × ".join(f.family.title for f in term.factors) for term in terms)
-    kind = "Automatic, led by" if subject.model.automatic else subject.mode
+    kind = "Automatic, led by" if recipe.model.automatic else recipe.mode
     label = f"Pinned: {kind} {names}"
     if scene.in_plain_words:
         numbered = (f"Pinned curve {i + 1}" for i in range(MAX_PINS + 1))
         label = next(name for name in numbered if all(name != old.label for old in scene.pins))
-    return replace(scene, pins=(*scene.pins, Pin(label, subject))[-MAX_PINS:])
+    return replace(scene, pins=(*scene.pins, Pin(label, recipe))[-MAX_PINS:])
 
 
 def _rebound(factor: Factor, moved: dict[int, int], measurements: Measurements) -> Factor:

@@ -15,7 +15,7 @@ from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
 from gpdesk.scene.frames.profiler import Slice, slices
 from gpdesk.scene.inputs import setting_of
-from gpdesk.scene.scene import Scene, Subject
+from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
 
 _DRAFT_ROWS = 3000
@@ -30,7 +30,7 @@ _PLAIN_NAMES = {
 class Frame:
     """Everything that is computed to draw one scene in one view."""
 
-    subject: Subject
+    recipe: Recipe
     level: float
     curves: tuple[Curve, ...]  # the main one comes last, to be drawn on top
     fit: Fit | None  # the main curve's fit; None if it failed or is a draft on a subsample
@@ -62,39 +62,39 @@ class Frame:
         return band.low[over].min(), band.high[over].max()
 
 
-def fit_of(subject: Subject) -> Fit:
-    data = subject.measurements.data()
-    return (Fit.prior if subject.mode == "prior" else Fit.of)(subject.model, data)
+def fit_of(recipe: Recipe) -> Fit:
+    data = recipe.measurements.data()
+    return (Fit.prior if recipe.mode == "prior" else Fit.of)(recipe.model, data)
 
 
 class Renderer:
     """Computes frames, reusing the last frame's fits. Only one thread at a time may use it."""
 
     def __init__(self) -> None:
-        self._fits: dict[Subject, Fit] = {}
+        self._fits: dict[Recipe, Fit] = {}
 
-    def adopt(self, subject: Subject, fit: Fit) -> None:
-        self._fits[subject] = fit
+    def adopt(self, recipe: Recipe, fit: Fit) -> None:
+        self._fits[recipe] = fit
 
-    def render(self, scene: Scene, subject: Subject, view: View, *, draft: bool = False) -> Frame:
-        """Compute a frame whose main curve is `subject`, which may be only partly trained.
+    def render(self, scene: Scene, recipe: Recipe, view: View, *, draft: bool = False) -> Frame:
+        """Compute a frame whose main curve is `recipe`, which may be only partly trained.
 
         With `draft`, a long table is fitted on a subsample for speed, and the legend says so.
         """
-        wanted: list[tuple[Role, Subject, str]] = [("pin", p.subject, p.label) for p in scene.pins]
+        wanted: list[tuple[Role, Recipe, str]] = [("pin", p.recipe, p.label) for p in scene.pins]
         if scene.mode == "trained" and scene.display.overlay_manual and not scene.model.automatic:
             wanted.append(("manual", scene.manual, "Manual"))
-        wanted.append(("main", subject, _name(scene, subject)))
+        wanted.append(("main", recipe, _name(scene, recipe)))
         self._fits = {s: self._fits[s] for _, s, _ in wanted if s in self._fits}
         fits, problem, failed = [], "", False
         for role, each, label in wanted:
-            if not comparable(each, subject):
+            if not comparable(each, recipe):
                 problem = f"“{label}” was fitted to other inputs or units, so it is not drawn."
                 continue
             try:
                 fit = self._fit(each, draft and role == "main")
                 if role != "main":
-                    remark = _other_columns(each, subject)
+                    remark = _other_columns(each, recipe)
                 elif each in self._fits:
                     remark = _remark(scene, each, fit)
                 else:
@@ -103,49 +103,49 @@ class Renderer:
             except InputError as error:
                 failed = role == "main"
                 problem = str(error) if failed else f"{label}: {error}"
-        main = self._fits.get(subject)
-        frame = Frame(subject, scene.display.level, (), main, problem, failed=failed)
+        main = self._fits.get(recipe)
+        frame = Frame(recipe, scene.display.level, (), main, problem, failed=failed)
         if scene.in_panels:
             # Slices and maps take the scales of their axes from the scene's model.
-            model = replace(scene.model, log_inputs=shown_logs(scene, subject.model))
+            model = replace(scene.model, log_inputs=shown_logs(scene, recipe.model))
             return _across_inputs(frame, scene.with_response(model=model), fits)
         return _along(frame, scene, fits, replace(view, from_zero=starts_from_zero(scene)))
 
-    def tidy_view(self, scene: Scene, subject: Subject) -> View:
+    def tidy_view(self, scene: Scene, recipe: Recipe) -> View:
         """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
         horizon = shown_horizon(scene)
-        view = fitted_view(scene, subject.model, horizon=horizon)
+        view = fitted_view(scene, recipe.model, horizon=horizon)
         if scene.in_panels:
             return view
-        band = self.render(scene, subject, view).band_within(view)
-        return fitted_view(scene, subject.model, band, horizon)
+        band = self.render(scene, recipe, view).band_within(view)
+        return fitted_view(scene, recipe.model, band, horizon)
 
-    def _fit(self, subject: Subject, draft: bool) -> Fit:
-        data = subject.measurements.data()
-        draft = draft and subject.mode != "prior"
-        if draft and subject not in self._fits and len(data) > 2 * _DRAFT_ROWS:
-            return Fit.of(subject.model, data.take(subsample(len(data), _DRAFT_ROWS)))
-        fit = self._fits[subject] = self._fits.get(subject) or fit_of(subject)
+    def _fit(self, recipe: Recipe, draft: bool) -> Fit:
+        data = recipe.measurements.data()
+        draft = draft and recipe.mode != "prior"
+        if draft and recipe not in self._fits and len(data) > 2 * _DRAFT_ROWS:
+            return Fit.of(recipe.model, data.take(subsample(len(data), _DRAFT_ROWS)))
+        fit = self._fits[recipe] = self._fits.get(recipe) or fit_of(recipe)
         return fit
 
 
-def _name(scene: Scene, subject: Subject) -> str:
+def _name(scene: Scene, recipe: Recipe) -> str:
     """What the legend calls the main curve."""
     if scene.in_plain_words:
-        return _PLAIN_NAMES[subject.mode]
-    name = subject.mode.capitalize()
+        return _PLAIN_NAMES[recipe.mode]
+    name = recipe.mode.capitalize()
     if scene.model.automatic:
-        return "Automatic" if subject.mode == "trained" else f"{name}, leading model"
+        return "Automatic" if recipe.mode == "trained" else f"{name}, leading model"
     return name
 
 
-def _remark(scene: Scene, subject: Subject, fit: Fit) -> str:
+def _remark(scene: Scene, recipe: Recipe, fit: Fit) -> str:
     """How the main curve came about. Plain words leave that to the report's methods."""
     if scene.in_plain_words:
         return ""
     models = [component.model for component in fit.model.components]
     remarks = ["median"] if any(model.likelihood.transform for model in models) else []
-    if subject.mode == "trained":
+    if recipe.mode == "trained":
         widened = round(fit.widening, 1) > 1 and f"band widened {fit.widening:.1f}×"
         mixed = len(models) > 1 and f"blend of {len(models)} models"
         remarks.append(widened or mixed or ("averaged" if fit.size > 1 else "best values"))
@@ -180,19 +180,19 @@ def _without_median(label: str) -> str:
     return label.replace("median, ", "").removesuffix(" (median)")
 
 
-def _other_columns(pinned: Subject, shown: Subject) -> str:
+def _other_columns(pinned: Recipe, shown: Recipe) -> str:
     own, roles = pinned.measurements, shown.measurements.roles
     same = (own.roles.x, own.roles.y) == (roles.x, roles.y)
     return "" if same else f" ({own.y.name} against {', '.join(c.name for c in own.inputs)})"
 
 
-def comparable(one: Subject, other: Subject) -> bool:
+def comparable(one: Recipe, other: Recipe) -> bool:
     return _axes(one) == _axes(other)
 
 
-def _axes(subject: Subject) -> object:
+def _axes(recipe: Recipe) -> object:
     """What two fits must share to be drawn together: scalings, and the inputs if several."""
-    measurements = subject.measurements
+    measurements = recipe.measurements
     plain = len(measurements.inputs) == 1 and not measurements.levels
     scalings = [column.scaling for column in (*measurements.inputs, measurements.y)]
     return scalings, plain or (measurements.roles.x, tuple(map(bool, measurements.levels)))

@@ -63,7 +63,7 @@ def stripped(frame: Frame, layers: Layers) -> Frame:
         for each in frame.slices
     )
     if maps := frame.maps:
-        kept = shown_rows(frame.subject.measurements.table.uses.array[maps.rows], layers)
+        kept = shown_rows(frame.recipe.measurements.table.uses.array[maps.rows], layers)
         rows, points, fitted = maps.rows[kept], maps.points[kept], maps.fitted[kept]
         maps = replace(maps, rows=rows, points=points, fitted=fitted)
     return replace(frame, curves=curves(frame.curves), slices=slices, maps=maps)

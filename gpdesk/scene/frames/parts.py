@@ -35,7 +35,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
 
     A time series' parts are drawn against time, and its drivers' effect against each driver.
     """
-    measurements = frame.subject.measurements
+    measurements = frame.recipe.measurements
     inputs = inputs_for(measurements, fit.model.log_inputs, False)
     steps = _COLUMNS if len(inputs) == 1 else min(_STEPS, _AFFORDABLE_STEPS // len(inputs))
     time = time_input(fit.model)

@@ -8,7 +8,7 @@ Ranges = dict[str, tuple[float, float]]  # the lower and upper end, by the colum
 
 def ranges_of(frame: Frame, view: View) -> Ranges:
     """`view` is that of the plot against one input. Slices and maps have their own."""
-    measurements = frame.subject.measurements
+    measurements = frame.recipe.measurements
     if frame.maps:
         across, up = (each.column.name for each in frame.maps.inputs)
         return {across: frame.maps.view.ends, up: _upright(frame.maps.view)}

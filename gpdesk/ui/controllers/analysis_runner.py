@@ -52,7 +52,7 @@ class AnalysisRunner(QObject):
 
     def _follow(self) -> None:
         frame = self._frames.frame if self._live else self._frames.settled
-        asked = frame and frame.whole and (frame.subject, frame.level, self._question)
+        asked = frame and frame.whole and (frame.recipe, frame.level, self._question)
         if asked == self._asked:
             return
         if not self._live:

@@ -85,7 +85,7 @@ class Checker(QObject):
     def flagged(self) -> Data | None:
         """The rows to mark, which are none while the plot shows other data than were checked."""
         checked, frame = self.checked, self._frames.frame
-        shown = frame and frame.subject.measurements
+        shown = frame and frame.recipe.measurements
         same = checked and checked.measurements == shown == self._workspace.scene.measurements
         return checked.flagged if checked and same else None
 
@@ -163,9 +163,9 @@ def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
     from gpdesk.scene.answers.checking import checked, past_forecasts
     from gpdesk.scene.answers.cycle import offered_cycles
 
-    if frame.subject.mode == "prior":
+    if frame.recipe.mode == "prior":
         return None
-    measurements, found = frame.subject.measurements, checked(frame, fit, horizon)
+    measurements, found = frame.recipe.measurements, checked(frame, fit, horizon)
     charted = subsample(len(fit.data), _CHARTED)
     if len(charted) < len(fit.data):
         worst = np.argpartition(-np.abs(found.residuals), _CHARTED // 5)[: _CHARTED // 5]

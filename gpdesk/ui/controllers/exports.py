@@ -22,7 +22,7 @@ from gpdesk.scene.edits import models
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.ranges import ranges_of
-from gpdesk.scene.scene import Scene, Subject
+from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.documents import Documents
@@ -95,7 +95,7 @@ class Exports(QObject):
 
     def script(self) -> None:
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
-            self._write(path, partial(save_script, path, self._scene, self._fits.subject.model))
+            self._write(path, partial(save_script, path, self._scene, self._fits.recipe.model))
 
     def table(self, table: Table, what: str, origin: Path | None = None) -> None:
         """`origin` is a file that the table was made from, which must not be overwritten."""
@@ -148,15 +148,15 @@ class Exports(QObject):
         return self._drawing(lambda s, own: Figure.of(scene, s, style.page, own), renderer)
 
     def _drawing(
-        self, make: Callable[[Subject, Renderer], T], renderer: Renderer
+        self, make: Callable[[Recipe, Renderer], T], renderer: Renderer
     ) -> Callable[[], T]:
         """The work of drawing the present fit, which one worker may do."""
-        subject, frame = self._fits.subject, self._frames.frame
+        recipe, frame = self._fits.recipe, self._frames.frame
 
         def work() -> T:
             if frame and frame.fit:
-                renderer.adopt(frame.subject, frame.fit)
-            return make(subject, renderer)
+                renderer.adopt(frame.recipe, frame.fit)
+            return make(recipe, renderer)
 
         return work
 

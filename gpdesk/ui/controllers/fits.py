@@ -12,8 +12,8 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.optimise import Progress, Report
-from gpdesk.scene.scene import Scene, Subject
-from gpdesk.scene.trained import Trained, admitting, carried_over, leader_of, same_form, subject_of
+from gpdesk.scene.scene import Recipe, Scene
+from gpdesk.scene.trained import Trained, admitting, carried_over, leader_of, recipe_of, same_form
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.controllers.workspace import Workspace
 
@@ -42,8 +42,8 @@ class FitRequest:
 
     state: FitState
     scene: Scene
-    subject: Subject
-    fit: Fit | None  # the subject's fit, if training has already computed it
+    recipe: Recipe
+    fit: Fit | None  # the recipe's fit, if training has already computed it
 
     @property
     def draft(self) -> bool:
@@ -56,7 +56,7 @@ class FitRequest:
         This runs in the job that renders the frame. A separate job would have to pass its result
         through the GUI thread, which would delay the frame.
         """
-        own, model, fit = self.scene.model, self.subject.model, self.fit
+        own, model, fit = self.scene.model, self.recipe.model, self.fit
         waiting = own.automatic and not fit and self.state is not FitState.FAILED
         if self.state is FitState.LIVE or waiting:
             with suppress(InputError):  # The renderer meets the same error, and reports it.
@@ -67,7 +67,7 @@ class FitRequest:
                     unchosen = own.automatic and not model.automatic
                     fit = learn(own, data, near=own if unchosen else model)
                     model = fit.model
-        return replace(self, subject=replace(self.subject, model=model), fit=fit)
+        return replace(self, recipe=replace(self.recipe, model=model), fit=fit)
 
 
 class FitController(QObject):
@@ -81,7 +81,7 @@ class FitController(QObject):
         self.training, self.training_progress = Worker(self), 0.0
         self._cache: dict[object, Trained] = {}  # by `Scene.question`
         self._submitted: object = None  # the `Scene.question` that training was last started on
-        self._last_fit: tuple[Subject, Fit] | None = None
+        self._last_fit: tuple[Recipe, Fit] | None = None
         self.current: Trained | None = None  # the result, or the best guess until there is one
         # Whether an earlier mixture stays on the plot, so that it does not jump during the search.
         self._steady = False
@@ -105,9 +105,9 @@ class FitController(QObject):
         return FitState.FAILED if self.problem else FitState.TRAINING
 
     @property
-    def subject(self) -> Subject:
+    def recipe(self) -> Recipe:
         """What the main curve shows."""
-        return subject_of(self._workspace.scene, self.current)
+        return recipe_of(self._workspace.scene, self.current)
 
     @property
     def leader(self) -> Model:
@@ -116,9 +116,9 @@ class FitController(QObject):
 
     @property
     def request(self) -> FitRequest:
-        subject, last = self.subject, self._last_fit
-        fit = last[1] if last and last[0] == subject else None
-        return FitRequest(self.state, self._workspace.scene, subject, fit)
+        recipe, last = self.recipe, self._last_fit
+        fit = last[1] if last and last[0] == recipe else None
+        return FitRequest(self.state, self._workspace.scene, recipe, fit)
 
     @property
     def result(self) -> Trained | None:
@@ -213,7 +213,7 @@ class FitController(QObject):
             last = Trained(fit.model, (*last.losses, loss), path=(*last.path, fit.model.numbers))
         self.current = replace(last, model=fit.model, finished=True)
         self.remember(scene, self.current)
-        self._last_fit = replace(self.subject, model=fit.model, mode="trained"), fit
+        self._last_fit = replace(self.recipe, model=fit.model, mode="trained"), fit
         self.changed.emit()
 
     def _fail(self, sentence: str) -> None:

@@ -42,8 +42,8 @@ class Frames(QObject):
     def settled(self) -> Frame | None:
         """The frame, if it shows the current fit on all rows, with no training or drag running."""
         final = not (self._fits.training.busy or self._workspace.gesture)
-        frame, subject = self.frame, self._fits.subject
-        return frame if final and frame and frame.whole and frame.subject == subject else None
+        frame, recipe = self.frame, self._fits.recipe
+        return frame if final and frame and frame.whole and frame.recipe == recipe else None
 
     @property
     def scene(self) -> Scene:
@@ -73,12 +73,12 @@ class Frames(QObject):
             self._mode = request.scene.mode
             self.curves.cancel()
         extent = request.scene, view.ends, view.width, view.log_x
-        key = extent, request.subject, request.state
+        key = extent, request.recipe, request.state
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):
             return
         final = not (request.draft or self._workspace.gesture)
-        if final and request.subject not in self._frame_key:
+        if final and request.recipe not in self._frame_key:
             self.curves.cancel()  # A slow frame of an older fit must not hold up the final one.
         self._frame_key = key
         self._live_extent = extent if request.state is FitState.LIVE else ()
@@ -88,8 +88,8 @@ class Frames(QObject):
         """Runs in the worker thread."""
         request = request.resolved()
         if request.fit:
-            self._renderer.adopt(request.subject, request.fit)
-        return self._renderer.render(request.scene, request.subject, view, draft=request.draft)
+            self._renderer.adopt(request.recipe, request.fit)
+        return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)
 
     def _show(self, frame: Frame | None) -> None:
         self.frame = frame

@@ -86,7 +86,7 @@ class BoardView(Stage):
             # In an outdated frame, the points' row numbers may be wrong.
             if (
                 index is not None
-                and frame.subject.measurements == self._workspace.scene.measurements
+                and frame.recipe.measurements == self._workspace.scene.measurements
             ):
                 self._click_map(frame.maps, self.board.panels[index], event)
         elif index is None or shifted or not left:
@@ -105,7 +105,7 @@ class BoardView(Stage):
             if frame.maps:
                 across, up = (each.column for each in frame.maps.inputs)
             else:
-                across, up = frame.slices[index].input.column, frame.subject.measurements.y
+                across, up = frame.slices[index].input.column, frame.recipe.measurements.y
             column = up if axis is board.panels[index].up else across
             edit_axis(self.window(), self._workspace, column)
         elif place.y() < board.panels[0].box.scenePos().y():
@@ -168,7 +168,7 @@ class BoardView(Stage):
     def _slices(self) -> tuple[Slice, ...]:
         """The slices on screen, unless they are of other columns than the scene now has."""
         frame, roles = self._frames.frame, self._workspace.scene.measurements.roles
-        return frame.slices if frame and frame.subject.measurements.roles == roles else ()
+        return frame.slices if frame and frame.recipe.measurements.roles == roles else ()
 
     def _outline(self, keyed: bool) -> None:
         self._keyed = keyed
@@ -268,7 +268,7 @@ def _slice_readout(frame: Frame, each: Slice, panel: Panel, place: QPointF) -> s
     i = int(np.abs(panel.visible.across(curve.x) - at.x()).argmin())
     y = wording.predicted(curve.prediction.part(slice(i, i + 1)), 0, frame.level)
     x = each.input.text(float(curve.x[i]))
-    return f"{each.input.column.name} {x}   ·   {frame.subject.measurements.y.name} {y}"
+    return f"{each.input.column.name} {x}   ·   {frame.recipe.measurements.y.name} {y}"
 
 
 def _map_readout(maps: Maps, panel: Panel, place: QPointF) -> str:

@@ -117,7 +117,7 @@ class Viewer(Stage):
     def _fit_band(self) -> None:
         scene, leader, frame = self._workspace.scene, self._workspace.leader, self._frames.frame
         view = fitted_view(scene, leader, horizon=self.handle.horizon)
-        if frame and frame.subject.measurements == scene.measurements:
+        if frame and frame.recipe.measurements == scene.measurements:
             view = fitted_view(scene, leader, frame.band_within(view), self.handle.horizon)
         self.look_at(view)
         self._fitted = True

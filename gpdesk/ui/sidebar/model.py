@@ -188,7 +188,7 @@ class ModelPanel(QWidget):
             self._arrange(scene)
             self._show_choices(scene, leader)
         if not (dragging and (automatic or scene.mode == "trained")):
-            self.kernel.show_model(scene, leader if automatic else self._fits.subject.model)
+            self.kernel.show_model(scene, leader if automatic else self._fits.recipe.model)
         if not dragging or self.formula.isVisible():
             kernel = leader.guessed().kernel if automatic else leader.kernel
             self.formula.show_text(notation.write_formula(kernel, scene.measurements.inputs))
@@ -237,8 +237,8 @@ class ModelPanel(QWidget):
         """While a point is dragged in Trained, each frame brings its own hyperparameters."""
         scene = self._workspace.scene
         dragging = self._workspace.gesture and scene.mode == "trained" and not scene.several
-        if dragging and frame and frame.subject.model.names == self._fits.leader.names:
-            self.kernel.show_model(scene, frame.subject.model)
+        if dragging and frame and frame.recipe.model.names == self._fits.leader.names:
+            self.kernel.show_model(scene, frame.recipe.model)
 
     def _read_formula(self) -> None:
         """Apply the typed formula. If it has a mistake, it stays in the field to be corrected."""
@@ -252,7 +252,7 @@ class ModelPanel(QWidget):
 def _description(frame: Frame, fit: Fit, _question: None) -> str:
     from gpdesk.analysis.description import Quantity, describe
 
-    measurements = frame.subject.measurements
+    measurements = frame.recipe.measurements
     y, *inputs = (
         replace(
             Quantity.of(column),

@@ -96,7 +96,7 @@ class SettingPanel(QWidget):
 
     def _show_prediction(self, frame: Frame | None) -> None:
         if frame and frame.at_setting:
-            y = frame.subject.measurements.y
+            y = frame.recipe.measurements.y
             value, _, ends = wording.predicted(frame.at_setting, 0, frame.level).partition(" (")
             estimate = f"{value} {shortened(y.unit, 16)}".strip()
             sure = wording.percent(frame.level)

@@ -98,7 +98,7 @@ class CheckTab(QWidget):
         along = (checked.check.left_out.median if several else checked.data.x[:, j])[rows]
         dates, log = x.kind == "date" and not several, checked.log_x and not several
         title = f"predicted {y.label}" if several else x.label
-        self.residuals.label(title, "error ÷ expected error", dates, log_x=log)
+        self.residuals.label(title, "miss, in usual misses", dates, log_x=log)
         self.residuals.show_points(np.log10(along) if log else along, z, outside)
         for guide, limit in zip(self.residuals.guides, (-reach, reach), strict=True):
             guide.setPos(limit)

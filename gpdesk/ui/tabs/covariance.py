@@ -139,7 +139,7 @@ class CovarianceTab(QWidget):
             if not field.isModified():
                 field.setText(wording.cell(place * x.scale + 0.0, x, precision))
                 field.setCursorPosition(0)
-        name = f"{transform} f" if (transform := frame.subject.model.likelihood.transform) else "f"
+        name = f"{transform} f" if (transform := frame.recipe.model.likelihood.transform) else "f"
         self._pair.label(f"{name}(A)", f"{name}(B)")
         self.ellipse.setData(*self.joint.ellipse.T, pen=pg.mkPen(theme.main, width=2))
         own = [pg.mkBrush(theme.samples[i % len(theme.samples)]) for i in range(count)]
@@ -147,7 +147,7 @@ class CovarianceTab(QWidget):
         brushes = [pg.mkBrush(translucent(theme.muted, 0.5))] * others + own[::-1]
         sizes = [3] * others + [10] * count
         self.draws.setData(*self.joint.draws[::-1].T, brush=brushes, size=sizes)
-        kernel = frame.subject.model.held().kernel
+        kernel = frame.recipe.model.held().kernel
         families = [factor.family for term in kernel.terms for factor in term.factors]
         law = formula.write(kernel, 3)
         if len(families) == 1 and families[0].law:

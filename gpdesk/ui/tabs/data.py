@@ -96,11 +96,11 @@ class DataTab(QWidget):
 
 
 def _test_scores(frame: Frame, fit: Fit, _question: None) -> str:
-    data = frame.subject.measurements.data(Use.HELD_OUT)
+    data = frame.recipe.measurements.data(Use.HELD_OUT)
     if not (scores := held_out(fit, data, frame.level)):
         return ""
     error = wording.number(scores.rmse)
-    if (y := frame.subject.measurements.y).unit and y.scaling == Scaling():
+    if (y := frame.recipe.measurements.y).unit and y.scaling == Scaling():
         error += f" {y.unit}"
     unscored = wording.count(len(data) - scores.count, "row")
     return (

@@ -81,7 +81,7 @@ class _Bar(QWidget):
 
 
 def _effects(frame: Frame, fit: Fit, _question: None) -> Effects:
-    names = [column.name for column in frame.subject.measurements.inputs]
-    if frame.subject.mode == "prior":
+    names = [column.name for column in frame.recipe.measurements.inputs]
+    if frame.recipe.mode == "prior":
         raise InputError("The prior ignores the points. Switch to Trained to see what matters.")
     return effects(fit, names, frame.level)

@@ -131,5 +131,5 @@ class EventsTab(QWidget):
 
 def _answer(frame: Frame, fit: Fit, _question: None) -> tuple[EventList, Callable[[], Table]]:
     """The list, and the work of cleaning, which is left until it is asked for."""
-    asked = frame.subject.measurements, fit, frame.level
+    asked = frame.recipe.measurements, fit, frame.level
     return event_list(*asked), partial(cleaned, *asked)

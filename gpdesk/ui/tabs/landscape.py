@@ -71,7 +71,7 @@ class LikelihoodMap(QWidget):
             pair = self._offer(model)
             numbers = [0.5 if i in pair else n for i, n in enumerate(model.numbers)]
             others = model.at(numbers, "held")
-            asked = frame.subject.measurements, others, pair, bool(len(frame.fit.data))
+            asked = frame.recipe.measurements, others, pair, bool(len(frame.fit.data))
             if asked != self._asked or self._is_off_the_map(model, pair):
                 self.worker.cancel()
                 self._asked, self._model, self.landscape = asked, model, None
@@ -129,7 +129,7 @@ class LikelihoodMap(QWidget):
 
     def _draw(self) -> None:
         found, frame, model, axes = self.landscape, self._frames.frame, self._model, self.pane.axes
-        alike = frame and model and frame.subject.model.names == model.names
+        alike = frame and model and frame.recipe.model.names == model.names
         axes.setVisible(bool(found and alike))
         if not (found and frame and model and alike and self.isVisible()):
             return
@@ -137,7 +137,7 @@ class LikelihoodMap(QWidget):
         logs = np.array([model.hyperparameters[i].parameter.positive for i in pair])
         ends = [end for a in found.axes for end in (1.5 * a[0] - a[1] / 2, 1.5 * a[-1] - a[-2] / 2)]
         axes.look_at(replace(View(*ends), log_x=bool(logs[0]), log_y=bool(logs[1])))
-        inputs = frame.subject.measurements.inputs
+        inputs = frame.recipe.measurements.inputs
         across, up = (_axis(self._names[i], model, i, inputs) for i in pair)
         axes.label_axes(across, up, theme)
         surface = _surface(found, bool(frame.fit and found.rows < len(frame.fit.data)))
@@ -147,7 +147,7 @@ class LikelihoodMap(QWidget):
         steps = np.array(trained.path if trained else ())
         path = steps.reshape(-1, len(model.hyperparameters))[:, pair]
         optima = np.where(logs, 10 ** np.where(logs, found.optima, 0), found.optima)
-        ring = np.array([frame.subject.model.numbers])[:, pair]
+        ring = np.array([frame.recipe.model.numbers])[:, pair]
         axes.show_painting(SurfacePicture(theme, surface, path, ring, optima))
 
 

@@ -177,8 +177,8 @@ class NextTab(QWidget):
 
 
 def _propose(frame: Frame, fit: Fit, question: tuple[Plan, bool]) -> NextRuns:
-    if frame.subject.mode == "prior":
+    if frame.recipe.mode == "prior":
         raise InputError("The prior ignores the points. Switch to Trained for suggestions.")
-    measurements, (plan, canvas) = frame.subject.measurements, question
+    measurements, (plan, canvas) = frame.recipe.measurements, question
     inputs = inputs_for(measurements, fit.model.log_inputs, canvas)
     return propose(fit, measurements, inputs, plan, frame.level)

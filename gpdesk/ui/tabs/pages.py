@@ -51,6 +51,10 @@ def _one_curve(scene: Scene) -> bool:
     return not scene.several
 
 
+def _one_curve_each(scene: Scene) -> bool:
+    return scene.grouped or not scene.several
+
+
 @_page(Listing("Data", "Data", "Table"))
 def _data(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.data import DataTab
@@ -70,6 +74,13 @@ def _backtest(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.backtest import BacktestTab
 
     return BacktestTab(shell.checker)
+
+
+@_page(Listing("Explain", "Groups", "How groups differ", lambda scene: scene.grouped, share=0.36))
+def _groups(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.groups import GroupsTab
+
+    return GroupsTab(shell)
 
 
 @_page(
@@ -114,6 +125,13 @@ def _predict(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.predict import PredictTab
 
     return PredictTab(shell.workspace, shell.frames, shell.exports, shell.notices)
+
+
+@_page(Listing("Predict", "Calibration", "x from y", _one_curve_each, share=0.32))
+def _calibration(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.calibration import CalibrationTab
+
+    return CalibrationTab(shell)
 
 
 @_page(Listing("Plan", "Next", "Next runs", share=0.32))

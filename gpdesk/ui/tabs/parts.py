@@ -40,7 +40,7 @@ class PartsTab(QWidget):
     def resizeEvent(self, _event: QResizeEvent | None) -> None:
         rows = self.board.rows_of_strips(self._scroll.viewport().width())
         # With several inputs, each picture also has a line for the name of its own.
-        named = bool(self.parts and self.parts.frame.subject.measurements.inputs[1:])
+        named = bool(self.parts and self.parts.frame.recipe.measurements.inputs[1:])
         self._view.setMinimumHeight(rows * (_STRIP_HEIGHT + named * _NAME_HEIGHT))
 
     def _space_sentences(self) -> None:

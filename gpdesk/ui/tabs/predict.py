@@ -253,6 +253,6 @@ class PredictTab(QWidget):
 
 
 def _predict(frame: Frame, fit: Fit, where: Where) -> Predictions:
-    measurements = frame.subject.measurements
+    measurements = frame.recipe.measurements
     answer = by_period if is_summed(where, measurements) else predictions_at
     return answer(where, measurements, fit, frame.level)

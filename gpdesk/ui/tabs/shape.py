@@ -117,7 +117,7 @@ class ShapeTab(QWidget):
         """An empty field stands for that end of the data, which it shows in grey."""
         if frame and frame.fit and frame.fit.data is not self._hinted:
             self._hinted = frame.fit.data
-            data, x = frame.fit.data, frame.subject.measurements.x
+            data, x = frame.fit.data, frame.recipe.measurements.x
             ends = (data.x[:, 0].min(), data.x[:, 0].max()) if len(data) else ()
             hints = [end_text(end, x, data.span[0]) for end in ends] or ["", ""]
             for field, hint in zip((self.first, self.last), hints, strict=True):
@@ -142,7 +142,7 @@ class ShapeTab(QWidget):
 
 
 def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
-    along = frame.subject.measurements.x
+    along = frame.recipe.measurements.x
     if fit.model.automatic and not fit.has_slope:
         raise InputError("This curve is too jagged to have a slope.")  # It names no kernel.
     ends = features.span(fit, *span.ends(along))
@@ -152,12 +152,12 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
     slope = fit.slope(grid.places)
     view = View(left, right, *padded(np.array(slope.interval(frame.level)), 0.05), log_x=log)
     per = "day" if along.kind == "date" else along.unit
-    unit = f"{frame.subject.measurements.y.unit} per {per}".strip() if per else ""
+    unit = f"{frame.recipe.measurements.y.unit} per {per}".strip() if per else ""
     return Slope(along, unit, traced(grid, slope, Display(frame.level)), view)
 
 
 def _features(frame: Frame, fit: Fit, span: Span) -> str:
-    sentences = shape_sentences(fit, frame.subject.measurements, span, frame.level)
+    sentences = shape_sentences(fit, frame.recipe.measurements, span, frame.level)
     smoothed = any(
         m.model.training == "series" and m.model.kernel.why_no_slope for m in fit.singles
     )

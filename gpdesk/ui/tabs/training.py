@@ -48,12 +48,12 @@ class TrainingTab(QWidget):
             state = f"The loss went from {losses[0]:.4f} to {losses[-1]:.4f} in {steps}."
             if trained and trained.model.automatic:
                 state += " That was for the plain model, with which Automatic begins."
-        elif self._fits.subject.mode != "trained" and not self._fits.leader.automatic:
+        elif self._fits.recipe.mode != "trained" and not self._fits.leader.automatic:
             state = "Switch to Trained to learn the values from the points."
         elif trained and trained.finished:
             free = not all(value.held for value in trained.model.hyperparameters)
             state = "There is nothing to learn: add points, or unlock a value."
-            if free and len(self._fits.subject.measurements.data()):
+            if free and len(self._fits.recipe.measurements.data()):
                 state = "These values were learned with no record of the steps."
         else:
             state = "Looking for a good start…"

@@ -55,7 +55,7 @@ class TruthTab(QWidget):
     def _draw(self) -> None:
         self.formula.setModified(False)
         frame = self._frames.frame
-        self._workspace.edit("Draw a function", teaching.draw_truth, frame and frame.subject.model)
+        self._workspace.edit("Draw a function", teaching.draw_truth, frame and frame.recipe.model)
 
     def _reveal(self, shown: bool) -> None:
         # Discard half-typed text, which would reveal a formula that is being hidden.

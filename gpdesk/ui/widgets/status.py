@@ -63,7 +63,7 @@ class Status(QStatusBar):
         if x is None or not (frame and curve and view) or not curve.x[0] <= x <= curve.x[-1]:
             self.readout.clear()
             return
-        prediction, measurements = curve.prediction, frame.subject.measurements
+        prediction, measurements = curve.prediction, frame.recipe.measurements
         median = float(np.interp(x, curve.x, prediction.median))
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
         across, unit = column_across(measurements), measurements.y.unit
@@ -103,7 +103,7 @@ class Status(QStatusBar):
         self._frame, parts = frame, []
         if frame and (fit := frame.fit):
             parts = [wording.count(len(fit.data), "point")]
-            if frame.subject.mode == "prior":
+            if frame.recipe.mode == "prior":
                 parts = ["the prior ignores the points"]
             elif len(fit.data) and (self._theory or not fit.model.automatic):
                 parts.append("exact" if fit.exact else "approximate")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gpdesk.gp.data import Data
+from gpdesk.gp.design import is_required
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.kernels.families import AMPLITUDE, FAMILIES
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel, Term
@@ -51,14 +52,22 @@ class Parent:
 
     @property
     def terms(self) -> list[TermSummary]:
-        return [TermSummary(term, self.data.dimensions) for term in terms_of(self.model)]
+        """Those that a move may change or remove."""
+        free = (term for term in terms_of(self.model) if not is_required(term, self.data))
+        return [TermSummary(term, self.data.dimensions) for term in free]
+
+    @property
+    def required(self) -> list[TermSummary]:
+        """The terms for groups and subjects."""
+        terms = (term for term in self.model.kernel.terms if is_required(term, self.data))
+        return [TermSummary(term, self.data.dimensions) for term in terms]
 
     @property
     def effects(self) -> list[TermSummary]:
         return [each for each in self.terms if each.kind == "wander"]
 
     def changed(self, *added: Term, without: Sequence[TermSummary] = ()) -> Model:
-        kept = (each.term for each in self.terms if each not in without)
+        kept = (each.term for each in self.terms + self.required if each not in without)
         return with_terms(self.model, (*kept, *added))
 
 

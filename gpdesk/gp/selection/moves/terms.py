@@ -18,7 +18,6 @@ from gpdesk.gp.selection.moves.parent import (
     factor_of,
     term_of,
     with_noise,
-    with_terms,
 )
 from gpdesk.gp.selection.structure import overshoot
 from gpdesk.gp.training.restarts import ripples
@@ -38,7 +37,7 @@ def remove_term(parent: Parent) -> Iterator[Model]:
 
 
 def change_smoothness(parent: Parent) -> Iterator[Model]:
-    for each in parent.terms:
+    for each in parent.terms + parent.required:
         if each.of("wander") and not each.of("cycle"):
             old, warps = each.of("wander")[0], each.of("warp")
             i = _WANDERS.index(old.family.name)
@@ -82,6 +81,23 @@ def add_batch_effect(parent: Parent) -> Iterator[Model]:
             yield _smoother(model, data, factor.chosen_inputs)
 
 
+def fan_out(parent: Parent) -> Iterator[Model]:
+    """Let the subjects or the groups start alike and drift apart, as growing animals do."""
+    data = parent.data
+    for each in parent.required:
+        wanders = each.of("wander")
+        if (
+            wanders
+            and not each.of("line")
+            and len(inputs := wanders[0].inputs(data.dimensions)) == 1
+        ):
+            x, span = data.x[:, inputs[0]], data.span[inputs[0]]
+            for origin in x.min() - span / 20, x.max() + span / 20:
+                line = replace(factor_of("linear", origin), chosen_inputs=wanders[0].chosen_inputs)
+                fan = term_of(1.5 * each.term.amplitude.number / span, *each.term.factors, line)
+                yield parent.changed(fan, without=[each])
+
+
 def add_offsets(parent: Parent) -> Iterator[Model]:
     """Give each category a level of its own, and all of them one curve."""
     data = parent.data
@@ -101,7 +117,8 @@ def add_offsets(parent: Parent) -> Iterator[Model]:
             Hyperparameter(LENGTH, share * data.span[j], "guess", j) for j in numbers.tolist()
         ]
         shared = Factor(FAMILIES["matern52"], tuple(lengths), tuple(numbers.tolist()))
-        model = with_terms(parent.model, [term_of(size, shared)] * bool(lengths) + offsets)
+        curve = [term_of(size, shared)] * bool(lengths)
+        model = parent.changed(*curve, *offsets, without=parent.terms)
         yield from (with_noise(model, each) for each in (min(noise, size), size / 3))
 
 

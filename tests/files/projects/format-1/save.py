@@ -26,7 +26,7 @@ from gpdesk.gp.training import train
 from gpdesk.scene import building, columns, edits, teaching
 from gpdesk.scene.plan import Limits
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.trained import Trained, subject_of
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.view import View, around
 
 FOLDER = Path(__file__).parent
@@ -108,7 +108,7 @@ def pinned():
     scene = clicked()
     scene = edits.pin(scene, replace(scene.manual, mode="prior"))
     scene = edits.pin(scene, building.with_model(scene, robust=True).manual)
-    scene = edits.pin(scene, trained_subject(growth()))
+    scene = edits.pin(scene, trained_recipe(growth()))
     return edits.move_point(building.with_kernel(scene, formula.parse("matern12")), 2, 0.2, -1.0)
 
 
@@ -132,8 +132,8 @@ def training(scene):
     return Trained(fit.model, losses, True, tuple(step.model.numbers for step in steps))
 
 
-def trained_subject(scene):
-    return subject_of(scene, training(scene))
+def trained_recipe(scene):
+    return recipe_of(scene, training(scene))
 
 
 def projects():
@@ -164,8 +164,8 @@ def projects():
         yield name, project.Project(scene, view, training(scene) if name in trained else None)
 
 
-def result(subject):
-    fit, x = fit_of(subject), subject.measurements.data().x
+def result(recipe):
+    fit, x = fit_of(recipe), recipe.measurements.data().x
     x = x[:: len(x) // 3 + 1].copy() if len(x) else np.array([[0.0], [2.0]])
     x[:, 0] += 0.3
     p = fit.predict(x)
@@ -179,8 +179,8 @@ def results(saved):
     steps = [step.scene for step in saved.scene.lesson.steps] if saved.scene.lesson else []
     for scene, trained in (saved.scene, saved.trained), *((step, None) for step in steps):
         waiting = scene.mode == "trained" and not trained
-        yield result(trained_subject(scene) if waiting else subject_of(scene, trained))
-        yield from (result(pin.subject) for pin in scene.pins)
+        yield result(trained_recipe(scene) if waiting else recipe_of(scene, trained))
+        yield from (result(pin.recipe) for pin in scene.pins)
 
 
 if __name__ == "__main__":
