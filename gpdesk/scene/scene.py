@@ -195,19 +195,26 @@ class Scene:
     @property
     def against_time(self) -> bool:
         """Whether it is shown as one curve along which the drivers take their rows' values."""
-        return self.display.layout is None and self.driven
+        return self.driven and not (self.by_group or self.display.layout in ("profiler", "map"))
+
+    @property
+    def by_group(self) -> bool:
+        """Whether the plot has a curve for each group, be they together or apart."""
+        layouts = ("together", "apart") if self.driven else ("together", "apart", None)
+        return self.grouped and self.display.layout in layouts
 
     @property
     def in_panels(self) -> bool:
         """Whether the profiler or the maps take the place of the plot."""
-        return self.several and not self.against_time
+        return self.several and not (self.against_time or self.by_group)
 
     @property
     def mapped(self) -> bool:
         """Whether it is shown as a map over two inputs."""
         count = len(self.measurements.roles.x)
         usual = "map" if count == 2 and not self.measurements.levels else "profiler"
-        return count > 1 and self.in_panels and (self.display.layout or usual) == "map"
+        layout = self.display.layout if self.display.layout in ("profiler", "map") else usual
+        return count > 1 and self.in_panels and layout == "map"
 
     @property
     def has_setting(self) -> bool:

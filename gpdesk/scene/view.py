@@ -117,8 +117,16 @@ class View:
         return _from_axis(x, dx, self.log_x), y
 
 
+def group_input(measurements: Measurements) -> int | None:
+    """The category whose levels are groups, if it stands beside just one other input."""
+    categorical = list(map(bool, measurements.levels))
+    return categorical.index(True) if sorted(categorical) == [False, True] else None
+
+
 def input_across(measurements: Measurements) -> int:
     """The input that runs across the plot, which for a series with drivers is its time."""
+    if (group := group_input(measurements)) is not None:
+        return 1 - group
     timeline = measurements.timeline if len(measurements.roles.x) > 1 else None
     return timeline.input if timeline else 0
 
