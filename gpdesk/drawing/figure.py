@@ -31,6 +31,7 @@ from gpdesk.errors import InputError
 from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
+from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
@@ -58,6 +59,7 @@ class Figure:
     cloud: Cloud
     style: FigureStyle
     theme: Theme
+    guides: tuple[Guide, ...] = ()
 
     @classmethod
     def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
@@ -146,6 +148,7 @@ class Figure:
             plot.legend.use_captions(replace(style, legend="none"))
             faint = frame.recipe.mode == "prior"
             plot.draw(theme=self.theme, frame=frame, cloud=self.cloud, faint=faint)
+            plot.draw(guides=self.guides)
             plot.label(frame.recipe.measurements, style)
             plot.look_at(self.view)
         return plot

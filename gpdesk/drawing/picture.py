@@ -7,7 +7,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gpdesk.arrays import Array
@@ -17,6 +17,7 @@ from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.lines import Line
 from gpdesk.scene.view import View
 from gpdesk.table.table import Use
@@ -50,6 +51,7 @@ class Picture:
     advice: "Advice | None" = None
     marks: tuple[float, ...] = ()  # the x of the vertical lines that are labelled A and B
     phase: float = 0.0  # how far the animation of the sample curves has run
+    guides: tuple[Guide, ...] = ()
 
     def coloured_curves(self) -> Iterator[tuple[Curve, str]]:
         pins = iter(self.theme.pins)
@@ -107,6 +109,7 @@ class Picture:
             painter.drawText(QPointF(at + 4, painter.fontMetrics().height()), name)
         if self.advice:
             self._paint_advice(painter, view, self.advice)
+        self._paint_guides(painter, view)
         warning = self.theme.warning
         if isinstance(self.selection, Density):
             _paint_density(painter, view, self.selection, (warning,) * len(Use))
@@ -120,6 +123,22 @@ class Picture:
         top, bottom = np.zeros(len(x)), np.full(len(x), float(view.height))
         pen = strokes.pen(self.theme.manual, 1.5 * self.theme.weight**2, dashed)
         strokes.segments(painter, across, top, across, bottom, pen)
+
+    def _paint_guides(self, painter: QPainter, view: View) -> None:
+        """Each is an L from the y axis to the x axis, with a bar for the interval at its corner."""
+        weight, cap = self.theme.weight, 4 * self.theme.weight
+        for guide in self.guides:
+            y = float(view.down(np.array(guide.y)).clip(-99, view.height + 99))
+            places = view.across(np.array([guide.x, guide.low, guide.high]))
+            x, low, high = places.clip(-99, view.width + 99).tolist()
+            painter.setPen(strokes.pen(self.theme.ink, weight, dashed=True))
+            painter.drawLine(QLineF(0, y, view.width if np.isnan(x) else x, y))
+            if not np.isnan(x):
+                painter.drawLine(QLineF(x, y, x, view.height))
+            if not np.isnan(low + high):
+                painter.setPen(strokes.pen(self.theme.ink, 1.8 * weight))
+                caps = [QLineF(end, y - cap, end, y + cap) for end in (low, high)]
+                painter.drawLines([QLineF(low, y, high, y), *caps])
 
     def _paint_advice(self, painter: QPainter, view: View, advice: "Advice") -> None:
         """Paints the acquisition along the bottom of the plot, and a line at each next run."""
