@@ -63,7 +63,7 @@ def test_training_that_is_overtaken_never_reaches_the_plot(primer, steps):
 def test_only_the_newest_waiting_job_runs(user):
     worker, started, go, results = Worker(user.window), threading.Event(), threading.Event(), []
     worker.submit(lambda: (started.set(), go.wait(60), "running")[-1], results.append)
-    started.wait(60)
+    wait_until(started.is_set)
     for name in "replaced", "newest":
         worker.submit(partial(str, name), results.append)
     go.set()

@@ -21,7 +21,14 @@ class Turns:
         self._window, self._random, self._ended = window, random, False
         self._gates = {}  # of the workers that wait for a turn
         submit, start = Worker.submit, QTimer.start
-        monkeypatch.setattr(Worker, "submit", lambda w, *job: (submit(w, *job), self._rest(w)))
+
+        def submit_at_once(worker, *job):
+            """The worker's own zero timer would start the job at a moment that no seed decides."""
+            submit(worker, *job)
+            worker._start()
+            self._rest(worker)
+
+        monkeypatch.setattr(Worker, "submit", submit_at_once)
         for name in "_outcome", "post":
             monkeypatch.setattr(Worker, name, self._gated(getattr(Worker, name)))
         monkeypatch.setattr(QTimer, "start", lambda timer: start(timer, _NEVER))
