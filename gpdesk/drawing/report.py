@@ -3,8 +3,19 @@
 from base64 import b64encode
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QGuiApplication,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
 
 from gpdesk.drawing.figure import Figure, Page
 from gpdesk.errors import InputError
@@ -19,6 +30,7 @@ from gpdesk.scene.scene import Recipe, Scene
 NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
 _PAGE = Page(170, 105, dpi=220)
 _STRIP_MM, _TALLEST_MM = 30, 150  # the height of each part's plot, and the most for all together
+_MARGIN, _UNDER_HEADING = 0.78, 0.7  # inches: around a page, and for four lines of text
 
 
 @dataclass(frozen=True)
@@ -50,12 +62,47 @@ class Report:
         page = report_page(self.scene, self.fit, self.summary, self.parts, pictures)
         if suffix == ".html":
             return page.encode()
-        buffer, document = QBuffer(), QTextDocument()
+        buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         pdf = QPdfWriter(buffer)
         pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         pdf.setTitle(self.scene.report_title or self.scene.figure.title)
         pdf.setCreator("gpdesk")
-        document.setHtml(page)
-        document.print_(pdf)
+        _print(paginated(page, pdf), pdf)
         return bytes(buffer.data().data())
+
+
+def paginated(html: str, pdf: QPdfWriter) -> QTextDocument:
+    """A heading near the foot of a page starts the next one. Qt has no such rule of its own."""
+    document, inch = QTextDocument(), pdf.resolution()
+    layout = document.documentLayout()
+    layout.setPaintDevice(pdf)
+    document.setHtml(html)
+    frame = document.rootFrame().frameFormat()
+    frame.setMargin(_MARGIN * QGuiApplication.primaryScreen().logicalDotsPerInch())
+    document.rootFrame().setFrameFormat(frame)
+    document.setPageSize(QSizeF(pdf.width(), pdf.height()))
+    for block in map(document.findBlockByNumber, range(document.blockCount())):
+        if (style := block.blockFormat()).headingLevel():
+            above = layout.blockBoundingRect(block).bottom() % pdf.height()
+            if pdf.height() - above < (_MARGIN + _UNDER_HEADING) * inch:
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+                # Qt would lay out only a part again, and lose the text after it.
+                document.markContentsDirty(0, document.characterCount())
+    return document
+
+
+def _print(document: QTextDocument, pdf: QPdfWriter) -> None:
+    """Stands in for `QTextDocument.print_`, which numbers only pages that it lays out itself."""
+    margin, context = _MARGIN * pdf.resolution(), QAbstractTextDocumentLayout.PaintContext()
+    context.palette = QPalette(QColor("white"))  # The window's palette may be dark.
+    with QPainter(pdf) as painter:
+        for index in range(document.pageCount()):
+            if index:
+                pdf.newPage()
+                painter.translate(0, -pdf.height())
+            context.clip = page = QRectF(0, index * pdf.height(), pdf.width(), pdf.height())
+            document.documentLayout().draw(painter, context)
+            foot = page.adjusted(0, page.height() - margin, 0, 0)
+            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, str(index + 1))
