@@ -4,7 +4,7 @@ Scrolling hides the other columns one by one from the left, so an input slides t
 stays there. There is then only one view to edit, select and move about in.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
@@ -36,13 +36,14 @@ class PinnedView(QTableView):
         self._inputs = inputs
         self._arrange()
 
-    def fit_columns(self, least: int, most: int, margin: int) -> None:
+    def fit_columns(self, columns: Iterable[int], least: int, most: int, margin: int) -> None:
         """Size columns to their contents, within these widths. The margin holds a sort arrow."""
         self._arranging = True
         self._pass([])
-        self.resizeColumnsToContents()
-        for column in range(self.horizontalHeader().count()):
-            self.setColumnWidth(column, max(least, min(self.columnWidth(column) + margin, most)))
+        header = self.horizontalHeader()
+        for column in columns:
+            width = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+            self.setColumnWidth(column, max(least, min(width + margin, most)))
         self._arranging = False
         self._arrange()
 

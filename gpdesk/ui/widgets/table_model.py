@@ -215,8 +215,17 @@ def table_view(model: TableModel, name: str) -> PinnedView:
     return view
 
 
-def fit_columns(view: QTableView, least: int = 7) -> None:
-    """Size columns to their contents, with a cap so that one long text hides no others."""
+def fit_columns(view: QTableView, least: int = 7, fitted: Sequence[tuple[str, ...]] = ()) -> None:
+    """Size columns to their contents, with a cap so that one long text hides no others.
+
+    `fitted` are the headings at the last call. A column that has kept its own is left as it is.
+    """
+    model = view.model()
     assert isinstance(view, PinnedView)
-    view.fit_columns(digits(view, least), digits(view, 28), digits(view, 1))
+    assert isinstance(model, TableModel)
+    count = model.columnCount()
+    kept = {i for i, heading in enumerate(fitted[:count]) if heading == model.heading(i)}
+    view.fit_columns(
+        set(range(count)) - kept, digits(view, least), digits(view, 28), digits(view, 1)
+    )
     view.window().update()  # Otherwise wider row numbers leave a stale strip beside the view.
