@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPixmap
+from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout
 
 from gpdesk.drawing.figure import themed
@@ -91,7 +91,10 @@ class LookSection(Section):
         self._colours = colours
         for button, colour in zip(self._buttons, self._drawn(), strict=True):
             swatch = QPixmap(32, 32)
-            swatch.fill(QColor(colour))
+            swatch.fill(Qt.GlobalColor.transparent)
+            with QPainter(swatch) as painter:  # On white, as in the figure, a dark colour shows.
+                painter.fillRect(0, 3, 26, 26, Qt.GlobalColor.white)
+                painter.fillRect(2, 5, 22, 22, QColor(colour))
             button.setIcon(QIcon(swatch))
         self.edited.emit()
 

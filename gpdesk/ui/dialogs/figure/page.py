@@ -44,6 +44,7 @@ class PageSection(Section):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(12)
         grid.addWidget(plain_label("Made for"), 0, 0)
         grid.addWidget(self.preset, 1, 0)
         grid.setColumnStretch(0, 1)
