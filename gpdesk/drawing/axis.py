@@ -1,7 +1,7 @@
 """An axis for numbers, dates or categories, whose labels are plain text and never overlap."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
 from typing import Any
@@ -48,6 +48,7 @@ class Axis(pg.AxisItem):
         self.reach = 90.0  # the depth in pixels that the names of categories may take
         self.margin = float(OVERHANG)  # the free room to its left, for names that slant
         self._theme: Theme | None = None
+        self._repeats, self._gap = 1, 0.0
         self._depth, self._held = 0.0, False
         super().__init__(orientation=side)
         self.enableAutoSIPrefix(False)
@@ -69,6 +70,12 @@ class Axis(pg.AxisItem):
             self.logMode, self.floor = logs, floor
             self._redraw()
 
+    def repeat(self, count: int, gap: float) -> None:
+        """Serves so many small panels, each of which has a gap of pixels above or to its left."""
+        if (count, gap) != (self._repeats, self._gap):
+            self._repeats, self._gap = count, gap
+            self._redraw()
+
     def hold(self, depth: float) -> None:
         """Fixes the depth, so that the axes of neighbouring panels line up."""
         self._held = True
@@ -78,7 +85,18 @@ class Axis(pg.AxisItem):
         """The text for an axis of this length."""
         metrics = QFontMetricsF(self._font)
         arrange = self._categories if self.levels else self._numbers
-        grid, labels, context = arrange(max(length, 1), metrics)
+        pitch = length / self._repeats
+        grid, labels, context = arrange(max(pitch - self._gap, 1), metrics)
+        if self._gap:
+            starts = [self._gap + i * pitch for i in range(self._repeats)]
+            way = QPointF(1, 0) if self._level else QPointF(0, 1)
+            # If the labels of neighbouring panels would touch, only some panels have them.
+            for stride in range(1, self._repeats + 1):
+                chosen = starts[::stride] if self._level else starts[::-stride]
+                moved = [replace(e, centre=e.centre + way * at) for at in chosen for e in labels]
+                if self._apart(moved, metrics):
+                    break
+            grid, labels = [at + place for at in chosen for place in grid], moved
         labels = labels if self.numbered else []
         areas = [label.area(metrics) for label in labels]
         least = metrics.height() if self._level else 0
@@ -126,7 +144,8 @@ class Axis(pg.AxisItem):
         painter.save()
         painter.translate(self._origin)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        ruled = theme.grid and view is not None  # Without a grid, short ticks point outwards.
+        # Without a grid, short ticks point outwards.
+        ruled = theme.grid and view is not None and not self._gap
         reach = (view.height() if self._level else view.width()) if ruled else -_TICK
         painter.setPen(
             pg.mkPen(translucent(theme.muted, _GRID_ALPHA if ruled else 1), cosmetic=False)
@@ -135,7 +154,8 @@ class Axis(pg.AxisItem):
             painter.drawLine(QLineF(at, 0, at, -reach) if self._level else QLineF(0, at, reach, at))
         painter.setPen(pg.mkPen(theme.muted, cosmetic=False))
         ends = (-1, 0.5, self._length, 0.5) if self._level else (-1, 0, -1, self._length)
-        painter.drawLine(QLineF(*ends))
+        if not self._gap:  # Small panels have frames of their own.
+            painter.drawLine(QLineF(*ends))
         painter.setFont(self._font)
         painter.setPen(pg.mkPen(theme.ink))
         self._title(layout).paint(painter, metrics)

@@ -155,7 +155,8 @@ class Figure:
 
     def _place_legend(self, plot: Plot) -> None:
         entries, font = captioned(plot.legend.entries, self.style), plot.legend.font()
-        if inset := inset_of(plot.picture, entries, self.style.legend, plot.visible, font):
+        place = "above" if plot.tiling else self.style.legend
+        if inset := inset_of(plot.picture, entries, place, plot.visible, font):
             plot.show_painting(inset)
         else:
             plot.legend.use_captions(self.style)

@@ -11,16 +11,26 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from gpdesk.drawing import strokes
-from gpdesk.drawing.picture import FUNCTION_ALPHA, OBSERVED_ALPHA, SCORE_ALPHA, SHAPES, Picture
+from gpdesk.drawing.picture import (
+    FUNCTION_ALPHA,
+    LINK_ALPHA,
+    OBSERVED_ALPHA,
+    SCORE_ALPHA,
+    SHAPES,
+    Picture,
+)
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
-from gpdesk.scene.frames.cloud import Density
+from gpdesk.scene.frames.cloud import Density, Markers
+from gpdesk.scene.frames.frame import PLAIN_NAMES, band_names
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 
 # These lengths are in heights of a line of text, so that a legend in a small font is compact.
 _SWATCH, _INDENT, _GAP, _LEADING = 1.2, 1.5, 0.9, 0.15
 _SMALLEST = 0.7  # the share of its size to which a title may shrink
+_MAX_GROUPS = 24  # More entries would leave no room for the plot.
+_HIDDEN_OPACITY = 0.35
 _MAX_LINES = 3  # for one entry or title; any more text is elided
 _MAX_CHARACTERS = 1000  # More cannot fit in those lines, and would be slow to measure.
 
@@ -32,26 +42,40 @@ class LegendEntry:
     colour: str
     mark: Literal["line", "thin", "band"] | strokes.Shape
     alpha: float = 1.0
+    dashes: Qt.PenStyle = Qt.PenStyle.SolidLine
+    group: int | None = None  # the code of the group whose marker and line it shows
+    hidden: bool = False
 
 
 def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     """The entries for everything in the picture, in their automatic words."""
     theme, points = picture.theme, list(_point_entries(picture))
-    yield from (entry for entry in points if entry.key == "points")
-    for curve, colour in reversed(list(picture.coloured_curves())):
+    yield from _group_entries(picture)
+    if coloured := picture.grouping and picture.grouping.coloured:  # What they share is grey.
+        theme = replace(theme, main=theme.ink, band=theme.muted, samples=(theme.muted,))
+        picture = replace(picture, theme=theme)
+    yield from (e for e in points if e.key == "points" and not (coloured and e.text == "Measured"))
+    curves = {(c.role, c.label): (c, colour) for c, colour in picture.coloured_curves()}
+    for curve, colour in reversed(curves.values()):
         if curve.role != "main" or not picture.frame:
-            yield LegendEntry(f"{curve.role} {curve.label}", curve.label, colour, "line")
+            key, dashes = f"{curve.role} {curve.label}", picture.dashes_of(curve)
+            yield LegendEntry(key, curve.label, colour, "line", dashes=dashes)
             continue
-        if curve.with_mean:
-            yield LegendEntry("curve", curve.label, colour, "line")
+        subject = picture.frame.recipe.measurements.subject
+        if subject and isinstance(picture.cloud, Markers) and len(picture.cloud.links[0]):
+            yield LegendEntry("subjects", f"Each {subject.name}", theme.points, "thin", LINK_ALPHA)
+        obvious = coloured and len(curves) == 1 and curve.label == PLAIN_NAMES["trained"]
+        true, new = band_names(subject)
+        if curve.with_mean and (subject or not obvious):
+            yield LegendEntry("curve", curve.label + f" for {true}" * bool(subject), colour, "line")
         band = f"{wording.percent(picture.frame.level)} band for"
         if curve.function:
             # The swatch is darker because, on the plot, this band lies over the other one.
-            alpha = 1.4 * FUNCTION_ALPHA
-            yield LegendEntry("function", f"{band} the true curve", theme.band, "band", alpha)
+            yield LegendEntry(
+                "function", f"{band} {true}", theme.band, "band", 1.4 * FUNCTION_ALPHA
+            )
         if curve.observed:
-            text = f"{band} a new measurement"
-            yield LegendEntry("observed", text, theme.band, "band", OBSERVED_ALPHA)
+            yield LegendEntry("observed", f"{band} {new}", theme.band, "band", OBSERVED_ALPHA)
         if len(curve.samples):
             yield LegendEntry("samples", "Possible curves", theme.samples[0], "thin")
     for line, colour in picture.coloured_lines():
@@ -63,6 +87,18 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     if picture.advice:
         yield LegendEntry("run", "Suggested run", theme.manual, "thin")
         yield LegendEntry("score", "How promising a run is", theme.manual, "band", SCORE_ALPHA)
+
+
+def _group_entries(picture: Picture) -> Iterator[LegendEntry]:
+    """Panels have titles, so the legend lists their groups only as a way to show hidden ones."""
+    if (grouping := picture.grouping) is None:
+        return
+    whole = grouping.lists_hidden and len(grouping.groups) <= _MAX_GROUPS
+    listed = grouping.groups if whole else grouping.shown
+    for group in listed if len(listed) <= _MAX_GROUPS else ():
+        if (hidden := group not in grouping.shown) or not grouping.apart:
+            key, look = f"group {group.label}", picture.look_of(group)
+            yield LegendEntry(key, group.name, *look, group=group.code, hidden=hidden)
 
 
 def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
@@ -78,7 +114,7 @@ def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
         if use in cloud.uses if isinstance(cloud, Density) else (cloud.uses == use).any():
             alpha = 0.35 if picture.faint else 1.0
             yield LegendEntry(key, text, picture.point_colour(use), SHAPES[use], alpha)
-    if picture.frame and (main := picture.frame.main) and len(main.discounted):
+    if picture.frame and any(len(main.discounted) for main in picture.frame.mains):
         yield LegendEntry("outliers", "Outlier (mostly ignored)", theme.manual, "cross")
 
 
@@ -96,36 +132,45 @@ class LegendLayout:
     ) -> None:
         self._font, metrics = font, QFontMetricsF(font)
         line = self._line = metrics.height()
-        self._cells: list[tuple[LegendEntry, QPointF, list[str]]] = []
+        self._cells: list[tuple[LegendEntry, QRectF, list[str]]] = []
         x = top = right = bottom = 0.0
         for entry in entries:
             lines = wrapped(entry.text, font, width - _INDENT * line)
             own = _INDENT * line + max(map(metrics.horizontalAdvance, lines), default=0)
             if x and (stacked or x + own > width):
                 x, top = 0.0, bottom + _LEADING * line
-            self._cells.append((entry, QPointF(x, top), lines))
+            self._cells.append((entry, QRectF(x, top, own, len(lines) * line), lines))
             right, bottom = max(right, x + own), max(bottom, top + len(lines) * line)
             x += own + _GAP * line
         self.size = QSizeF(right, bottom)
 
+    def group_at(self, at: QPointF) -> int | None:
+        return next((entry.group for entry, area, _ in self._cells if area.contains(at)), None)
+
     def paint(self, painter: QPainter, corner: QPointF, theme: Theme) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = self._line
-        for entry, place, lines in self._cells:
+        for entry, area, lines in self._cells:
+            place = area.topLeft()
+            painter.setOpacity(_HIDDEN_OPACITY if entry.hidden else 1)
             swatch = QRectF(0, 0.15 * line, _SWATCH * line, 0.7 * line)
             _paint_swatch(painter, entry, swatch.translated(corner + place), theme.weight)
             start = corner + place + QPointF(_INDENT * line, 0)
             _paint_text(painter, start, lines, self._font, theme.ink)
+        painter.setOpacity(1)
 
 
 def _paint_swatch(painter: QPainter, entry: LegendEntry, area: QRectF, weight: float) -> None:
     colour, middle = translucent(entry.colour, entry.alpha), area.center()
+    if entry.mark in ("line", "thin") or entry.group is not None:
+        bold = entry.mark == "line" and entry.dashes == Qt.PenStyle.SolidLine
+        pen = strokes.pen(colour, (2.2 if bold else 1.2) * weight)
+        pen.setStyle(entry.dashes)
+        painter.setPen(pen)
+        painter.drawLine(QPointF(area.left() + 1, middle.y()), QPointF(area.right(), middle.y()))
     if entry.mark == "band":
         painter.fillRect(area, colour)
-    elif entry.mark == "line" or entry.mark == "thin":
-        painter.setPen(strokes.pen(colour, (2.2 if entry.mark == "line" else 1.2) * weight))
-        painter.drawLine(QPointF(area.left() + 1, middle.y()), QPointF(area.right(), middle.y()))
-    else:
+    elif entry.mark != "line" and entry.mark != "thin":
         centre, size = (np.array([middle.x()]), np.array([middle.y()])), 7 * weight
         strokes.markers(painter, *centre, entry.mark, size, colour, QColor(0, 0, 0, 0))
 
@@ -144,6 +189,10 @@ class Legend(pg.GraphicsWidget):
         if (new, picture.theme) != (self.entries, self._theme):
             self.entries, self._theme = new, picture.theme
             self.resizeEvent(None)
+
+    def group_at(self, place: QPointF) -> int | None:
+        """The code of the group whose entry is at a place in the scene."""
+        return self._rows.group_at(self.mapFromScene(place))
 
     def use_captions(self, style: FigureStyle) -> None:
         self._style = style

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.groups import MAX_TOGETHER, Group, Grouping
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.lines import Line
 from gpdesk.scene.view import View
@@ -26,12 +27,17 @@ if TYPE_CHECKING:
     from gpdesk.scene.answers.advice import Advice
 
 SHAPES: dict[Use, strokes.Shape] = {Use.FITTED: "dot", Use.MASKED: "cross", Use.HELD_OUT: "diamond"}
+_GROUP_SHAPES: tuple[strokes.Shape, ...] = (
+    "dot", "triangle", "square", "wedge", "ring", "open triangle", "open square", "open wedge",
+)  # fmt: skip
+LINK_ALPHA = 0.3
 FUNCTION_ALPHA, OBSERVED_ALPHA = 0.22, 0.11
 SCORE_ALPHA = 0.3
 _BEYOND = "beyond the data"
 _PEN_REACH = 0.5  # how far a line spreads to either side, in pixels
 _FEW = 150  # up to this many markers are drawn solid, and over the curves
 _CROWD = 1000
+_TINY = 110  # A plot that is narrower than this many pixels may have tiny markers.
 # The main curve's width in pixels. It is fine where it would hide a crowd of points, which is
 # when its rises and falls add up to more than _WINDING heights of the plot.
 _BOLD, _FINE, _WINDING = 2.2, 1.1, 4
@@ -52,17 +58,57 @@ class Picture:
     marks: tuple[float, ...] = ()  # the x of the vertical lines that are labelled A and B
     phase: float = 0.0  # how far the animation of the sample curves has run
     guides: tuple[Guide, ...] = ()
+    shape: strokes.Shape = "dot"  # of the fitted points
+
+    @property
+    def grouping(self) -> Grouping | None:
+        return self.frame.grouping if self.frame else None
+
+    def look_of(self, group: Group) -> tuple[str, strokes.Shape]:
+        """The colour and the marker of a group."""
+        if self.grouping and not self.grouping.coloured:
+            return self.theme.main, "dot"
+        turn, i = divmod(group.rank, MAX_TOGETHER)
+        return self.theme.groups[i], _GROUP_SHAPES[(i + turn) % MAX_TOGETHER]
+
+    @cached_property
+    def parts(self) -> list["Picture"]:
+        """An ordinary picture of each group that is shown, or else just this one."""
+        if not (self.frame and self.grouping and self.grouping.shown):
+            return [self]
+        curves: dict[Group | None, list[Curve]] = {}
+        for curve in self.frame.curves:
+            curves.setdefault(curve.group, []).append(curve)
+        parts = []
+        for group in self.grouping.shown:
+            colour, shape = self.look_of(group)
+            pale = blended(colour, self.theme.background, 0.5)
+            points = colour if self.grouping.coloured else self.theme.points
+            theme = replace(self.theme, main=colour, band=colour, points=points, samples=(pale,))
+            frame = replace(self.frame, curves=tuple(curves.get(group, ())), grouping=None)
+            cloud, selection = (_of_group(each, group) for each in (self.cloud, self.selection))
+            guides = tuple(guide for guide in self.guides if guide.group in (None, group.code))
+            own = replace(self, theme=theme, frame=frame, guides=guides, shape=shape)
+            parts.append(replace(own, cloud=cloud, selection=selection))
+        return parts
 
     def coloured_curves(self) -> Iterator[tuple[Curve, str]]:
         pins = iter(self.theme.pins)
         for curve in self.frame.curves if self.frame else ():
             fixed = {"main": self.theme.main, "manual": self.theme.manual}
-            yield curve, fixed.get(curve.role) or next(pins)
+            yield curve, self.theme.main if curve.group else fixed.get(curve.role) or next(pins)
 
     def coloured_lines(self) -> Iterator[tuple[Line, str]]:
         colours = cycle(self.theme.pins[::-1][1:])
         for line in self.frame.lines if self.frame else ():
             yield line, self.theme.ink if line.true else next(colours)
+
+    def dashes_of(self, curve: Curve) -> Qt.PenStyle:
+        """With groups, colour is taken, so pins are told apart by their dashes."""
+        if not (self.frame and curve.group) or curve.role == "main":
+            return Qt.PenStyle.SolidLine
+        labels = list(dict.fromkeys(each.label for each in self.frame.curves))
+        return Qt.PenStyle(Qt.PenStyle.DashLine.value + labels.index(curve.label) % 4)
 
     def band_colour(self, curve: Curve, colour: str) -> str:
         return self.theme.band if colour == self.theme.main and curve.role == "main" else colour
@@ -74,18 +120,24 @@ class Picture:
         return blended(colour, self.theme.background, 0.45) if crowd else colour
 
     def paint(self, painter: QPainter, view: View) -> None:
+        """Each layer is painted for all the groups, so that no band covers a curve or a point."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        parts = self.parts
+        dotted = [self] if isinstance(self.cloud, Density) else parts
         on_top = isinstance(self.cloud, Markers) and len(self.cloud.x) <= _FEW
-        main = self.frame.main if self.frame else None
-        if main and main.extent and self.shaded:
-            self._paint_beyond(painter, view, main.extent)
-        for curve, colour in self.coloured_curves():
-            self._paint_bands(painter, view, curve, self.band_colour(curve, colour))
+        on_top = on_top and view.width >= _TINY
+        extents = [curve.extent for curve in self.frame.mains if curve.extent] if self.frame else []
+        if extents and self.shaded:
+            self._paint_beyond(painter, view, (np.min(extents), np.max(extents)))
+        for part in parts:
+            for curve, colour in part.coloured_curves():
+                part.paint_bands(painter, view, curve, part.band_colour(curve, colour))
         if not on_top:
-            self._paint_points(painter, view)
+            self._paint_points(painter, view, dotted)
         crowded = bool(self.cloud) and not (on_top or self.faint)
-        for curve, colour in self.coloured_curves():
-            self._paint_lines(painter, view, curve, colour, crowded=crowded)
+        for part in parts:
+            for curve, colour in part.coloured_curves():
+                part.paint_lines(painter, view, curve, colour, crowded=crowded)
         for line, colour in self.coloured_lines():
             if line.envelope:
                 _paint_envelope(painter, view, line.x, line.envelope, translucent(colour, 0.45))
@@ -95,8 +147,8 @@ class Picture:
             ends = x[:-1][real], y[:-1][real], x[1:][real], y[1:][real]
             strokes.segments(painter, *ends, strokes.pen(colour, 1.6 * self.theme.weight))
         if on_top:
-            self._paint_points(painter, view)
-        if main:
+            self._paint_points(painter, view, dotted)
+        for main in self.frame.mains if self.frame else ():
             x, y = view.across(main.discounted[:, 0]), view.down(main.discounted[:, 1])
             size, seen = (17 if on_top else 11) * self.theme.weight, _inside(view, x, y)
             cross_colour = QColor(self.theme.manual)
@@ -110,12 +162,16 @@ class Picture:
         if self.advice:
             self._paint_advice(painter, view, self.advice)
         self._paint_guides(painter, view)
+        for part in [self] if isinstance(self.selection, Density) else parts:
+            part.paint_selection(painter, view, 16 if on_top else 9)
+
+    def paint_selection(self, painter: QPainter, view: View, size: float) -> None:
         warning = self.theme.warning
         if isinstance(self.selection, Density):
             _paint_density(painter, view, self.selection, (warning,) * len(Use))
         elif self.selection:
             x, y = view.across(self.selection.x), view.down(self.selection.y)
-            size, seen = 16 if on_top else 9, _inside(view, x, y)
+            seen = _inside(view, x, y)
             strokes.markers(painter, x[seen], y[seen], "ring", size, QColor(warning), QColor())
 
     def _paint_rules(self, painter: QPainter, view: View, x: Array, *, dashed: bool) -> None:
@@ -127,7 +183,7 @@ class Picture:
     def _paint_guides(self, painter: QPainter, view: View) -> None:
         """Each is an L from the y axis to the x axis, with a bar for the interval at its corner."""
         weight, cap = self.theme.weight, 4 * self.theme.weight
-        for guide in self.guides:
+        for guide in dict.fromkeys(guide for part in self.parts for guide in part.guides):
             y = float(view.down(np.array(guide.y)).clip(-99, view.height + 99))
             places = view.across(np.array([guide.x, guide.low, guide.high]))
             x, low, high = places.clip(-99, view.width + 99).tolist()
@@ -159,10 +215,10 @@ class Picture:
                 painter.drawText(area.adjusted(0, 0, 0, -4), place, _BEYOND)
 
     def paint_curve(self, painter: QPainter, view: View, curve: Curve, colour: str) -> None:
-        self._paint_bands(painter, view, curve, colour)
-        self._paint_lines(painter, view, curve, colour, crowded=False)
+        self.paint_bands(painter, view, curve, colour)
+        self.paint_lines(painter, view, curve, colour, crowded=False)
 
-    def _paint_bands(self, painter: QPainter, view: View, curve: Curve, colour: str) -> None:
+    def paint_bands(self, painter: QPainter, view: View, curve: Curve, colour: str) -> None:
         x, down = _in_pixels(view, curve)
         strength = 1.0 if curve.role == "main" else 0.6
         for band, alpha in (curve.observed, OBSERVED_ALPHA), (curve.function, FUNCTION_ALPHA):
@@ -177,7 +233,7 @@ class Picture:
                 for edge in low, high:
                     strokes.line(painter, x, edge, rim)
 
-    def _paint_lines(
+    def paint_lines(
         self, painter: QPainter, view: View, curve: Curve, colour: str, *, crowded: bool
     ) -> None:
         """Paints the sample curves and the curve itself, through which a crowd must show."""
@@ -199,23 +255,31 @@ class Picture:
         width = _BOLD if curve.role == "main" else 1.6
         if crowded and np.abs(np.diff(y.clip(0, view.height))).sum() > _WINDING * view.height:
             width = _FINE
-        strokes.line(painter, x, y, strokes.pen(colour, width * weight))
+        width = min(width, max(view.width / 100, _FINE))  # A small panel has fine lines.
+        pen = strokes.pen(colour, width * weight)
+        pen.setStyle(self.dashes_of(curve))
+        strokes.line(painter, x, y, pen)
 
-    def _paint_points(self, painter: QPainter, view: View) -> None:
+    def _paint_points(self, painter: QPainter, view: View, parts: list["Picture"]) -> None:
         painter.setOpacity(0.25 if self.faint else 1)
         if isinstance(self.cloud, Density):
             _paint_density(painter, view, self.cloud, tuple(map(self.theme.of_use, Use)))
-        elif self.cloud:
-            self._paint_markers(painter, view, self.cloud)
+        clouds = [(part, part.cloud) for part in parts if isinstance(part.cloud, Markers)]
+        count = sum(int(_inside(view, view.across(c.x), view.down(c.y)).sum()) for _, c in clouds)
+        for part, cloud in clouds:
+            part.paint_markers(painter, view, cloud, count)
         painter.setOpacity(1)
 
-    def _paint_markers(self, painter: QPainter, view: View, cloud: Markers) -> None:
+    def paint_markers(self, painter: QPainter, view: View, cloud: Markers, count: int) -> None:
+        """`count` is the number of markers in view, of all groups."""
         x, y = view.across(cloud.x), view.down(cloud.y)
         seen = _inside(view, x, y)
-        count = np.count_nonzero(seen)
-        size = _marker_size(view, int(count)) * self.theme.weight
+        size = _marker_size(view, count) * self.theme.weight
+        link = strokes.pen(translucent(self.theme.points, LINK_ALPHA), self.theme.weight**2)
+        x0, y0, x1, y1 = (side[end].clip(-1e5, 1e5) for end in cloud.links for side in (x, y))
+        strokes.segments(painter, x0, y0, x1, y1, link)
         alpha = 1.0 if count <= _FEW else 0.7 if count <= _CROWD else 0.6
-        rim = translucent(self.theme.background, float(count <= _FEW))
+        rim = translucent(self.theme.background, float(count <= _FEW and size > 3))
         for use in Use.MASKED, Use.HELD_OUT, Use.FITTED:
             mine, colour = seen & (cloud.uses == use), self.point_colour(use)
             if cloud.errors is not None:
@@ -224,7 +288,14 @@ class Picture:
                 bar = strokes.pen(translucent(colour, alpha**2 * 0.7), self.theme.weight)
                 strokes.segments(painter, x[mine], low, x[mine], high, bar)
             ink = translucent(colour, alpha)
-            strokes.markers(painter, x[mine], y[mine], SHAPES[use], size, ink, rim)
+            shape = self.shape if use == Use.FITTED else SHAPES[use]
+            strokes.markers(painter, x[mine], y[mine], shape, size, ink, rim)
+
+
+def _of_group(cloud: Cloud | None, group: Group) -> Markers | None:
+    if isinstance(cloud, Markers) and cloud.groups is not None:
+        return cloud.take(cloud.groups == group.code)
+    return None
 
 
 def _in_pixels(view: View, curve: Curve) -> tuple[Array, Callable[[Array], Array]]:
@@ -260,7 +331,8 @@ def _paint_envelope(painter: QPainter, view: View, x: Array, band: Band, colour:
 def _marker_size(view: View, count: int) -> float:
     """The diameter: a twelfth of the points' mean spacing, rounded to half a pixel."""
     side = (view.width * view.height / max(count, 1)) ** 0.5
-    return min(max(round(side / 6) / 2, 5.0 if count <= _FEW else 3.5), 9.0)
+    least = 2.0 if view.width < _TINY else 5.0 if count <= _FEW else 3.5
+    return min(max(round(side / 6) / 2, least), 9.0)
 
 
 def _inside(view: View, x: Array, y: Array) -> np.ndarray:

@@ -3,17 +3,20 @@
 from dataclasses import replace
 from typing import Any, Protocol
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
+from gpdesk.arrays import Array
 from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.legend import Heading, Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
+from gpdesk.drawing.tiles import Tile, Tiling
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.view import View, column_across
-from gpdesk.table.measurements import Measurements
+from gpdesk.table.measurements import MAX_LEVELS, Measurements
 from gpdesk.table.table import Column
 
 
@@ -56,6 +59,10 @@ class Axes(pg.GraphicsWidget):
         flips = self.box.xInverted(), self.box.yInverted()
         return View(left, right, bottom, top, width, height, *logs, *flips, self._bottom.floor)
 
+    def pixels(self, x: Array, y: Array, _groups: Array | None = None) -> tuple[Array, Array]:
+        """Where points are in the box."""
+        return self.visible.across(x), self.visible.down(y)
+
     def look_at(self, view: View) -> None:
         self._bottom.use_logs(view.log_x, view.floor)
         self._left.use_logs(view.log_y)
@@ -97,7 +104,13 @@ class Axes(pg.GraphicsWidget):
 
 
 class Plot(Axes):
-    """The main plot of a fit with one input: a `Picture` under its title and legend."""
+    """The main plot of a fit with one input: a `Picture` under its title and legend.
+
+    If its groups are apart, the axes serve a grid of tiles, and `visible` has the size of one.
+    """
+
+    reshaped = Signal()  # The size of `visible` has changed.
+    tiling: Tiling | None = None
 
     def __init__(self) -> None:
         legend = Legend()
@@ -105,6 +118,33 @@ class Plot(Axes):
         self.legend, self.picture = legend, Picture(LIGHT)
         self.title = Heading()
         self.layout().addItem(self.title, 0, 1)
+        self.box.sigResized.connect(self._resize_tiles)
+
+    @property
+    def visible(self) -> View:
+        if self.tiling is None:
+            return super().visible
+        size = self.tiling.size.toSize()
+        return replace(super().visible, width=size.width(), height=size.height())
+
+    def pixels(self, x: Array, y: Array, groups: Array | None = None) -> tuple[Array, Array]:
+        """A point is at NaN if its group is hidden, or if it lies outside its tile."""
+        (across, down), grouping, view = super().pixels(x, y), self.picture.grouping, self.visible
+        if grouping is None or groups is None:
+            return across, down
+        corners = np.full((MAX_LEVELS + 1, 2), np.nan)  # The last is for rows with no group.
+        codes = [group.code for group in grouping.shown]
+        corners[codes] = [corner.toTuple() for corner in self.tiling.corners] if self.tiling else 0
+        inside = (across >= 0) & (across <= view.width) & (down >= 0) & (down <= view.height)
+        left, top = corners[np.where(inside & np.isfinite(groups), groups, -1).astype(np.intp)].T
+        return across + left, down + top
+
+    def within(self, at: QPointF) -> tuple[QPointF, int | None]:
+        """A pixel of the box as one of `visible`, and the key of the tile that it is in."""
+        if self.tiling is None:
+            return at, None
+        i = self.tiling.nearest(at)
+        return at - self.tiling.corners[i], self.tiling.tiles[i].key
 
     def use_font(self, font: QFont) -> None:
         super().use_font(font)
@@ -118,7 +158,27 @@ class Plot(Axes):
         """Change some fields of the picture."""
         self.picture = replace(self.picture, **changes)
         self.legend.describe(self.picture)
-        self.show_painting(self.picture)
+        before = self.visible
+        self._tile()
+        if self.visible != before:
+            self.reshaped.emit()
+
+    def _resize_tiles(self) -> None:
+        if self.tiling:
+            self._tile()
+        self.reshaped.emit()
+
+    def _tile(self) -> None:
+        grouping, tiling = self.picture.grouping, None
+        if grouping and grouping.apart:
+            parts = zip(grouping.shown, self.picture.parts, strict=True)
+            tiles = [Tile(group.code, group.name, part) for group, part in parts]
+            line = QFontMetricsF(self.title.font()).height()
+            tiling = Tiling(tiles, grouping.wells, self.box.size(), line)
+        self.tiling = tiling
+        self._bottom.repeat(*((tiling.columns, tiling.gap.x()) if tiling else (1, 0)))
+        self._left.repeat(*((tiling.rows, tiling.gap.y()) if tiling else (1, 0)))
+        self.show_painting(tiling or self.picture)
 
 
 class _Canvas(pg.QtWidgets.QGraphicsItem):

@@ -14,7 +14,17 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygo
 
 from gpdesk.arrays import Array
 
-Shape = Literal["dot", "ring", "cross", "diamond"]
+Shape = Literal[
+    "dot", "ring", "cross", "diamond", "triangle", "square", "wedge",
+    "open triangle", "open square", "open wedge",
+]  # fmt: skip
+# The corners of each polygon, in radii. They all look about as large as the dot.
+_CORNERS = {
+    "diamond": ((1.25, 0), (0, 1.25), (-1.25, 0), (0, -1.25)),
+    "triangle": ((0, -1.3), (1.2, 0.85), (-1.2, 0.85)),
+    "wedge": ((0, 1.3), (1.2, -0.85), (-1.2, -0.85)),
+    "square": ((0.9, 0.9), (0.9, -0.9), (-0.9, -0.9), (-0.9, 0.9)),
+}
 _STRIP = 64  # Bands are filled this many points at a time, since Qt's cost is worse than linear.
 
 
@@ -86,20 +96,20 @@ def _marker(
     painter: QPainter, centre: QPointF, shape: Shape, size: float, colour: QColor, rim: QColor
 ) -> None:
     r = size / 2
-    solid = shape in ("dot", "diamond")
+    solid = shape == "dot" or shape in _CORNERS
     painter.setPen(pen(rim, size / 8) if solid else pen(colour, min(1.5, size / 4)))
     painter.setBrush(colour if solid else Qt.BrushStyle.NoBrush)
     if shape == "cross":
         for arm in QPointF(r, r) * 0.7, QPointF(r, -r) * 0.7:
             painter.drawLine(centre - arm, centre + arm)
-    elif shape == "diamond":
-        corners = QPointF(r, 0), QPointF(0, r), QPointF(-r, 0), QPointF(0, -r)
-        painter.drawPolygon(QPolygonF([centre + corner * 1.25 for corner in corners]))
+    elif corners := _CORNERS.get(shape.removeprefix("open ")):
+        r *= 1 if solid else 0.8  # An outline spreads beyond the corners.
+        painter.drawPolygon(QPolygonF([centre + QPointF(*corner) * r for corner in corners]))
     else:
         painter.drawEllipse(centre, r, r)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _stamp(shape: Shape, size: float, colour: int, rim: int, zoom: float) -> QPixmap:
     side = int((1.25 * size + 4) * zoom)
     stamp = QPixmap(side, side)

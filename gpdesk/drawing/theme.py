@@ -20,6 +20,7 @@ class Theme:
     samples: tuple[str, ...]
     points: str
     band: str  # the colour of the main curve's bands
+    groups: tuple[str, ...]  # Neighbours differ in lightness too, for print in grey.
     weight: float = 1.0  # a factor on the widths of lines and the sizes of markers
     grid: bool = True
 
@@ -55,6 +56,7 @@ LIGHT = Theme(
     samples=("#dd9fc1", "#6fc4ad", "#ecbc5a", "#9d9ae0", "#a3aab4"),
     points="#1f2630",
     band="#0072b2",
+    groups=("#0065a4", "#e08e00", "#00916a", "#cc79a7", "#1f2630", "#45a9e2", "#c44e00", "#8f8a3c"),
 )
 DARK = Theme(
     background="#16191e",
@@ -68,4 +70,5 @@ DARK = Theme(
     samples=("#a56a8b", "#2f8f76", "#ad8730", "#7876bd", "#737c88"),
     points="#e6e9ee",
     band="#56b4e9",
+    groups=("#3d9fdc", "#f5b942", "#1fb58c", "#eba3cb", "#f2f4f7", "#9a8cf0", "#e8702a", "#c9d36a"),
 )

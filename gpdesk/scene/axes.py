@@ -46,7 +46,9 @@ def shows_log_y(scene: Scene, leader: Model) -> bool:
     if scene.display.log_y is not None:
         return scene.display.log_y
     both = bool(shown_logs(scene, leader)) and leader.likelihood.transform == "log"
-    return both and not scene.several and extremes(scene.measurements)[-1][0] > 0
+    return (
+        both and (scene.by_group or not scene.several) and extremes(scene.measurements)[-1][0] > 0
+    )
 
 
 def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:

@@ -101,8 +101,7 @@ class View:
 
     def point_under(self, across: float, down: float, x: Array, y: Array) -> int | None:
         """The nearest of these points, if one is close to that pixel."""
-        gaps = np.hypot(self.across(x) - across, self.down(y) - down)
-        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _GRAB else None
+        return grabbed(self.across(x) - across, self.down(y) - down)
 
     def at(self, across: float, down: float) -> tuple[float, float]:
         """The point under a pixel, rounded to the precision of one pixel."""
@@ -115,6 +114,12 @@ class View:
             below = max(float(self.unplaced(np.array(x))), 0.0)
             return _from_axis(below, dx * self.floor, False), y
         return _from_axis(x, dx, self.log_x), y
+
+
+def grabbed(across: Array, down: Array) -> int | None:
+    """The nearest of the points that are so many pixels from the mouse, if one is close to it."""
+    gaps = np.nan_to_num(np.hypot(across, down), nan=np.inf)
+    return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _GRAB else None
 
 
 def group_input(measurements: Measurements) -> int | None:

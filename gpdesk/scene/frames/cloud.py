@@ -1,16 +1,17 @@
 """Prepares the data points for drawing: as markers if they are few, or else as a density image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Indices
-from gpdesk.scene.view import View, column_across
+from gpdesk.arrays import Array, Indices, Mask
+from gpdesk.scene.view import View, column_across, group_input
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
 MAX_MARKERS = 4000
+_MAX_GROUPED = 10_000  # markers of groups, which a density image could not tell apart
 SHADES = 64  # a density picture has this many shades for each `Use`
 _BLOCK = 65_536  # This many rows are handled at a time, so that temporary arrays stay in the cache.
 
@@ -22,6 +23,23 @@ class Markers:
     y: Array
     errors: Array | None
     uses: NDArray[np.int8]
+    groups: Array | None = None  # the code of each one's group
+    subjects: Array | None = None  # and of its subject
+
+    def take(self, kept: Mask) -> "Markers":
+        arrays = (getattr(self, field.name) for field in fields(self))
+        return Markers(*(None if own is None else own[kept] for own in arrays))  # type: ignore[arg-type]
+
+    @property
+    def links(self) -> tuple[Indices, Indices]:
+        """The two ends of each line that joins a subject's successive points within a group."""
+        if self.subjects is None:
+            return np.arange(0), np.arange(0)
+        keys = np.array([self.subjects, self.subjects if self.groups is None else self.groups])
+        order = np.lexsort((self.x, *keys))
+        order = order[self.uses[order] != Use.MASKED]
+        joined = (keys[:, order[1:]] == keys[:, order[:-1]]).all(axis=0)
+        return order[:-1][joined], order[1:][joined]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +64,16 @@ def cloud(measurements: Measurements, view: View, among: Indices | None = None) 
         low, high = (10**view.bottom, 10**view.top) if view.log_y else (view.bottom, view.top)
         shown = shown & (x >= view.ends[0]) & (x <= view.ends[1]) & (y >= low) & (y <= high)
     rows = np.flatnonzero(shown)
-    if len(rows) <= MAX_MARKERS:
-        errors = measurements.bars
-        return Markers(rows, x[rows], y[rows], None if errors is None else errors[rows], uses[rows])
+    j, subject = group_input(measurements), measurements.subject
+    groups = None if j is None else measurements.inputs[j].values
+    few = len(rows) <= MAX_MARKERS
+    if not few and groups is not None and measurements.timeline is None:
+        kinds = groups[rows] * len(Use) + uses[rows]
+        rows, few = rows[_distinct(view.across(x[rows]), view.down(y[rows]), kinds)], True
+    if few:
+        more = measurements.bars, groups, subject.values if subject else None
+        errors, groups, subjects = (None if own is None else own[rows] for own in more)
+        return Markers(rows, x[rows], y[rows], errors, uses[rows], groups, subjects)
     shape = view.height + 1, view.width + 1
     cells = np.empty(len(rows), np.intp)
     for start in range(0, len(rows), _BLOCK):
@@ -63,6 +88,15 @@ def cloud(measurements: Measurements, view: View, among: Indices | None = None) 
             np.add(shades, np.uint8(use * SHADES), out=pixels, where=shades > 0)
             present.add(use)
     return Density(view, pixels, frozenset(present))
+
+
+def _distinct(across: Array, down: Array, kinds: Array) -> Indices:
+    """One point of each kind in each square of pixels. Unlike a subsample, it keeps lone points."""
+    kept, side = np.arange(len(kinds)), 2
+    while len(kept) > _MAX_GROUPED:
+        squares = (kinds[kept] * 2**16 + across[kept] // side) * 2**16 + down[kept] // side
+        kept, side = kept[np.unique(squares, return_index=True)[1]], side + 1 + side // 4
+    return np.sort(kept)
 
 
 def _shades(counts: Indices) -> NDArray[np.uint8]:

@@ -21,6 +21,7 @@ from gpdesk.scene.frames.envelope import (
     details_per_step,
     is_visible,
 )
+from gpdesk.scene.frames.groups import Group, Grouping
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View
 
@@ -28,6 +29,7 @@ Role = Literal["main", "manual", "pin"]
 _FEW_ROWS = 100  # up to this many rows, the grid includes their x, where the band is narrowest
 _ROWS_DRAWN = 3000  # With drivers, the grid includes the rows if no more than these are in view.
 _FINE = 3  # where the curve is not smooth, the grid is this much finer
+_SHARED_WIDTH = 8000  # The groups' curves together have the steps of a plot this many pixels wide.
 _MAX_OUTLIERS = 4000  # no more are marked on the plot
 
 
@@ -66,6 +68,7 @@ class Curve:
     discounted: Array = field(default_factory=lambda: np.empty((0, 2)))  # the outliers in view
     motion: Motion | None = None
     with_mean: bool = True
+    group: Group | None = None
 
 
 def curve_of(
@@ -106,6 +109,35 @@ def curve_of(
     return replace(curve, label=label, role=role, with_mean=display.mean or role != "main")
 
 
+def group_curves(
+    label: str, role: Role, fit: Fit, display: Display, view: View, grouping: Grouping
+) -> list[Curve]:
+    """A curve for each group that is shown, unless all of its rows are left out of the fit."""
+    data, j = fit.data, 1 - grouping.input
+    codes = data.x[:, grouping.input]
+    fitted = set(np.unique(codes).tolist())
+    if not (groups := [group for group in grouping.shown if group.code in fitted or not fitted]):
+        return []
+    view = replace(view, width=min(view.width, _SHARED_WIDTH // len(groups)))
+    grid = _grid(fit, display, view, j)
+    places, count = grid.places, len(grid.places)
+    x = np.repeat([[float(group.code)] * 2 for group in groups], count, axis=0)
+    x[:, j] = np.tile(places, len(groups))
+    parts = [(grid, slice(start, start + count)) for start in range(0, len(x), count)]
+    if role != "main" and not grouping.apart and len(groups) > 1:
+        display = replace(display, function_band=False, observed_band=False)
+    curves = []
+    for group, curve in zip(groups, sliced(label, role, fit, display, x, parts), strict=True):
+        own = data.x[codes == group.code, j]
+        extent = (float(own.min()), float(own.max())) if len(own) and display.mean else None
+        outliers = _outliers(fit, j, places[0], places[-1], group.code)
+        mean = display.mean or role != "main"
+        curves.append(
+            replace(curve, group=group, extent=extent, discounted=outliers, with_mean=mean)
+        )
+    return curves
+
+
 def sliced(
     label: str, role: Role, fit: Fit, display: Display, x: Array, parts: list[tuple[Grid, slice]]
 ) -> list[Curve]:
@@ -143,15 +175,15 @@ def traced(
     return replace(curve, envelope=envelope if fine else None, sample_envelopes=envelopes)
 
 
-def _grid(fit: Fit, display: Display, view: View) -> Grid:
+def _grid(fit: Fit, display: Display, view: View, j: int = 0) -> Grid:
     if display.grid:
         return Grid(np.linspace(display.grid[0], display.grid[1], int(display.grid[2])))
     x = view.grid()
-    details = details_per_step(fit, x)
+    details = details_per_step(fit, x, j)
     if details > SMOOTH:
         x, details = view.grid(_FINE), details / _FINE
     if 0 < len(fit.data) <= _FEW_ROWS:
-        x = np.union1d(x, fit.data.x[:, 0].clip(x[0], x[-1]))
+        x = np.union1d(x, fit.data.x[:, j].clip(x[0], x[-1]))
     return Grid.of(x, details)
 
 
@@ -171,8 +203,9 @@ def _grid_in_time(fit: Fit, view: View, course: Course) -> Grid:
     return Grid(x, probes) if len(x) > 1 else Grid(times[[0, -1]])
 
 
-def _outliers(fit: Fit, j: int, low: float, high: float) -> Array:
-    points = np.column_stack([fit.data.x[fit.outliers, j], fit.data.y[fit.outliers]])
+def _outliers(fit: Fit, j: int, low: float, high: float, group: int | None = None) -> Array:
+    x, y = fit.data.x[fit.outliers], fit.data.y[fit.outliers]
+    points = np.column_stack([x[:, j], y])[slice(None) if group is None else x[:, 1 - j] == group]
     points = points[(points[:, 0] >= low) & (points[:, 0] <= high)]
     return thinned(points, _MAX_OUTLIERS)
 

@@ -8,8 +8,9 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
-from gpdesk.scene.frames.curve import Curve, Role, curve_of
+from gpdesk.scene.frames.curve import Curve, Role, curve_of, group_curves
 from gpdesk.scene.frames.drivers import course_of
+from gpdesk.scene.frames.groups import Grouping, grouping_of, uncrowded
 from gpdesk.scene.frames.horizon import shown_horizon, working_days
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
@@ -17,9 +18,10 @@ from gpdesk.scene.frames.profiler import Slice, slices
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
+from gpdesk.table.table import Column
 
 _DRAFT_ROWS = 3000
-_PLAIN_NAMES = {
+PLAIN_NAMES = {
     "trained": "Fitted curve",
     "manual": "Curve from the manual values",
     "prior": "Curve before any data",
@@ -42,6 +44,7 @@ class Frame:
     lines: tuple[Line, ...] = ()
     truth_held: float | None = None  # the fraction of the true function that lies in the band
     failed: bool = False  # whether `problem` concerns the main curve
+    grouping: Grouping | None = None  # If it is set, each fit has a curve for each group.
 
     @property
     def whole(self) -> bool:
@@ -50,16 +53,28 @@ class Frame:
 
     @property
     def main(self) -> Curve | None:
-        return next((curve for curve in self.curves if curve.role == "main"), None)
+        return next(iter(self.mains), None)
+
+    @property
+    def mains(self) -> list[Curve]:
+        """The main curve, or one for each group."""
+        return [curve for curve in self.curves if curve.role == "main"]
 
     def band_within(self, view: View) -> tuple[float, ...]:
         """The lowest and highest y of the main curve and its band, over the view's range of x."""
-        if not (curve := self.main):
-            return ()
-        over = (curve.x >= view.ends[0]) & (curve.x <= view.ends[1])
-        if not (over.any() and (band := curve.observed or curve.function)):
-            return ()
-        return band.low[over].min(), band.high[over].max()
+        ends = []
+        for curve in self.mains:
+            over = (curve.x >= view.ends[0]) & (curve.x <= view.ends[1])
+            if over.any() and (band := curve.observed or curve.function):
+                ends += [band.low[over].min(), band.high[over].max()]
+        return (min(ends), max(ends)) if ends else ()
+
+
+def band_names(subject: Column | None) -> tuple[str, str]:
+    """What the band for the function and the band for an observation are for."""
+    if subject is None:
+        return "the true curve", "a new measurement"
+    return f"the average {subject.name}", f"a new {subject.name}"
 
 
 def fit_of(recipe: Recipe) -> Fit:
@@ -132,7 +147,7 @@ class Renderer:
 def _name(scene: Scene, recipe: Recipe) -> str:
     """What the legend calls the main curve."""
     if scene.in_plain_words:
-        return _PLAIN_NAMES[recipe.mode]
+        return PLAIN_NAMES[recipe.mode]
     name = recipe.mode.capitalize()
     if scene.model.automatic:
         return "Automatic" if recipe.mode == "trained" else f"{name}, leading model"
@@ -154,12 +169,16 @@ def _remark(scene: Scene, recipe: Recipe, fit: Fit) -> str:
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
     course, days = course_of(scene), working_days(scene, view)
-    curves = [curve_of(*each, scene.display, view, course, days) for each in fits]
+    if grouping := grouping_of(scene):
+        display = uncrowded(scene)
+        curves = [curve for each in fits for curve in group_curves(*each, display, view, grouping)]
+    else:
+        curves = [curve_of(*each, scene.display, view, course, days) for each in fits]
     for i, curve in enumerate(curves):
         if curve.extent and curve.extent[0] == 0 and (view.from_zero or view.floor):
             # Nothing is drawn below 0, so nothing there is marked as an extrapolation.
             curves[i] = replace(curve, extent=(-math.inf, curve.extent[1]))
-    frame = replace(frame, curves=tuple(curves))
+    frame = replace(frame, curves=tuple(curves), grouping=grouping)
     if scene.several:  # Polynomials and the true function are functions of a single input.
         return frame
     return replace(frame, lines=lines(scene, view), truth_held=truth_held(scene, frame.main, view))

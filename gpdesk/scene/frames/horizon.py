@@ -9,6 +9,7 @@ from gpdesk.arrays import Array
 from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.answers.where import asked, horizon_of
 from gpdesk.scene.frames.drivers import course_of
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 
@@ -17,7 +18,8 @@ _MOST_DAYS = 20_000
 
 def shown_horizon(scene: Scene) -> float | None:
     """The last x of the forecast, if one is asked for and the plot can show it."""
-    return horizon_of(scene) if scene.where and not scene.in_panels else None
+    tiled = (grouping := grouping_of(scene)) and grouping.apart
+    return horizon_of(scene) if scene.where and not (scene.in_panels or tiled) else None
 
 
 def with_default_forecast(scene: Scene) -> Scene:

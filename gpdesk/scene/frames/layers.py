@@ -10,6 +10,7 @@ from gpdesk.scene.figure_style import Layer
 from gpdesk.scene.frames.cloud import Markers
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.groups import uncrowded
 from gpdesk.scene.scene import Display, Scene
 from gpdesk.table.table import Use
 
@@ -27,7 +28,8 @@ def window_layers(display: Display) -> Layers:
 
 
 def figure_layers(scene: Scene) -> Layers:
-    return window_layers(scene.display).union(scene.figure.shown).difference(scene.figure.hidden)
+    display = scene.display if "function" in scene.figure.hidden else uncrowded(scene)
+    return window_layers(display).union(scene.figure.shown).difference(scene.figure.hidden)
 
 
 def displaying(display: Display, layers: Layers) -> Display:
@@ -66,7 +68,8 @@ def stripped(frame: Frame, layers: Layers) -> Frame:
         kept = shown_rows(frame.recipe.measurements.table.uses.array[maps.rows], layers)
         rows, points, fitted = maps.rows[kept], maps.points[kept], maps.fitted[kept]
         maps = replace(maps, rows=rows, points=points, fitted=fitted)
-    return replace(frame, curves=curves(frame.curves), slices=slices, maps=maps)
+    grouping = frame.grouping and replace(frame.grouping, lists_hidden=False)
+    return replace(frame, curves=curves(frame.curves), slices=slices, maps=maps, grouping=grouping)
 
 
 def _stripped_curve(curve: Curve, layers: Layers) -> Curve:
@@ -79,8 +82,4 @@ def _stripped_curve(curve: Curve, layers: Layers) -> Curve:
 
 
 def _stripped_points(points: Markers | None, layers: Layers) -> Markers | None:
-    if points is None:
-        return None
-    kept = shown_rows(points.uses, layers)
-    errors = None if points.errors is None else points.errors[kept]
-    return Markers(points.rows[kept], points.x[kept], points.y[kept], errors, points.uses[kept])
+    return points and points.take(shown_rows(points.uses, layers))

@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QSinglePoint
 from PySide6.QtWidgets import QApplication, QRubberBand
 
 from gpdesk.scene.answers.where import reaching
-from gpdesk.scene.edits import tables
+from gpdesk.scene.edits import groups, tables
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, Markers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.horizon import furthest
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, column_across
+from gpdesk.scene.view import View, column_across, grabbed, group_input
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
@@ -29,6 +29,7 @@ _FRAME_MS, _TURN_RATE = 16, 0.9
 # While the horizon is held within _EDGE of the view's end, the view widens by _GROWTH at each tick.
 _EDGE, _GROWTH, _GROWTH_MS = 0.025, 0.015, 40
 _EDITS = "move", "horizon"  # the drags that are gestures
+_GROUPS = "Hide or show groups"
 _INVITATION = "Click to add a point, or drop a file here"
 
 
@@ -48,7 +49,7 @@ class _Press:
 class Canvas(Viewer):
     """Draws the frames, and turns clicks, drags and keys into edits and changes of view."""
 
-    hovered = Signal(object)  # x, or None outside the plot
+    hovered = Signal(object, object)  # x, or None outside the plot, and the nearest group's code
     boxed = Signal(QPoint)  # the screen position at which a box selection ended
     locked_click = Signal()  # The user tried to change points that are not editable.
 
@@ -64,6 +65,7 @@ class Canvas(Viewer):
         self._growth.timeout.connect(self._widen)
         self._rubber = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._empty = True
+        self._clicked: tuple[Scene, int] | None = None  # before a click on a group in the legend
         self.setMinimumSize(360, 200)
         workspace.changed.connect(self._show_scene)
         frames.framed.connect(self._show_frame)
@@ -73,10 +75,11 @@ class Canvas(Viewer):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its y range."""
-        view = self.plot.visible
+        view, scene = self.plot.visible, self._workspace.scene
         at = QPointF(view.width / 2, view.height / 2) if about is None else about
-        along, long = at.x() >= 0, len(self._workspace.scene.table) > MAX_MARKERS
-        up = at.y() <= view.height and not (along and long)
+        along, long = at.x() >= 0, len(scene.table) > MAX_MARKERS and not scene.by_group
+        up = at.y() <= self.plot.box.height() and not (along and long)
+        at = at if about is None else self.plot.within(about)[0]
         self.look_at(_zoomed(view, at, factor if along else 1, factor if up else 1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -85,7 +88,11 @@ class Canvas(Viewer):
         row, grip = hit or (None, QPointF())
         if self._press:
             return
-        if event.button() == Qt.MouseButton.RightButton:
+        code, self._clicked = self.plot.legend.group_at(self.place(event)), None
+        if code is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._clicked = self._workspace.scene, code
+            self._choose_groups(groups.toggled(*self._clicked))
+        elif event.button() == Qt.MouseButton.RightButton:
             if row is not None and self._may_edit():
                 self._workspace.edit("Remove point", tables.remove_rows, np.array([row]))
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
@@ -103,7 +110,12 @@ class Canvas(Viewer):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         at = self._in_view(event)
-        if self._inside(at) or self._press or event.button() != Qt.MouseButton.LeftButton:
+        left, tile = event.button() == Qt.MouseButton.LeftButton, self.plot.within(at)[1]
+        if left and self._clicked:
+            self._choose_groups(groups.isolated(*self._clicked))
+        elif left and tile is not None and self._inside(at):
+            self._workspace.edit(_GROUPS, groups.isolated, tile)
+        elif self._inside(at) or self._press or not left:
             self.mousePressEvent(event)
         elif at.y() < 0:
             edit_title(self.window(), self._workspace)
@@ -112,7 +124,7 @@ class Canvas(Viewer):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at, press = self._in_view(event), self._press
-        self.hovered.emit(self.plot.visible.at(at.x(), at.y())[0] if self._inside(at) else None)
+        self.hovered.emit(*(self._pointed(at) if self._inside(at) else (None, None)))
         if press is None:
             self._point_cursor(at)
             return
@@ -145,7 +157,7 @@ class Canvas(Viewer):
         if press.action in _EDITS:
             self._workspace.end_gesture()
         if press.dragged and press.action == "box":
-            self._select_box(press.view, QRectF(press.start, at).normalized())
+            self._select_box(QRectF(press.start, at).normalized())
             if len(self._workspace.selection):
                 self.boxed.emit(event.globalPosition().toPoint())
         elif not press.dragged and event.button() == Qt.MouseButton.LeftButton:
@@ -157,7 +169,7 @@ class Canvas(Viewer):
             self.zoom(1.0015 ** event.angleDelta().y(), self._in_view(event))
 
     def leaveEvent(self, _event: QEvent) -> None:
-        self.hovered.emit(None)
+        self.hovered.emit(None, None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, view = Qt.Key, self.plot.visible
@@ -196,6 +208,25 @@ class Canvas(Viewer):
         self._press = self._press if self._workspace.gesture else None
         self._rubber.hide()
 
+    def _choose_groups(self, scene: Scene) -> None:
+        """The two clicks of a double-click are undone as one."""
+        self._workspace.typing = self._clicked
+        self._workspace.push(_GROUPS, scene)
+        self._workspace.typing = None
+
+    def _pointed(self, at: QPointF) -> tuple[float, int | None]:
+        """The x under the mouse, and the group of the tile or else of the nearest curve."""
+        (at, code), frame, view = self.plot.within(at), self.plot.picture.frame, self.plot.visible
+        x = view.at(at.x(), at.y())[0]
+        gaps = {
+            curve.group.code: abs(
+                view.down(np.interp([x], curve.x, curve.prediction.median))[0] - at.y()
+            )
+            for curve in (frame.mains if frame and code is None else ())
+            if curve.group
+        }
+        return x, min(gaps, key=gaps.__getitem__, default=code)
+
     def _click(self, press: _Press) -> None:
         workspace = self._workspace
         if press.row is not None:
@@ -230,10 +261,12 @@ class Canvas(Viewer):
         """A point under the mouse goes before the line, but not before the label."""
         return self.handle.is_under(at, line=not self._hit(at))
 
-    def _select_box(self, view: View, box: QRectF) -> None:
+    def _select_box(self, box: QRectF) -> None:
         measurements = self._workspace.scene.measurements
-        x = view.across(column_across(measurements).coordinates)
-        y = view.down(measurements.y.values)
+        codes = None if (j := group_input(measurements)) is None else measurements.inputs[j].values
+        x, y = self.plot.pixels(
+            column_across(measurements).coordinates, measurements.y.values, codes
+        )
         inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
         self._workspace.select(np.flatnonzero(inside))
 
@@ -249,18 +282,21 @@ class Canvas(Viewer):
 
     def _hit(self, at: QPointF) -> tuple[int, QPointF] | None:
         """The row whose marker is under the mouse, and the offset from the mouse to its centre."""
-        cloud, view = self._pending.get("cloud", self.plot.picture.cloud), self.plot.visible
+        cloud = self._pending.get("cloud", self.plot.picture.cloud)
         stale = self._frames.points.busy
         if stale or not (isinstance(cloud, Markers) and self._inside(at)):
             return None
-        if (i := view.point_under(at.x(), at.y(), cloud.x, cloud.y)) is None:
-            return None
-        return int(cloud.rows[i]), QPointF(view.across(cloud.x)[i], view.down(cloud.y)[i]) - at
+        across, down = self.plot.pixels(cloud.x, cloud.y, cloud.groups)
+        i = grabbed(across - at.x(), down - at.y())
+        return None if i is None else (int(cloud.rows[i]), QPointF(across[i], down[i]) - at)
 
     def _point_cursor(self, at: QPointF) -> None:
         shape, editable = Qt.CursorShape, self._movable
+        on_group = self.plot.legend.group_at(at + self.plot.box.scenePos()) is not None
         if on_handle := self._on_handle(at):
             cursor = shape.SizeHorCursor
+        elif on_group:
+            cursor = shape.PointingHandCursor
         elif self._hit(at):
             cursor = shape.SizeAllCursor if editable else shape.PointingHandCursor
         else:
@@ -268,6 +304,7 @@ class Canvas(Viewer):
         self.viewport().setCursor(cursor)
         part = "title" if at.y() < 0 else "axis" if self._axis_at(at) else ""
         tip = part and f"Double-click to edit the {part}."
+        tip = "Click to hide or show. Double-click to see it alone." if on_group else tip
         self.plot.setToolTip("Drag to change how far to forecast." if on_handle else tip)
 
     def _axis_at(self, at: QPointF) -> Column | None:
@@ -287,7 +324,7 @@ class Canvas(Viewer):
         self._follow_axes()
         self.follow_horizon()
         self._empty = scene.empty
-        moving = scene.display.animate and not scene.in_panels
+        moving = scene.display.animate and not (scene.in_panels or scene.by_group)
         (self._motion.start if moving else self._motion.stop)()
         self.plot.label(scene.measurements, scene.figure)
         if self.plot.picture.faint != (scene.mode == "prior"):

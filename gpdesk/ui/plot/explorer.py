@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.scene.edits import tables
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import column_across
@@ -18,19 +19,20 @@ from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
 
 _LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
+_OF_GROUPS: dict[str | None, str] = {"together": "Groups together", "apart": "Groups apart"}
 
 
 class Explorer(QWidget):
     """The profiler or the maps, under a bar that chooses what they show.
 
-    For a series that is shown against time only the bar remains, above the `canvas`.
+    For groups, or a series that is shown against time, only the bar remains, above the `canvas`.
     """
 
     def __init__(self, workspace: Workspace, frames: Frames, canvas: Canvas) -> None:
         super().__init__()
         self._workspace, self._canvas = workspace, canvas
         self.view = BoardView(workspace, frames)
-        tip = "A panel for each input, with the others held still, or a map over two inputs."
+        tip = "How the inputs are shown. One at a time, the others are held still."
         self.kind = Choice("Layout", tip, _LAYOUTS, partial(self._set, "layout"))
         self.kind.setMinimumContentsLength(max(map(len, _LAYOUTS.values())))
         self.pair: list[Choice] = []
@@ -51,10 +53,10 @@ class Explorer(QWidget):
         self._show(workspace.scene)
 
     def zoom(self, factor: float) -> None:
-        (self._canvas if self._workspace.scene.against_time else self.view).zoom(factor)
+        (self.view if self._workspace.scene.in_panels else self._canvas).zoom(factor)
 
     def zoom_to_fit(self) -> None:
-        if self._workspace.scene.against_time:
+        if not self._workspace.scene.in_panels:
             self._canvas.zoom_to_fit()
         else:
             self._workspace.edit("Zoom to fit", tables.with_display, zooms=())
@@ -63,9 +65,13 @@ class Explorer(QWidget):
         inputs = scene.measurements.inputs
         time = column_across(scene.measurements)
         against = f"Against {wording.shortened(time.name, 20)}"
-        self.kind.offer({None: against, **_LAYOUTS} if scene.driven else _LAYOUTS)
-        self.kind.show_value(None if scene.against_time else "map" if scene.mapped else "profiler")
-        self.view.setHidden(scene.against_time)
+        layouts = _OF_GROUPS | _LAYOUTS if scene.grouped else _LAYOUTS
+        self.kind.offer({None: against, **layouts} if scene.driven else layouts)
+        layout = None if scene.against_time else "map" if scene.mapped else "profiler"
+        if grouping := grouping_of(scene):
+            layout = "apart" if grouping.apart else "together"
+        self.kind.show_value(layout)
+        self.view.setVisible(scene.in_panels)
         self.kind.setEnabled(len(inputs) > 1)
         invitation = "" if len(scene.table) else "Click to add a point."
         hint = "Drag an orange mark to try another value. Scroll to zoom."
@@ -73,6 +79,11 @@ class Explorer(QWidget):
             names = [column.name for column in inputs if column is not time]
             drivers = " and ".join(names) if len(names) < 3 else f"the other {len(names)} inputs"
             hint = f"The curve follows {wording.shortened(drivers, 44)} from row to row."
+        elif grouping:
+            hint = "Click a group in the legend to hide it, or double-click to see it alone."
+            hint = "Double-click a panel to see it alone." if grouping.apart else hint
+            if len(grouping.shown) == 1 < len(grouping.groups):
+                hint = f"Double-click {'it' if grouping.apart else 'its name'} to see all groups."
         self._hint.setText(invitation if scene.mapped else hint)
         for widget in self._of_map:
             widget.setVisible(scene.mapped)

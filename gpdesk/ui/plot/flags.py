@@ -24,7 +24,9 @@ _NOTHING = np.zeros(0)
 
 def flag_plot(plot: Axes, points: Data | None, colour: str, j: int = 0) -> None:
     """Input j runs across the plot."""
-    _Flags.on(plot).place(*((points.x[:, j], points.y) if points else ()), colour=colour)
+    flags, group = _Flags.on(plot), points.group_input if points else None
+    flags.groups = points.x[:, group] if points and group is not None else None
+    flags.place(*((points.x[:, j], points.y) if points else ()), colour=colour)
 
 
 def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: str) -> None:
@@ -42,6 +44,7 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
         super().__init__(axes.box)
         self._axes, self._area = axes, axes.box.rect()
         self.across, self.up, self._colour = _NOTHING, _NOTHING, ""
+        self.groups: Array | None = None
         self.setZValue(1)
         axes.box.sigResized.connect(self._follow)
 
@@ -62,7 +65,8 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
             return
         view = self._axes.visible
         side = _SIDE if len(self.across) <= _FEW and view.width >= _WIDE else _SMALL_SIDE
-        centres = map(QPointF, view.across(self.across).tolist(), view.down(self.up).tolist())
+        pixels = np.column_stack(self._axes.pixels(self.across, self.up, self.groups))
+        centres = (QPointF(*at) for at in pixels[np.isfinite(pixels).all(axis=1)].tolist())
         square = QRectF(-side / 2, -side / 2, side, side)
         painter.setPen(strokes.pen(self._colour, max(1, side / 10)))
         painter.drawRects([square.translated(at) for at in centres if self._area.contains(at)])

@@ -30,7 +30,7 @@ class Viewer(Stage):
         self._unframed: Scene | None = None  # a scene to zoom to once its band is known
         self._measurements = workspace.scene.measurements  # those that the horizon last followed
         self._axes: list[object] = []
-        self.plot.box.sigResized.connect(self._tell_view)
+        self.plot.reshaped.connect(self._tell_view)
         workspace.opened.connect(self._show_document)
         workspace.rescaled.connect(self._follow_axes)
         frames.settling.connect(self._make_room)
@@ -142,7 +142,7 @@ class Viewer(Stage):
         shown = ((i, scene.table.columns[i]) for i in (*roles.x, roles.y))
         axes: list[object] = [plane.log_x, plane.log_y, *((s.low, s.high) for s in styles)]
         axes += ((i, column.scaling, column.counting) for i, column in shown)
-        axes.append(scene.against_time)
+        axes += scene.against_time, scene.by_group
         before, self._axes = self._axes, axes
         if before and axes != before:
             self._let_go()

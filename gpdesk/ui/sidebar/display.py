@@ -8,7 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from gpdesk.scene.axes import log_axes, modelled_logs
-from gpdesk.scene.edits import axes, tables
+from gpdesk.scene.edits import axes, groups, tables
+from gpdesk.scene.frames.frame import band_names
+from gpdesk.scene.frames.groups import grouping_of, uncrowded
 from gpdesk.scene.scene import MAX_SAMPLES, Scene
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
@@ -49,16 +51,19 @@ class DisplayPanel(QWidget):
         self.switches: dict[str, QCheckBox] = {}
         for field, (text, tip) in SWITCHES.items():
             self.switches[field] = configured(QCheckBox(text), toolTip=tip)
-            self.switches[field].toggled.connect(partial(self._set, field))
+            self.switches[field].clicked.connect(partial(self._switch, field))
         self.samples = spin_box("Sample curves", 0, MAX_SAMPLES)
         self.samples.setToolTip("How many curves to draw that could each be the true one.")
         self.samples.valueChanged.connect(partial(self._set, "samples"))
         SharedUndo(self.samples)
         self.redraw = action_button(redraw)
         self.logs = LogTicks(workspace)
+        choose = partial(workspace.edit, "Hide or show groups", groups.showing)
+        self.groups = TickList("Groups shown", "The groups that are drawn. All are fitted.", choose)
         self._form = form = QFormLayout(self)
         form.setContentsMargins(*FLUSH)
         form.addRow(plain_label("Display", bold=True))
+        form.addRow("Groups", self.groups)
         form.addRow("Bands", self.level)
         form.addRow(hbox(self.switches["function_band"], self.switches["observed_band"], STRETCH))
         form.addRow("Possible curves", hbox((self.samples, 1), self.redraw))
@@ -70,8 +75,23 @@ class DisplayPanel(QWidget):
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change display", tables.with_display, **{field: value})
 
+    def _switch(self, field: str, _checked: bool = False) -> None:
+        """Where many groups leave room for only one kind of band, the wider replaces the other."""
+        on = self.switches[field].isChecked()
+        scene = tables.with_display(self._workspace.scene, **{field: on})
+        if field == "observed_band" and on and not uncrowded(scene).observed_band:
+            scene = tables.with_display(scene, function_band=False)
+        self._workspace.push("Change display", scene)
+
     def _show(self, scene: Scene) -> None:
-        display, show_row = scene.display, self._form.setRowVisible
+        display, show_row = uncrowded(scene), self._form.setRowVisible
+        show_row(self.groups, bool(grouping := grouping_of(scene)))
+        if grouping:
+            names = {group.code: group.name for group in grouping.groups}
+            self.groups.offer(names, {group.code for group in grouping.shown})
+        bands = band_names(scene.measurements.subject)
+        for field, name in zip(("function_band", "observed_band"), bands, strict=True):
+            self.switches[field].setText(wording.shortened(name, 19).replace("&", "&&"))
         own = {} if display.level in _LEVELS else {display.level: wording.percent(display.level)}
         self.level.offer(own | _LEVELS)
         self.level.show_value(display.level)
@@ -79,7 +99,9 @@ class DisplayPanel(QWidget):
             box.setChecked(getattr(display, field))
         by_hand = scene.mode == "trained" and not scene.model.automatic
         show_row(self.switches["overlay_manual"], by_hand)
-        show_row(self.switches["animate"], display.samples > 0 and not scene.in_panels)
+        show_row(
+            self.switches["animate"], display.samples > 0 and not (scene.in_panels or grouping)
+        )
         show_row(self.logs, bool(log_axes(scene, self._workspace.leader)))
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from gpdesk.scene.frames.envelope import Band
-from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.frame import Frame, band_names
 from gpdesk.scene.view import View, column_across
 from gpdesk.table import wording
 from gpdesk.ui.widgets.looks import configured, plain_label
@@ -23,6 +23,7 @@ class Status(QStatusBar):
         self._view = view
         self._frame: Frame | None = None
         self._x: float | None = None
+        self._group: int | None = None
         self._theory = False
         self._tasks: dict[str, tuple[float, Callable[[], None]]] = {}
         self.readout, self.flagged, self.summary = plain_label(), plain_label(), plain_label()
@@ -57,9 +58,10 @@ class Status(QStatusBar):
         if self._tasks:
             self._tasks[next(reversed(self._tasks))][1]()
 
-    def hover(self, x: float | None) -> None:
-        self._x, frame, view = x, self._frame, self._view()
-        curve = frame.main if frame else None
+    def hover(self, x: float | None, group: int | None = None) -> None:
+        self._x, self._group, frame, view = x, group, self._frame, self._view()
+        curves = frame.mains if frame else []
+        curve = next((c for c in curves if c.group is None or c.group.code == group), None)
         if x is None or not (frame and curve and view) or not curve.x[0] <= x <= curve.x[-1]:
             self.readout.clear()
             return
@@ -68,6 +70,7 @@ class Status(QStatusBar):
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
         across, unit = column_across(measurements), measurements.y.unit
         parts = [f"{across.name} {wording.position(x, across, pixel)} {across.unit}".strip()]
+        parts = [wording.shortened(curve.group.name, 30), *parts] if curve.group else parts
         if curve.envelope:  # The curve is finer than its grid, so interpolation would mislead.
             i = np.abs(curve.x - x).argmin()
             low, high = curve.envelope.low[i], curve.envelope.high[i]
@@ -76,7 +79,8 @@ class Status(QStatusBar):
             self.readout.setText("   ·   ".join([*parts, "zoom in to read one place"]))
             return
         function = curve.function or Band(*prediction.interval(frame.level))
-        for name, band in ("true curve", function), ("new measurement", curve.observed):
+        names = (name.partition(" ")[2] for name in band_names(measurements.subject))
+        for name, band in zip(names, (function, curve.observed), strict=True):
             if band:
                 low, high = (np.interp(x, curve.x, edge) for edge in (band.low, band.high))
                 size = max(high - low, 1e-9 * abs(median)) / 4
@@ -113,7 +117,7 @@ class Status(QStatusBar):
             elif not fit.exact:
                 parts.append("approximate, for speed")
         self.summary.setText("  ·  ".join(parts))
-        self.hover(self._x)
+        self.hover(self._x, self._group)
 
     def _show_tasks(self) -> None:
         for task, (fraction, _) in list(self._tasks.items())[-1:]:
