@@ -32,9 +32,10 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 context = PriorContext(*along, data.categorical[j], len(inputs), alone)
                 found.append(hyperparameter.parameter.prior(context))
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
-        # The levels of groups are an exception: pulled together, they would understate differences.
-        level = len(term.factors) == 1 and is_required(term, data) and not term.of_subjects
-        prior_sd = 1.0 if len(terms) == 1 or level else 2.0
+        prior_sd = 1.0 if len(terms) == 1 else 2.0
+        if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
+            # The levels of groups are hardly pulled together, which would understate differences.
+            amplitude, prior_sd = 2 * signal, 1.0
         usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
         found.append((series and series.amplitude(term)) or usual)
     noise = min(signal, data.spread)
