@@ -15,9 +15,11 @@ from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Ambiguity, Reading
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits.columns import labelled
+from gpdesk.scene.edits.references import renumbered
 from gpdesk.scene.edits.tables import with_measurements
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.plan import Limits
+from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
@@ -58,18 +60,20 @@ def unsettled(scene: Scene, reading: Reading) -> Ambiguity | None:
 
 def applied(scene: Scene, reading: Reading, path: Path, options: ReadOptions) -> Scene:
     """A scene of the file's rows, with every choice that does not belong to the old rows."""
-    file, old = table_of(reading), scene.measurements.roles
+    file = table_of(reading)
     table, moved = _rebuilt(scene, file, path.name)
-    error = None if old.error is None else moved[old.error]
-    roles = replace(old, x=tuple(moved[i] for i in old.x), y=moved[old.y], error=error)
-    measurements = Measurements(table, roles)
-    if not measurements.complete.any():
-        names = in_words([f"“{table.columns[i].name}”" for i in roles.columns])
-        raise InputError(f"No row of {path.name} has a value in each of {names}.")
+
+    def refilled(each: Scene) -> Scene:
+        own = Measurements(table, renumbered(each.measurements.roles, moved))
+        if not own.complete.any():
+            names = in_words([f"“{table.columns[i].name}”" for i in own.roles.columns])
+            raise InputError(f"No row of {path.name} has a value in each of {names}.")
+        return each.with_response(measurements=own, model=suited(each.model, own))
+
     axes = (_suited(axis, scene.table, table) for axis in scene.figure.axes)
     limits = (_moved(each, scene.table, table, moved) for each in scene.limits)
     new = replace(
-        scene,
+        scene.for_each(refilled),
         display=replace(scene.display, places=(), grid=(), zooms=()),
         pins=(),
         source=source_of(file, path, options),
@@ -80,7 +84,7 @@ def applied(scene: Scene, reading: Reading, path: Path, options: ReadOptions) ->
         figure=replace(scene.figure, axes=tuple(axes)),
         notes="",
     )
-    return _with_forecast(with_measurements(new, measurements))
+    return _with_forecast(with_measurements(new, new.measurements))
 
 
 def _with_forecast(scene: Scene) -> Scene:
@@ -96,7 +100,7 @@ def _with_forecast(scene: Scene) -> Scene:
 def _used(scene: Scene) -> set[int]:
     table = scene.table
     sources = map(table.sources, range(len(table.columns)))
-    return set(scene.measurements.roles.columns).union(*sources)
+    return scene.columns_in_use.union(*sources)
 
 
 def _label(scene: Scene, index: int) -> str:

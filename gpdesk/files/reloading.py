@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     source, new, table = scene.source, table_of(reading), scene.table
     assert source
     roles, in_file = scene.measurements.roles, len(source.labels)
-    used = set(roles.columns).union(*map(table.sources, range(len(table.columns))))
+    used = scene.columns_in_use.union(*map(table.sources, range(len(table.columns))))
     for ambiguity in reading.ambiguities:
         if used & set(ambiguity.columns):
             raise InputError(f"{ambiguity.message} Open the file again to settle this.")
@@ -66,8 +67,10 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     first = source.rows if grown else 0
     if grown and first == len(new):
         return Reloaded(scene, f"{source.name} has no new rows.")
+    origins = np.arange(len(table))  # the old row whose states each row takes, or -1 for none
     if not grown:
-        table = table.without(np.flatnonzero(table.uses.array != Use.PENDING))
+        origins = np.flatnonzero(table.uses.array == Use.PENDING)
+        table = table.only(origins)
     values = {}
     arrived = dict(enumerate(new.columns))
     for i, column in enumerate(table.columns):
@@ -89,12 +92,19 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         compared = [i for i in (*roles.x, roles.y) if i not in typed] or every
         ahead = _typed_ahead(table, whole, first, compared)
         replaced, table = table.only(ahead), table.without(ahead)
+        origins = np.delete(origins, ahead)
     table = table.extended(len(new) - first, {i: cells[first:] for i, cells in values.items()})
+    origins = np.append(origins, np.full(len(new) - first, -1))
     if not grown:
-        table = _with_uses_of(scene.table, table, sorted(used & set(every)) or every, len(new))
+        marks = (np.isin(each.table.uses.array, (Use.MASKED, Use.HELD_OUT)) for each in scene.each)
+        columns, marked = sorted(used & set(every)) or every, np.logical_or.reduce(list(marks))
+        before, after = _matches(scene.table, table, columns, len(new), marked)
+        origins[after] = before
     if replaced:
         table = _with_typed_of(replaced, table, compared, len(new) - first, typed)
-    table = _without_done(table, roles, len(new) - first, typed)
+    table, done = _with_done(table, roles, len(new) - first, typed)
+    carried = partial(_carried, np.delete(origins, done))
+    table = replace(table.without(done), uses=carried(scene.table.uses))
     source = replace(source, rows=len(new), digest=digest(new, len(new)))
     sentence = (
         f"{wording.count(len(new) - first, 'new row')} from {source.name}."
@@ -103,7 +113,7 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         f"match the file keep their masks{' and added cells' * bool(typed)}. Undo brings back any "
         "cells that you edited."
     )
-    return Reloaded(replace(with_table(scene, table), source=source), sentence)
+    return Reloaded(replace(with_table(scene, table, carried), source=source), sentence)
 
 
 def _with_empty_columns(new: Table, ours: tuple[Column, ...], labels: tuple[str, ...]) -> Table:
@@ -151,11 +161,9 @@ def _is_typed(table: Table, index: int, in_file: int) -> bool:
     return index >= in_file and not (column.formula or column.counting)
 
 
-def _with_uses_of(old: Table, table: Table, columns: list[int], fresh: int) -> Table:
-    """Copy each old row's `Use` to its match among the last `fresh` rows."""
-    marked = np.isin(old.uses.array, (Use.MASKED, Use.HELD_OUT))
-    before, after = _matches(old, table, columns, fresh, marked)
-    return replace(table, uses=table.uses.with_values(after, old.uses.array[before]))
+def _carried(origins: Indices, uses: Cells) -> Cells:
+    """Each row's `Use` is that of its old row. A row that has none is fitted."""
+    return Cells.of(np.append(uses.array, np.int8(Use.FITTED))[origins], np.int8)
 
 
 def _with_typed_of(
@@ -200,14 +208,14 @@ def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:
     return cells.view(f"V{cells.itemsize * len(columns)}").ravel()
 
 
-def _without_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> Table:
-    """Remove each pending run whose result is among the last `fresh` rows.
+def _with_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> tuple[Table, Indices]:
+    """Find each pending run whose result is among the last `fresh` rows.
 
     The result's row takes the run's cells in the `typed` columns, unless it has its own.
     """
     pending = np.flatnonzero(table.uses.array == Use.PENDING)
     if not len(pending):
-        return table
+        return table, pending
     x = np.column_stack([table.columns[i].values for i in roles.x])
     first = len(table) - fresh
     unclaimed, done = np.isfinite(table.columns[roles.y].values[first:]), []
@@ -222,4 +230,4 @@ def _without_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> T
             cells = {i: table.columns[i].cells for i in typed}
             kept = {i: own[row] for i, own in cells.items() if np.isnan(own[result])}
             table = table.with_cells(np.array([result]), kept)
-    return table.without(np.array(done, np.intp))
+    return table, np.array(done, np.intp)

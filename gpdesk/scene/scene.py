@@ -1,5 +1,6 @@
 """The scene: everything that the user has chosen. Each edit makes a new one."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -20,6 +21,7 @@ from gpdesk.table.table import Column, Table
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
+MAX_RESPONSES = 12
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,14 @@ class Recipe:
     mode: Mode
 
 
+def cells_read(measurements: Measurements) -> Hashable:
+    """What a fit reads of a table. Names, and columns without a role, are no part of it."""
+    table, roles = measurements.table, measurements.roles
+    columns = (table.columns[i] for i in roles.columns)
+    cells = tuple((c.cells, c.kind, len(c.levels), c.scaling) for c in columns)
+    return cells, table.uses, len(roles.x), roles.error is not None and roles.error_kind
+
+
 @dataclass(frozen=True)
 class Pin:
     """An earlier fit that stays on the plot for comparison."""
@@ -78,7 +88,11 @@ class Pin:
 
 @dataclass(frozen=True)
 class Response:
-    """One y column with its own row states, model and goal."""
+    """One y column with its own error bars, row states, model and goal.
+
+    A scene's responses share their columns, inputs and subject. `with_table` and
+    `with_measurements` in `scene.edits.tables` keep them so.
+    """
 
     measurements: Measurements  # its roles name the y column, and its table has the row states
     # This model has the manual hyperparameters; held ones are shown as locked. An Automatic model
@@ -111,8 +125,8 @@ class Scene:
     shown: int = 0  # the index of the response that is being worked on
 
     def __post_init__(self) -> None:
-        if len(self.responses) != 1 or len(self.pins) > MAX_PINS:
-            raise ValueError(f"A scene has one response and up to {MAX_PINS} pins.")
+        if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:
+            raise ValueError(f"A scene has 1 to {MAX_RESPONSES} responses, and few pins.")
 
     @classmethod
     def blank(cls, inputs: int = 1) -> "Scene":
@@ -132,10 +146,33 @@ class Scene:
     @property
     def response(self) -> Response:
         """The response being shown, which `measurements`, `model` and `plan` refer to."""
-        return self.responses[0]
+        return self.responses[self.shown]
 
     def with_response(self, **changes: Any) -> "Scene":
-        return replace(self, responses=(replace(self.response, **changes),))
+        responses = list(self.responses)
+        responses[self.shown] = replace(self.response, **changes)
+        return replace(self, responses=tuple(responses))
+
+    def showing(self, index: int) -> "Scene":
+        return self if index == self.shown else replace(self, shown=index)
+
+    @property
+    def each(self) -> tuple["Scene", ...]:
+        """A scene for each response, in which that one is shown."""
+        return tuple(map(self.showing, range(len(self.responses))))
+
+    def for_each(self, edit: Callable[["Scene"], "Scene"]) -> "Scene":
+        """Make an edit of one response to all of them. Whatever else it changes is dropped."""
+        return replace(self, responses=tuple(edit(each).response for each in self.each))
+
+    @property
+    def results(self) -> tuple[int, ...]:
+        """Each response's y column."""
+        return tuple(own.measurements.roles.y for own in self.responses)
+
+    @property
+    def columns_in_use(self) -> set[int]:
+        return {i for own in self.responses for i in own.measurements.roles.columns}
 
     @property
     def measurements(self) -> Measurements:
@@ -226,9 +263,9 @@ class Scene:
         return Recipe(self.measurements, self.model.held(), "manual")
 
     @property
-    def question(self) -> tuple[Measurements, Model]:
+    def question(self) -> tuple[Hashable, Model]:
         """Everything that training depends on, and so the key under which its result is cached."""
-        return self.measurements, self.model
+        return cells_read(self.measurements), self.model
 
 
 @dataclass(frozen=True)

@@ -263,7 +263,7 @@ class Commands(QObject):
         self.automatic.setChecked(bool(scene.model.automatic))
         self.look_harder.setChecked(scene.model.thorough)
         self.look_harder.setEnabled(bool(len(scene.table)))
-        self.stop.setEnabled(fits.training.busy)
+        self.stop.setEnabled(fits.busy)
         self.copy_to_manual.setEnabled(scene.mode == "trained")
         for field, action in self.switches.items():
             action.setChecked(getattr(scene.display, field))

@@ -7,7 +7,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -49,17 +49,29 @@ class Project:
 
     scene: Scene
     view: View | None = None
-    trained: Trained | None = None
+    trained: Trained | None = None  # for the shown response
+    others: tuple[Trained | None, ...] = ()  # for the other responses in order, or empty for none
 
     def __post_init__(self) -> None:
         if self.view and not self.view.resolvable:
             raise ValueError("The view has no extent.")
-        own, found = self.scene.model, self.trained.model if self.trained else self.scene.model
-        if found.automatic != own.automatic or (not own.automatic and found.names != own.names):
-            raise ValueError("The trained hyperparameters belong to another model.")
-        count = len(self.scene.model.hyperparameters)
-        if self.trained and any(len(step) != count for step in self.trained.path):
-            raise ValueError("The training path belongs to another model.")
+        for response, trained in zip(self.scene.responses, self.results, strict=True):
+            own, found = response.model, trained.model if trained else response.model
+            if found.automatic != own.automatic or (not own.automatic and found.names != own.names):
+                raise ValueError("The trained hyperparameters belong to another model.")
+            if trained and any(len(step) != len(own.hyperparameters) for step in trained.path):
+                raise ValueError("The training path belongs to another model.")
+
+    @classmethod
+    def of(cls, scene: Scene, view: View | None, results: Sequence[Trained | None]) -> "Project":
+        at = scene.shown
+        return cls(scene, view, results[at], (*results[:at], *results[at + 1 :]))
+
+    @property
+    def results(self) -> tuple[Trained | None, ...]:
+        """What training found for each response."""
+        others, at = self.others or (None,) * (len(self.scene.responses) - 1), self.scene.shown
+        return *others[:at], self.trained, *others[at:]
 
 
 def is_project(path: Path) -> bool:
@@ -143,8 +155,8 @@ def _read(stream: BinaryIO) -> Project:
         with zipfile.ZipFile(stream) as archive:
             project = _unpack(archive)
         _check_scene(project.scene, project.view)
-        if project.trained:
-            _check_mixture(project.trained.model, project.scene.measurements)
+        for trained in filter(None, project.results):
+            _check_mixture(trained.model, project.scene.measurements)
     except InputError:
         raise
     except (
@@ -158,13 +170,16 @@ def _read(stream: BinaryIO) -> Project:
 def _check_scene(scene: Scene, view: View | None) -> None:
     if view and max(view.width, view.height) > _MAX_PIXELS:
         raise ValueError("not a view")
-    for measurements in scene.measurements, *(pin.recipe.measurements for pin in scene.pins):
-        _check_cells(measurements.table)
+    pinned = (pin.recipe.measurements.table for pin in scene.pins)
+    for table in *(each.table for each in scene.each), *pinned:
+        _check_cells(table)
     if scene.where and scene.where.file is not None:
         _check_cells(scene.where.file)
     if scene.where and not 0 <= scene.where.count <= MAX_POINTS:
         raise ValueError("not a grid")
-    if scene.model.others:
+    if len(set(scene.results)) < len(scene.responses):
+        raise ValueError("a response twice")
+    if any(own.model.others for own in scene.responses):
         raise ValueError("a mixture is a result, and cannot be set")
     for pin in scene.pins:
         _check_mixture(pin.recipe.model, pin.recipe.measurements)

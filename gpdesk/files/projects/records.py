@@ -10,14 +10,15 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import NOISE
 from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel, Status
 from gpdesk.gp.model import Component
+from gpdesk.scene.scene import Response
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import MAX_INPUTS
+from gpdesk.table.measurements import MAX_INPUTS, Measurements
 
 # These are the keys that each record has in a file. Saved files depend on them, so a key never
 # changes, and a renamed field is listed as field:key. If a file lacks a key, the field takes its
 # default. Fields with compare=False are derived from the others, and are not saved.
 KEYS = {
-    "Project": "scene view trained",
+    "Project": "scene view trained others",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
     "figure where span report_title notes contrast calibration shown",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
@@ -107,9 +108,22 @@ def read(kind: Any, stored: Any, cells_of: Callable[[str], Cells]) -> Any:
     if NoneType in arguments:
         return None if stored is None else read(arguments[0], stored, cells_of)
     if origin is tuple and isinstance(stored, list):
-        return tuple(read(arguments[0], item, cells_of) for item in stored)
+        items = tuple(read(arguments[0], item, cells_of) for item in stored)
+        return _sharing(items) if arguments[0] is Response else items
     if kind is float and type(stored) in (int, float) and math.isfinite(stored):
         return float(stored)
     if stored in arguments if origin is Literal else kind is not float and type(stored) is kind:
         return stored
     raise TypeError(f"not a {kind}")
+
+
+def _sharing(responses: tuple[Response, ...]) -> tuple[Response, ...]:
+    """Each response is stored with its table. All take the columns of the first."""
+    first, shared = responses[0].measurements, []
+    for response in responses:
+        table, roles = response.measurements.table, response.measurements.roles
+        if (roles.x, roles.subject) != (first.roles.x, first.roles.subject):
+            raise ValueError("responses with different inputs")
+        own = Measurements(replace(table, columns=first.table.columns), roles)
+        shared.append(replace(response, measurements=own))
+    return tuple(shared)

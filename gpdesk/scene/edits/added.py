@@ -10,7 +10,7 @@ from gpdesk.scene.edits import references
 from gpdesk.scene.edits.tables import with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import Measurements, Roles
+from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Kind, Scaling, Table
 
 
@@ -48,7 +48,7 @@ def with_formula(scene: Scene, index: int, formula: str) -> Scene:
             "This gives no number in any row. Does it divide by 0, or take the root or the "
             "logarithm of a negative number?"
         )
-    if index in scene.measurements.roles.columns:
+    if index in scene.columns_in_use:
         return with_measurements(scene, replace(scene.measurements, table=table))
     return with_table(scene, table)
 
@@ -59,23 +59,23 @@ def is_added(scene: Scene, index: int) -> bool:
 
 
 def remove(scene: Scene, index: int) -> Scene:
-    table, roles = scene.table, scene.measurements.roles
+    table = scene.table
     name = table.columns[index].name
     if not is_added(scene, index):
         raise InputError(f"“{name}” comes from the file. Only an added column can be removed.")
-    if index in roles.columns:
+    if index in scene.columns_in_use:
         raise InputError(f"“{name}” is being fitted. Choose another column in its place first.")
     check_unused(table, index, "be removed")
 
-    def moved(i: int) -> int:
-        return i - (i > index)
+    columns = table.columns[:index] + table.columns[index + 1 :]
+    moved = {i: i - (i > index) for i in range(len(table.columns))}
 
-    table = replace(table, columns=table.columns[:index] + table.columns[index + 1 :])
-    error, subject = (None if i is None else moved(i) for i in (roles.error, roles.subject))
-    roles = Roles(tuple(map(moved, roles.x)), moved(roles.y), error, roles.error_kind, subject)
-    limits = (replace(own, column=moved(own.column)) for own in scene.limits if own.column != index)
-    scene = replace(references.removed(scene, name), limits=tuple(limits))
-    return scene.with_response(measurements=Measurements(table, roles))
+    def without(each: Scene) -> Scene:
+        roles = references.renumbered(each.measurements.roles, moved)
+        return each.with_response(measurements=Measurements(Table(columns, each.table.uses), roles))
+
+    limits = (replace(own, column=moved[own.column]) for own in scene.limits if own.column != index)
+    return replace(references.removed(scene, name), limits=tuple(limits)).for_each(without)
 
 
 def check_unused(table: Table, index: int, change: str) -> None:

@@ -48,7 +48,7 @@ def recount(scene: Scene, counting: Counting) -> Scene:
         raise InputError(f"“{old.name}” has been scaled or relabelled, so its step is fixed.")
     rows = np.round((old.values - old.counting.start) / old.counting.step, _ROW_PLACES)
     values = counting(rows)
-    if inputs.index(index) in scene.model.log_inputs and (values < 0).any():
+    if _is_logged(scene, index) and (values < 0).any():
         raise InputError(f"“{old.name}” is on a log scale, so it cannot go below 0.")
     name = "x" if old.name == "row" and not table.named("x") else old.name
     new = replace(old, name=name, cells=Cells.of(values), counting=counting)
@@ -64,9 +64,12 @@ def as_category(scene: Scene, index: int) -> Scene:
         raise InputError(f"“{column.name}” has a formula. Clear it first, which keeps the values.")
     check_unused(scene.table, index, "become categories")
     table = scene.table.with_column(index, labelled(column))
-    logs = tuple(j for j in scene.model.log_inputs if scene.measurements.roles.x[j] != index)
-    scene = scene.with_response(model=replace(scene.model, log_inputs=logs))
-    scene = references.with_ends(scene, column.name, None)
+
+    def unlogged(each: Scene) -> Scene:
+        logs = tuple(j for j in each.model.log_inputs if each.measurements.roles.x[j] != index)
+        return each.with_response(model=replace(each.model, log_inputs=logs))
+
+    scene = references.with_ends(scene.for_each(unlogged), column.name, None)
     return with_measurements(scene, replace(scene.measurements, table=table))
 
 
@@ -86,7 +89,7 @@ def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:
         raise InputError("A column needs a name.")
     table, old = scene.table, scene.table.columns[index]
     new = replace(old, name=name.strip(), unit=unit.strip())
-    drawn = *scene.measurements.roles.x, scene.measurements.roles.y
+    drawn = *scene.measurements.roles.x, *scene.results
     if index in drawn and new.name in {table.columns[i].name for i in drawn} - {old.name}:
         raise InputError(f"Another axis is called “{new.name}” already. Choose another name.")
     scene = references.renamed(scene, old, new)
@@ -110,13 +113,23 @@ def type_cells(
         shown = order[row : row + len(block)]
         rows[: len(shown)] = shown
         block, rows = [block[k] for k in rows.argsort()], np.sort(rows)
-    table = table.extended(max(0, row + len(block) - len(table)), {})
+    if row + len(block) > len(table):  # Otherwise untouched columns must keep their very cells.
+        table = table.extended(row + len(block) - len(table), {})
     for j in [j for j in range(width) if not table.columns[index + j].formula] or [0]:
         texts = [cells[j].strip() if j < len(cells) else "" for cells in block]
         table = _with_texts(table, rows, index + j, texts)
-    results = np.isfinite(table.columns[scene.measurements.roles.y].values[rows])
-    table = table.with_use(rows[results & (table.uses.array[rows] == Use.PENDING)], Use.FITTED)
-    return with_table(scene, table)
+    return with_table(scene, table).for_each(partial(_with_results_in, rows))
+
+
+def _with_results_in(rows: Indices, scene: Scene) -> Scene:
+    pending = rows[scene.table.uses.array[rows] == Use.PENDING]
+    done = [row for row in pending.tolist() if math.isfinite(scene.measurements.y.cells[row])]
+    return with_table(scene, scene.table.with_use(np.array(done), Use.FITTED)) if done else scene
+
+
+def _is_logged(scene: Scene, index: int) -> bool:
+    inputs = scene.measurements.roles.x
+    return any(inputs[j] == index for own in scene.responses for j in own.model.log_inputs)
 
 
 def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Table:
@@ -145,6 +158,9 @@ def _scalable_values(column: Column) -> Array:
 
 def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     """Scale a column, and convert the error bars, the plan and the setting to its new units."""
+    if index in scene.results and index != scene.measurements.roles.y:
+        owner = scene.showing(scene.results.index(index))
+        return _rescale(owner, index, scaling, unit).showing(scene.shown)
     roles, table = scene.measurements.roles, _scaled(scene.table, index, scaling, unit)
     if scene.truth and index in (*roles.x, roles.y):
         raise InputError("The true function is in the present units. Remove it before scaling.")
@@ -152,7 +168,7 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
         ratio = table.columns[index].scaling.factor / table.columns[roles.error].scaling.factor
         table = _scaled(table, roles.error, Scaling(0.0, ratio), unit)
     new = table.columns[index]
-    if index in (roles.x[j] for j in scene.model.log_inputs) and (new.values < 0).any():
+    if _is_logged(scene, index) and (new.values < 0).any():
         raise InputError(f"“{new.name}” is on a log scale, so it cannot go below 0.")
     measurements = replace(scene.measurements, table=table)
     transform = scene.model.likelihood.transform and scene.model.likelihood.scale

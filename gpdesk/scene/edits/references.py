@@ -1,10 +1,11 @@
 """Keeps what refers to a column true when the column changes: its axis, and places along it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
+from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Column, Scaling
 
 Axes = tuple[AxisStyle, ...]
@@ -27,6 +28,13 @@ def renamed(scene: Scene, old: Column, new: Column) -> Scene:
     # An axis of the new name stays with a column that has that name already.
     taken = any(column.name == new.name for column in scene.table.columns)
     return scene if taken else _with_axes(scene, carried)
+
+
+def renumbered(roles: Roles, moved: Mapping[int, int]) -> Roles:
+    """The roles, once the columns have moved from their old indices to new ones."""
+    error, subject = (None if i is None else moved[i] for i in (roles.error, roles.subject))
+    x = tuple(moved[i] for i in roles.x)
+    return replace(roles, x=x, y=moved[roles.y], error=error, subject=subject)
 
 
 def removed(scene: Scene, name: str) -> Scene:

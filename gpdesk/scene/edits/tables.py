@@ -1,5 +1,6 @@
 """Edits of a scene's table and display. Each returns a new scene."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +9,37 @@ import numpy as np
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
+from gpdesk.gp.model import Model
+from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
-from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Scene
+from gpdesk.scene.scene import MAX_PINS, MAX_RESPONSES, Pin, Recipe, Response, Scene, cells_read
+from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.table import Table, Use
 
 
-def with_table(scene: Scene, table: Table) -> Scene:
-    return scene.with_response(measurements=replace(scene.measurements, table=table))
+def with_table(
+    scene: Scene, table: Table, rearranged: Callable[[Cells], Cells] = lambda uses: uses
+) -> Scene:
+    """Give the shown response this table, and every other one its columns.
+
+    The others keep their row states. If rows were removed or moved, `rearranged` does the same to
+    those states. Rows that were appended have the same state in all.
+    """
+
+    def shared(each: Scene) -> Scene:
+        own = table
+        if each.shown != scene.shown:
+            uses = rearranged(each.table.uses)
+            if len(uses) < len(table):
+                uses = uses.extended(table.uses.array[len(uses) :])
+            own = Table(table.columns, uses)
+        return each.with_response(measurements=replace(each.measurements, table=own))
+
+    return scene.for_each(shared)
 
 
 def with_display(scene: Scene, **changes: Any) -> Scene:
@@ -26,34 +47,62 @@ def with_display(scene: Scene, **changes: Any) -> Scene:
 
 
 def with_measurements(scene: Scene, measurements: Measurements) -> Scene:
-    """Set new measurements, and rescale the hyperparameters that the user has not set."""
-    scene = scene.with_response(measurements=measurements, model=suited(scene.model, measurements))
+    """Set new measurements, and rescale the hyperparameters that the user has not set.
+
+    The other responses take their columns, inputs and subject. The rows must be the same.
+    """
+
+    def shared(each: Scene) -> Scene:
+        own = measurements
+        if each.shown != scene.shown:
+            roles = replace(each.measurements.roles, x=own.roles.x, subject=own.roles.subject)
+            own = Measurements(Table(own.table.columns, each.table.uses), roles)
+        same = len(scene.responses) > 1 and cells_read(own) == cells_read(each.measurements)
+        model = each.model if same else suited(each.model, own)
+        return each.with_response(measurements=own, model=model)
+
+    scene = scene.for_each(shared)
     log_x = scene.display.log_x and measurements.x.kind != "date"
     return with_display(scene, origin=origin_of(measurements), log_x=log_x, setting=())
 
 
 def with_roles(scene: Scene, roles: Roles) -> Scene:
-    """Change the roles. An input that stays keeps its log scale, hyperparameters and terms."""
+    """Change the roles. An input that stays keeps its log scale, hyperparameters and terms.
+
+    A y that is another response's shows that one. A response whose y gets a shared role goes.
+    """
+    if roles.y != scene.measurements.roles.y and roles.y in scene.results:
+        scene = scene.showing(scene.results.index(roles.y))
+        roles = replace(scene.measurements.roles, x=roles.x, subject=roles.subject)
+    scene = with_results(scene, set(scene.results) - {*roles.x, roles.subject})
     before, measurements = scene.measurements.roles, measured(scene.table, roles)
-    if roles.y != before.y:  # A pending run may already have a value in the new y column.
-        done = (scene.table.uses.array == Use.PENDING) & measurements.complete
-        table = measurements.table.with_use(np.flatnonzero(done), Use.FITTED)
-        measurements = replace(measurements, table=table)
-    moved = {j: roles.x.index(i) for j, i in enumerate(before.x) if i in roles.x}
-    logs = tuple(sorted(moved[j] for j in scene.model.log_inputs if j in moved))
-    model = replace(scene.model, log_inputs=logs)
-    if roles.x != before.x and max(len(before.x), len(roles.x)) > 1:
-        terms = (
-            replace(term, factors=tuple(_rebound(f, moved, measurements) for f in term.factors))
-            for term in model.kernel.terms
-        )
-        model = replace(model, kernel=Kernel(tuple(terms)))
+    if roles.y != before.y:
+        measurements = _with_runs_done(measurements)
     limit = scene.response.limit if roles.y == before.y else None
-    changed = scene.with_response(model=model, limit=limit)
+    changed = scene.with_response(limit=limit).for_each(
+        lambda each: each.with_response(model=_on_inputs(each.model, before, measurements))
+    )
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
         changed = along_other_inputs(changed, measurements.inputs)
     changed = with_measurements(changed, measurements)
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
+
+
+def with_results(scene: Scene, columns: Collection[int]) -> Scene:
+    """Fit these columns beside the shown response. A new one is Automatic, and has no masks."""
+    own = dict(zip(scene.results, scene.responses, strict=True))
+    table, roles = scene.table, scene.measurements.roles
+    if (wanted := {*columns, roles.y}) == own.keys():
+        return scene
+    if len(wanted) > MAX_RESPONSES:
+        raise InputError(f"A project may have up to {MAX_RESPONSES} results.")
+    pending = np.where(table.uses.array == Use.PENDING, Use.PENDING, Use.FITTED)
+    fresh = Table(table.columns, Cells.of(pending, np.int8))
+    for y in wanted - own.keys():
+        new = _with_runs_done(Measurements(fresh, Roles(roles.x, y, subject=roles.subject)))
+        own[y] = Response(new, suited(ModelOptions().model(), new))
+    order = sorted(wanted)
+    return replace(scene, responses=tuple(own[y] for y in order), shown=order.index(roles.y))
 
 
 def with_setting(scene: Scene, j: int, value: float) -> Scene:
@@ -75,7 +124,7 @@ def add_point(scene: Scene, *point: float) -> Scene:
 
 def add_pending(scene: Scene, x: Array) -> Scene:
     rows = len(scene.table) + np.arange(len(x))
-    return use_rows(add_rows(scene, x, np.nan), rows, Use.PENDING)
+    return add_rows(scene, x, np.nan).for_each(lambda each: use_rows(each, rows, Use.PENDING))
 
 
 def add_rows(scene: Scene, x: Array, y: Array | float) -> Scene:
@@ -93,7 +142,7 @@ def move_point(scene: Scene, row: int, x: float, y: float) -> Scene:
 
 
 def remove_rows(scene: Scene, rows: Indices) -> Scene:
-    return with_table(scene, scene.table.without(rows))
+    return with_table(scene, scene.table.without(rows), lambda uses: uses.without(rows))
 
 
 def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:
@@ -112,6 +161,29 @@ def pin(scene: Scene, recipe: Recipe) -> Scene:
         numbered = (f"Pinned curve {i + 1}" for i in range(MAX_PINS + 1))
         label = next(name for name in numbered if all(name != old.label for old in scene.pins))
     return replace(scene, pins=(*scene.pins, Pin(label, recipe))[-MAX_PINS:])
+
+
+def _with_runs_done(measurements: Measurements) -> Measurements:
+    """A pending run may already have a value in a new y column."""
+    done = (measurements.table.uses.array == Use.PENDING) & measurements.complete
+    return replace(
+        measurements, table=measurements.table.with_use(np.flatnonzero(done), Use.FITTED)
+    )
+
+
+def _on_inputs(model: Model, before: Roles, measurements: Measurements) -> Model:
+    """Renumber the model's inputs. Terms for subjects go, and `suited` makes them afresh."""
+    roles, terms = measurements.roles, model.kernel.terms
+    moved = {j: roles.x.index(i) for j, i in enumerate(before.x) if i in roles.x}
+    if (roles.x, roles.subject) != (before.x, before.subject):
+        terms = tuple(term for term in terms if not term.of_subjects) or terms
+    if roles.x != before.x and max(len(before.x), len(roles.x)) > 1:
+        terms = tuple(
+            replace(term, factors=tuple(_rebound(f, moved, measurements) for f in term.factors))
+            for term in terms
+        )
+    logs = tuple(sorted(moved[j] for j in model.log_inputs if j in moved))
+    return replace(model, kernel=Kernel(terms), log_inputs=logs)
 
 
 def _rebound(factor: Factor, moved: dict[int, int], measurements: Measurements) -> Factor:

@@ -71,7 +71,7 @@ class Documents(QObject):
 
     @property
     def project(self) -> Project:
-        return Project(self._workspace.scene, self._frames.view, self._fits.result)
+        return Project.of(self._workspace.scene, self._frames.view, self._fits.results)
 
     def new(self, inputs: int = 1) -> None:
         self.replace(Project(Scene.blank(inputs)))
@@ -108,8 +108,9 @@ class Documents(QObject):
         self._shown += 1
         self._lesson = None if unsaved else _from_the_start(new.scene)
         self._notices.say("example", "")
-        if new.trained:
-            self._fits.remember(new.scene, new.trained)
+        for each, trained in zip(new.scene.each, new.results, strict=True):
+            if trained:
+                self._fits.remember(each, trained)
         self._workspace.open(new.scene, new.view)
         if unsaved:
             self._workspace.history.resetClean()

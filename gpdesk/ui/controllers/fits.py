@@ -1,5 +1,6 @@
-"""Decides which fit is on screen. Training is started only here."""
+"""Decides which fit is on screen. Training is started only here, for every response."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -12,16 +13,16 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.optimise import Progress, Report
-from gpdesk.scene.scene import Recipe, Scene
-from gpdesk.scene.trained import Trained, admitting, carried_over, leader_of, recipe_of, same_form
+from gpdesk.scene.frames.frame import fit_of
+from gpdesk.scene.scene import Recipe, Scene, cells_read
+from gpdesk.scene.trained import Trained, admitting, leader_of, recipe_of
+from gpdesk.ui.controllers.training_run import TrainingRun
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.controllers.workspace import Workspace
 
-_CACHE_SIZE = 200  # This many training results are kept, so that Undo need not train again.
+_CACHE_SIZE = 600  # This many training results are kept, so that Undo need not train again.
 _CHEAP_SITES = 1000  # up to this many distinct x, the loss curve starts from the manual loss
 _LIVE_ROWS = 60  # up to this many, training is quick enough for every frame of a drag
-# Past this share of its progress, a thorough search has done more than a whole quick search.
-_OVERTAKEN = 1 / 3
 
 
 class FitState(Enum):
@@ -71,38 +72,49 @@ class FitRequest:
 
 
 class FitController(QObject):
-    """Trains the scene's model, and says in `request` which result to draw."""
+    """Trains the responses, two at a time, and says in `requests` which results to draw.
+
+    What is not in the plural concerns the shown response.
+    """
 
     changed = Signal()  # The scene, the state or the hyperparameters may have changed.
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace, self._previous = workspace, workspace.scene
-        self.training, self.training_progress = Worker(self), 0.0
+        self._workspace, self._workers = workspace, (Worker(self), Worker(self))
         self._cache: dict[object, Trained] = {}  # by `Scene.question`
-        self._submitted: object = None  # the `Scene.question` that training was last started on
-        self._last_fit: tuple[Recipe, Fit] | None = None
-        self.current: Trained | None = None  # the result, or the best guess until there is one
-        # Whether an earlier mixture stays on the plot, so that it does not jump during the search.
-        self._steady = False
-        # This is a thorough search's leading model, once it should beat the earlier mixture.
-        self._better: Model | None = None
-        self.problem = ""
+        self._fits: dict[Hashable, tuple[Recipe, Fit]] = {}  # the latest for each `cells_read`
+        self._runs, self._shown = [TrainingRun(workspace.scene)], 0  # one run for each response
         self.changed.connect(self._share_leader)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
-        self.training.failed.connect(self._fail)
+        for worker in self._workers:
+            worker.failed.connect(partial(self._fail, worker))
+
+    @property
+    def training(self) -> TrainingRun:
+        return self._runs[self._shown]
+
+    @property
+    def busy(self) -> bool:
+        """Whether any response is being trained, or waits for its turn."""
+        return any(run.busy for run in self._runs)
+
+    @property
+    def training_progress(self) -> float:
+        return sum(run.progress if run.busy else 1 for run in self._runs) / len(self._runs)
+
+    @property
+    def current(self) -> Trained | None:
+        return self.training.current
+
+    @property
+    def problem(self) -> str:
+        return self.training.problem
 
     @property
     def state(self) -> FitState:
-        scene = self._workspace.scene
-        if scene.mode != "trained":
-            return FitState.TRAINING if self.training.busy else FitState.MANUAL
-        if result := self.result:
-            return FitState.TRAINED if result.finished else FitState.STOPPED
-        if self._workspace.gesture and not self.training.busy:
-            return FitState.LIVE if len(scene.table) <= _LIVE_ROWS else FitState.DEFERRED
-        return FitState.FAILED if self.problem else FitState.TRAINING
+        return self.request.state
 
     @property
     def recipe(self) -> Recipe:
@@ -116,14 +128,33 @@ class FitController(QObject):
 
     @property
     def request(self) -> FitRequest:
-        recipe, last = self.recipe, self._last_fit
-        fit = last[1] if last and last[0] == recipe else None
-        return FitRequest(self.state, self._workspace.scene, recipe, fit)
+        return self._request(self._workspace.scene, self.training)
+
+    @property
+    def requests(self) -> tuple[FitRequest, ...]:
+        return tuple(self._request(run.scene, run) for run in self._runs)
+
+    @property
+    def final(self) -> tuple[Recipe | None, ...]:
+        """Each response's recipe, or None while training or a drag may yet change it."""
+        drag = self._workspace.gesture
+        return tuple(None if drag or r.busy else recipe_of(r.scene, r.current) for r in self._runs)
 
     @property
     def result(self) -> Trained | None:
         """What training found for this scene, in any mode. It is unfinished if it was stopped."""
         return self._cache.get(self._workspace.scene.question)
+
+    @property
+    def results(self) -> tuple[Trained | None, ...]:
+        return tuple(self._cache.get(each.question) for each in self._workspace.scene.each)
+
+    def fitted(self, recipe: Recipe) -> Fit:
+        """The fit of a response's recipe, which is computed only once. For worker threads."""
+        if not (fit := self._known(recipe)):
+            fit = fit_of(recipe)
+            self._fits[cells_read(recipe.measurements)] = recipe, fit
+        return fit
 
     def remember(self, scene: Scene, trained: Trained) -> None:
         self._cache[scene.question] = trained
@@ -131,25 +162,47 @@ class FitController(QObject):
             del self._cache[next(iter(self._cache))]
 
     def stop_training(self) -> None:
-        """Keep the best model so far."""
-        if self.training.busy:
-            scene = self._workspace.scene
-            best = self.current or Trained(scene.model)
-            with suppress(InputError):  # A row may be refused, as for a negative error bar.
-                if self._steady:
-                    model = self._better or admitting(best.model, scene.measurements.data())
-                    best = replace(best, model=model or scene.model)
-            self.remember(scene, best)
-            self._follow(scene)
+        """Keep the best models so far."""
+        if self.busy:
+            for run in self._runs:
+                if run.busy:
+                    self.remember(run.scene, run.best)
+            self._follow(self._workspace.scene)
 
     def restart_training(self) -> None:
-        self._cache.pop(self._workspace.scene.question, None)
-        self._submitted = None
+        """Train the shown response again, and any other that was stopped."""
+        for run, result in zip(self._runs, self.results, strict=True):
+            if run is self.training or (result and not result.finished):
+                self._cache.pop(run.scene.question, None)
+                run.asked = None
         self._follow(self._workspace.scene)
 
+    def _known(self, recipe: Recipe) -> Fit | None:
+        last = self._fits.get(cells_read(recipe.measurements))
+        same = last and (last[0].model, last[0].mode) == (recipe.model, recipe.mode)
+        return last[1] if last and same else None
+
+    def _request(self, scene: Scene, run: TrainingRun) -> FitRequest:
+        if scene.mode != "trained":
+            state = FitState.TRAINING if run.busy else FitState.MANUAL
+        elif result := self._cache.get(scene.question):
+            state = FitState.TRAINED if result.finished else FitState.STOPPED
+        elif self._workspace.gesture and not run.busy:
+            live = len(scene.table) <= _LIVE_ROWS and run is self.training
+            state = FitState.LIVE if live else FitState.DEFERRED
+        else:
+            state = FitState.FAILED if run.problem else FitState.TRAINING
+        recipe = recipe_of(scene, run.current)
+        return FitRequest(state, scene, recipe, self._known(recipe))
+
     def _forget(self) -> None:
-        self._cache = {self._workspace.scene.question: self.result} if self.result else {}
-        self.current, self._last_fit = self.result, None
+        scene = self._workspace.scene
+        for run in self._runs:
+            run.pause()
+        pairs = list(zip(scene.each, self.results, strict=True))
+        self._cache = {each.question: result for each, result in pairs if result}
+        self._runs, self._fits = [TrainingRun(*pair) for pair in pairs], {}
+        self._shown = scene.shown
         self._share_leader()
 
     def _share_leader(self) -> None:
@@ -160,65 +213,59 @@ class FitController(QObject):
 
         An Automatic scene is trained in every mode, since Prior and Manual show its leading model.
         """
-        before, self._previous = self._previous, scene
-        wanted = scene.mode == "trained" or bool(scene.model.automatic)
-        needed = wanted and not self.result and not self._workspace.gesture
-        if not needed or scene.question != self._submitted:
-            self.training.cancel()
-            self.current = self.result or carried_over(self.current, before, scene)
-            self._steady = bool(self.current and scene.model.automatic)
-            self._submitted = scene.question if needed else None
-            self.training_progress, self.problem, self._better = 0.0, "", None
-            if needed:
-                self.training.submit(partial(self._train, scene), partial(self._finish, scene))
+        old = {run.scene.measurements.roles.y: run for run in self._runs}
+        if len(self._runs) == len(scene.responses):  # A column may have moved or been replaced.
+            spare = [run for y, run in old.items() if y not in scene.results]
+            old |= {y: spare.pop(0) for y in scene.results if y not in old}
+        runs = [old.get(e.measurements.roles.y) or TrainingRun(e) for e in scene.each]
+        for run in set(self._runs) - set(runs):
+            run.pause()
+        self._runs, self._shown = runs, scene.shown
+        for run, each, result in zip(runs, scene.each, self.results, strict=True):
+            wanted = scene.mode == "trained" or bool(each.model.automatic)
+            run.follow(each, result, needed=wanted and not (result or self._workspace.gesture))
+        read = {cells_read(own.measurements) for own in scene.responses}
+        self._fits = {key: last for key, last in self._fits.copy().items() if key in read}
+        self._start()
+
+    def _start(self) -> None:
+        """Give free workers to the runs that wait. The shown one takes a worker if none is free."""
+        shown, working = self.training, [run for run in self._runs if run.worker]
+        if shown.busy and not shown.worker and len(working) == len(self._workers):
+            min(working, key=lambda run: run.progress).pause()
+        waiting = [
+            run for run in dict.fromkeys((shown, *self._runs)) if run.busy and not run.worker
+        ]
+        free = [worker for worker in self._workers if not worker.busy]
+        for run, worker in zip(waiting, free, strict=False):
+            run.worker = worker
+            worker.submit(partial(self._train, run, run.scene, worker), partial(self._finish, run))
         self.changed.emit()
 
-    def _train(self, scene: Scene) -> Fit:
+    def _train(self, run: TrainingRun, scene: Scene, worker: Worker) -> Fit:
         """Runs in the worker thread."""
         data = scene.measurements.data()
         if 0 < len(data.sites) <= _CHEAP_SITES:
             with suppress(InputError):  # Training may succeed where the manual fit fails.
                 manual = Fit.of(scene.manual.model, data)
-                self.training.post(self._begin, scene, -manual.log_marginal_likelihood / len(data))
-        return learn(scene.model, data, partial(self.training.post, self._advance, scene))
+                worker.post(run.begin, -manual.log_marginal_likelihood / len(data))
+        return learn(scene.model, data, partial(worker.post, self._advance, run))
 
-    def _begin(self, scene: Scene, manual_loss: float) -> None:
-        self.current = replace(
-            self.current or Trained(scene.model), losses=(manual_loss,), path=(scene.model.numbers,)
-        )
-
-    def _advance(self, scene: Scene, progress: Progress) -> None:
-        """Record a training step. Early steps that are worse than the manual loss are skipped.
-
-        So are models of another structure, whose losses and hyperparameters are not comparable.
-        """
-        last, loss = self.current or Trained(progress.model), progress.loss
-        losses, path = last.losses, last.path
-        worse = len(losses) == 1 and (loss is None or loss > losses[0])
-        if not worse and same_form(progress.model, scene.model):
-            losses = losses if loss is None else (*losses, loss)
-            path = (*path, progress.model.numbers)
-        self.current = Trained(last.model if self._steady else progress.model, losses, path=path)
-        if scene.model.thorough and progress.fraction > _OVERTAKEN:
-            self._better = progress.model
-        self.training_progress = progress.fraction
+    def _advance(self, run: TrainingRun, progress: Progress) -> None:
+        run.advance(progress.model, progress.loss, progress.fraction)
         self.changed.emit()
 
-    def _finish(self, scene: Scene, fit: Fit) -> None:
-        last = self.current or Trained(fit.model)
-        moved = same_form(fit.model, scene.model) and fit.model.numbers != scene.model.numbers
-        if len(last.losses) == 1 and moved:
-            # No step beat the manual loss, but the curve must still end at the result.
-            loss = -fit.log_marginal_likelihood / len(fit.data)
-            last = Trained(fit.model, (*last.losses, loss), path=(*last.path, fit.model.numbers))
-        self.current = replace(last, model=fit.model, finished=True)
-        self.remember(scene, self.current)
-        self._last_fit = replace(self.recipe, model=fit.model, mode="trained"), fit
-        self.changed.emit()
+    def _finish(self, run: TrainingRun, fit: Fit) -> None:
+        self.remember(run.scene, run.finish(fit))
+        recipe = Recipe(run.scene.measurements, fit.model, "trained")
+        self._fits[cells_read(recipe.measurements)] = recipe, fit
+        self._start()
 
-    def _fail(self, sentence: str) -> None:
-        self.problem = sentence
-        self.changed.emit()
+    def _fail(self, worker: Worker, sentence: str) -> None:
+        for run in self._runs:
+            if run.worker is worker:
+                run.problem, run.worker, run.busy = sentence, None, False
+        self._start()
 
 
 def learn(model: Model, data: Data, report: Report | None = None, near: Model | None = None) -> Fit:

@@ -37,7 +37,7 @@ class Messenger(QObject):
         fits, frame = self._fits, self._frames.frame
         scene, progress = self._workspace.scene, fits.training_progress
         for task, automatic in ("Training", False), ("Choosing", True):
-            running = fits.training.busy and automatic == bool(scene.model.automatic)
+            running = fits.busy and automatic == bool(scene.model.automatic)
             self._status.track(task, progress if running else None, fits.stop_training)
         result = fits.result if scene.mode == "trained" or scene.model.automatic else None
         if problem := fits.problem or (frame and frame.problem):

@@ -103,7 +103,7 @@ class Recovery(QObject):
 
     def _keep(self) -> None:
         work = self._documents.project if self._documents.unsaved else None
-        if (state := work and (work.scene, work.trained)) != self._kept:
+        if (state := work and (work.scene, work.results)) != self._kept:
             self._kept = state
             self.worker.submit(partial(self._own.write, work), partial(self._pace, monotonic()))
 

@@ -42,6 +42,7 @@ class DataTab(QWidget):
         header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         header.customContextMenuRequested.connect(self._header_menu)
         self.roles.chosen.connect(self._choose)
+        self.roles.results_chosen.connect(self._choose_results)
         self.roles.counted.connect(self._recount)
         self.counts, self.scores = plain_label(wrap=True), selectable_label()
         rows_menu, columns_menu = QMenu("Rows", self), QMenu("Columns", self)
@@ -60,7 +61,7 @@ class DataTab(QWidget):
         self._show(workspace.scene)
 
     def _show(self, scene: Scene) -> None:
-        self.roles.show_roles(scene.table, scene.measurements.roles)
+        self.roles.show_roles(scene.table, scene.measurements.roles, scene.results)
         uses = scene.table.uses.array
         parts = [wording.count(len(uses), "row")]
         for use, tag in TAGS.items():
@@ -79,6 +80,10 @@ class DataTab(QWidget):
     def _choose(self, roles: Roles) -> None:
         self._workspace.edit("Choose columns", tables.with_roles, roles)
         self._show(self._workspace.scene)  # This resets the form if the choice was refused.
+
+    def _choose_results(self, results: tuple[int, ...]) -> None:
+        self._workspace.edit("Choose results", tables.with_results, results)
+        self._show(self._workspace.scene)
 
     def _recount(self, counting: Counting) -> None:
         self._workspace.edit("Number the rows", columns.recount, counting)

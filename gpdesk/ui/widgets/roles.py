@@ -1,4 +1,4 @@
-"""The form in which columns are chosen as the inputs, as y and as the error bars."""
+"""The form in which columns are chosen as inputs, results, error bars and the subject."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
+from gpdesk.scene.scene import MAX_RESPONSES
 from gpdesk.table import wording
 from gpdesk.table.measurements import ERROR_KINDS, Roles
 from gpdesk.table.roles import may_be_input, unrepeated_labels
@@ -19,17 +20,23 @@ from gpdesk.ui.widgets.looks import configured, plain_label
 
 class RolesForm(QWidget):
     chosen = Signal(object)  # the roles
+    results_chosen = Signal(object)  # the columns of the further results
     counted = Signal(object)  # the start and step that were typed for the row number
 
     def __init__(self) -> None:
         super().__init__()
         self.roles = Roles()
+        self.results: tuple[int, ...] = ()  # the columns that are fitted beside y
         self._table: Table | None = None
         self.input = Choice("x column", "The input that goes along the plot.", {}, self._choose_x)
         tip = "Further columns that the result depends on."
         self.more = TickList("More inputs", tip, self._choose_more)
         tip = "What was measured, and is to be predicted."
         self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
+        tip = "Further columns to predict from the same inputs, each with a model of its own."
+        self.more_results = TickList("More results", tip, self._choose_results)
+        tip = "Rows with the same entry here, such as one animal's, are not independent."
+        self.subject = Choice("Subject", tip, {}, partial(self._choose, "subject"))
         tip = "A column that says how uncertain each result is."
         self.error = Choice("Error column", tip, {}, partial(self._choose, "error"))
         tip, kind = "What the bars stand for.", partial(self._choose, "error_kind")
@@ -50,8 +57,10 @@ class RolesForm(QWidget):
         self.form.addRow("Result (y)", self.output)
         self.form.addRow("Error bars", self.error)
         self.form.addRow("Bars show", self.error_kind)
+        self.form.addRow("More results", self.more_results)
+        self.form.addRow("Subject", self.subject)
         self.form.addRow(self.warning)
-        for row in self._numbering, self.warning:
+        for row in self._numbering, self.more_results, self.subject, self.warning:
             self.form.setRowVisible(row, False)
         self._show_counting()
 
@@ -75,7 +84,7 @@ class RolesForm(QWidget):
             self.counted.emit(typed)
         return True
 
-    def show_roles(self, table: Table, roles: Roles) -> None:
+    def show_roles(self, table: Table, roles: Roles, results: tuple[int, ...] = ()) -> None:
         """An x one past the last column stands for the row number."""
         self._table, self.roles = table, roles
         columns = dict(enumerate(table.columns))
@@ -84,7 +93,17 @@ class RolesForm(QWidget):
         numbered = table.row_number in columns or table.columns[-1].label == "row"
         counted = {} if numbered else {len(columns): "row number"}
         self.input.offer(inputs | counted)
-        taken = roles.x[0], roles.y, roles.error
+        shared = *roles.x, roles.y, roles.subject
+        self.results = tuple(i for i in results if i in numbers and i not in shared)
+        free = {i: t for i, t in numbers.items() if i in self.results or i not in roles.columns}
+        self.more_results.offer(free, self.results)
+        fitted = *roles.x, roles.y, roles.error, *self.results
+        labels = {i: c.label for i, c in columns.items() if i == roles.subject or i not in fitted}
+        self.subject.offer({None: "none"} | labels)
+        self.subject.show_value(roles.subject)
+        self.form.setRowVisible(self.more_results, bool(free))
+        self.form.setRowVisible(self.subject, bool(labels))
+        taken = roles.x[0], roles.y, roles.error, roles.subject, *self.results
         others = {i: text for i, text in inputs.items() if i not in taken}
         self.more.offer(others, roles.x[1:])
         self.output.offer(numbers)
@@ -121,11 +140,20 @@ class RolesForm(QWidget):
     def _choose_more(self, others: tuple[int, ...]) -> None:
         self._choose("x", (self.roles.x[0], *others))
 
+    def _choose_results(self, results: tuple[int, ...]) -> None:
+        if len(results) >= MAX_RESPONSES:
+            self._warn(f"A project may have up to {MAX_RESPONSES} results.")
+        elif self._table is not None:
+            self.show_roles(self._table, self.roles, results)
+            self.results_chosen.emit(self.results)
+
     def _choose(self, field: str, value: Any) -> None:
-        """Set one role. A column that gets it is removed from the further inputs."""
+        """Set one role. A column that gets it is no longer a further input or the subject."""
         roles = replace(self.roles, **{field: value})
         taken = roles.x[0], roles.y, roles.error
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
+        roles = replace(roles, subject=None) if roles.subject in taken else roles
+        results = (*self.results, self.roles.y) if roles.y in self.results else self.results
         if self._table is not None:
-            self.show_roles(self._table, roles)
+            self.show_roles(self._table, roles, results)
         self.chosen.emit(roles)
