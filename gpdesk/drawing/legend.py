@@ -52,7 +52,7 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     theme, points = picture.theme, list(_point_entries(picture))
     yield from _group_entries(picture)
     if coloured := picture.grouping and picture.grouping.coloured:  # What they share is grey.
-        theme = replace(theme, main=theme.ink, band=theme.muted, samples=(theme.muted,))
+        theme = replace(theme, main=theme.ink, band=theme.ink, samples=(theme.muted,))
         picture = replace(picture, theme=theme)
     yield from (e for e in points if e.key == "points" and not (coloured and e.text == "Measured"))
     curves = {(c.role, c.label): (c, colour) for c, colour in picture.coloured_curves()}

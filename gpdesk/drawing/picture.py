@@ -59,6 +59,7 @@ class Picture:
     phase: float = 0.0  # how far the animation of the sample curves has run
     guides: tuple[Guide, ...] = ()
     shape: strokes.Shape = "dot"  # of the fitted points
+    crowd: int = 0  # If given, markers look as if so many were in view, so that tiles match.
 
     @property
     def grouping(self) -> Grouping | None:
@@ -79,7 +80,8 @@ class Picture:
         curves: dict[Group | None, list[Curve]] = {}
         for curve in self.frame.curves:
             curves.setdefault(curve.group, []).append(curve)
-        parts = []
+        parts, count = [], len(self.cloud.x) if isinstance(self.cloud, Markers) else 0
+        crowd = count // len(self.grouping.groups) if self.grouping.apart else 0
         for group in self.grouping.shown:
             colour, shape = self.look_of(group)
             pale = blended(colour, self.theme.background, 0.5)
@@ -89,7 +91,7 @@ class Picture:
             cloud, selection = (_of_group(each, group) for each in (self.cloud, self.selection))
             guides = tuple(guide for guide in self.guides if guide.group in (None, group.code))
             own = replace(self, theme=theme, frame=frame, guides=guides, shape=shape)
-            parts.append(replace(own, cloud=cloud, selection=selection))
+            parts.append(replace(own, cloud=cloud, selection=selection, crowd=crowd))
         return parts
 
     def coloured_curves(self) -> Iterator[tuple[Curve, str]]:
@@ -124,11 +126,11 @@ class Picture:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         parts = self.parts
         dotted = [self] if isinstance(self.cloud, Density) else parts
-        on_top = isinstance(self.cloud, Markers) and len(self.cloud.x) <= _FEW
+        on_top = isinstance(self.cloud, Markers) and (self.crowd or len(self.cloud.x)) <= _FEW
         on_top = on_top and view.width >= _TINY
         extents = [curve.extent for curve in self.frame.mains if curve.extent] if self.frame else []
         if extents and self.shaded:
-            self._paint_beyond(painter, view, (np.min(extents), np.max(extents)))
+            self._paint_beyond(painter, view, (min(min(extents)), max(map(max, extents))))
         for part in parts:
             for curve, colour in part.coloured_curves():
                 part.paint_bands(painter, view, curve, part.band_colour(curve, colour))
@@ -149,6 +151,8 @@ class Picture:
         if on_top:
             self._paint_points(painter, view, dotted)
         for main in self.frame.mains if self.frame else ():
+            if not len(main.discounted):
+                continue
             x, y = view.across(main.discounted[:, 0]), view.down(main.discounted[:, 1])
             size, seen = (17 if on_top else 11) * self.theme.weight, _inside(view, x, y)
             cross_colour = QColor(self.theme.manual)
@@ -230,7 +234,7 @@ class Picture:
                 low, high = down(band.low), down(band.high)
                 strokes.band(painter, x, low, high, fill)
                 rim = strokes.pen(translucent(colour, 1.5 * alpha), self.theme.weight**2)
-                for edge in low, high:
+                for edge in (low, high) if view.width >= _TINY else ():
                     strokes.line(painter, x, edge, rim)
 
     def paint_lines(
@@ -265,7 +269,8 @@ class Picture:
         if isinstance(self.cloud, Density):
             _paint_density(painter, view, self.cloud, tuple(map(self.theme.of_use, Use)))
         clouds = [(part, part.cloud) for part in parts if isinstance(part.cloud, Markers)]
-        count = sum(int(_inside(view, view.across(c.x), view.down(c.y)).sum()) for _, c in clouds)
+        seen = (_inside(view, view.across(c.x), view.down(c.y)).sum() for _, c in clouds)
+        count = self.crowd or int(sum(seen))
         for part, cloud in clouds:
             part.paint_markers(painter, view, cloud, count)
         painter.setOpacity(1)
@@ -275,13 +280,16 @@ class Picture:
         x, y = view.across(cloud.x), view.down(cloud.y)
         seen = _inside(view, x, y)
         size = _marker_size(view, count) * self.theme.weight
-        link = strokes.pen(translucent(self.theme.points, LINK_ALPHA), self.theme.weight**2)
-        x0, y0, x1, y1 = (side[end].clip(-1e5, 1e5) for end in cloud.links for side in (x, y))
-        strokes.segments(painter, x0, y0, x1, y1, link)
+        if cloud.subjects is not None:
+            link = strokes.pen(translucent(self.theme.points, LINK_ALPHA), self.theme.weight**2)
+            x0, y0, x1, y1 = (side[end].clip(-1e5, 1e5) for end in cloud.links for side in (x, y))
+            strokes.segments(painter, x0, y0, x1, y1, link)
         alpha = 1.0 if count <= _FEW else 0.7 if count <= _CROWD else 0.6
         rim = translucent(self.theme.background, float(count <= _FEW and size > 3))
         for use in Use.MASKED, Use.HELD_OUT, Use.FITTED:
-            mine, colour = seen & (cloud.uses == use), self.point_colour(use)
+            if not (mine := seen & (cloud.uses == use)).any():
+                continue
+            colour = self.point_colour(use)
             if cloud.errors is not None:
                 y_ends = cloud.y[mine] - cloud.errors[mine], cloud.y[mine] + cloud.errors[mine]
                 low, high = (view.down(end).clip(-1, view.height + 1) for end in y_ends)

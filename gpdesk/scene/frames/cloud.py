@@ -1,6 +1,7 @@
 """Prepares the data points for drawing: as markers if they are few, or else as a density image."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
 MAX_MARKERS = 4000
-_MAX_GROUPED = 10_000  # markers of groups, which a density image could not tell apart
+_MAX_GROUPED = 20_000  # markers of groups, which a density image could not tell apart
 SHADES = 64  # a density picture has this many shades for each `Use`
 _BLOCK = 65_536  # This many rows are handled at a time, so that temporary arrays stay in the cache.
 
@@ -30,7 +31,7 @@ class Markers:
         arrays = (getattr(self, field.name) for field in fields(self))
         return Markers(*(None if own is None else own[kept] for own in arrays))  # type: ignore[arg-type]
 
-    @property
+    @cached_property
     def links(self) -> tuple[Indices, Indices]:
         """The two ends of each line that joins a subject's successive points within a group."""
         if self.subjects is None:
@@ -93,7 +94,7 @@ def cloud(measurements: Measurements, view: View, among: Indices | None = None) 
 def _distinct(across: Array, down: Array, kinds: Array) -> Indices:
     """One point of each kind in each square of pixels. Unlike a subsample, it keeps lone points."""
     kept, side = np.arange(len(kinds)), 2
-    while len(kept) > _MAX_GROUPED:
+    while side == 2 or len(kept) > _MAX_GROUPED:
         squares = (kinds[kept] * 2**16 + across[kept] // side) * 2**16 + down[kept] // side
         kept, side = kept[np.unique(squares, return_index=True)[1]], side + 1 + side // 4
     return np.sort(kept)

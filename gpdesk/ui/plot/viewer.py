@@ -7,6 +7,7 @@ import numpy as np
 from gpdesk.drawing.plot import Plot
 from gpdesk.scene.axes import axis_styles, fitted_view, plane_of
 from gpdesk.scene.frames.cloud import MAX_MARKERS
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.horizon import shown_horizon
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, column_across, holding, input_across, widened
@@ -142,7 +143,7 @@ class Viewer(Stage):
         shown = ((i, scene.table.columns[i]) for i in (*roles.x, roles.y))
         axes: list[object] = [plane.log_x, plane.log_y, *((s.low, s.high) for s in styles)]
         axes += ((i, column.scaling, column.counting) for i, column in shown)
-        axes += scene.against_time, scene.by_group
+        axes += scene.against_time, (grouping := grouping_of(scene)) and grouping.apart
         before, self._axes = self._axes, axes
         if before and axes != before:
             self._let_go()
