@@ -13,6 +13,7 @@ from gpdesk.analysis.checks.check import Check, check
 from gpdesk.analysis.description import Quantity, describe
 from gpdesk.analysis.effects.effects import Effects, effects
 from gpdesk.analysis.features import Features, features
+from gpdesk.analysis.inversion import Inverse, StandardCurve
 from gpdesk.analysis.parts.parts import Part, parts
 from gpdesk.analysis.planning.batch import suggest
 from gpdesk.analysis.planning.reasons import shortfall
@@ -96,6 +97,25 @@ class EncodedFit(Fit):
         low, high = (None if end is None else self._end(end) for end in (low, high))
         return features(self._core, low, high, level, dip=dip)
 
+    def invert(
+        self, y: ArrayLike, level: float = 0.95, *, group: Any = None, observed: bool = True
+    ) -> Inverse:
+        """The x of one new reading each: `.value`, `.low`, `.high` and `.remarks`, of shape (m,).
+
+        A value is NaN if the curve does not reach y within the data, or does so in separate places.
+        An open end is infinite. Dates are days since 1970.
+
+        group: the label of the group whose curve is read, if there are groups.
+        observed: if False, y is a level of the true curve, and has no noise of its own.
+        """
+        return self._curve(group).invert(as_column(y, "y"), level, observed=observed)
+
+    def invert_rise(
+        self, share: ArrayLike = 0.5, level: float = 0.95, *, group: Any = None
+    ) -> Inverse:
+        """The x at which the curve has made a share of its rise or fall. 0.5 gives the EC50."""
+        return self._curve(group).at_shares(as_column(share, "share"), level)
+
     def totals(self, x: Any, periods: ArrayLike | None = None, level: float = 0.95) -> Totals:
         """The totals of one new measurement at each x, with intervals.
 
@@ -137,6 +157,17 @@ class EncodedFit(Fit):
                 f"An input on a log scale is not above 0 in row {reached.argmin() + 1}."
             )
         return inputs
+
+    def _curve(self, group: Any) -> StandardCurve:
+        if (j := self.data.group_input) is None:
+            curve = StandardCurve.of(self._core)
+            if group is not None:
+                raise InputError("This fit has no groups, so leave out group.")
+            return curve
+        if group is None or np.ndim(group):
+            labels = ", ".join(map(repr, self.encoding.labels[j][:10]))
+            raise InputError(f"Each group has its own curve, so give one as group: {labels}.")
+        return StandardCurve.of(self._core, int(self.encoding.encode_input([group], j)[0]))
 
     def _end(self, end: Any) -> float:
         """An end of a range as a coordinate. If x is a date, a plain number is days since 1970."""

@@ -13,6 +13,7 @@ from gpdesk.gp.model import EVERY_CHOICE, Choice, Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
+from gpdesk.table.measurements import Measurements
 
 # This maps each field of a model to the Automatic choice that setting the field fixes.
 CHOICE_OF: dict[str, Choice] = {
@@ -30,7 +31,8 @@ def automatic(scene: Scene) -> Scene:
         return scene
     # The search itself decides whether to train for forecasts.
     training = "averaged" if scene.model.training == "series" else scene.model.training
-    model = ModelOptions(training=training, solver=scene.model.solver).model()
+    old = scene.model
+    model = ModelOptions(training=training, solver=old.solver, direction=old.direction).model()
     return replace(scene.with_response(model=suited(model, scene.measurements)), mode="trained")
 
 
@@ -52,6 +54,11 @@ def left_to_data(scene: Scene, field: str) -> Scene:
 
 def with_model(scene: Scene, **changes: Any) -> Scene:
     return scene.with_response(model=replace(_settled(scene.model, *changes), **changes))
+
+
+def takes_direction(measurements: Measurements) -> bool:
+    """Whether the curve can be made to only rise or fall: just one input is not a category."""
+    return sum(column.kind != "category" for column in measurements.inputs) == 1
 
 
 def with_likelihood(scene: Scene, **changes: Any) -> Scene:

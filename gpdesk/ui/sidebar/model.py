@@ -75,6 +75,7 @@ _EDITS: dict[str, Callable[..., Scene]] = {  # for the fields that belong to the
     "robust": models.with_likelihood,
     "transform": models.with_transform,
 }
+_DIRECTIONS = {None: "Any shape", "rising": "Only rises", "falling": "Only falls"}
 _AUTOMATIC = "Automatic"  # This is also the value of the option that leaves a choice to the data.
 _CHOOSING = "Choosing the model that suits these points…"
 _EXPLANATIONS = {
@@ -128,7 +129,11 @@ class ModelPanel(QWidget):
         for field, choice in self.settings.items():
             form.addRow(SETTINGS[field][0], choice)
         self.more = Fold("More options", form, self.copy)
-        self.by_hand = Fold("Set it by hand", vbox(self.values, self.more, spacing=3))
+        tip = "If you know that y only rises or only falls with x, the curve and its bands obey."
+        self.direction = Choice("Shape of the curve", tip, _DIRECTIONS, self._direct)
+        self.direction.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        workings = vbox(self.values, self.more, spacing=3)
+        self.by_hand = Fold("Set it by hand", workings, self.direction)
         self.by_hand.button.setToolTip("The model's workings. Changing a value makes it your own.")
         self._automatic: bool | None = None  # as the panel was last arranged
         heading = hbox(plain_label("Model", bold=True), (self.way, 1), self.harder)
@@ -164,6 +169,9 @@ class ModelPanel(QWidget):
         if action.isChecked() != wanted:
             action.trigger()
         self._show()
+
+    def _direct(self, direction: str | None) -> None:
+        self._workspace.edit("Change the curve's shape", models.with_model, direction=direction)
 
     def _setting(self, field: str) -> Choice:
         label, tip, options = SETTINGS[field]
@@ -212,6 +220,9 @@ class ModelPanel(QWidget):
         if automatic != self._automatic and not automatic:
             self.by_hand.turn_to(True)
         self._automatic = automatic
+        offered = scene.of_opened_data and models.takes_direction(scene.measurements)
+        self.direction.setVisible(offered or bool(scene.model.direction))
+        self.direction.show_value(scene.model.direction)
         self.copy.setVisible(trained and not automatic)
 
     def _show_choices(self, scene: Scene, leader: Model) -> None:
