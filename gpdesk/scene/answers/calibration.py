@@ -1,0 +1,147 @@
+"""The x for typed readings and for levels of the curve, as a table and as guides on the plot."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpdesk.analysis.inversion import SEVERAL, UNLEVELLED, Inverse, StandardCurve
+from gpdesk.arrays import Array
+from gpdesk.errors import InputError
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.model import Direction
+from gpdesk.scene.answers.readings import readings
+from gpdesk.scene.frames.guides import Guide
+from gpdesk.scene.requests import Calibration
+from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
+from gpdesk.table.cells import Cells
+from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Column, Table
+
+USUAL = Calibration(levels="50%")  # This holds until the user asks for something else.
+_MOST_GUIDES = 30  # More would hide the curve.
+_PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated:
+    """A row for each level of each curve, and then for each reading on each curve."""
+
+    table: Table  # to copy or save; it ends with y, x, low, high and a remark
+    found: Inverse  # the same rows, with their open ends
+    ends: Array  # (rows, 2): the range of the data from which each row was read
+    guides: tuple[Guide, ...]
+    note: str
+    cure: Direction | None  # the direction to offer, if a reading has several answers
+
+    def text(self, row: int, index: int) -> str:
+        column, part = self.table.columns[index], index - len(self.table.columns) + 4
+        if part not in range(3):
+            return wording.cell(column.cells[row], column, 6)
+        own = [each[row] for each in (self.found.value, self.found.low, self.found.high)]
+        if math.isinf(own[part]):
+            side = ("before", "after") if column.kind == "date" else ("below", "above")
+            end, digits = self.ends[row, part - 1], wording.digits_between(*self.ends[row]) - 2
+            return f"{side[part - 1]} {wording.cell(column.cells_at(end), column, digits)}"
+        step = np.ptp(np.clip(own[1:], *self.ends[row])) or np.ptp(self.ends[row]) / 100
+        values = self.found.pair[row] if math.isnan(own[0]) and not part else [own[part]]
+        return " or ".join(wording.position(v, column, step / 50) for v in values if np.isfinite(v))
+
+
+def calibration_guides(scene: Scene, fit: Fit) -> tuple[Guide, ...]:
+    """What a figure draws: nothing unless the user has asked, and the question can be answered."""
+    try:
+        asked, level = scene.calibration, scene.display.level
+        return calibrated(asked, scene.measurements, fit, level).guides if asked else ()
+    except InputError:
+        return ()
+
+
+def calibrated(
+    asked: Calibration, measurements: Measurements, fit: Fit, level: float
+) -> Calibrated:
+    """Raises `InputError` if the request cannot be read, or does not suit the fit."""
+    j, inputs, y = fit.data.group_input, measurements.inputs, measurements.y
+    x, labels = (inputs[0], ()) if j is None else (inputs[1 - j], inputs[j].levels)
+    curves, left_out = _curves(fit, labels, asked.group)
+    typed = list(readings(asked.readings))
+    words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", asked.levels))
+    percents = [wording.read_number(word[:-1]) for word in words if word.endswith("%")]
+    heights = [wording.read_number(word) for word in words if word and not word.endswith("%")]
+    parts: list[tuple[StandardCurve, list[str], Inverse]] = []
+    for curve in curves:
+        if percents:
+            names = [f"{p:g}% of the {'rise' if curve.rises else 'fall'}" for p in percents]
+            parts.append((curve, names, curve.at_shares(np.divide(percents, 100), level)))
+        if heights:
+            names = [f"Curve at {height:g}" for height in heights]
+            parts.append((curve, names, curve.invert(np.array(heights), level, observed=False)))
+    names, values = [name for name, _ in typed], np.array([value for _, value in typed])
+    parts += [(curve, names, curve.invert(values, level)) for curve in curves]
+
+    each = zip(*(vars(part).values() for _, _, part in parts), strict=True)
+    found = Inverse(*(np.concatenate(arrays) for arrays in each))
+    owners = [curve for curve, names, _ in parts for _ in names]
+    groups = np.array([curve.group for curve in owners], float)
+    numbers = found.value, found.low, found.high
+    titles = "", *(f": {wording.percent(level)} {end}" for end in ("low", "high"))
+    table = Table.of(
+        _texts("Sample", [name for _, names, _ in parts for name in names]),
+        *([] if j is None else [replace(inputs[j], cells=Cells.of(groups))]),
+        Column(y.name, Cells.of(found.y), y.unit),
+        *(_places(x, title, own) for title, own in zip(titles, numbers, strict=True)),
+        _texts("Remark", found.remarks.tolist()),
+    )
+    # Once there are readings, the levels would only be taken for more of them.
+    drawn = np.arange(len(table))[-len(typed) * len(curves) :]
+    drawn = drawn[np.isfinite(found.y[drawn])]
+    guides = (
+        Guide(
+            *(float(own[i]) for own in (found.y, *numbers)), None if j is None else int(groups[i])
+        )
+        for i in drawn[:_MOST_GUIDES]
+    )
+    notes = {
+        left_out: True,
+        _PART_OF_RISE: UNLEVELLED in found.remarks,
+        f"The plot shows the first {_MOST_GUIDES}.": len(drawn) > _MOST_GUIDES,
+    }
+    several = next((curve for curve, _, part in parts if SEVERAL in part.remarks), None)
+    return Calibrated(
+        table,
+        found,
+        np.array([(curve.sites[0], curve.sites[-1]) for curve in owners]),
+        tuple(guides),
+        " ".join(note for note, applies in notes.items() if applies).strip(),
+        several and ("rising" if several.rises else "falling"),
+    )
+
+
+def _curves(fit: Fit, labels: tuple[str, ...], chosen: str) -> tuple[list[StandardCurve], str]:
+    """The chosen group's curve, or else that of every group, with a sentence on any left out."""
+    if chosen in labels or not labels:
+        return [StandardCurve.of(fit, labels.index(chosen) if labels else 0)], ""
+    curves, empty = [], []
+    for group, label in enumerate(labels):
+        try:
+            curves.append(StandardCurve.of(fit, group))
+        except InputError:
+            empty.append(label)
+    note = f"Too few points in: {wording.shortened(', '.join(empty), 60)}." * bool(empty)
+    if not curves:
+        raise InputError(note)
+    return curves, note
+
+
+def _places(x: Column, title: str, values: Array) -> Column:
+    """An open end is an empty cell, since a spreadsheet has no infinity."""
+    cells = Cells.of(x.cells_at(np.where(np.isfinite(values), values, np.nan)))
+    return Column(x.name + title, cells, x.unit, x.kind, zone=x.zone)
+
+
+def _texts(name: str, texts: list[str]) -> Column:
+    codes = {text: code for code, text in enumerate(sorted(set(texts) - {""}))}
+    cells = Cells.of([codes.get(text, math.nan) for text in texts])
+    return Column(name, cells, kind="category", levels=tuple(codes))
