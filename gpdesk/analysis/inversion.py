@@ -6,10 +6,12 @@ that reaches the end of the data is infinite.
 """
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpdesk.analysis import features
 from gpdesk.analysis.bulk_paths import BulkPaths
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.cancel import checkpoint
@@ -20,11 +22,13 @@ from gpdesk.gp.prediction import deviations
 MISSING, SEVERAL = "No reading", "More than one answer"
 UNLEVELLED = "The curve has not levelled off"
 _STEPS, _SAMPLED_STEPS = 500, 100  # of the grid, both evenly and from one site to the next
-_CURVES = 1000
+_CURVES, _DRAWN_CELLS = (100, 1000), 2_000_000  # Each curve takes a number for each row.
 _BLOCK = 500  # readings at a time
 # A curve has levelled off if it makes less than this share of its rise over the outer tenth of the
 # sites, which is half of what a straight line makes.
 _LEVELLED = 0.05
+# The band of each group and level is kept, so that typing a reading does not draw the curves again.
+_BANDS: WeakKeyDictionary[Fit, dict[tuple[int, float], Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +84,17 @@ class StandardCurve:
         deviations(level)
         if not ((shares > 0) & (shares < 1)).all():
             raise InputError("A share of the rise lies between 0% and 100%.")
-        x = self._grid(_SAMPLED_STEPS)
+        x, known = self._grid(_SAMPLED_STEPS), _BANDS.setdefault(self.fit, {})
+        if (self.group, level) not in known:
+            curves = self._draws(x)
+            curves -= curves.min(axis=1, keepdims=True)
+            curves /= np.maximum(curves.max(axis=1, keepdims=True), 1e-300)
+            known[self.group, level] = np.quantile(curves, [0.5 - level / 2, 0.5 + level / 2], 0)
         median = self.fit.predict(self._points(x)).median
-        curves = np.vstack([median, self.fit.draw(self._points(x), BulkPaths(range(_CURVES)))])
-        curves -= curves.min(axis=1, keepdims=True)
-        curves /= np.maximum(curves.max(axis=1, keepdims=True), 1e-300)
-        band = np.quantile(curves[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
         bottom, rise = median.min(), np.ptp(median)
         if not rise:
             raise InputError("The curve is flat, so it has no rise.")
-        low, high = bottom + rise * band
+        low, high = bottom + rise * known[self.group, level]
         y = bottom + rise * (shares if self.rises else 1 - shares)
         found = _inverse(x, median, np.minimum(low, median), np.maximum(high, median), y)
         unsettled = np.isfinite(found.value) & (not self._levels_off)
@@ -102,6 +107,12 @@ class StandardCurve:
         median = self.fit.predict(self._points(x)).median
         first, last = np.abs(np.diff(median))[[0, -1]] <= _LEVELLED * np.ptp(median)
         return bool(last and (first or x[0] == 0))
+
+    def _draws(self, x: Array) -> Array:
+        if self.fit.data.is_series:
+            return features._curves(self.fit, x)  # noqa: SLF001 - it pools long data
+        count = np.clip(_DRAWN_CELLS // len(self.fit.data), *_CURVES)
+        return self.fit.draw(self._points(x), BulkPaths(range(count)))
 
     def _grid(self, steps: int) -> Array:
         """Steps between the sites resolve a dilution series, whatever the scale of the model."""
@@ -121,7 +132,7 @@ def _inverse(x: Array, median: Array, lower: Array, upper: Array, y: Array) -> I
     above, below, several = y > median.max(), y < median.min(), answers > 1
     # A reading that no band holds lies beyond an end of the data, if the curve is extreme there.
     for beyond, extreme in (above, median.max()), (below, median.min()):
-        left, right = ((lower <= extreme) & (extreme <= upper))[[0, -1]]
+        left, right = np.abs(median[[0, -1]] - extreme) <= _LEVELLED * np.ptp(median)
         if left != right:
             lost = beyond & (pieces == 0)
             low[lost], high[lost] = (-np.inf, x[0]) if left else (x[-1], np.inf)
@@ -162,6 +173,7 @@ def _crossings(x: Array, median: Array, lower: Array, upper: Array, y: Array) ->
         return np.where(steps.any(axis=1), x[i] + share * (x[i + 1] - x[i]), np.nan)
 
     held, crossed = between(lower, upper), between(median, median)
+    crossed[:, 1:] &= median[1:-1] != column  # A crossing on the grid belongs to one step.
     inside = (lower <= column) & (column <= upper)
     starts = held & ~inside[:, :-1]
     starts[:, 0] = held[:, 0]

@@ -22,6 +22,7 @@ from gpdesk.table.table import Column, Table
 
 USUAL = Calibration(levels="50%")  # This holds until the user asks for something else.
 _MOST_GUIDES = 30  # More would hide the curve.
+_MOST_ROWS = 200_000
 _PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."
 
 
@@ -31,6 +32,7 @@ class Calibrated:
 
     table: Table  # to copy or save; it ends with y, x, low, high and a remark
     found: Inverse  # the same rows, with their open ends
+    levels: int  # how many of the first rows are levels
     ends: Array  # (rows, 2): the range of the data from which each row was read
     guides: tuple[Guide, ...]
     note: str
@@ -39,15 +41,20 @@ class Calibrated:
     def text(self, row: int, index: int) -> str:
         column, part = self.table.columns[index], index - len(self.table.columns) + 4
         if part not in range(3):
-            return wording.cell(column.cells[row], column, 6)
+            value = column.cells[row]
+            return wording.cell(value, column, 4 if row < self.levels else None)
         own = [each[row] for each in (self.found.value, self.found.low, self.found.high)]
+        ends = self.ends[row]
+        if not (width := np.ptp(np.clip(own[1:], *ends))) and np.isinf(own).any():
+            own = [max(own[1:], key=abs), math.nan, math.nan]  # It lies wholly beyond the data.
         if math.isinf(own[part]):
+            upper = int(own[part] > 0)
             side = ("before", "after") if column.kind == "date" else ("below", "above")
-            end, digits = self.ends[row, part - 1], wording.digits_between(*self.ends[row]) - 2
-            return f"{side[part - 1]} {wording.cell(column.cells_at(end), column, digits)}"
-        step = np.ptp(np.clip(own[1:], *self.ends[row])) or np.ptp(self.ends[row]) / 100
+            end = float(column.cells_at(ends)[upper])
+            return f"{side[upper]} {wording.cell(end, column, wording.digits_between(*ends) - 2)}"
         values = self.found.pair[row] if math.isnan(own[0]) and not part else [own[part]]
-        return " or ".join(wording.position(v, column, step / 50) for v in values if np.isfinite(v))
+        step = max(width, 1e-7 * np.ptp(ends)) / 50
+        return " or ".join(wording.position(v, column, step) for v in values if np.isfinite(v))
 
 
 def calibration_guides(scene: Scene, fit: Fit) -> tuple[Guide, ...]:
@@ -70,6 +77,8 @@ def calibrated(
     words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", asked.levels))
     percents = [wording.read_number(word[:-1]) for word in words if word.endswith("%")]
     heights = [wording.read_number(word) for word in words if word and not word.endswith("%")]
+    if len(typed) * len(curves) > _MOST_ROWS:
+        raise InputError(f"There may be {_MOST_ROWS:,} answers. Give fewer readings, or one group.")
     parts: list[tuple[StandardCurve, list[str], Inverse]] = []
     for curve in curves:
         if percents:
@@ -94,12 +103,16 @@ def calibrated(
         *(_places(x, title, own) for title, own in zip(titles, numbers, strict=True)),
         _texts("Remark", found.remarks.tolist()),
     )
+    levels = len(table) - len(typed) * len(curves)
     # Once there are readings, the levels would only be taken for more of them.
-    drawn = np.arange(len(table))[-len(typed) * len(curves) :]
-    drawn = drawn[np.isfinite(found.y[drawn])]
+    drawn = [i for i in range(levels if typed else 0, len(table)) if np.isfinite(found.y[i])]
     guides = (
         Guide(
-            *(float(own[i]) for own in (found.y, *numbers)), None if j is None else int(groups[i])
+            found.y[i],
+            found.value[i],
+            found.low[i],
+            found.high[i],
+            owners[i].group if labels else None,
         )
         for i in drawn[:_MOST_GUIDES]
     )
@@ -112,10 +125,11 @@ def calibrated(
     return Calibrated(
         table,
         found,
+        levels,
         np.array([(curve.sites[0], curve.sites[-1]) for curve in owners]),
         tuple(guides),
         " ".join(note for note, applies in notes.items() if applies).strip(),
-        several and ("rising" if several.rises else "falling"),
+        None if several is None else "rising" if several.rises else "falling",
     )
 
 

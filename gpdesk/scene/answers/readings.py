@@ -17,7 +17,8 @@ def readings(text: str) -> Iterator[tuple[str, float]]:
     """
     lines = [cells for line in text.splitlines() if (cells := _cells(line))]
     kinds = [[bool(_is_number(cell)) for cell in cells] for cells in lines[:3]]
-    if lines and kinds == [[False] * len(lines[0]), [True] * len(lines[0])]:  # names above a row
+    width = len(lines[0]) if lines else 0
+    if width > 1 and kinds == [[False] * width, [True] * width]:  # The names stand above a row.
         lines = [list(pair) for pair in zip(*lines, strict=True)]
     numbered = len(lines) > 1 and _are_numbered(lines[not _is_number(lines[0][0]) :])
     commas = any(_is_number(c) and _has_decimal_comma(c) for cells in lines for c in cells)

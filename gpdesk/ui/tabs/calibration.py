@@ -1,5 +1,6 @@
 """The page that reads x from y: for new readings, and for levels of the curve such as the EC50."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +13,13 @@ from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
+from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import hbox, panel, vbox
-from gpdesk.ui.widgets.looks import configured, paragraph, push_button
+from gpdesk.ui.widgets.looks import configured, paragraph, plain_label, push_button
 from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
 _HINT = "Type or paste readings, one to a line. Each may have a name before it."
@@ -58,18 +60,15 @@ class CalibrationTab(QWidget):
             SharedUndo(field)
         tip = "The group whose curve is read."
         self.group = Choice("Group", tip, {}, lambda label: self._change(group=label))
-        self.copy = push_button(
-            "Copy", lambda: self.answer and exports.copy_table(self.answer.table, "x from y")
-        )
-        self.save = push_button(
-            "Save…", lambda: self.answer and exports.table(self.answer.table, "x from y")
-        )
+        self.copy = push_button("Copy", lambda: self._export(exports.copy_table))
+        self.save = push_button("Save…", lambda: self._export(exports.table))
         self.note = paragraph()
         self.cure = push_button("", self._cure, "If you know this, each reading has one answer.")
         self._form = QFormLayout()
         self._form.addRow("Group", self.group)
         self._form.addRow("Levels", self.levels)
-        side = vbox((self.readings, 1), self._form, hbox(self.copy, self.save), spacing=4)
+        buttons = hbox(self.copy, self.save)
+        side = vbox(plain_label("Readings"), (self.readings, 1), self._form, buttons, spacing=4)
         answers = vbox((self.view, 1), hbox((self.note, 1), self.cure), spacing=4)
         self.setLayout(hbox((answers, 1), panel(side, width=28)))
         self.runner = AnalysisRunner(self, shell.frames, _calibrate)
@@ -101,6 +100,10 @@ class CalibrationTab(QWidget):
     def _keep_levels(self) -> None:
         self.levels.setModified(False)
         self._change(levels=self.levels.text())
+
+    def _export(self, export: Callable[[Table, str], None]) -> None:
+        if self.answer:
+            export(self.answer.table, "x from y")
 
     def _cure(self) -> None:
         if cure := self.answer and self.answer.cure:
