@@ -1,20 +1,47 @@
 """Turns the table that was read from a file into a scene."""
 
 import unicodedata
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
+from gpdesk.errors import InputError
 from gpdesk.files.reading.formats.decoding import FALLBACK
 from gpdesk.files.reading.records import BLANK, Reading
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.table.layouts import likely_stacking
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.source import ReadOptions, Source
 from gpdesk.table.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """How a file would open."""
+
+    reading: Reading
+    options: ReadOptions
+    wide: Table  # the table before stacking
+    refusal: str = ""  # why the stacking in the options could not be done
+
+
+def proposal(reading: Reading, options: ReadOptions, *, suggest: bool) -> Proposal:
+    """Stack a reading as the options say or, with `suggest`, as its layout calls for."""
+    from gpdesk.files.reading.stacking import stackable, stacked_reading  # This loads pandas.
+
+    wide = stackable(reading, options)
+    if suggest:
+        options = replace(options, stacking=likely_stacking(wide))
+    try:
+        return Proposal(stacked_reading(reading, options), options, wide)
+    except InputError as error:
+        if suggest:
+            return Proposal(reading, replace(options, stacking=None), wide)
+        return Proposal(reading, options, wide, str(error))
 
 
 def is_plain(reading: Reading) -> bool:
@@ -68,7 +95,8 @@ def reading_notes(reading: Reading) -> list[str]:
 
 def missing_code_warning(reading: Reading, code: str) -> str:
     suspects = [suspect for suspect in reading.suspects if suspect.code == code]
-    names = ", ".join(f"“{reading.table.columns[s.column].name}”" for s in suspects[:4])
+    columns = list(dict.fromkeys(suspect.column for suspect in suspects))
+    names = ", ".join(f"“{reading.table.columns[i].name}”" for i in columns[:4])
     times = wording.count(sum(suspect.count for suspect in suspects), "time")
     return f"{code} appears {times} in {names}, and may be a code for a missing value."
 

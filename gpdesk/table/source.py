@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Way = Literal["replicates", "groups", "along_x", "pairs"]
+
 
 @dataclass(frozen=True)
 class Stacking:
     """How columns that stand side by side are put one below the other."""
 
-    way: Literal["replicates", "groups", "along_x", "pairs"]
+    way: Way
     columns: tuple[str, ...]  # their labels in the file
     name: str = ""  # of the new column of values; empty means one that suits the headers
+    # If the file's other columns are listed, any new column of the same pattern is stacked too.
+    others: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,14 @@ _DEFAULTS = ReadOptions()
 def read(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Reading:
     """Raises `InputError`, with a one-line cause, if the file holds no table that can be read."""
     from gpdesk.files.reading.formats.dispatch import read_file
+    from gpdesk.files.reading.stacking import stacked_reading
 
-    return read_file(path, options, progress)
+    return stacked_reading(read_file(path, options, progress), options)
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Reading:
     """Reads a paste from a spreadsheet, which may be a single cell, row or column."""
     from gpdesk.files.reading.formats.dispatch import read_paste
+    from gpdesk.files.reading.stacking import stacked_reading
 
-    return read_paste(text, options)
+    return stacked_reading(read_paste(text, options), options)

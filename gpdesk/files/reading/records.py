@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from gpdesk.table.measurements import Roles
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Table
 
@@ -59,6 +60,7 @@ class Reading:
     ambiguities: tuple[Ambiguity, ...] = ()
     warnings: tuple[str, ...] = ()  # sentences about left-out parts that may be data
     encoding: str | None = None  # None unless the file is text
+    roles: Roles | None = None  # set if columns were stacked, which suggests the roles
 
     def among(self, sheets: list[str], sheet: str) -> "Reading":
         """Records which sheet was read, if there is more than one to choose from."""

@@ -1,13 +1,14 @@
 """Reads a data file or a paste off the GUI thread, and asks the user about anything unclear."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.files.importing import imported, is_plain, table_of
+from gpdesk.files.importing import Proposal, imported, is_plain, proposal, table_of
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
 from gpdesk.files.reading.records import Reading
@@ -16,7 +17,8 @@ from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions
-from gpdesk.table.table import Counting
+from gpdesk.table.table import Counting, Scaling, Table
+from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.dialogs.preview import Preview
 
@@ -31,6 +33,7 @@ class Importer(QObject):
         self._window, self._task = window, task
         self._path: Path | None = None
         self._read: Callable[[ReadOptions], Reading] = partial(read_text, "")
+        self._earlier: ReadOptions | None = None  # set if the data are open already
         self.preview: Preview | None = None
         task.worker.failed.connect(self._tell_preview)
 
@@ -40,39 +43,61 @@ class Importer(QObject):
     def paste(self, text: str) -> None:
         self._start(None, partial(read_text, text))
 
-    def _start(self, path: Path | None, reader: Callable[[ReadOptions], Reading]) -> None:
+    def restack(self, scene: Scene) -> None:
+        """Show the scene's file in the preview again or, if it has none, the scene's own table."""
+        if scene.source and (path := places.data_file(scene.source)):
+            self._start(path, partial(read, path, progress=self._task.report), scene.source.options)
+        else:
+            plain = partial(replace, formula="", counting=None, scaling=Scaling())
+            reading = Reading(Table.of(*map(plain, scene.table.columns)))
+            self._start(None, lambda _: reading, ReadOptions())
+
+    def _start(
+        self,
+        path: Path | None,
+        reader: Callable[[ReadOptions], Reading],
+        earlier: ReadOptions | None = None,
+    ) -> None:
         if self.preview:
             self.preview.reject()
         self._path, self._read = path, reader
-        self._reread(ReadOptions())
+        self._earlier = earlier
+        self._reread(earlier or ReadOptions())
 
     def _reread(self, options: ReadOptions) -> None:
-        def work() -> Reading | EncodingError:
+        def work() -> Proposal | EncodingError:
             try:
-                return reader(options)
+                return proposal(reader(replace(options, stacking=None)), options, suggest=suggest)
             except EncodingError as error:
                 return error
 
         reader = self._read
-        self._task.run("Reading", work, partial(self._show, options))
+        suggest = self.preview.may_suggest if self.preview else not options.stacking
+        self._task.run("Reading", work, self._show)
 
-    def _show(self, options: ReadOptions, outcome: Reading | EncodingError) -> None:
+    def _show(self, outcome: Proposal | EncodingError) -> None:
         """A text that cannot be decoded gets a preview too, where its encoding can be chosen."""
         if isinstance(outcome, EncodingError):
             preview = self._preview()
             preview.show_problem(str(outcome))
-        elif not self.preview and is_plain(outcome) and (roles := likely_roles(outcome.table)):
-            self._import(outcome, roles, options)
+        elif (
+            not (self.preview or self._earlier)
+            and is_plain(outcome.reading)
+            and not outcome.options.stacking
+            and (roles := likely_roles(outcome.reading.table))
+        ):
+            self._import(outcome.reading, roles, outcome.options)
             return
         else:
             preview = self._preview()
-            preview.show_reading(outcome, options)
+            preview.show_reading(outcome.reading, outcome.options, outcome.wide, outcome.refusal)
         preview.open()
 
     def _preview(self) -> Preview:
         if self.preview is None:
             self.preview = Preview(self._window, self._path.name if self._path else "pasted data")
             self.preview.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.preview.may_suggest = not (self._earlier and self._earlier.stacking)
             self.preview.reread.connect(self._reread)
             self.preview.finished.connect(self._finish)
         return self.preview

@@ -20,7 +20,9 @@ from gpdesk.files.reading.records import Reading
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles
-from gpdesk.table.source import ReadOptions
+from gpdesk.table.source import ReadOptions, Stacking
+from gpdesk.table.table import Table
+from gpdesk.ui.dialogs.stacking import StackingRows
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import digits, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
@@ -42,6 +44,9 @@ class Preview(QDialog):
         self.resize(1000, 560)
         self.options = ReadOptions()
         self.reading: Reading | None = None
+        self.may_suggest = True  # until the user has said how the columns are to be stacked
+        self._wide: Table | None = None
+        self._refusal = ""
         self.notices = Notices()
         self.sheet = Choice("Sheet", "The file holds several tables.", {}, self._choose_sheet)
         tip = "How the file spells its letters. Choose another if they look wrong."
@@ -65,19 +70,26 @@ class Preview(QDialog):
         self.reread.connect(lambda: self.open_button.setEnabled(False))
         self.notices.changed.connect(self._choose_default)
         self._form = self.roles.form
+        self.stacking = StackingRows(self._form, self._choose_stacking)
         self._form.insertRow(0, "Sheet", self.sheet)
         self._form.insertRow(0, "Encoding", self.encoding)
         self._form.addRow(self._summary)
         self.roles.setFixedWidth(digits(self, 40))
         self.setLayout(vbox(self.notices, (hbox((self._pages, 1), self.roles), 1), buttons))
 
-    def show_reading(self, reading: Reading, options: ReadOptions) -> None:
+    def show_reading(
+        self, reading: Reading, options: ReadOptions, wide: Table | None = None, refusal: str = ""
+    ) -> None:
+        """`wide` is the table before stacking, and `refusal` says why it could not be stacked."""
+
         def kinds(of: Reading | None) -> object:
             return of and [(column.name, column.kind) for column in of.table.columns]
 
         kept = kinds(self.reading) == kinds(reading) and self.roles.output.isEnabled()
         table = table_of(reading)
-        roles = self.roles.roles if kept else likely_roles(table)
+        roles = self.roles.roles if kept else reading.roles or likely_roles(table)
+        self._wide, self._refusal = wide, refusal
+        self.stacking.show(wide or table, options.stacking)
         self.reading, self.options = reading, options
         self._form.setRowVisible(self.sheet, len(reading.sheets) > 1)
         if reading.sheets:
@@ -85,12 +97,14 @@ class Preview(QDialog):
             self.sheet.show_value(reading.sheet)
         self._form.setRowVisible(self.encoding, reading.encoding is not None)
         self._show_encoding(reading.encoding)
-        self._enable(roles is not None)
+        unsettled = reading.roles and any(table.columns[i].unparsed for i in reading.roles.columns)
+        self._enable(roles is not None and not (refusal or unsettled))
         if roles:
             self.roles.show_roles(table, roles)
         self._show_roles(roles)
         self._show_skipped(reading)
         self._show_questions(reading)
+        self.notices.say("stacking", refusal)
         self._choose_default()
 
     def accept(self) -> None:
@@ -115,7 +129,7 @@ class Preview(QDialog):
     def show_problem(self, sentence: str) -> None:
         """Go back to the last successful reading or, if there was none, ask for an encoding."""
         if self.reading:
-            self.show_reading(self.reading, self.options)
+            self.show_reading(self.reading, self.options, self._wide, self._refusal)
         else:
             self._ask_for_encoding()
         self.notices.say("problem", sentence)
@@ -135,6 +149,11 @@ class Preview(QDialog):
         self._model.show(self.reading.table, roles)
         fit_columns(self._view)
         summary = "" if roles else "This table has no column of numbers."
+        if self.reading.roles and self._wide and (stacking := self.options.stacking):
+            rows = wording.count(len(self._wide), "row")
+            summary = (
+                f"Stacked from {rows} of {len(stacking.columns):,} columns, less any empty cells."
+            )
         if any(question.columns for question in self.reading.ambiguities):
             summary = "Answer the question above to use the columns that it is about."
         self._summary.setText(summary)
@@ -162,7 +181,12 @@ class Preview(QDialog):
             treat = Remedy("Treat as missing", partial(self.reread.emit, options))
             self.notices.say(f"code {code}", missing_code_warning(reading, code), treat)
 
+    def _choose_stacking(self, stacking: Stacking | None) -> None:
+        self.may_suggest = False
+        self.reread.emit(replace(self.options, stacking=stacking))
+
     def _choose_sheet(self, sheet: str) -> None:
+        self.may_suggest = True
         self.reread.emit(ReadOptions(sheet=sheet, encoding=self.options.encoding))
 
     def _choose_encoding(self, encoding: str | None) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
-from gpdesk.files.reading.values.date_spelling import month_number
 from gpdesk.files.reading.values.dates import midnights
 from gpdesk.table.cells import Cells
+from gpdesk.table.headers import month_number
 from gpdesk.table.table import Column
 
 _YEAR = "year|yr|yy|yyyy|jahr|année|año|anno|ano|jaar"

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gpdesk.table.headers import month_number
+
 
 @dataclass(frozen=True)
 class DateSpelling:
@@ -36,21 +38,6 @@ ZONES = {
     "AST": -4, "ADT": -3, "AKST": -9, "AKDT": -8, "HST": -10, "SGT": 8, "HKT": 8, "SAST": 2,
     "AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }  # fmt: skip
-
-_MONTHS = (  # English, German, French, Spanish, Italian, Dutch and Portuguese
-    "january januar jänner janvier enero gennaio januari janeiro",
-    "february februar février febrero febbraio februari fevereiro",
-    "march märz mrz mars marzo maart mrt março",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
 
 _HALF = r"(?:\s*(?P<half>[AaPp])\.?\s?[Mm]\b\.?)"
 _FRACTION = r"(?:[.,:](?P<fraction>0+))?"
@@ -128,8 +115,3 @@ def _spelling(*matches: re.Match[str]) -> DateSpelling | None:
     dotted, west = words.get("mark") == ".", words.get("sign", "+") != "+"
     half, zone = words.get("half", "").lower(), words.get("zone", "")
     return DateSpelling(fields, month, dotted=dotted, half=half, zone=zone, west=west)
-
-
-def month_number(name: str) -> int | None:
-    months = [i for i, names in enumerate(_MONTHS, 1) if f" {name.lower()}" in f" {names}"]
-    return months[0] if len(months) == 1 else None

@@ -1,0 +1,99 @@
+"""What a row of headers says: months, places along x, groups and replicates."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gpdesk.errors import InputError
+from gpdesk.table import wording
+
+_MONTHS = (  # English, German, French, Spanish, Italian, Dutch and Portuguese
+    "january januar jänner janvier enero gennaio januari janeiro",
+    "february februar février febrero febbraio februari fevereiro",
+    "march märz mrz mars marzo maart mrt março",
+    "april avril abril aprile",
+    "may mai mayo maggio mei maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+)
+
+REPLICATE = (
+    "r|rep|repl|replicate|repeat|run|trial|reading|measurement|"
+    "subject|patient|participant|animal|mouse|rat|chick|plant"
+)
+WELL = re.compile(r"[A-P](0?[1-9]|1\d|2[0-4])")
+_QUARTER = re.compile(r"(?i)(?:q|qtr|quart[a-z]*|trim[a-z]*)[ .]?([1-4])|([1-4])q")
+_PLACE = re.compile(r"(\D*?)[ _=]*((?<![^\W\d])-)?(\d+(?:[.,]\d+)?)\s*(\D*)")
+_NUMBERED = re.compile(rf"(?i)(.*?)(?:[ _.-]+(?:{REPLICATE}))?[ _.#-]*(\d{{0,4}})")
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where along x a header such as "2001", "day 7", "10 min", "Mar" or "2024-03-31" lies."""
+
+    value: float
+    name: str  # of the axis; "date" and "month" mean seconds since 1970 and 1 to 12
+    unit: str = ""
+
+
+def month_number(name: str) -> int | None:
+    months = [i for i, names in enumerate(_MONTHS, 1) if f" {name.lower()}" in f" {names}"]
+    return months[0] if len(months) == 1 else None
+
+
+def month_of(text: str) -> int | None:
+    """The month that a word names, or the first month of a quarter."""
+    if quarter := _QUARTER.fullmatch(text):
+        return 3 * int(quarter[1] or quarter[2]) - 2
+    return month_number(text.rstrip(".")) if len(text) > 2 else None
+
+
+def position(header: str) -> Position | None:
+    if month := month_of(header):
+        return Position(month, "month")
+    if year := re.fullmatch(r"(?:X|Y|YR|FY)?((?:1[6-9]|2[01])\d\d)(?:\.0)?", header):
+        return Position(float(year[1]), "year")
+    try:
+        if re.match(r"\d{4}-\d\d(-|$)", header):
+            return Position(wording.read_date(header), "date")
+    except InputError:
+        return None
+    if place := _PLACE.fullmatch(header[:100]):
+        value = float((place[2] or "") + place[3].replace(",", "."))
+        return Position(value, {"month": "Month", "date": "Date"}.get(place[1], place[1]), place[4])
+    return None
+
+
+def numbered(header: str) -> tuple[str, int]:
+    """ "treated 2" and "treated_rep2" give ("treated", 2). A header without a number gives 0."""
+    match = _NUMBERED.fullmatch(header[:200])
+    return (match[1], int(match[2] or 0)) if match else (header, 0)
+
+
+def groups_of(headers: Sequence[str]) -> list[str]:
+    """Each header's group. It is the header itself, unless several groups number their columns."""
+    stems: list[str] = []
+    for stem, number in map(numbered, headers):
+        if number > len(headers) + 2:  # This is a dose or the like.
+            return list(headers)
+        # A merged cell names only the first of its columns.
+        stems.append(stems[-1] if stem == "column" and stems else stem)
+    replicated = sum(count > 1 for count in Counter(stems).values()) > 1
+    plate = all(map(WELL.fullmatch, headers))
+    return stems if replicated and all(stems) and not plate else list(headers)
+
+
+def factored(headers: Sequence[str]) -> tuple[str, list[str]]:
+    """The words that all the headers share, and what is left of each."""
+    words = [_WORD.findall(header) for header in headers]
+    everywhere = set(words[0]).intersection(*words)
+    shared = [word for word in words[0] if word in everywhere and not word[0].isdigit()]
+    rests = (_WORD.sub(lambda word: "" if word[0] in shared else word[0], h) for h in headers)
+    return " ".join(shared), [rest.strip(" _.:,()[]") for rest in rests]
