@@ -67,12 +67,13 @@ def position(header: str) -> Position | None:
         return None
     if place := _PLACE.fullmatch(header[:100]):
         value = float((place[2] or "") + place[3].replace(",", "."))
+        # A numbered month of a trial is no month of the calendar.
         return Position(value, {"month": "Month", "date": "Date"}.get(place[1], place[1]), place[4])
     return None
 
 
 def numbered(header: str) -> tuple[str, int]:
-    """ "treated 2" and "treated_rep2" give ("treated", 2). A header without a number gives 0."""
+    """Both "wt 2" and "wt_rep2" give ("wt", 2). A header without a number gives 0."""
     match = _NUMBERED.fullmatch(header[:200])
     return (match[1], int(match[2] or 0)) if match else (header, 0)
 

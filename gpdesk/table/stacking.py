@@ -93,8 +93,11 @@ def picked_columns(table: Table, stacking: Stacking) -> list[int]:
         return picked
     known = chosen.union(stacking.others)
     stems = {headers.numbered(table.columns[i].name)[0] for i in picked}
+    plate = all(headers.WELL.fullmatch(label.partition(" ")[0]) for label in chosen)
 
     def is_alike(column: Column) -> bool:
+        if plate:
+            return bool(headers.WELL.fullmatch(column.name))
         if stacking.way == "along_x":
             return headers.position(column.name) is not None
         if stacking.way == "replicates" and len(stems) == 1:
@@ -169,7 +172,10 @@ def _roles(stacking: Stacking, beside: Sequence[Column], made: Sequence[Column])
     if stacking.way == "pairs":
         return Roles((new, new + 1), y)
     labels = {i: c for i, c in enumerate(beside) if len(c.levels) > 1 and not c.unparsed}
-    labels = {i: c for i, c in labels.items() if not all(map(headers.month_of, c.levels))}
+    # A column with many gaps holds remarks.
+    labels = {i: c for i, c in labels.items() if np.isfinite(c.values).mean() > 0.9}
+    if made[0].kind == "date":
+        labels = {i: c for i, c in labels.items() if not all(map(headers.month_of, c.levels))}
     few = [i for i, column in labels.items() if len(column.levels) <= MAX_LEVELS]
     groups = [i for i in few if len(labels[i].levels) < len(labels[i].cells)][:1]
     if stacking.way == "along_x":

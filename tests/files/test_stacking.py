@@ -36,6 +36,7 @@ def under(header):
     [
         ("t,rep1,rep2,mean\n0,1,2,1.5\n1,,4,4\n2,5,6,5.5", "t,value|0,1|0,2|1,4|2,5"),
         ("t,OD rep 1 (au),OD rep 2 (au)\n0,1,2\n1,3,4", "t,OD (au)|0,1|0,2|1,3"),
+        ("t,rep1,rep2,note\n0,1,2,odd\n1,3,4,\n2,5,6,late\n3,7,8,", "t,value|0,1|0,2"),
         ("conc,treated,untreated\n1,5,3\n2,9,4", "conc,group,value|1,treated,5|1,untreated,3"),
         ("t,rate a (1/s),rate b (1/s)\n1,5,3\n2,9,7", "t,group,rate (1/s)|1,a,5|1,b,3"),
         (under("t,wt 1,wt 2,ko 1,ko 2"), "t,group,value|2,wt,2|2,wt,2.1|2,ko,2.2"),

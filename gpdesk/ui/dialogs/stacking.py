@@ -32,7 +32,7 @@ class StackingRows:
         self.name = configured(QLineEdit(), accessibleName="Name of the values")
         configured(self.name, placeholderText="from the headers", toolTip="What was measured.")
         self.name.textEdited.connect(lambda: self._choose(self.columns.ticked))
-        rows = {"Their name": self.name, "Columns": self.columns, "Stack columns": self.way}
+        rows = {"Name of y": self.name, "Columns": self.columns, "Stack columns": self.way}
         for label, row in rows.items():
             form.insertRow(0, label, row)
             form.setRowVisible(row, False)
