@@ -30,6 +30,10 @@ def is_time(name: str) -> bool:
     return bool(_TIME.fullmatch(name))
 
 
+def is_axis(name: str) -> bool:
+    return is_time(name) or bool(_AXIS.fullmatch(name))
+
+
 def is_identifier(column: Column) -> bool:
     """Whether it is an ID, a running number or a subject's number, by its name or its values."""
     named = bool(_IDENTIFIER.fullmatch(column.name))
@@ -39,7 +43,7 @@ def is_identifier(column: Column) -> bool:
     values = values[np.isfinite(values)]
     if column.kind == "date" or column.unit or not len(values) or (values % 1).any():
         return False
-    if named or is_time(column.name) or _AXIS.fullmatch(column.name):
+    if named or is_axis(column.name):
         return named
     return _counts_rows(values) or _are_codes(values) or _counts_subjects(values)
 

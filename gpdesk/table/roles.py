@@ -1,11 +1,15 @@
 """The roles that a newly read table's columns most likely have."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from gpdesk.arrays import Array
+from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
+from gpdesk.table import studies, wording
+from gpdesk.table.cells import Cells
 from gpdesk.table.identifiers import is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.table import Column, Counting, Table
@@ -18,17 +22,38 @@ _RAMP = re.compile(r"(?i)(?<![a-z])(temp|actual|set ?point)")
 _TRIALS = re.compile(r"(?i)n|total|trials")
 _COORDINATES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
 _MAX_FACTORS = 10
+_STUDY_COLUMNS = 12  # A wider table is a survey, and its roles are left to the other rules.
 _ROWS_INSPECTED = 1000
 _FUTURE_ROWS = 2  # One last row without a result may only have been cut short.
 _FEW_VALUES = 10  # A column with fewer different values was more likely set than measured.
 
 
 def measured(table: Table, roles: Roles) -> Measurements:
-    """Give the table its roles. An x one past the last column adds a column of row numbers."""
+    """Give the table its roles. An x one past the last column adds a column of row numbers.
+
+    A second input of codes such as 1 to 4, of which each subject has one, becomes a category.
+    """
     if len(table.columns) in roles.x:
         count = Column.of_row_numbers(len(table), Counting())
         table = table.respelled((*table.columns, count))
+    if roles.subject is not None and len(roles.x) == 2:
+        along, codes, subject = (table.columns[i] for i in (*roles.x, roles.subject))
+        in_formula = any(roles.x[1] in table.sources(i) for i in range(len(table.columns)))
+        coded = not (along.levels or in_formula) and studies.is_code(codes)
+        if coded and studies.is_constant_within(codes.values, subject.values):
+            table = table.with_column(roles.x[1], labelled(codes))
     return Measurements(table, roles)
+
+
+def labelled(column: Column) -> Column:
+    """The column with one category for each of its distinct numbers."""
+    known = np.isfinite(column.values)
+    numbers = np.unique(column.values[known])
+    if len(numbers) > MAX_LEVELS:
+        raise InputError(f"“{column.name}” has more than {MAX_LEVELS} different numbers.")
+    codes = np.where(known, numbers.searchsorted(column.values), np.nan)
+    levels = tuple(wording.cell(number, column) for number in numbers.tolist())
+    return replace(column, cells=Cells.of(codes), kind="category", levels=levels)
 
 
 def likely_roles(table: Table) -> Roles | None:
@@ -48,7 +73,10 @@ def likely_roles(table: Table) -> Roles | None:
     if not dates and (roles := _as_map(table, varying)):
         return roles
     x: tuple[int, ...]
-    if dates:
+    subject = None
+    if study := _as_study(table, dates + varying):
+        x, y, subject = study.x, study.y, study.subject
+    elif dates:
         x, y = (dates[0],), _result(table, varying, dates[0])
     elif len(varying) > 1:
         x, y = _as_experiments(table, varying) or _as_series(table, varying)
@@ -57,9 +85,12 @@ def likely_roles(table: Table) -> Roles | None:
     else:  # A running number is x only if no category could be.
         y = varying[0]
         x = tuple(_factors(table, y)[:_MAX_FACTORS] or labels[:1])
-    if len(x) == 1 and (dates or is_time(columns[x[0]].name)):
+    if len(x) == 1 and not study and (dates or is_time(columns[x[0]].name)):
         x, y = _with_drivers(table, x[0], y, [i for i in varying if i != x[0]])
-    return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None)
+    alone = len(x) == 1 and not (study or dates or columns[x[0]].levels)
+    if alone and len(table) <= studies.MOST_ROWS and _is_shared(columns[x[0]]):
+        x += _groups(table, x[0], [i for i, column in enumerate(columns) if column.levels])
+    return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None, subject=subject)
 
 
 def may_be_input(column: Column) -> bool:
@@ -75,6 +106,46 @@ def unrepeated_labels(column: Column) -> str | None:
         f"“{column.name}” holds text that differs in every row, such as “{column.levels[0]}”. "
         "Each row is then a category of its own, with no order and no distance to the others."
     )
+
+
+def _as_study(table: Table, numbers: list[int]) -> Roles | None:
+    """Subjects that were each measured along one axis, which is time or was set alike for all."""
+    columns = table.columns
+    for s, subject in enumerate(columns if len(columns) <= _STUDY_COLUMNS else ()):
+        if not studies.may_be_subject(table, s):
+            continue
+        moving = [
+            i for i in numbers if not studies.is_constant_within(columns[i].values, subject.values)
+        ]
+        clocks = [i for i in moving if columns[i].kind == "date" or is_time(columns[i].name)]
+        # A column was set if each subject has about half of its values, or more.
+        most = 2 * len(table) / _distinct(subject)
+        settings = [i for i in moving if _is_shared(columns[i]) and _distinct(columns[i]) <= most]
+        x = next(iter(clocks + sorted(settings, key=lambda i: _distinct(columns[i]))), None)
+        results = [i for i in moving if i != x and columns[i].kind == "number"]
+        if x is None or not results or not studies.recurs(subject.values, columns[x].values):
+            continue
+        y = _result(table, results, x)
+        if len(results) == 1 or y not in settings:  # Otherwise there are several factors.
+            named = [i for i, column in enumerate(columns) if column.levels and i != s]
+            nested = [i for i in numbers if studies.is_nested(subject, columns[i])]
+            return Roles((x, *_groups(table, x, named + nested)), y, subject=s)
+    return None
+
+
+def _groups(table: Table, axis: int, among: list[int]) -> tuple[int, ...]:
+    """The first of these columns that has a few labels, each with a curve along the axis."""
+    x = table.columns[axis]
+    # Rows without a label would not be fitted.
+    filled = (i for i in among if np.isfinite(table.columns[i].values).all())
+    few = (i for i in filled if studies.may_group(table.columns[i]))
+    return next(((i,) for i in few if studies.recurs(table.columns[i].values, x.values)), ())
+
+
+def _is_shared(column: Column) -> bool:
+    """Whether its values come twice or more on average, as those that were set do."""
+    values = column.values[np.isfinite(column.values)]
+    return len(np.unique(values)) <= len(values) / 2
 
 
 def _as_map(table: Table, numbers: list[int]) -> Roles | None:

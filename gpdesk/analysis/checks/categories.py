@@ -1,11 +1,13 @@
 """Does a category that is not an input explain the errors that the fit makes?
 
 This is the Kruskal-Wallis test on the leave-one-out residuals. It works on ranks, so a level with
-one outlier in it does not pass for a level that differs.
+one outlier in it does not pass for a level that differs. A category that each subject has just one
+of is tested on the subjects' mean residuals, since their rows are not independent.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
+from gpdesk.table.studies import is_constant_within
 
 _ROWS = 10_000  # enough to detect the share below, even among 500 levels
 _NOTABLE = 0.05  # a category that explains a smaller share of the ranks' variance is not reported
@@ -25,12 +28,13 @@ _MOST_INFLATION = 3.0  # about the gain of a second difference at the highest fr
 
 @dataclass(frozen=True, eq=False)
 class Category:
-    """A column of labels that could be an input."""
+    """A column of labels that could be an input, or mark the subjects."""
 
     column: int  # its index in the table
     name: str
     levels: Sequence[str]
     codes: Array  # for each row of the table; NaN where the cell is empty
+    role: Literal["input", "groups", "subject"] = "input"  # the one to offer it
 
 
 @dataclass(frozen=True)
@@ -52,18 +56,39 @@ def category_finding(
     rows = subsample(len(data), _ROWS)
     in_table = rows if data.rows is None else data.rows[rows]
     inflation, ranked = _inflation(alone.part(rows)), ranks(z[rows])
-    tested = [d for c in unused if (d := _difference(c, c.codes[in_table], ranked, inflation))]
+
+    def difference(category: Category) -> _Difference | None:
+        codes = category.codes[in_table]
+        if data.subjects is None or not is_constant_within(codes, data.subjects[rows]):
+            return _difference(category, codes, ranked, inflation)
+        _, first, subject = np.unique(data.subjects[rows], return_index=True, return_inverse=True)
+        misses = fit.modelled.y[rows] - fit.best_curve(fit.modelled.x[rows])
+        means = np.bincount(subject, misses) / np.bincount(subject)
+        return _difference(category, codes[first], ranks(means), 1.0)
+
+    tested = list(filter(None, map(difference, unused)))
     clear = [d for d in tested if d.share > _NOTABLE and d.p_value < CHANCE / len(tested)]
     if not clear:
         return None
-    best = max(clear, key=lambda difference: difference.share)
+    # Groups can only be tested fairly once the subjects are known.
+    best = max(clear, key=lambda each: (each.category.role == "subject", each.share))
+    if best.category.role == "subject":
+        why = "Rows with the same “{}” lie above or below the curve together, but are fitted as "
+        return subject_offer(best.category, why + "independent. That makes the band too narrow.")
     name, levels = best.category.name, best.category.levels
     sentence = (
         f"“{name}” matters, but is not an input: the points of “{levels[best.highest]}” tend to "
         f"lie above the curve, and those of “{levels[best.lowest]}” below it."
     )
-    remedy, column = f"Add “{name}” as an input", best.category.column
+    grouped, column = best.category.role == "groups", best.category.column
+    remedy = f"Use “{name}” as groups" if grouped else f"Add “{name}” as an input"
     return Finding("category left out", sentence, remedy, alarm=False, new_input=column)
+
+
+def subject_offer(category: Category, why: str) -> Finding:
+    """`why` has a place for the column's name."""
+    sentence, remedy = why.format(category.name), f"Use “{category.name}” as the subject"
+    return Finding("subject left out", sentence, remedy, alarm=False, new_subject=category.column)
 
 
 def _inflation(alone: Prediction) -> float:
@@ -83,7 +108,8 @@ def _difference(
     filled = np.isfinite(codes)
     present, level = np.unique(codes[filled].astype(np.intp), return_inverse=True)
     rows, count = len(level), len(present)
-    if count < 2 or rows < max(LEAST_ROWS, _ROWS_PER_LEVEL * count, _FILLED * len(codes)):
+    each = 2 if category.role == "subject" else _ROWS_PER_LEVEL
+    if count < 2 or rows < max(LEAST_ROWS, each * count, _FILLED * len(codes)):
         return None
     centred = ranked[filled] - ranked[filled].mean()
     if not centred.any():

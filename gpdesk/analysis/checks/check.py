@@ -9,10 +9,11 @@ from gpdesk.analysis.checks import lack_of_fit, patterns, scatter, second_opinio
 from gpdesk.analysis.checks.backtest import Backtest, backtest
 from gpdesk.analysis.checks.band import band_finding
 from gpdesk.analysis.checks.categories import Category, category_finding
+from gpdesk.analysis.checks.direction import direction_finding
 from gpdesk.analysis.checks.finding import LEAST_ROWS, Finding
 from gpdesk.analysis.checks.forecasting import BacktestWords
 from gpdesk.analysis.checks.remedies import left_to_search
-from gpdesk.analysis.checks.scores import Scores, held_out_blocks, standardised
+from gpdesk.analysis.checks.scores import Scores, held_out_blocks, held_out_subjects, standardised
 from gpdesk.analysis.checks.scores import held_out as score_held_out
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
@@ -28,6 +29,7 @@ __all__ = ["Check", "Finding", "check"]
 # falls this far below the level of the band.
 _SHORTFALL = 0.2
 _REPLICATED = 1.5  # With this many rows per distinct x, the data count as replicates.
+_LEAST_SUBJECTS = 3  # With fewer, those that are left cannot say how much subjects differ.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Check:
     left_out: Prediction  # of each row, without its twins
     residuals: Array  # standardised
     scores: Scores | None  # None with fewer than two points
-    blocks: Scores | None  # only for a dense series
+    blocks: Scores | None  # only for a dense series, or for very many subjects
     held_out: Scores | None
     summary: tuple[str, ...]
     findings: tuple[Finding, ...]  # the most important first
@@ -68,7 +70,8 @@ def check(
     data, names, alone = fit.data, named(names, fit.data.dimensions), fit.left_out()
     time = Timeline.of(data)
     write_length = write_length or (duration if time and time.dated else figure)
-    left_out = alone if fit.twins is None else fit.left_out(with_twins=True)
+    apart = fit.twins is not None and (data.subjects is None or _hides_subjects(fit))
+    left_out = fit.left_out(with_twins=True) if apart else alone
     residuals = standardised(left_out, data.y)
     band = f"inside the {percent(level)} band"
     scores, summary = None, []
@@ -77,9 +80,11 @@ def check(
         hidden = f"hidden and predicted from the others{_company(fit, names)}"
         summary.append(f"{_tally(scores)} {band} when each is {hidden}.")
         summary.append(_typical_error(fit, left_out, unit))
-    if blocks := held_out_blocks(fit, level):
+    by_subject = data.subjects is not None and not apart
+    if blocks := (held_out_subjects if by_subject else held_out_blocks)(fit, level):
+        stretches = f"whole stretches, each spanning {write_length(blocks.length or 1)}"
         summary.append(
-            f"A harder test hides whole stretches, each spanning {write_length(blocks.length)}. "
+            f"A harder test hides {'every fifth subject' if by_subject else stretches}. "
             f"Then {_tally(blocks.scores)} {band}, "
             f"and the typical error is {quoted([blocks.scores.rmse], unit)}."
         )
@@ -98,7 +103,9 @@ def check(
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
     of_blocks = blocks.scores if blocks else None
-    fault = _fault(findings, of_blocks, unseen, level) or (failure.sentence if failure else "")
+    # A few hidden subjects miss together, so their tally is too uncertain to condemn a fit.
+    fault = _fault(findings, None if by_subject else of_blocks, unseen, level)
+    fault = fault or (failure.sentence if failure else "")
     beyond = past.remark if past else _untested(fit, held_out)
     if past and any(finding.kind == "cycle" for finding in findings):
         beyond = ""  # The verdict has already spoken of the forecasts.
@@ -111,6 +118,13 @@ def check(
 def runs_along_time(time: Timeline | None, fit: Fit) -> bool:
     """Evenly spaced numbers may also be wavelengths or doses, which nobody forecasts."""
     return bool(time and (time.dated or time.counts or fit.model.training == "series"))
+
+
+def _hides_subjects(fit: Fit) -> bool:
+    """Whether the twins are whole subjects, and there are enough of them to leave one out."""
+    if fit.twins is None or fit.data.subjects is None:
+        return False
+    return len(np.unique(fit.data.subjects)) == fit.twins.max() + 1 >= _LEAST_SUBJECTS
 
 
 def _findings(
@@ -142,7 +156,8 @@ def _findings(
     curve = lack_of_fit.curve_finding(fit, z, names)
     stiff = None if lack_of_fit.flexible_terms(fit) else curve
     scale = second_opinion.log_scale_finding(fit, names)
-    causes = [f for f in (scale, twins, trend, cycle, stiff, scattered) if f]
+    against = direction_finding(fit, names, unit)
+    causes = [f for f in (against, scale, twins, trend, cycle, stiff, scattered) if f]
     symptoms = useless, curve, band_finding(fit, left_out, residuals, names), of_forecasts
     alarms = [f for f in (*causes, *symptoms) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
@@ -170,7 +185,7 @@ def _fault(
         return bool(scores and scores.count >= LEAST_ROWS and scores.inside < enough * scores.count)
 
     for finding in findings:
-        if finding.alarm or finding.kind == "too few points":
+        if finding.alarm or finding.kind in ("too few points", "subject left out"):
             return finding.sentence
     if falls_short(unseen):
         return "The fit suits its own points, but too many held-out rows fall outside the band."
@@ -186,7 +201,8 @@ def _praise(fit: Fit, findings: Sequence[Finding], left_out: Prediction) -> str:
     if "no better than average" in kinds:
         return "The band looks sound, but these points do not yet show a clear curve."
     if fit.twins is not None and skill.no_gain(fit, left_out):
-        return "The band looks sound, but at a new setting the curve is no better than an average."
+        new = "at a new setting" if fit.data.subjects is None else "for a new subject"
+        return f"The band looks sound, but {new} the curve is no better than an average."
     if "cycle" in kinds:
         return "The fit looks sound among these points, but its forecasts will miss their cycle."
     apart = ", apart from the outliers" if len(fit.outliers) else ""
@@ -198,7 +214,9 @@ def _untested(fit: Fit, held_out: Data | None) -> str:
     data, untested = fit.data, []
     if not (held_out and (np.abs(held_out.x - data.centre) > data.span / 2).any()):
         untested.append("beyond the data")
-    if len(data) >= _REPLICATED * len(data.sites):
+    if data.subjects is not None:
+        untested += ["for a new subject"] * (len(np.unique(data.subjects)) < _LEAST_SUBJECTS)
+    elif len(data) >= _REPLICATED * len(data.sites):
         if fit.twins is None:
             untested.append("between the settings")
         if not fit.model.kernel.shared_offsets(data.dimensions):
@@ -208,6 +226,9 @@ def _untested(fit: Fit, held_out: Data | None) -> str:
 
 def _company(fit: Fit, names: list[str]) -> str:
     """Which rows are left out together, as the end of a sentence."""
+    if fit.data.subjects is not None:
+        whole = _hides_subjects(fit)
+        return ", together with all rows of its subject" if whole else ", its subject's included"
     if (twins := fit.twins) is None:
         return ""
     first = np.unique(twins, return_index=True)[1]

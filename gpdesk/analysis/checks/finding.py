@@ -27,6 +27,7 @@ class Finding:
     alarm: bool = True  # False for mere information
     choice: Choice | None = None  # the choice at fault, if the search can make it
     new_input: int | None = None  # the table column that the remedy adds, instead of `changes`
+    new_subject: int | None = None  # the table column that the remedy makes the subject
 
 
 def with_learned_noise(model: Model) -> Model:

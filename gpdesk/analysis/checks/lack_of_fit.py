@@ -64,13 +64,15 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
 def flexible_terms(fit: Fit) -> list[Term]:
     """The terms that could take any smooth shape over all inputs, with the right lengths.
 
-    A series adds up the effects of time and of its drivers, so no term needs them all.
+    A series adds up the effects of time and of its drivers, so no term needs them all. A curve for
+    each group counts too.
     """
+    kinds = {"wander", "warp", *["offset"] * (fit.data.group_input is not None)}
     dimensions, series = fit.data.dimensions, fit.model.training == "series"
     return [
         term
         for term in fit.model.kernel.terms
-        if all(factor.family.kind in ("wander", "warp") for factor in term.factors)
+        if {"offset"} != {factor.family.kind for factor in term.factors} <= kinds
         if series or len({j for f in term.factors for j in f.inputs(dimensions)}) == dimensions
     ]
 

@@ -69,7 +69,7 @@ def cycle_finding(
     data = fit.inliers
     if (
         not data.is_series
-        or len(data.sites) < _LEAST_SITES
+        or len(np.unique(data.sites.x)) < _LEAST_SITES
         or not unexplained(fit.model.mean, data)
     ):
         return None

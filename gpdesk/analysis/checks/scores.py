@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Indices
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
@@ -59,13 +59,13 @@ _MOST_SCORED = 2000  # scoring more rows would cost time and change no reported 
 @dataclass(frozen=True)
 class BlockScores:
     scores: Scores
-    length: float  # of one block, in modelled x
+    length: float  # of one block, in modelled x; 0 if each is a subject
 
 
 def held_out_blocks(fit: Fit, level: float) -> BlockScores | None:
     """Holds out four stretches of a dense series, without retraining. None for other data."""
     data = fit.modelled
-    if not data.is_series or len(data.sites) < _DENSE:
+    if not data.is_series or data.subjects is not None or len(data.sites) < _DENSE:
         return None
     place = 0.5 + (data.x[:, 0] - data.centre[0]) / data.span[0]
     inside = np.any([np.abs(place - middle) < _LENGTH / 2 for middle in _MIDDLES], axis=0)
@@ -73,6 +73,20 @@ def held_out_blocks(fit: Fit, level: float) -> BlockScores | None:
     inside[fit.outliers] = False
     if not len(hidden := np.flatnonzero(inside)):
         return None
+    return _hiding(fit, hidden, rest, level, _LENGTH * float(data.span[0]))
+
+
+def held_out_subjects(fit: Fit, level: float) -> BlockScores | None:
+    """Holds out every fifth subject, for data that are too large to leave out each in turn."""
+    subject = np.unique(np.asarray(fit.data.subjects), return_inverse=True)[1]
+    inside = subject % 5 == 2
+    hidden = np.setdiff1d(np.flatnonzero(inside), fit.outliers)
+    return _hiding(fit, hidden, np.flatnonzero(~inside), level, 0.0) if len(hidden) else None
+
+
+def _hiding(
+    fit: Fit, hidden: Indices, rest: Indices, level: float, length: float
+) -> BlockScores | None:
     without = Fit.of(fit.model, fit.data.take(rest)) if fit.model.others else fit.restricted(rest)
     scores = held_out(without, fit.data.take(thinned(hidden, _MOST_SCORED)), level)
-    return BlockScores(scores, _LENGTH * float(data.span[0])) if scores else None
+    return BlockScores(scores, length) if scores else None

@@ -58,7 +58,7 @@ def twins_finding(fit: Fit, alone: Prediction, apart: Prediction) -> Finding | N
         left = points(len(data))
         sentence = f"Some rows are exact copies of others. Each counts once, which leaves {left}."
         return Finding("copies", sentence, alarm=False)
-    if twins is None or {"kernel", "noise"} <= set(model.automatic):
+    if twins is None or data.subjects is not None or {"kernel", "noise"} <= set(model.automatic):
         return None
     copied = len(data) - len(data.without_copies) > (len(data) - len(data.sites)) / 2
     twinned = np.bincount(twins)[twins] > 1

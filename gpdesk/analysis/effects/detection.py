@@ -8,10 +8,12 @@ import numpy as np
 from gpdesk.arrays import Array, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import even_points, thinned
+from gpdesk.table.studies import is_constant_within
 
 CURVES = 80  # the number of sample curves behind a verdict or a share
 _PROBES = 128  # sites at which each input is varied
@@ -63,6 +65,12 @@ def _batch_luck(fit: Fit) -> Array:
     """For each input that is constant within batches, the standard error of their mean."""
     x, luck = fit.modelled.sites.x, np.zeros(fit.data.dimensions)
     for term in fit.model.kernel.terms:
+        if term.of_subjects and (subjects := fit.modelled.sites.subjects) is not None:
+            moved = [is_constant_within(column, subjects) for column in x.T]
+            inputs = sorted({*np.flatnonzero(moved).tolist(), *term.inputs(len(luck))})
+            variance = Kernel((term,), fit.model.kernel.levels).variance(x).mean()
+            luck[inputs] = np.hypot(luck[inputs], np.sqrt(variance / len(np.unique(subjects))))
+            continue
         for factor in TermSummary(term, len(luck)).of("batch"):
             inputs = list(factor.inputs(len(luck)))
             batches = len(np.unique(x[:, inputs], axis=0))

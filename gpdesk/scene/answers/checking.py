@@ -1,10 +1,12 @@
 """Checks a frame's fit, and words the findings with the table's column names and units."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from gpdesk.analysis.checks.categories import Category
+from gpdesk.analysis.checks.categories import Category, subject_offer
 from gpdesk.analysis.checks.check import Check, check, runs_along_time
 from gpdesk.analysis.description import Quantity
 from gpdesk.gp.fit import Fit
@@ -12,9 +14,10 @@ from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.view import View, padded
+from gpdesk.table import studies
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import MAX_INPUTS, Measurements
-from gpdesk.table.roles import may_be_input
+from gpdesk.table.roles import labelled, may_be_input
 from gpdesk.table.table import Use
 
 
@@ -29,10 +32,14 @@ def checked(frame: Frame, fit: Fit, horizon: float | None = None) -> Check:
     names = [column.name for column in measurements.inputs]
     lengths = partial(along.distance, log=bool(fit.model.log_inputs))
     held_out, unit = measurements.data(Use.HELD_OUT), measurements.y.unit
-    unused = _unused(measurements)
-    return check(
+    unused = list(_unused(measurements))
+    found = check(
         fit, frame.level, held_out, names, lengths, unit=unit, unused=unused, horizon=horizon
     )
+    if nested := _nested_input(measurements):
+        why = "Each “{}” belongs to one group. As an input, it hides how the groups differ."
+        return replace(found, findings=(*found.findings, subject_offer(nested, why)))
+    return found
 
 
 def past_forecasts(found: Check, frame: Frame) -> Traces | None:
@@ -52,12 +59,34 @@ def past_forecasts(found: Check, frame: Frame) -> Traces | None:
     return Traces(columns.inputs[test.time.input], columns.y, view, each, found.naive)
 
 
-def _unused(measurements: Measurements) -> list[Category]:
-    """The category columns that have no role, are not IDs, and could be added as inputs."""
-    roles = measurements.roles
-    return [
-        Category(i, column.name, column.levels, column.values)
-        for i, column in enumerate(measurements.table.columns)
-        if column.kind == "category" and i not in roles.columns and may_be_input(column)
-        if len(roles.x) < MAX_INPUTS and not is_identifier(column)
-    ]
+def _unused(measurements: Measurements) -> Iterator[Category]:
+    """The columns of labels that have no role, and could mark subjects or be added as inputs."""
+    roles, table, x = measurements.roles, measurements.table, measurements.x
+    one_curve = len(roles.x) == 1 and not (x.levels or measurements.timeline)
+    room = len(roles.x) < MAX_INPUTS
+    for i, column in enumerate(table.columns):
+        if i in roles.columns:
+            continue
+        if roles.subject is None and _marks_subjects(measurements, i):
+            yield Category(i, column.name, (), column.values, "subject")
+        elif one_curve and studies.is_code(column):
+            codes = labelled(column)
+            yield Category(i, column.name, codes.levels, codes.values, "groups")
+        elif room and column.levels and may_be_input(column) and not is_identifier(column):
+            yield Category(i, column.name, column.levels, column.values)
+
+
+def _marks_subjects(measurements: Measurements, index: int) -> bool:
+    labels = measurements.table.columns[index].values
+    along = (c for c in measurements.inputs if not c.levels and studies.recurs(labels, c.values))
+    return studies.may_be_subject(measurements.table, index) and any(along)
+
+
+def _nested_input(measurements: Measurements) -> Category | None:
+    """A category among the inputs that looks like the subjects of another's groups."""
+    roles, columns = measurements.roles, measurements.table.columns
+    categories = [i for i in roles.x if columns[i].levels and roles.subject is None]
+    for i in (i for i in categories if _marks_subjects(measurements, i)):
+        if any(studies.is_nested(columns[i], columns[other]) for other in categories):
+            return Category(i, columns[i].name, (), columns[i].values, "subject")
+    return None

@@ -14,7 +14,7 @@ from gpdesk.scene.edits.tables import with_display, with_measurements, with_tabl
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import MAX_LEVELS
+from gpdesk.table.roles import labelled as labelled
 from gpdesk.table.table import Column, Counting, Scaling, Table, Use
 
 _WIDEST = 1e150  # the square of a wider range would overflow
@@ -71,17 +71,6 @@ def as_category(scene: Scene, index: int) -> Scene:
 
     scene = references.with_ends(scene.for_each(unlogged), column.name, None)
     return with_measurements(scene, replace(scene.measurements, table=table))
-
-
-def labelled(column: Column) -> Column:
-    """The column with one category for each of its distinct numbers."""
-    known = np.isfinite(column.values)
-    numbers = np.unique(column.values[known])
-    if len(numbers) > MAX_LEVELS:
-        raise InputError(f"“{column.name}” has more than {MAX_LEVELS} different numbers.")
-    codes = np.where(known, numbers.searchsorted(column.values), np.nan)
-    levels = tuple(wording.cell(number, column) for number in numbers.tolist())
-    return replace(column, cells=Cells.of(codes), kind="category", levels=levels)
 
 
 def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:

@@ -52,6 +52,7 @@ class KernelPanel(QWidget):
         self._workspace, self._leader = workspace, workspace.scene.model
         self._structure: list[list[Family]] = []
         self._inputs: list[tuple[int | None, str]] = []
+        self._has_subjects = False
         self._body = QWidget()
         self._note = muted_label()
         self._column = vbox(self._body, self._note, margins=FLUSH, spacing=3)
@@ -76,11 +77,12 @@ class KernelPanel(QWidget):
         structure = [[f.family for f in term.factors] for term in model.kernel.terms]
         columns = scene.measurements.inputs
         inputs = [(v.input, columns[v.input or 0].name) for v in model.hyperparameters]
-        if (structure, inputs) != (self._structure, self._inputs):
+        subjects = scene.measurements.subject is not None
+        if (structure, inputs, subjects) != (self._structure, self._inputs, self._has_subjects):
             if len(structure) == len(self._structure) + 1:
                 self._term = len(structure) - 1  # A term that was just added is shown.
             self._term = min(self._term, len(structure) - 1)
-            self._structure, self._inputs = structure, inputs
+            self._structure, self._inputs, self._has_subjects = structure, inputs, subjects
             self._rebuild(model)
         rulers = scales(model, ruled(model, scene.measurements))
         for row, value, scale in zip(self.rows, model.hyperparameters, rulers, strict=True):
@@ -185,7 +187,8 @@ class KernelPanel(QWidget):
         edit, row = self.edit, hbox(spacing=2)
         if t or f:
             row.addWidget(plain_label("∗ " if f else "+ ", bold=True))
-        titles = {each: each.title for each in FAMILIES.values()}
+        offered = _families(self._has_subjects or family.name == "subject")
+        titles = {each: each.title for each in offered}
         change = partial(edit, "Change kernel", models.with_family, t, f)
         choice = Choice("Kernel", family.help, titles, change)
         choice.show_value(family)
@@ -195,8 +198,16 @@ class KernelPanel(QWidget):
         row.addWidget(choice, 1)
         add = partial(edit, "Add term", models.add_term)
         multiply = partial(edit, "Multiply term", models.multiply_term, t)
-        row.addWidget(_family_button("+", "Add a term: the curve becomes a sum of parts", add))
-        row.addWidget(_family_button("×", "Multiply this term by another kernel", multiply))
+        row.addWidget(
+            _family_button(
+                "+", "Add a term: the curve becomes a sum of parts", add, self._has_subjects
+            )
+        )
+        row.addWidget(
+            _family_button(
+                "×", "Multiply this term by another kernel", multiply, self._has_subjects
+            )
+        )
         if sum(map(len, self._structure)) > 1:
             remove = icon_button("remove", f"Remove this {family.title} kernel")
             remove.clicked.connect(lambda: edit("Remove kernel", models.remove_factor, t, f))
@@ -204,15 +215,21 @@ class KernelPanel(QWidget):
         return row
 
 
-def family_menu(menu: QMenu, chosen: Callable[[Family], object]) -> QMenu:
+def _families(subjects: bool) -> list[Family]:
+    return [family for family in FAMILIES.values() if subjects or family.name != "subject"]
+
+
+def family_menu(menu: QMenu, chosen: Callable[[Family], object], subjects: bool = False) -> QMenu:
     menu.setToolTipsVisible(True)
-    for family in FAMILIES.values():
+    for family in _families(subjects):
         menu.addAction(family.title, partial(chosen, family)).setToolTip(family.help)
     return menu
 
 
-def _family_button(sign: str, tip: str, chosen: Callable[[Family], object]) -> QToolButton:
+def _family_button(
+    sign: str, tip: str, chosen: Callable[[Family], object], subjects: bool
+) -> QToolButton:
     button = icon_button("add" if sign == "+" else "multiply", tip)
-    menu = family_menu(QMenu(button), chosen)
+    menu = family_menu(QMenu(button), chosen, subjects)
     button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
     return button
