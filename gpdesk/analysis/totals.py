@@ -2,10 +2,11 @@
 
 Errors at neighbouring places go together, so a total's interval comes from joint sample curves,
 with noise added. The curves supply only that dependence: at each place they are moved and scaled
-to the prediction's own mean and spread, which also removes most of their sampling error.
+to the prediction's own mean and spread, which also removes most of their sampling error. With
+subjects, all the measurements are of one new subject.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,13 +80,24 @@ def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
     curves -= curves.mean(axis=0)
     curves *= at.spread / np.maximum(curves.std(axis=0), 1e-300)
     noise = np.random.default_rng(1).standard_normal(curves.shape)
-    curves += noise * np.sqrt(_noise(at) / sizes)
-    return at.transform.inverse(at.centre + np.vstack([curves, -curves])) - _expected(at, sizes)
+    own = _of_subject(fit, x, _noise(at))
+    rest = np.maximum(_noise(at) - own.var(axis=0), 0)
+    curves += own + noise * np.sqrt(rest / sizes)
+    expected = at.transform.mean(at.centre, at.spread**2 + own.var(axis=0) + rest / sizes)
+    return at.transform.inverse(at.centre + np.vstack([curves, -curves])) - expected
+
+
+def _of_subject(fit: Fit, x: Array, most: Array) -> Array:
+    """Draws (curves, m) of how one new subject departs from the curve, up to `most` variance."""
+    kernel = fit.model.kernel
+    own = replace(kernel, terms=tuple(term for term in kernel.terms if term.of_subjects))
+    draws = BulkPaths(range(_CURVES), _SEEDS).prior(own, fit.model.placed(x), np.zeros(len(x))).T
+    return draws * np.sqrt(np.minimum(most / np.maximum(draws.var(axis=0), 1e-100), 1))
 
 
 def _noise(at: Prediction) -> Array:
     return np.maximum(at.spread_observed**2 - at.spread**2, 0)
 
 
-def _expected(at: Prediction, sizes: Indices | int = 1) -> Array:
-    return at.transform.mean(at.centre, at.spread**2 + _noise(at) / sizes)
+def _expected(at: Prediction) -> Array:
+    return at.transform.mean(at.centre, at.spread**2 + _noise(at))

@@ -126,7 +126,8 @@ def _as_study(table: Table, numbers: list[int]) -> Roles | None:
         if x is None or not results or not studies.recurs(subject.values, columns[x].values):
             continue
         y = _result(table, results, x)
-        if len(results) == 1 or y not in settings:  # Otherwise there are several factors.
+        # Further columns are further results only beside a clock. Otherwise they may be factors.
+        if len(results) == 1 or (clocks and y == results[0] and not _is_shared(columns[y])):
             named = [i for i, column in enumerate(columns) if column.levels and i != s]
             nested = [i for i in numbers if studies.is_nested(subject, columns[i])]
             return Roles((x, *_groups(table, x, named + nested)), y, subject=s)

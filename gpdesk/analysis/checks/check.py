@@ -228,7 +228,11 @@ def _company(fit: Fit, names: list[str]) -> str:
     """Which rows are left out together, as the end of a sentence."""
     if fit.data.subjects is not None:
         whole = _hides_subjects(fit)
-        return ", together with all rows of its subject" if whole else ", its subject's included"
+        return (
+            ", together with all rows of its subject"
+            if whole
+            else ", its subject's other rows among them"
+        )
     if (twins := fit.twins) is None:
         return ""
     first = np.unique(twins, return_index=True)[1]

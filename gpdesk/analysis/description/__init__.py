@@ -1,4 +1,4 @@
-"""A fit in two or three plain sentences: its shape, its scales and its scatter.
+"""A fit in a few plain sentences: its shape, its scales, any groups and subjects, and its scatter.
 
 A statement is made only if most of the mixture's weight supports it. Its numbers come from the
 leading model, or else from the heaviest that agrees. The ranges in brackets are 95% intervals.
@@ -11,7 +11,7 @@ import numpy as np
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.series import SeriesAccount
-from gpdesk.analysis.description.shape import ShapeAccount
+from gpdesk.analysis.description.study import StudyAccount
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.table.measurements import Measurements
@@ -27,8 +27,9 @@ def describe(fit: Fit, y: Quantity | None = None, inputs: Sequence[Quantity] = (
     y = y or Quantity("y")
     if time_input(fit.model) is not None and len(fit.data) > 1 and np.ptp(fit.data.y):
         return " ".join(SeriesAccount(fit, y, inputs).sentences())
-    shape, scatter = ShapeAccount(fit, y, inputs), ScatterAccount(fit, y, inputs)
-    return " ".join(filter(None, [shape.shape(), *shape.scales(), scatter.scatter()]))
+    shape, scatter = StudyAccount(fit, y, inputs), ScatterAccount(fit, y, inputs)
+    said = shape.shape(), *shape.scales(), *shape.sentences(), scatter.scatter()
+    return " ".join(filter(None, said))
 
 
 def describe_columns(fit: Fit, measurements: Measurements) -> str:

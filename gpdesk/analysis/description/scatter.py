@@ -47,7 +47,7 @@ class ScatterAccount(Account):
         return f"{text[0].upper()}{text[1:]}."
 
     def batches(self, model: Model) -> list[Term]:
-        return model.kernel.shared_offsets(len(self.inputs))
+        return [t for t in model.kernel.shared_offsets(len(self.inputs)) if not t.of_subjects]
 
     def varying_scatter(self) -> str:
         fit = self.fit
@@ -58,6 +58,15 @@ class ScatterAccount(Account):
         j = max(agreement, key=lambda j: abs(agreement[j]), default=0)
         if low == high:
             return f"is about {low} throughout"
+        if (g := fit.data.group_input) is not None and abs(agreement[j]) < _STEADY:
+            codes, group = np.unique(x[:, g].astype(int), return_inverse=True)
+            means = np.bincount(group, sds) / np.bincount(group)
+            if means[group].std() > _STEADY * sds.std():
+                name, label = self.inputs[g].name, self.inputs[g].label
+                ends = (
+                    f"{self.size(means[k])} for {label(codes[k])}" for k in means.argsort()[[0, -1]]
+                )
+                return f"differs with {name}, from about {' to '.join(ends)}"
         if abs(agreement.get(j, 0)) < _STEADY:
             return f"varies from about {low} to {high}"
         if agreement[j] > 0:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account
 from gpdesk.analysis.effects.detection import detect
+from gpdesk.analysis.parts.structure import group_terms
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.family import Kind
@@ -44,10 +45,16 @@ class ShapeAccount(Account):
         """Whether the data chose the model. If not, it is described as an assumption."""
         return "kernel" in self.fit.model.automatic and len(self.fit.data) >= _FEW_ROWS
 
+    @property
+    def grouped(self) -> bool:
+        """Whether the model lets each group have a shape of its own."""
+        return bool(group_terms(self.fit))
+
     @cached_property
     def acting(self) -> list[int]:
         """The inputs that may be named. After a search, those that move the curve."""
-        if len(self.inputs) == 1 or not (self.searched and np.ptp(self.fit.data.y)):
+        sole = len(self.inputs) == 1 and self.fit.data.subjects is None
+        if sole or not (self.searched and np.ptp(self.fit.data.y)):
             return list(range(len(self.inputs)))
         found = detect(self.fit, self.fit.left_out())
         return np.flatnonzero(found.effect >= found.least).tolist()
@@ -62,7 +69,7 @@ class ShapeAccount(Account):
         features = list(dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()]))
         if len(features) > MOST_NAMES + 1:
             features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
-        several = len(self.inputs) > 1 or not self.numeric
+        several = (len(self.inputs) > 1 and not self.grouped) or not self.numeric
         verb, what = ("depend", self.dependence()) if several else ("follow", self.curve())
         if what and features:
             what += f", with {in_words(features)}"
@@ -116,7 +123,8 @@ class ShapeAccount(Account):
         x = thinned(data.sites.x, _SITES)
         parts = fit.components([others, *wanders], x, len(x))[1:]
         curves = np.column_stack([part.mean for part in parts])
-        line = np.vander((x[:, 0] - data.centre[0]) / data.span[0], 1 + trend)
+        j = self.numeric[0]
+        line = np.vander((x[:, j] - data.centre[j]) / data.span[j], 1 + trend)
         sizes = (curves - line @ np.linalg.lstsq(line, curves, rcond=None)[0]).std(axis=0)
         luck = _BY_LUCK / math.sqrt((1 / fit.row_variances).sum())
         return int((sizes >= max(_FAINT * data.spread, luck)).sum())
@@ -234,7 +242,8 @@ def _has_log_input(j: int, model: Model) -> bool:
 
 def _has_offset(j: int, model: Model) -> bool:
     """Whether an offset is all that this category does, so that one number describes it."""
-    acts = [t for t in model.kernel.terms if any(j in f.inputs(j + 1) for f in t.factors)]
+    terms = (term for term in model.kernel.terms if not term.of_subjects)
+    acts = [t for t in terms if any(j in f.inputs(j + 1) for f in t.factors)]
     return bool(acts) and all(f.family.kind == "offset" for t in acts for f in t.factors)
 
 

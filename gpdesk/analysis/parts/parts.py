@@ -4,7 +4,7 @@ A batch effect is an error of measurement, so it is no part of the curve and sta
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts.sentences import Description, amount
 from gpdesk.analysis.parts.series import PieceDescription
-from gpdesk.analysis.parts.structure import Sweep, pieces, term_groups, time_input
+from gpdesk.analysis.parts.structure import Sweep, group_terms, pieces, term_groups, time_input
 from gpdesk.arrays import Array
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
@@ -86,6 +86,8 @@ def parts(
         description = Description(
             fit.model, summary, straight, probes, curve, level, bent=straight and bool(bent)
         )
+        if i and group == group_terms(fit):
+            description = replace(description, of_groups=fit.data.group_input)
         prediction = whole.part(slice(m))
         title = description.title(names)
         found.append(Part(title, prediction, fit.has_exact_components, description))
@@ -103,7 +105,9 @@ def _of_series(fit: Fit, time: int, x: Array, inputs: Sequence[Quantity]) -> Ite
 def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
     """What a reader must know besides the parts' own sentences."""
     model = fit.model
-    for term in model.kernel.terms:
+    if fit.data.subjects is not None:
+        yield "The parts are the average subject's. How each subject differs is in the residuals."
+    for term in (term for term in model.kernel.terms if not term.of_subjects):
         if TermSummary(term, fit.data.dimensions).of("batch") and len(fit.data):
             size = amount(term.amplitude.number, unit, model, _level(fit))
             yield f"Each batch is off by about {size}, which is error and not part of the curve."
@@ -151,7 +155,8 @@ def _groups(fit: Fit, summaries: list[TermSummary]) -> list[list[int]]:
     first = [t for t, own in kinds.items() if [k for k in own if k != "level"] in ([], ["line"])]
     wanders = [t for t, own in kinds.items() if set(own) - {"warp"} == {"wander"}]
     bare = fit.model.mean != "linear" and not any("line" in kinds[t] for t in first)
-    if bare and wanders and (summaries[0].dimensions == 1 or len(kinds) == 1):
+    own = group_terms(fit)
+    if bare and wanders and (summaries[0].dimensions == 1 or len(kinds) == 1 or own):
         first.append(max(wanders, key=lambda t: finest_detail(*summaries[t].of("wander"))))
-    others = [[t] for t in kinds if t not in first]
+    others = [[t] for t in kinds if t not in first + own] + [own] * bool(own)
     return [first, *others] if first or not others or fit.model.mean != "zero" else others

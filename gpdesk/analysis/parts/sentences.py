@@ -31,8 +31,11 @@ class Description:
     curve: Array  # the part's mean at x
     level: float  # the mean of y, as modelled
     bent: bool = False  # whether it is a trend together with a "wander" term
+    of_groups: int | None = None  # the category, if it is how its groups depart from the rest
 
     def title(self, names: Sequence[str]) -> str:
+        if self.of_groups is not None:
+            return f"how each {names[self.of_groups] if names else 'group'} differs"
         if self.summary is None:
             return "trend" if self.straight else "level"
         title = self.summary.title(names)
@@ -51,6 +54,9 @@ class Description:
         if summary is None and not self.straight:
             level = self.model.likelihood.scale.inverse(self.curve[:1])[0]
             return f"A constant level of {_with_unit(figure(level, 4), unit)}."
+        if self.of_groups is not None:
+            size = self._amount(self.curve.std(), unit)
+            return f"The groups depart from the shared curve by about {size}."
         if summary and all(f.family.kind == "offset" for f in summary.term.factors):
             return self._offsets(unit, names)
         if self.x.shape[1] > 1 or self.model.kernel.levels:

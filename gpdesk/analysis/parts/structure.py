@@ -77,6 +77,19 @@ def time_input(model: Model) -> int | None:
     return next((f.inputs(1)[0] for f in model.kernel.factors if f.family.growth), None)
 
 
+def group_terms(fit: Fit) -> list[int]:
+    """The terms by which groups depart from their shared curve. Empty if only levels differ."""
+    if (j := fit.data.group_input) is None:
+        return []
+    terms = fit.model.kernel.terms
+    own = [
+        t
+        for t, term in enumerate(terms)
+        if term.separates(j) and not TermSummary(term, 2).of("batch")
+    ]
+    return own if any(1 - j in terms[t].inputs(2) for t in own) else []
+
+
 def term_groups(fit: Fit, time: int) -> list[TermGroup]:
     """The trend comes first, even with no terms, since it holds the mean."""
     each = [TermSummary(term, fit.data.dimensions) for term in fit.model.kernel.terms]
