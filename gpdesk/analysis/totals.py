@@ -92,7 +92,8 @@ def _of_subject(fit: Fit, x: Array, most: Array) -> Array:
     kernel = fit.model.kernel
     own = replace(kernel, terms=tuple(term for term in kernel.terms if term.of_subjects))
     draws = BulkPaths(range(_CURVES), _SEEDS).prior(own, fit.model.placed(x), np.zeros(len(x))).T
-    return draws * np.sqrt(np.minimum(most / np.maximum(draws.var(axis=0), 1e-100), 1))
+    draws *= np.sqrt(np.minimum(most / np.maximum(draws.var(axis=0), 1e-100), 1))
+    return draws
 
 
 def _noise(at: Prediction) -> Array:

@@ -34,7 +34,7 @@ def is_code(column: Column) -> bool:
     if column.kind != "number" or not may_label(column) or is_identifier(column):
         return False
     codes = _labels(column.values)
-    return 1 < len(codes) <= MOST_GROUPS and codes[0] in (0, 1) and np.ptp(codes) < len(codes)
+    return 1 < len(codes) <= MOST_GROUPS and codes[0] in (0, 1) and int(np.ptp(codes)) < len(codes)
 
 
 def may_group(column: Column) -> bool:

@@ -73,8 +73,8 @@ def category_finding(
     # Groups can only be tested fairly once the subjects are known.
     best = max(clear, key=lambda each: (each.category.role == "subject", each.share))
     if best.category.role == "subject":
-        why = "Rows with the same “{}” lie above or below the curve together, but are fitted as "
-        return subject_offer(best.category, why + "independent. That makes the band too narrow.")
+        why = "Rows with the same “{}” go together, so the band for the true curve is too narrow."
+        return subject_offer(best.category, why)
     name, levels = best.category.name, best.category.levels
     sentence = (
         f"“{name}” matters, but is not an input: the points of “{levels[best.highest]}” tend to "

@@ -29,7 +29,7 @@ def direction_finding(fit: Fit, names: list[str], unit: str) -> Finding | None:
     curves, ends = np.split(heights, np.cumsum(list(map(len, lines)))[:-1]), []
     for x, curve in zip(lines, curves, strict=True):
         last = int((np.maximum.accumulate(curve) - curve).argmax())
-        ends.append(x[[curve[: last + 1].argmax(), last]])
+        ends.append(x[[int(curve[: last + 1].argmax()), last]])
     before, after = np.swapaxes(ends, 0, 1)
     move = free.difference(before, after) if rising else free.difference(after, before)
     # The significance level is shared among all the places where the move could have ended.

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QMenu, QToolButton, QWidget
 
 from gpdesk.gp.kernels.families import FAMILIES, Family
+from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.space import scales
@@ -17,6 +18,7 @@ from gpdesk.scene import notation
 from gpdesk.scene.edits import models
 from gpdesk.scene.ruler import ruled
 from gpdesk.scene.scene import Scene
+from gpdesk.text import in_words
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.sidebar.value_row import ValueRow
 from gpdesk.ui.widgets.choice import Choice
@@ -158,7 +160,7 @@ class KernelPanel(QWidget):
         if len(terms) > 1 and length > (_MOST_ROWS_OF_SEVERAL if scene.several else _MOST_ROWS):
             names = [shortened(column.name, 16) for column in scene.measurements.inputs]
             titles = {
-                t: f"Term {t + 1} of {len(terms)}: {TermSummary(term, len(names)).title(names)}"
+                t: f"Term {t + 1} of {len(terms)}: {_title(term, names, scene)}"
                 for t, term in enumerate(terms)
             }
             tip = "The curve is the sum of these terms."
@@ -213,6 +215,17 @@ class KernelPanel(QWidget):
             remove.clicked.connect(lambda: edit("Remove kernel", models.remove_factor, t, f))
             row.addWidget(remove)
         return row
+
+
+def _title(term: Term, names: list[str], scene: Scene) -> str:
+    """Such as "level of each subject", or else the term's usual title."""
+    levels = scene.measurements.levels
+    apart = [j for j, count in enumerate(levels) if count and term.separates(j)]
+    if not (owners := ["subject"] * term.of_subjects + [names[j] for j in apart]):
+        return TermSummary(term, len(names)).title(names)
+    return (
+        f"{'curve' if term.inputs(len(names)) - {*apart} else 'level'} of each {in_words(owners)}"
+    )
 
 
 def _families(subjects: bool) -> list[Family]:
