@@ -35,7 +35,7 @@ def stacked(table: Table, stacking: Stacking) -> Stacked:
     """
     way, picked = stacking.way, picked_columns(table, stacking)
     if len(picked) < 2:
-        raise InputError("Stacking needs at least two of the chosen columns.")
+        raise InputError("Stacking needs at least two columns, and fewer are chosen or found.")
     if way == "pairs" and len(picked) % 2:
         raise InputError(f"Pairs need an x and a y each, but {len(picked)} columns are chosen.")
     xs, ys = (picked[::2], picked[1::2]) if way == "pairs" else ([], picked)

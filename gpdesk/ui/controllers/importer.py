@@ -13,6 +13,7 @@ from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
 from gpdesk.files.reading.records import Reading
 from gpdesk.scene.edits.columns import recount
+from gpdesk.scene.edits.tables import with_results
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles
@@ -107,14 +108,19 @@ class Importer(QObject):
         self._task.cancel()
         if accepted and preview and preview.reading:
             form = preview.roles
-            self._import(preview.reading, form.roles, preview.options, form.counting)
+            self._import(preview.reading, form.roles, preview.options, form.counting, form.results)
 
     def _import(
-        self, reading: Reading, roles: Roles, options: ReadOptions, counting: Counting | None = None
+        self,
+        reading: Reading,
+        roles: Roles,
+        options: ReadOptions,
+        counting: Counting | None = None,
+        results: tuple[int, ...] = (),
     ) -> None:
         def work() -> Scene:
             scene = imported(table_of(reading), roles, path, options)
-            return recount(scene, counting) if counting else scene
+            return with_results(recount(scene, counting) if counting else scene, results)
 
         path = self._path
         self._task.run("Reading", work, self.ready.emit)

@@ -97,10 +97,10 @@ class Preview(QDialog):
             self.sheet.show_value(reading.sheet)
         self._form.setRowVisible(self.encoding, reading.encoding is not None)
         self._show_encoding(reading.encoding)
+        if roles:
+            self.roles.show_roles(table, roles, self.roles.results if kept else ())
         unsettled = reading.roles and any(table.columns[i].unparsed for i in reading.roles.columns)
         self._enable(roles is not None and not (refusal or unsettled))
-        if roles:
-            self.roles.show_roles(table, roles)
         self._show_roles(roles)
         self._show_skipped(reading)
         self._show_questions(reading)
@@ -113,7 +113,8 @@ class Preview(QDialog):
 
     def _enable(self, usable: bool) -> None:
         form = self.roles
-        for choice in form.input, form.more, form.output, form.error, self.open_button:
+        further = form.more, form.more_results, form.subject
+        for choice in form.input, form.output, form.error, *further, self.open_button:
             choice.setEnabled(usable)
 
     def _show_encoding(self, encoding: str | None) -> None:
