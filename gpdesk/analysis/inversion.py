@@ -5,6 +5,7 @@ inversion), so it is right as often as the band is. Nothing is extrapolated: an 
 that reaches the end of the data is infinite.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -27,8 +28,8 @@ _BLOCK = 500  # readings at a time
 # A curve has levelled off if it makes less than this share of its rise over the outer tenth of the
 # sites, which is half of what a straight line makes.
 _LEVELLED = 0.05
-# The band of each group and level is kept, so that typing a reading does not draw the curves again.
-_BANDS: WeakKeyDictionary[Fit, dict[tuple[int, float], Array]] = WeakKeyDictionary()
+# A fit's curves and bands are kept, so that typing a reading does not work them out again.
+_KEPT: WeakKeyDictionary[Fit, dict[object, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +67,18 @@ class StandardCurve:
 
     @property
     def rises(self) -> bool:
-        first, last = self.fit.predict(self._points(self.sites[[0, -1]])).median
-        return bool(last >= first)
+        return bool(self._median[-1] >= self._median[0])
 
     def invert(self, y: Array, level: float, *, observed: bool = True) -> Inverse:
         """The x of one new reading each or, if not `observed`, where the true curve is at y."""
         x = self._grid(_STEPS)
-        found = self.fit.predict(self._points(x))
-        return _inverse(x, found.median, *found.interval(level, observed), y)
+
+        def band() -> Array:
+            found = self.fit.predict(self._points(x))
+            return np.array([found.median, *found.interval(level, observed)])
+
+        median, low, high = self._kept((level, observed), band)
+        return _inverse(x, median, low, high, y)
 
     def at_shares(self, shares: Array, level: float) -> Inverse:
         """Where the curve has made these shares of its rise or fall. 0.5 gives the EC50.
@@ -84,17 +89,11 @@ class StandardCurve:
         deviations(level)
         if not ((shares > 0) & (shares < 1)).all():
             raise InputError("A share of the rise lies between 0% and 100%.")
-        x, known = self._grid(_SAMPLED_STEPS), _BANDS.setdefault(self.fit, {})
-        if (self.group, level) not in known:
-            curves = self._draws(x)
-            curves -= curves.min(axis=1, keepdims=True)
-            curves /= np.maximum(curves.max(axis=1, keepdims=True), 1e-300)
-            known[self.group, level] = np.quantile(curves, [0.5 - level / 2, 0.5 + level / 2], 0)
-        median = self.fit.predict(self._points(x)).median
+        x, median = self._grid(_SAMPLED_STEPS), self._median
         bottom, rise = median.min(), np.ptp(median)
         if not rise:
             raise InputError("The curve is flat, so it has no rise.")
-        low, high = bottom + rise * known[self.group, level]
+        low, high = bottom + rise * self._kept(level, lambda: self._share_band(x, level))
         y = bottom + rise * (shares if self.rises else 1 - shares)
         found = _inverse(x, median, np.minimum(low, median), np.maximum(high, median), y)
         unsettled = np.isfinite(found.value) & (not self._levels_off)
@@ -104,15 +103,29 @@ class StandardCurve:
     def _levels_off(self) -> bool:
         """Whether the data hold the whole rise. A curve that starts at x = 0 may start steeply."""
         x = np.quantile(self.sites, np.linspace(0, 1, 11))
-        median = self.fit.predict(self._points(x)).median
+        median = np.interp(x, self._grid(_SAMPLED_STEPS), self._median)
         first, last = np.abs(np.diff(median))[[0, -1]] <= _LEVELLED * np.ptp(median)
         return bool(last and (first or x[0] == 0))
 
-    def _draws(self, x: Array) -> Array:
+    @property
+    def _median(self) -> Array:
+        points = self._points(self._grid(_SAMPLED_STEPS))
+        return self._kept("median", lambda: self.fit.predict(points).median)
+
+    def _share_band(self, x: Array, level: float) -> Array:
         if self.fit.data.is_series:
-            return features._curves(self.fit, x)  # noqa: SLF001 - it pools long data
-        count = np.clip(_DRAWN_CELLS // len(self.fit.data), *_CURVES)
-        return self.fit.draw(self._points(x), BulkPaths(range(count)))
+            curves = features._curves(self.fit, x)  # noqa: SLF001 - it pools long data
+        else:
+            count = np.clip(_DRAWN_CELLS // len(self.fit.data), *_CURVES)
+            curves = self.fit.draw(self._points(x), BulkPaths(range(count)))
+        curves -= curves.min(axis=1, keepdims=True)
+        curves /= np.maximum(curves.max(axis=1, keepdims=True), 1e-300)
+        return np.quantile(curves, [(1 - level) / 2, (1 + level) / 2], axis=0)
+
+    def _kept(self, key: object, work: Callable[[], Array]) -> Array:
+        if (self.group, key) not in (known := _KEPT.setdefault(self.fit, {})):
+            known[self.group, key] = work()
+        return known[self.group, key]
 
     def _grid(self, steps: int) -> Array:
         """Steps between the sites resolve a dilution series, whatever the scale of the model."""
