@@ -110,7 +110,7 @@ class Commands(QObject):
         self.add(menu, "Export &figure…", exports.figure, "Ctrl+Shift+E")
         self.add(menu, "&Export report…", exports.report)
         self.add(menu, "Export &predictions…", lambda: self._window.tabs.open("Predict"))
-        self.add(menu, "Export &data…", lambda: exports.table(self._workspace.scene.table, "data"))
+        self.add(menu, "Export &data…", self._export_data)
         self.add(menu, "Export P&ython script…", exports.script)
         menu.addSeparator()
         self.add(menu, "&Quit", self._window.close, "Ctrl+Q")
@@ -157,6 +157,7 @@ class Commands(QObject):
             self.add(menu, "Zoom &in", lambda: self._plot.zoom(ZOOM_STEP), "Ctrl++; Ctrl+="),
             self.add(menu, "Zoom &out", lambda: self._plot.zoom(1 / ZOOM_STEP), "Ctrl+-"),
         ]
+        self._next = self.add(menu, "N&ext result", self._next_response, "Ctrl+J")
         menu.addSeparator()
         self.switches = {
             field: self.add(menu, text, partial(self._switch, field), checkable=True)
@@ -251,6 +252,7 @@ class Commands(QObject):
         self.apply.setEnabled(scene.of_opened_data)
         for action in *self.uses, self.remove:
             action.setEnabled(bool(len(self._workspace.selection)))
+        self._next.setVisible(len(scene.responses) > 1)
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not fits.training.busy)
         for action in self._zooms:
@@ -274,6 +276,10 @@ class Commands(QObject):
             menu.addAction(str(path).replace("&", "&&"), partial(self._window.documents.open, path))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
+
+    def _next_response(self) -> None:
+        scene = self._workspace.scene
+        self._workspace.show_response((scene.shown + 1) % len(scene.responses))
 
     def _zoom_to_fit(self) -> None:
         self._plot.zoom_to_fit()
@@ -301,6 +307,11 @@ class Commands(QObject):
 
     def _set_log(self, index: int, log: bool) -> None:
         self._workspace.edit("Log scale", axes.with_log, self._workspace.leader, index, log)
+
+    def _export_data(self) -> None:
+        from gpdesk.scene.answers.responses import with_row_states
+
+        self._window.exports.table(with_row_states(self._workspace.scene), "data")
 
     def _paste(self) -> None:
         self._window.documents.take(QApplication.clipboard().mimeData() or QMimeData())

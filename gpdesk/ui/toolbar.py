@@ -2,14 +2,19 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
 from gpdesk.ui.commands import Commands
+from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel
+from gpdesk.ui.widgets.looks import plain_label
 
 
-def toolbar(commands: Commands) -> QToolBar:
+def toolbar(commands: Commands, workspace: Workspace) -> QToolBar:
     bar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -19,11 +24,30 @@ def toolbar(commands: Commands) -> QToolBar:
     bar.addActions([commands.undo, commands.redo])
     # The switch is not centred, because it must not move when a button to its right appears.
     segments = map(_Segment, commands.modes.values())
-    switch = panel(hbox(*segments, STRETCH, spacing=0), margins=(24, 0, 0, 0))
+    switch = panel(
+        hbox(*segments, _response_chooser(workspace), STRETCH, spacing=0), margins=(24, 0, 0, 0)
+    )
     switch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     bar.addWidget(switch)
     bar.addActions([commands.editable, commands.unpin, commands.pin, commands.fit])
     return bar
+
+
+def _response_chooser(workspace: Workspace) -> QWidget:
+    """It appears only if there are several responses."""
+
+    def show(scene: Scene) -> None:
+        names = (wording.shortened(scene.table.columns[y].label, 24) for y in scene.results)
+        choice.offer(dict(enumerate(names)))
+        choice.show_value(scene.shown)
+        holder.setVisible(len(scene.responses) > 1)
+
+    tip = "The result that the plot, the model and the masks refer to."
+    choice = Choice("Result being worked on", tip, {}, workspace.show_response)
+    choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+    holder = panel(hbox(plain_label("Result"), choice, spacing=6), margins=(24, 0, 0, 0))
+    workspace.changed.connect(show)
+    return holder
 
 
 class _Segment(QToolButton):

@@ -58,7 +58,7 @@ class Window(Shell):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([0, self.width(), side.minimumWidth()])
         self.setCentralWidget(splitter)
-        self.addToolBar(toolbar(commands))
+        self.addToolBar(toolbar(commands, workspace))
         self.setStatusBar(self.status)
         self.canvas.setFocus()
         workspace.changed.emit(workspace.scene)

@@ -22,7 +22,6 @@ from gpdesk.scene.frames.frame import fit_of
 from gpdesk.table.table import Use
 from gpdesk.ui.dialogs import axis, table_forms
 from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
-from gpdesk.ui.tabs.predict import _predict
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from tests.ui.driver import RIGHT, SHIFT
@@ -34,6 +33,7 @@ KEYS = (
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+3", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+0"),
     *("Ctrl+P", "Ctrl+Shift+P", "Ctrl+D", "Ctrl+E", "Ctrl+K", "Ctrl+T", "Ctrl+U", "Del", "Ctrl+."),
     *("Ctrl+Shift+M", "Ctrl+R", "Ctrl+A", "Ctrl+F", "Ctrl+C", "F5", "Alt+Right", "Escape"),
+    "Ctrl+J",
     *(f"{TAB_MODIFIERS}+{digit}" for digit in range(1, 7)),
 )
 TEXTS = (
@@ -61,6 +61,10 @@ MAX_FACTORS = 3  # beyond that the walk would spend its time in training
 
 def cells_of(table):
     return np.column_stack([column.values for column in table.columns])
+
+
+def scene_measurements(scene):
+    return [response.measurements for response in scene.responses]
 
 
 def pick(choice, index):
@@ -100,6 +104,13 @@ class Walker:
                 f"{a:.2f},{b:.3f},{'uvw'[i % 3]},{a * b + 0.1:.2f},0.1"
                 for i, (a, b) in enumerate(rng.random((24, 2)))
             ],
+            "pair": [
+                "week,rat,mass,tail",
+                *(
+                    f"{i % 6},{'abc'[i // 6]},{i % 6 + e:.2f},{f'{e * e:.2f}' * (i != 4)}"
+                    for i, e in enumerate(np.random.default_rng(1).random(18))
+                ),
+            ],
             "long": [
                 "t,v",
                 *(f"{i},{np.sin(i / 200) + e:.3f}" for i, e in enumerate(rng.normal(0, 0.2, 7000))),
@@ -110,7 +121,7 @@ class Walker:
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
-        acts += [self.sorted_sheet, self.form, self.horizon] * 2 + [self.forecast]
+        acts += [self.sorted_sheet, self.form, self.horizon, self.results] * 2 + [self.forecast]
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
@@ -188,6 +199,21 @@ class Walker:
         for choice in tab.summed, tab.period:
             if choice.isVisible():
                 pick(choice, self.random.randrange(choice.count()))
+
+    def results(self):
+        """Ticks further results, chooses a subject, or goes to another result."""
+        if len(self.user.scene.table.columns) < 3 and self.random.random() < 0.3:
+            self.window.documents.open(self.folder / "pair.csv")
+            self.settle()
+        self.window.tabs.open("Data")
+        form = self.window.tabs.pages["Data"].roles
+        self.random.choice(
+            [
+                *[lambda: self.choose_from(form.more_results.menu())] * 3,
+                lambda: pick(form.subject, self.random.randrange(form.subject.count())),
+                lambda: self.user.press("Ctrl+J"),
+            ]
+        )()
 
     def horizon(self):
         """Drags the handle at the end of the forecast, if it is in view."""
@@ -301,7 +327,8 @@ class Walker:
         QApplication.processEvents()
 
     def settle(self):
-        if self.user.scene.model.thorough:  # The walk would spend its time in the search.
+        if any(own.model.thorough for own in self.user.scene.responses):
+            # The walk would spend its time in the search.
             self.window.fits.stop_training()
         for _ in range(3):  # opening takes a reading, a preview and a question
             self.let_work_finish()
@@ -337,10 +364,17 @@ class Walker:
         if not (tab and tab.isVisible() and tab.table):
             return
         frame = self.window.frames.frame
-        fresh = _predict(frame, frame.fit, asked(scene)).table
+        fresh = tab._predict(frame, frame.fit, (asked(scene), self.window.fits.final)).table
         assert_allclose(cells_of(tab.table), cells_of(fresh), 1e-6)
         if self.window.canvas.isVisible():
             assert self.window.canvas.handle.horizon == horizon_of(scene)
+
+    def assert_the_responses_agree(self):
+        scene, fits = self.user.scene, self.window.fits
+        assert not fits.busy
+        shared = [(m.table.columns, m.roles.x, m.roles.subject) for m in scene_measurements(scene)]
+        assert shared == shared[:1] * len(shared)
+        assert [recipe.measurements for recipe in fits.final] == scene_measurements(scene)
 
     def assert_formulas_hold(self):
         """Where a formula has no result, a clicked or planned value may stand in."""
@@ -378,6 +412,7 @@ def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
             walker.settle()
             walker.assert_nothing_is_stale()
             walker.assert_the_forecast_is_current()
+            walker.assert_the_responses_agree()
             walker.assert_formulas_hold()
             walker.assert_it_is_saved_whole()
             gc.collect(0)

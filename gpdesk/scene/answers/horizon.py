@@ -165,6 +165,8 @@ class Horizon:
     def unit_of(self, text: str) -> str:
         """The unit to show beside typed text. It is empty if the text needs none."""
         with suppress(InputError):
+            if self.dated and not text.strip():  # The data's own step may be a month, or an hour.
+                return ""
             if not (text.strip()[-1:].isalpha() or self.end(text)):
                 return wording.length_unit(text, self.column)
         return ""

@@ -45,9 +45,12 @@ def period_of(where: Where, measurements: Measurements, end: float | None) -> st
     return next((name for name in offered if days <= _USUAL_PERIODS * _DAYS[name]), offered[-1])
 
 
-def by_period(where: Where, measurements: Measurements, fit: Fit, level: float) -> Predictions:
+def by_period(
+    where: Where, measurements: Measurements, fit: Fit, level: float, x: Array | None = None
+) -> Predictions:
     """A row for each period, and one for the whole forecast, always at the data's own step."""
-    x, horizon = places_of(replace(where, step=""), measurements), Horizon.of(measurements)
+    x = places_of(replace(where, step=""), measurements) if x is None else x
+    horizon = Horizon.of(measurements)
     times, y = x[:, horizon.input], measurements.y
     period = period_of(where, measurements, float(times[-1]))
     numbers = _numbers(times, period, horizon)
@@ -57,7 +60,8 @@ def by_period(where: Where, measurements: Measurements, fit: Fit, level: float) 
     measured, known = np.zeros((2, len(forecast)))
     if period in _DAYS:
         data = measurements.data()
-        own = _numbers(data.x[:, horizon.input], period, horizon) == numbers[0]
+        past = data.x[:, horizon.input]  # Another response's forecast may start before its end.
+        own = (_numbers(past, period, horizon) == numbers[0]) & (past < times[0])
         measured[0], known[0] = own.sum(), data.y[own].sum()
         names = [_name(number, period) for number in numbers[starts].tolist()]
     else:
@@ -86,7 +90,7 @@ def by_period(where: Where, measurements: Measurements, fit: Fit, level: float) 
         ("Made of", ""),
     )
     sizes, remark = resolutions((high - low) / 2), shortfall(where, measurements, x)
-    return Predictions(table, 1, headers, (0,), sizes, (what.capitalize(),), remark)
+    return Predictions(table, 1, headers, (0,), (sizes,) * 4, (what.capitalize(),), remark)
 
 
 def _numbers(times: Array, period: str, horizon: Horizon) -> Indices:

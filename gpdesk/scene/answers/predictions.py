@@ -1,5 +1,6 @@
 """The predictions that the user asked for, in the words and digits that a reader needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,7 +25,8 @@ class Predictions:
     inputs: int  # how many of its first columns are the places
     headers: tuple[tuple[str, str], ...]  # two short lines for each column that is shown
     digits: tuple[int, ...]  # each input's significant digits
-    resolutions: Array  # Each row's results are rounded to the second digit of this.
+    # For each column of results that is shown: each row is rounded to the second digit of this.
+    resolutions: tuple[Array, ...]
     ranges: tuple[str, ...]  # the names of the intervals, whose ends follow the predicted value
     remark: str = ""
 
@@ -39,7 +41,8 @@ class Predictions:
             return wording.cell(value, column)
         if index < self.inputs:
             return wording.cell(value, column, self.digits[index])
-        return "" if np.isnan(value) else wording.to_match(value, self.resolutions[row])
+        resolution = self.resolutions[index - self.inputs][row]
+        return "" if np.isnan(value) else wording.to_match(value, resolution)
 
     def row(self, row: int) -> list[str]:
         return [self.text(row, index) for index in range(len(self.headers))]
@@ -50,8 +53,11 @@ def predictions(scene: Scene, fit: Fit) -> Predictions:
     return predictions_at(asked(scene), scene.measurements, fit, scene.display.level)
 
 
-def predictions_at(where: Where, measurements: Measurements, fit: Fit, level: float) -> Predictions:
-    x = places_of(where, measurements, asked_logs(fit.model))
+def predictions_at(
+    where: Where, measurements: Measurements, fit: Fit, level: float, x: Array | None = None
+) -> Predictions:
+    """`x` gives the places, if another response has decided them."""
+    x = places_of(where, measurements, asked_logs(fit.model)) if x is None else x
     ahead = where.way == "ahead" and measurements.timeline is not None
     found = predictions_for(x, measurements, fit, level, ahead=ahead)
     return replace(found, remark=shortfall(where, measurements, x))
@@ -85,8 +91,30 @@ def predictions_for(
         len(places),
         (*((c.name, f"({c.unit})" if c.unit else "") for c in places), *headers),
         tuple(wording.digits_between(own.min(), own.max()) if len(x) > 1 else 10 for own in x.T),
-        resolutions((results[2].values - results[1].values) / 2),
+        (resolutions((results[2].values - results[1].values) / 2),) * len(headers),
         ranges,
+    )
+
+
+def side_by_side(named: Sequence[tuple[str, Predictions]]) -> Predictions:
+    """Several responses' predictions in one table, with each column named after its response."""
+    first = named[0][1]
+    count, columns, headers = first.inputs, list(first.table.columns[: first.inputs]), []
+    hidden: list[Column] = []
+    for name, own in named:
+        prefix, shown = f"{name}: ", len(own.headers)
+        titled = [
+            replace(c, name=prefix + c.name.removeprefix(prefix)) for c in own.table.columns[count:]
+        ]
+        columns += titled[: shown - count]
+        hidden += titled[shown - count :]
+        short, (value, *ends) = wording.shortened(name, _LINE // 2), own.headers[count:]
+        headers += [value, *((f"{short}: {what.lower()}", end) for what, end in ends)]
+    return replace(
+        first,
+        table=Table.of(*columns, *hidden),
+        headers=(*first.headers[:count], *headers),
+        resolutions=tuple(each for _, own in named for each in own.resolutions),
     )
 
 

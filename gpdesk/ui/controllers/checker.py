@@ -23,6 +23,7 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.services import Services
+from gpdesk.ui.controllers.verdicts import Verdicts
 from gpdesk.ui.widgets.notices import Remedy, Tone
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Checker(QObject):
         super().__init__(window)
         self._workspace, self._notices = services.workspace, services.notices
         self._exports, self._frames = exports, services.frames
+        self.verdicts = Verdicts(self, services.fits)
         self.checked: Checked | None = None
         self.current = False  # whether `checked` belongs to the fit on the plot
         self._announced: dict[str, str] = {}  # the kind of finding last shown, for each topic
@@ -66,6 +68,7 @@ class Checker(QObject):
         runner.answered.connect(self._receive)
         runner.failed.connect(self._forget)
         self._workspace.opened.connect(self._forget)
+        services.fits.changed.connect(self.verdicts.changed)
         self._workspace.changed.connect(lambda scene: runner.ask(horizon_to_check(scene)))
 
     @property
@@ -122,7 +125,8 @@ class Checker(QObject):
         """Keep the last verdict until the next one arrives, so that nothing flickers."""
         scene = self._workspace.scene
         self.current = checked is not None
-        if checked or scene.mode == "prior":
+        other = self.checked and self.checked.measurements.roles.y != scene.measurements.roles.y
+        if checked or other or scene.mode == "prior":
             self.checked = checked
             self._announce()
         self.changed.emit()

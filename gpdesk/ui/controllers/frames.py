@@ -23,7 +23,7 @@ class Frames(QObject):
 
     def __init__(self, workspace: Workspace, fits: FitController) -> None:
         super().__init__(workspace)
-        self._workspace, self._fits = workspace, fits
+        self._workspace, self.fits = workspace, fits
         self._renderer = Renderer()
         self._frame_key: tuple[object, ...] = ()  # what the last frame was requested for
         self._cloud_key: tuple[object, ...] = ()
@@ -41,8 +41,8 @@ class Frames(QObject):
     @property
     def settled(self) -> Frame | None:
         """The frame, if it shows the current fit on all rows, with no training or drag running."""
-        final = not (self._fits.training.busy or self._workspace.gesture)
-        frame, recipe = self.frame, self._fits.recipe
+        final = not (self.fits.training.busy or self._workspace.gesture)
+        frame, recipe = self.frame, self.fits.recipe
         return frame if final and frame and frame.whole and frame.recipe == recipe else None
 
     @property
@@ -64,7 +64,7 @@ class Frames(QObject):
 
     def _request(self) -> None:
         if self.view is not None:
-            self._request_frame(self._fits.request, self.view)
+            self._request_frame(self.fits.request, self.view)
             self._request_cloud()
             self.settling.emit()
 

@@ -48,6 +48,9 @@ class Workspace(QObject):
         self.push(label, scene)
         return True
 
+    def show_response(self, index: int) -> None:
+        self.edit("Show another result", Scene.showing, index)
+
     def commit_typing(self) -> bool:
         """Commit the field that is being typed in. If that is refused, return False."""
         self._refusal = ""

@@ -1,6 +1,7 @@
 """The Check tab: a verdict with remedies, and each point as predicted from the others."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from gpdesk.gp.prediction import deviations
 from gpdesk.scene.view import column_across, input_across
 from gpdesk.table import wording
 from gpdesk.ui.controllers.checker import Checked, Checker, tone_of
+from gpdesk.ui.controllers.verdicts import Verdict
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.chart import Chart
 from gpdesk.ui.widgets.layouts import FLUSH, SLIM, STRETCH, hbox, panel, scroll_area, vbox
@@ -31,6 +33,7 @@ class CheckTab(QWidget):
         super().__init__()
         self._workspace, self._checker = workspace, checker
         self._shown: object = ()
+        self._listed: object = ()
         self.text = scroll_area(QWidget())
         self.agreement = _Scatter("Predicted against measured", [45])
         self.residuals = _Scatter("Errors of the predictions", [0, 0])
@@ -39,24 +42,44 @@ class CheckTab(QWidget):
             chart.tighten()
             chart.points.sigClicked.connect(self._select)
         checker.changed.connect(self._show)
+        checker.verdicts.changed.connect(self._show)
         self.residuals.restyled.connect(self._show)
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._show()
 
     def _show(self) -> None:
-        checked = self._checker.checked
-        if not self.isVisible() or (checked, self.residuals.theme) == self._shown:
+        if not self.isVisible():
+            return
+        checked, scene = self._checker.checked, self._workspace.scene
+        several = len(scene.responses) > 1 and scene.mode != "prior"
+        verdicts = self._checker.verdicts.of(scene) if several else ()
+        names = [scene.table.columns[y].name for y in scene.results]
+        listed = checked, several and (verdicts, names, scene.shown)
+        if listed != self._listed:
+            self._listed = listed
+            self._write(checked, list(zip(names, verdicts, strict=False)))
+        if (checked, self.residuals.theme) == self._shown:
             return
         self._shown = checked, self.residuals.theme
-        self._write(checked)
         for chart in self.agreement, self.residuals:
             chart.setVisible(bool(checked and checked.check.scores))
         if checked and checked.check.scores:
             self._plot(checked)
 
-    def _write(self, checked: Checked | None) -> None:
+    def _write(self, checked: Checked | None, verdicts: list[tuple[str, Verdict]]) -> None:
         page = panel(column := vbox(spacing=4), margins=(0, 4, 8, 0))
+        shown = self._workspace.scene.shown
+        for index, (name, verdict) in enumerate(verdicts):
+            line = _line(verdict.tone, f"{name}: {verdict.sentence}", bold=index == shown)
+            button = push_button("Show", partial(self._workspace.show_response, index))
+            button.setAccessibleName(f"Show {name}")
+            button.setEnabled(index != shown)
+            line.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
+            column.addLayout(line)
+        if verdicts:
+            column.addSpacing(6)
+            column.addWidget(plain_label(f"{verdicts[shown][0]} in detail", wrap=True, bold=True))
         if checked:
             self._list(checked.check, column)
         else:

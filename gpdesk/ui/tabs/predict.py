@@ -13,15 +13,17 @@ from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Reading
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
-from gpdesk.scene.answers.periods import by_period, period_of, periods
-from gpdesk.scene.answers.predictions import Predictions, predictions_at
+from gpdesk.scene.answers.periods import period_of, periods
+from gpdesk.scene.answers.predictions import Predictions
+from gpdesk.scene.answers.responses import predictions_of_all
 from gpdesk.scene.answers.where import asked, example, grid_count, horizon_of, is_summed, ways
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Where
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table import wording
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Table
+from gpdesk.text import in_words
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
@@ -109,7 +111,7 @@ class PredictTab(QWidget):
         self._form.addRow(hbox(self.copy, self.save))
         self._form.addRow(self.problem)
         self.setLayout(hbox((self.view, 1), panel(self._form, width=33)))
-        self.runner = AnalysisRunner(self, frames, _predict)
+        self.runner = AnalysisRunner(self, frames, self._predict)
         self.runner.answered.connect(self._show)
         self.runner.failed.connect(self._explain)
         self.copy.clicked.connect(
@@ -119,6 +121,7 @@ class PredictTab(QWidget):
         self._show(None)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
+        frames.fits.changed.connect(self._ask)
         self._follow(workspace.scene)
 
     def read_places(self, path: Path, options: ReadOptions = ReadOptions()) -> None:  # noqa: B008
@@ -201,7 +204,22 @@ class PredictTab(QWidget):
         more = ", and with the mean and standard deviations too" * (not rows & {"period", "steps"})
         for button in self.copy, self.save:
             button.setToolTip(f"With every digit{more}.")
-        self.runner.ask(where)
+        self._ask()
+
+    def _ask(self) -> None:
+        self.runner.ask((asked(self._workspace.scene), self._frames.fits.final))
+
+    def _predict(
+        self, frame: Frame, fit: Fit, question: tuple[Where, tuple[Recipe | None, ...]]
+    ) -> Predictions:
+        """Runs in the worker thread. Responses that are still being trained are left out."""
+
+        def fitted(recipe: Recipe) -> Fit:
+            return fit if recipe == frame.recipe else self._frames.fits.fitted(recipe)
+
+        recipes = [recipe for recipe in question[1] if recipe]
+        recipes = recipes if frame.recipe in recipes else [frame.recipe]
+        return predictions_of_all(question[0], recipes, frame.recipe, fitted, frame.level)
 
     def _follow_period(self, where: Where, scene: Scene, end: float | None) -> str:
         """Show the period in the control that suits it, and return the name of that row."""
@@ -236,11 +254,15 @@ class PredictTab(QWidget):
         self.problem.setText(problem)
 
     def _show(self, predictions: Predictions | None) -> None:
-        self.table = None if predictions is None else predictions.table
+        pairs = zip(self._workspace.scene.each, self._frames.fits.final, strict=False)
+        late = [f"“{each.measurements.y.name}”" for each, recipe in pairs if not recipe]
+        self.table = None if predictions is None or late else predictions.table
         waiting = "Working…" if self._frames.settled else "Waiting for the fit…"
-        self.problem.setText(waiting if predictions is None else predictions.remark)
-        for widget in self.view, self.copy, self.save:
-            widget.setEnabled(bool(self.table))
+        remark = f"Waiting for {in_words(late)}…" if late else predictions and predictions.remark
+        self.problem.setText(remark or "" if predictions else waiting)
+        self.view.setEnabled(bool(predictions and predictions.table))
+        for button in self.copy, self.save:
+            button.setEnabled(bool(self.table))
         if predictions is not None:
             if fresh := len(predictions.headers) != self._model.columnCount():
                 self._model.clear()
@@ -250,9 +272,3 @@ class PredictTab(QWidget):
             if fresh:  # With many inputs, the curve and its interval would be out of sight.
                 self.view.reveal(predictions.inputs + 2)
                 self.view.reveal(predictions.inputs)
-
-
-def _predict(frame: Frame, fit: Fit, where: Where) -> Predictions:
-    measurements = frame.recipe.measurements
-    answer = by_period if is_summed(where, measurements) else predictions_at
-    return answer(where, measurements, fit, frame.level)

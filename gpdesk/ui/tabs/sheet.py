@@ -36,6 +36,7 @@ TAGS = {Use.MASKED: "masked ", Use.HELD_OUT: "held out ", Use.PENDING: "pending 
 
 class _SheetModel(TableModel):
     spare_rows = 1
+    results: tuple[int, ...] = ()  # every response's y column
     refused = False  # whether the last entry was refused
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
@@ -59,6 +60,11 @@ class _SheetModel(TableModel):
         text = super().headerData(section, orientation, role)
         vertical = text and orientation == Qt.Orientation.Vertical
         return TAGS.get(self._use(section), "") + text if vertical else text
+
+    def heading(self, section: int) -> tuple[str, ...]:
+        first, *rest = super().heading(section)
+        other = self.roles and section in self.results and section not in self.roles.columns
+        return f"also y: {first}" if other else first, *rest
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
         same = value == self.data(index, EDIT)
@@ -148,14 +154,17 @@ class Sheet(QWidget):
 
     def _show(self, scene: Scene) -> None:
         table, roles = scene.table, scene.measurements.roles
-        if (table, roles) == (self._model.table, self._model.roles):
+        model = self._model
+        if (table, roles, scene.results) == (model.table, model.roles, model.results):
             return
+        model.results = scene.results
         before = self._model.columnCount()
         self._own_change = True
         self._model.show(table, roles)
         self._own_change = False
         headings = [self._model.heading(i) for i in range(len(table.columns))]
         if headings != self._headings:
+            model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
             fit_columns(self.view, least=10)
         if self._headings and len(headings) > before:  # Bring an added column into sight.
             self.view.reveal(before)
