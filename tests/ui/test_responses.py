@@ -13,6 +13,7 @@ from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read
 from gpdesk.files.reloading import reloaded
+from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.answers.responses import predictions_of_all, with_row_states
 from gpdesk.scene.edits import added, columns, tables
@@ -129,3 +130,17 @@ def test_results_are_trained_once_predicted_checked_and_saved(user, tmp_path, mo
     user.settle()
     assert trained == [0, 90, 91]
     assert user.scene.table.columns == user.scene.showing(0).table.columns
+
+
+def test_a_result_that_cannot_be_trained_is_named_and_left_out(user, pair, monkeypatch):
+    def learn(model, data, *_):
+        if data.y[0]:
+            raise InputError("This cannot be trained.")
+        return Fit.of(model.held(), data)
+
+    monkeypatch.setattr(fits, "learn", learn)
+    by_hand = pair.for_each(lambda each: each.with_response(model=each.model.by_hand))
+    user.window.documents.show(project.Project(by_hand))
+    user.click("Predict")
+    remark = user.window.tabs.pages["Predict"].problem.text()
+    assert remark == "“down” is left out. This cannot be trained."

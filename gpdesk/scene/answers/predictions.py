@@ -97,25 +97,24 @@ def predictions_for(
 
 
 def side_by_side(named: Sequence[tuple[str, Predictions]]) -> Predictions:
-    """Several responses' predictions in one table, with each column named after its response."""
-    first = named[0][1]
-    count, columns, headers = first.inputs, list(first.table.columns[: first.inputs]), []
-    hidden: list[Column] = []
+    """Several responses' predictions in one table, with each column named after its response.
+
+    The predicted values come first, so that they are in sight together, and then their intervals.
+    """
+    first, shown, hidden = named[0][1], [], []
+    count = first.inputs
     for name, own in named:
-        prefix, shown = f"{name}: ", len(own.headers)
-        titled = [
-            replace(c, name=prefix + c.name.removeprefix(prefix)) for c in own.table.columns[count:]
-        ]
-        columns += titled[: shown - count]
-        hidden += titled[shown - count :]
-        short, (value, *ends) = wording.shortened(name, _LINE // 2), own.headers[count:]
-        headers += [value, *((f"{short}: {what.lower()}", end) for what, end in ends)]
-    return replace(
-        first,
-        table=Table.of(*columns, *hidden),
-        headers=(*first.headers[:count], *headers),
-        resolutions=tuple(each for _, own in named for each in own.resolutions),
-    )
+        prefix, short = f"{name}: ", wording.shortened(name, _LINE // 2)
+        results = own.table.columns[count:]
+        titled = [replace(c, name=prefix + c.name.removeprefix(prefix)) for c in results]
+        value, *ends = own.headers[count:]
+        titles = [value, *((f"{short}: {what.lower()}", end) for what, end in ends)]
+        shown.append(list(zip(titled, titles, own.resolutions, strict=False)))
+        hidden += titled[len(titles) :]
+    ordered = [own[0] for own in shown] + [each for own in shown for each in own[1:]]
+    columns, headers, sizes = zip(*ordered, strict=True)
+    table = Table.of(*first.table.columns[:count], *columns, *hidden)
+    return replace(first, table=table, headers=first.headers[:count] + headers, resolutions=sizes)
 
 
 def resolutions(half_widths: Array) -> Array:

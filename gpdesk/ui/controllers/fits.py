@@ -151,6 +151,9 @@ class FitController(QObject):
 
     def fitted(self, recipe: Recipe) -> Fit:
         """The fit of a response's recipe, which is computed only once. For worker threads."""
+        for run in self._runs:
+            if run.problem and run.scene.measurements == recipe.measurements:
+                raise InputError(run.problem)
         if not (fit := self._known(recipe)):
             fit = fit_of(recipe)
             self._fits[cells_read(recipe.measurements)] = recipe, fit
@@ -170,9 +173,9 @@ class FitController(QObject):
             self._follow(self._workspace.scene)
 
     def restart_training(self) -> None:
-        """Train the shown response again, and any other that was stopped."""
+        """Train each response again that was stopped."""
         for run, result in zip(self._runs, self.results, strict=True):
-            if run is self.training or (result and not result.finished):
+            if result and not result.finished:
                 self._cache.pop(run.scene.question, None)
                 run.asked = None
         self._follow(self._workspace.scene)

@@ -39,10 +39,11 @@ class Messenger(QObject):
         for task, automatic in ("Training", False), ("Choosing", True):
             running = fits.busy and automatic == bool(scene.model.automatic)
             self._status.track(task, progress if running else None, fits.stop_training)
-        result = fits.result if scene.mode == "trained" or scene.model.automatic else None
+        pairs = zip(scene.responses, fits.results, strict=True)
+        used = (result for own, result in pairs if scene.mode == "trained" or own.model.automatic)
         if problem := fits.problem or (frame and frame.problem):
             self._notices.say("fit", problem)
-        elif result and not result.finished:
+        elif any(result and not result.finished for result in used):
             sentence = "Training was stopped, so these values are not yet the best."
             if scene.model.automatic:
                 sentence = "The choice of a model was stopped, so this is only the best so far."

@@ -7,12 +7,13 @@ from PySide6.QtCore import QObject, Signal
 
 from gpdesk.scene.answers.where import horizon_to_check
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.widgets.notices import Tone
 
-_Question = tuple[Recipe, float, float | None]  # with the level and the horizon
+_Question = tuple[Recipe, float, Where | None]  # with the level, and what sets the horizon
 
 
 @dataclass(frozen=True)
@@ -35,25 +36,23 @@ class Verdicts(QObject):
 
     def of(self, scene: Scene) -> tuple[Verdict, ...]:
         """Each response's verdict so far. `changed` is emitted when another is known."""
-        questions = [
-            recipe and (recipe, scene.display.level, horizon_to_check(each))
-            for each, recipe in zip(scene.each, self._fits.final, strict=True)
-        ]
+        questions = [own and (own, scene.display.level, scene.where) for own in self._fits.final]
         self._known = {key: found for key, found in self._known.items() if key in questions}
         unknown = [each for each in questions if each and each not in self._known]
         if self._asked not in unknown:
             self._worker.cancel()
             self._asked = next(iter(unknown), None)
             if self._asked:
-                self._worker.submit(partial(self._check, *self._asked), self._receive)
+                own = scene.showing(questions.index(self._asked))
+                self._worker.submit(partial(self._check, own, self._asked[0]), self._receive)
         return tuple((each and self._known.get(each)) or Verdict() for each in questions)
 
-    def _check(self, recipe: Recipe, level: float, horizon: float | None) -> Verdict:
+    def _check(self, scene: Scene, recipe: Recipe) -> Verdict:
         """Runs in the worker thread."""
         from gpdesk.scene.answers.checking import checked
 
         fit = self._fits.fitted(recipe)
-        found = checked(Frame(recipe, level, (), fit), fit, horizon)
+        found = checked(Frame(recipe, scene.display.level, (), fit), fit, horizon_to_check(scene))
         return Verdict("sound" if found.sound else "warning", found.verdict)
 
     def _receive(self, verdict: Verdict) -> None:

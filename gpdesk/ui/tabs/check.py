@@ -71,7 +71,7 @@ class CheckTab(QWidget):
         page = panel(column := vbox(spacing=4), margins=(0, 4, 8, 0))
         shown = self._workspace.scene.shown
         for index, (name, verdict) in enumerate(verdicts):
-            line = _line(verdict.tone, f"{name}: {verdict.sentence}", bold=index == shown)
+            line = _line(verdict.tone, f"{name}: {verdict.sentence}")
             button = push_button("Show", partial(self._workspace.show_response, index))
             button.setAccessibleName(f"Show {name}")
             button.setEnabled(index != shown)

@@ -23,7 +23,7 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs import table_forms
 from gpdesk.ui.tabs.sheet import TAGS, Sheet
-from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel, vbox
+from gpdesk.ui.widgets.layouts import STRETCH, digits, hbox, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.roles import RolesForm
 
@@ -53,7 +53,10 @@ class DataTab(QWidget):
             button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
             buttons.addWidget(configured(button, text=f"{menu.title()}  ", menu=menu))
         buttons.addStretch()
-        side = panel(vbox(self.roles, buttons, self.counts, self.scores, STRETCH), width=36)
+        side = scroll_area(panel(vbox(self.roles, buttons, self.counts, self.scores, STRETCH)))
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.setFixedWidth(digits(self, 37))
         self.setLayout(hbox((self.sheet, 1), side))
         runner = AnalysisRunner(self, frames, _test_scores)
         runner.answered.connect(lambda text: self.scores.setText(text or ""))
