@@ -1,4 +1,4 @@
-"""The area under the curve and its peak, each with an interval.
+"""The area under a curve, its peak and its steepest slope, each with an interval.
 
 The intervals come from sample curves, so they hold under transforms and averaging alike.
 """
@@ -6,21 +6,25 @@ The intervals come from sample curves, so they hold under transforms and averagi
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gpdesk.analysis.bulk_paths import BulkPaths
 from gpdesk.analysis.planning.region import reaches
 from gpdesk.arrays import Array
+from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
+from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels.kernel import finest_detail
+from gpdesk.gp.kernels.kernel import Factor
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import deviations
 from gpdesk.gp.timeline import Timeline
 
+_ONE_INPUT = "This needs a fit with one input, of numbers or dates."
 _CURVES = 1000  # the ends of a 95% interval are then good to a tenth of a standard deviation
 _STEPS_PER_LENGTH = 20
 _STEPS = 400, 4000
@@ -29,6 +33,8 @@ _LONG, _FEWER_CURVES = 1000, 200  # A series' model is slow to draw from on a lo
 _SHARP_STEPS = 200  # grid steps across each warp (sharp place)
 _POOLED_FROM = 5000  # With more rows than this, the sites are pooled before curves are drawn.
 _OUTER_BINS = 150
+_GROUP_PLACES = 800  # Groups thin their grid until they have about so many places in all.
+_SEEDS = 4  # The curves of one seed share their waves, which are too few for several groups.
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,28 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Features:
-    """The area under a curve, and its peak or dip."""
+    """The area under a curve, its peak or dip, and its steepest slope unless it is too jagged."""
 
     area: Estimate
     position: Estimate  # of the peak
     height: Estimate
     at_edge: bool  # whether the curve is most extreme at an end of the range
+    slope: Estimate | None  # negative if the steepest stretch falls
+    slope_position: Estimate | None
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Joint sample curves of every group. A fit without groups counts as one."""
+
+    x: Array  # (m,)
+    median: Array  # (groups, m)
+    mean: Array | None  # (groups, m), if no model has a transform
+    curves: Array  # (groups, count, m)
+
+
+# The last draws from each fit with groups, which serve its features and all its differences.
+_DRAWN: WeakKeyDictionary[Fit, tuple[tuple[float, float], Draws]] = WeakKeyDictionary()
 
 
 def features(
@@ -59,42 +81,94 @@ def features(
     dip: bool = False,
 ) -> Features:
     """The features between two x, or over all the data. With `dip`, the peak is the minimum."""
+    if not fit.data.is_series:
+        raise InputError(_ONE_INPUT)
+    return features_by_group(fit, *span(fit, low, high), level, dip=dip)[0]
+
+
+def features_by_group(
+    fit: Fit, low: float, high: float, level: float, *, dip: bool = False
+) -> list[Features]:
+    """As in `Fit.slope`, a mixture's jagged models are left out of the slope."""
     deviations(level)
-    x = _grid(fit, *span(fit, low, high))
-    prediction = fit.predict(x)
-    mean = prediction.median
-    curves = _curves(fit, x)
-    areas = np.asarray(np.trapezoid(curves, x))
-    area = float(np.median(areas))
-    if all(each is IDENTITY for each in prediction.transforms):  # The mean area is then exact.
-        area = float(np.trapezoid(prediction.mean, x))
-        areas += area - areas.mean()
-    sign = -1 if dip else 1
-    positions, peaks = _peaks(x, sign * np.vstack([mean, curves]))
+    drawn, sign = draws(fit, low, high), -1 if dip else 1
+    weights = (component.weight for component in fit.model.components)
+    kept = {f: w for f, w in zip(fit.singles, weights, strict=True) if _is_smooth(f)}
+    smooth = drawn if len(kept) == len(fit.singles) else None
+    if kept and not smooth:
+        smooth = _draws_on(Fit.mixture(list(kept), list(kept.values())), drawn.x)
 
-    def estimate(value: float, draws: Array) -> Estimate:
-        """The interval is widened to hold the estimate, as most samples peak above the median."""
-        below, above = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
-        return Estimate(float(value), min(below, value), max(above, value))
+    def estimate(values: Array) -> Estimate:
+        """The interval is widened to hold the first value, as most samples peak above it."""
+        below, above = np.quantile(values[1:], [(1 - level) / 2, (1 + level) / 2]).tolist()
+        return Estimate(value := float(values[0]), min(below, value), max(above, value))
 
-    position = estimate(float(positions[0]), positions[1:])
-    height = estimate(float(sign * peaks[0]), sign * peaks[1:])
-    at_edge = int((sign * mean).argmax()) in (0, len(x) - 1)
-    return Features(estimate(area, areas), position, height, at_edge)
+    def of_group(g: int) -> Features:
+        checkpoint()
+        x, median = drawn.x, drawn.median[g]
+        areas = np.asarray(np.trapezoid(drawn.curves[g], x))
+        area = float(np.median(areas))
+        if drawn.mean is not None:  # The mean area is then exact.
+            area = float(np.trapezoid(drawn.mean[g], x))
+            areas += area - areas.mean()
+        positions, peaks = _peaks(x, sign * np.vstack([median, drawn.curves[g]]))
+        found = estimate(np.append(area, areas)), estimate(positions), estimate(sign * peaks)
+        at_edge = int((sign * median).argmax()) in (0, len(x) - 1)
+        if not smooth:
+            return Features(*found, at_edge, None, None)
+        slopes = np.gradient(np.vstack([smooth.median[g], smooth.curves[g]]), x, axis=1)
+        way = 1 if slopes[0].max() >= -slopes[0].min() else -1
+        positions, peaks = _peaks(x, way * slopes)
+        return Features(*found, at_edge, estimate(way * peaks), estimate(positions))
+
+    return [of_group(g) for g in range(len(drawn.median))]
+
+
+def _is_smooth(fit: Fit) -> bool:
+    return not fit.model.kernel.of_function.why_no_slope
+
+
+def along(data: Data) -> int:
+    """The input along which the curves run."""
+    return int(data.categorical.argmin())
+
+
+def places(data: Data, x: Array, group: int | Array = 0) -> Array:
+    """The inputs (m, d) at each x, with the category held at `group` if there is one."""
+    return np.where(data.categorical, np.reshape(group, (-1, 1)), x[:, None])
+
+
+def draws(fit: Fit, low: float, high: float) -> Draws:
+    if (last := _DRAWN.get(fit)) and last[0] == (low, high):
+        return last[1]
+    found = _draws_on(fit, _grid(fit, low, high))
+    if fit.data.levels:
+        _DRAWN[fit] = (low, high), found
+    return found
+
+
+def _draws_on(fit: Fit, x: Array) -> Draws:
+    count = max(fit.data.levels, default=1)
+    at = np.vstack([places(fit.data, x, group) for group in range(count)])
+    prediction = fit.predict(at)
+    plain = all(each is IDENTITY for each in prediction.transforms)
+    mean = prediction.mean.reshape(count, -1) if plain else None
+    curves = _curves(fit, at).reshape(-1, count, len(x)).swapaxes(0, 1)
+    return Draws(x, prediction.median.reshape(count, -1), mean, curves)
 
 
 def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]:
-    """Validate a range of x for a fit with one input. It defaults to the ends of the data."""
-    data = fit.data
-    if not data.is_series:
-        raise InputError("This needs a fit with one input, of numbers or dates.")
+    """Validate a range of x for one curve or for groups. It defaults to the ends of the data."""
+    data, j = fit.data, along(fit.data)
+    if not data.is_series and data.group_input is None:
+        raise InputError(_ONE_INPUT)
     if not len(data) and None in (low, high):
         raise InputError("With no points, give both ends of the range.")
-    low = float(data.x.min()) if low is None else low
-    high = float(data.x.max()) if high is None else high
+    low = float(data.x[:, j].min()) if low is None else low
+    high = float(data.x[:, j].max()) if high is None else high
     if not low < high:
         raise InputError("The range must run from a lower x to a higher one.")
-    if not reaches(fit.model, 0, low):
+    if not reaches(fit.model, j, low):
         raise InputError("On a log scale, the range must lie above 0.")
     return low, high
 
@@ -103,20 +177,30 @@ def _grid(fit: Fit, low: float, high: float) -> Array:
     """Steps that resolve every model's curve between two x, and vary in size only gradually."""
     models = [component.model for component in fit.model.components]
     time = Timeline.of(fit.data) if fit.model.training == "series" else None
-    grids = [grid for model in models for grid in _grids(model, low, high, time)]
+    grids = [grid for model in models for grid in _grids(model, fit.data, low, high, time)]
     # Each grid is a density of points. The result follows the highest of them at every x.
     x = np.unique(np.concatenate([[low, high], *grids]).clip(low, high))
     rises = [np.diff(np.interp(x, grid, np.arange(len(grid)))) for grid in grids]
     counts = np.append(0, np.max(rises, axis=0).cumsum())
-    return np.asarray(np.interp(np.linspace(0, counts[-1], round(counts[-1]) + 1), counts, x))
+    steps = round(counts[-1])
+    if groups := max(fit.data.levels, default=0):  # A third keeps six steps to a length.
+        steps = min(steps, max(steps // 3, _GROUP_PLACES // groups))
+    return np.asarray(np.interp(np.linspace(0, counts[-1], steps + 1), counts, x))
 
 
-def _grids(model: Model, low: float, high: float, time: Timeline | None) -> Iterator[Array]:
+def _grids(
+    model: Model, data: Data, low: float, high: float, time: Timeline | None
+) -> Iterator[Array]:
     """Even steps as x is modelled, and further ones across each sharp place."""
     if low < 0 and model.log_inputs:  # The model is level below 0, where it has no scale.
         yield np.linspace(low, high, _STEPS[0] + 1)
-    first, last = model.placed(np.array([[low], [high]]))[:, 0]
-    factors = [factor for factor in model.kernel.factors if factor.family.kind != "warp"]
+    j, kernel = along(data), model.kernel.of_function
+    first, last = model.placed(places(data, np.array([low, high])))[:, j]
+    factors = [factor for factor in kernel.factors if factor.family.kind != "warp"]
+
+    def finest_detail(*factors: Factor) -> float:
+        return min((d for factor in factors for i, d in factor.details if i == j), default=np.inf)
+
     held = [f for term in model.kernel.terms if term.is_step for f in term.factors]
     # A sudden change point affects only one step of the grid, so it does not count as detail.
     detail = finest_detail(*(f for f in factors if f.family.kind != "gate"))
@@ -133,27 +217,31 @@ def _grids(model: Model, low: float, high: float, time: Timeline | None) -> Iter
     for warp in (factor for factor in model.kernel.factors if factor.family.kind == "warp"):
         across = np.tan(np.linspace(-np.pi / 2, np.pi / 2, _SHARP_STEPS)[1:-1])
         placed.append(warp.number("position") + warp.number("length") * across)
-    yield from (model.unplaced(each[:, None])[:, 0] for each in placed)
+    yield from (model.unplaced(places(data, each))[:, j] for each in placed)
 
 
 def _curves(fit: Fit, x: Array) -> Array:
-    """Draws on the grid `x`, of which each model of the mixture has its share."""
+    """Draws at the inputs `x`, of which each model of the mixture has its share."""
+    if fit.data.levels or fit.data.subjects is not None:  # Their sites cannot be pooled.
+        many = len(fit.data) + len(x) > _POOLED_FROM
+        seeds, count = (1, _FEWER_CURVES) if many else (_SEEDS, _CURVES // _SEEDS)
+        return np.vstack([fit.draw(x, BulkPaths(range(count), seed)) for seed in range(seeds)])
     count = _FEWER_CURVES if fit.model.training == "series" and len(x) > _LONG else _CURVES
     if len(fit.data) <= _POOLED_FROM:
-        return fit.draw(x[:, None], BulkPaths(range(count)))
+        return fit.draw(x, BulkPaths(range(count)))
     shares = np.cumsum([0, *(component.weight for component in fit.model.components)])
     paths = (BulkPaths(range(*ends)) for ends in pairwise(round(count * s) for s in shares))
     return np.vstack([_pooled(one, x, own) for one, own in zip(fit.singles, paths, strict=True)])
 
 
-def _pooled(fit: Fit, x: Array, paths: Paths) -> Array:
+def _pooled(fit: Fit, grid: Array, paths: Paths) -> Array:
     """One model's draws on long data: the full fit's mean, plus scatter from pooled sites.
 
     That scatter depends only on where the sites lie and on their variances, and hardly changes
     when the sites in each step of the grid, or in wider bins beyond it, are pooled.
     """
     data, kernel = fit.modelled, fit.model.kernel
-    grid, x, sites = x[:, None], fit.model.placed(x[:, None])[:, 0], data.sites
+    x, sites = fit.model.placed(grid)[:, 0], data.sites
     step = np.ptp(x) / len(x) or data.span[0]
     beyond = np.geomspace(1, 1 + max(data.span[0], np.ptp(x)) / step, _OUTER_BINS)
     edges = np.concatenate([x[0] - step * beyond[::-1], x, x[-1] + step * beyond])

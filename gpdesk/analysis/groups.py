@@ -1,10 +1,14 @@
 """How the curves of groups differ, and how much they share."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from gpdesk.analysis.features import draws, places, span
 from gpdesk.arrays import Array
+from gpdesk.cancel import checkpoint
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import deviations
@@ -12,6 +16,54 @@ from gpdesk.gp.prediction import deviations
 Sharing = Literal["same", "offset", "factor", "shapes"]
 _MOST_GROUPS, _PLACES = 8, 6  # `sharing` looks at so many groups, each at so many places.
 _NEGLIGIBLE = 1e-6  # A difference of this share of the values may be only rounding.
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """A group's curve minus the control's, where both have rows, with a simultaneous band."""
+
+    x: Array
+    median: Array
+    low: Array
+    high: Array
+
+    def stretches(self, sign: int) -> list[slice]:
+        """The runs of x where the band lies wholly above 0, or with a sign of -1 below it."""
+        clear = (self.low if sign > 0 else -self.high) > 0
+        edges = np.flatnonzero(np.diff(clear, prepend=False, append=False))
+        return [slice(*run) for run in edges.reshape(-1, 2).tolist()]
+
+
+def differences(
+    fit: Fit, control: int, others: Sequence[int], level: float = 0.95
+) -> dict[int, Difference]:
+    """The difference of each group that shares a range of x with the control.
+
+    The bands hold all these curves everywhere at once, with a chance of `level`. They are a number
+    of standard deviations wide, which is that quantile of the largest standardised deviation in
+    each joint draw (the sup-t band).
+    """
+    data, ends = fit.data, ranges(fit.data)
+    ends = ends.clip(*ends[control])
+    if not (others := [g for g in others if ends[g, 0] < ends[g, 1]]):
+        return {}
+    drawn = draws(fit, *span(fit, None, None))
+    grids, largest = [], np.zeros(drawn.curves.shape[1])
+    floor = _NEGLIGIBLE * np.abs(drawn.median).max() + 1e-300
+    for g in others:
+        checkpoint()
+        grids.append(np.unique(drawn.x.clip(*ends[g])))
+        first, last = drawn.x.searchsorted(ends[g])
+        gaps = (drawn.curves[g] - drawn.curves[control])[:, first : last + 1]
+        scores = np.abs(gaps - np.median(gaps, axis=0)) / (gaps.std(axis=0) + floor)
+        largest = np.maximum(largest, scores.max(axis=1))
+    critical = max(deviations(level), float(np.quantile(largest, level, method="higher")))
+    x, sizes = np.concatenate(grids), [len(grid) for grid in grids]
+    found = fit.difference(places(data, x, np.repeat(others, sizes)), places(data, x, control))
+    half = critical * found.sd + floor
+    rows = np.array([x, found.median, found.median - half, found.median + half])
+    parts = np.split(rows, np.cumsum(sizes)[:-1], axis=1)
+    return {g: Difference(*part) for g, part in zip(others, parts, strict=True)}
 
 
 def ranges(data: Data) -> Array:

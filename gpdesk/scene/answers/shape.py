@@ -1,4 +1,4 @@
-"""The area under the curve and its peak, in the table's column names and units."""
+"""A curve's area, peak and steepest slope, in the table's column names and units."""
 
 from dataclasses import astuple
 
@@ -22,12 +22,18 @@ def shape_sentences(
     found = features(fit, low, high, level, dip=asked.dip)
     first, last = (f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
     extreme = "lowest" if asked.dip else "highest"
-    area = _amount(found.area, _unit_of_area(x, y))
-    place = _place(found.position, x, high - low)
+    area = _amount(found.area, unit_of_area(x, y))
+    place, steepest = place_text(found.position, x, high - low), []
+    if found.slope and found.slope_position:
+        where = f"{x.name} {place_text(found.slope_position, x, high - low)}"
+        steepest = [
+            f"The steepest slope is {_amount(found.slope, unit_of_slope(x, y))}, at {where}."
+        ]
     return (
         f"The area under the curve from {first} to {last} is {area}.",
         f"The {extreme} {y.name} is {_amount(found.height, y.unit)}, at {x.name} {place}.",
         *["That is at an end of the range."] * found.at_edge,
+        *steepest,
         f"The true values lie in the brackets with a chance of {wording.percent(level)}.",
     )
 
@@ -39,17 +45,22 @@ def end_text(end: float, x: Column, extent: float) -> str:
     return wording.cell(end, x, wording.digits_between(end, end + extent))
 
 
-def _unit_of_area(x: Column, y: Column) -> str:
+def unit_of_area(x: Column, y: Column) -> str:
     """If only one of the columns has a unit, the other goes by its name."""
     along = "days" if x.kind == "date" else x.unit
     return f"{y.unit or y.name} × {along or x.name}" if y.unit or along else ""
+
+
+def unit_of_slope(x: Column, y: Column) -> str:
+    per = "day" if x.kind == "date" else x.unit
+    return f"{y.unit} per {per}".strip() if per else ""
 
 
 def _amount(estimate: Estimate, unit: str) -> str:
     return quoted(astuple(estimate), unit)
 
 
-def _place(estimate: Estimate, x: Column, extent: float) -> str:
+def place_text(estimate: Estimate, x: Column, extent: float) -> str:
     if x.kind != "date":
         return quoted(astuple(estimate), x.unit, extent / 1000, commas=False)
     step = (estimate.high - estimate.low) / 20 or extent / 1000

@@ -106,11 +106,11 @@ def _cycle(shell: Shell) -> QWidget:
     return CycleTab(shell.workspace, shell.frames)
 
 
-@_page(Listing("Explain", "Shape", "Slope, area and peak", _one_curve))
+@_page(Listing("Explain", "Shape", "Slope, area and peak", _one_curve_each))
 def _shape(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.shape import ShapeTab
 
-    return ShapeTab(shell.workspace, shell.frames)
+    return ShapeTab(shell.workspace, shell.frames, shell.exports)
 
 
 @_page(Listing("Explain", "Events", "Spikes and steps", _series))

@@ -1,6 +1,10 @@
-"""The slope of the curve, the area under it and its peak, over a chosen range."""
+"""The slope of the curve, the area under it and its peak, over a chosen range.
+
+With groups, a table of these takes the place of the slope's chart.
+"""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -15,7 +19,8 @@ from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences
+from gpdesk.scene.answers.groups import GroupFeatures, group_features, roles_of
+from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences, unit_of_slope
 from gpdesk.scene.frames.curve import Curve, traced
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.frames.frame import Frame
@@ -26,13 +31,15 @@ from gpdesk.scene.view import View, padded
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
+from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import SharedUndo
-from gpdesk.ui.widgets.layouts import SLIM, hbox, panel, scroll_area, vbox
-from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
+from gpdesk.ui.widgets.layouts import SLIM, digits, hbox, panel, scroll_area, vbox
+from gpdesk.ui.widgets.looks import configured, plain_label, push_button, selectable_label
 from gpdesk.ui.widgets.stage import Stage
+from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
 _COLUMNS = range(400, 1000)  # how many points the slope may be computed at
 _SMOOTH_PART = "The slope is that of the smooth part of the curve, without its jumps and jitter."
@@ -55,8 +62,17 @@ class Slope:
         strokes.line(painter, np.array([0.0, view.width]), view.down(np.zeros(2)), zero)
 
 
+class _FeaturesModel(TableModel):
+    found: GroupFeatures
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and self.table is not None and index.column() in self.found.texts:
+            return self.found.texts[index.column()][self.row_of(index.row())]
+        return super().data(index, role)
+
+
 class ShapeTab(QWidget):
-    def __init__(self, workspace: Workspace, frames: Frames) -> None:
+    def __init__(self, workspace: Workspace, frames: Frames, exports: Exports) -> None:
         super().__init__()
         self._workspace = workspace
         self._hinted: object = None  # the data whose ends the fields show
@@ -72,19 +88,26 @@ class ShapeTab(QWidget):
         kinds = {False: "the highest point", True: "the lowest point"}
         self.kind = Choice("Find", "Whether to look for a peak or a dip.", kinds, self._keep)
         self.text = configured(selectable_label(), alignment=Qt.AlignmentFlag.AlignTop)
+        self._model = model = _FeaturesModel(self)
+        self.view = table_view(model, "Area, peak and slope of each group")
+        self.view.verticalHeader().hide()
+        copy = push_button("Copy", lambda: exports.copy_table(model.found.table, "the table"))
+        save = push_button("Save…", lambda: exports.table(model.found.table, "groups"))
+        self._buttons = panel(hbox(copy, save))
         form = QFormLayout()
         ends = self.first, self._units[0], plain_label("to"), self.last, self._units[1]
         form.addRow("From", hbox(*ends))
         form.addRow("Find", self.kind)
         answer = configured(scroll_area(self.text), focusPolicy=Qt.FocusPolicy.NoFocus)
-        side = panel(vbox(form, (answer, 1)), width=50, margins=(6, 4, 0, 0))
-        self.setLayout(hbox((self._chart, 1), (self.no_slope, 1), side, margins=SLIM))
+        self._side = panel(vbox(form, (answer, 1), self._buttons), margins=(6, 4, 0, 0))
+        self._slope_part = panel(hbox(self._chart, self.no_slope))
+        self.setLayout(hbox((self._slope_part, 1), (self.view, 1), self._side, margins=SLIM))
         self._slopes = AnalysisRunner(self, frames, _slope)
         self._features = AnalysisRunner(self, frames, _features)
         self._slopes.answered.connect(self._show_slope)
         self._slopes.failed.connect(self._explain)
-        self._features.answered.connect(lambda text: self.text.setText(text or "Working…"))
-        self._features.failed.connect(self.text.setText)
+        self._features.answered.connect(self._show_features)
+        self._features.failed.connect(self._show_features)
         for end in self.first, self.last:
             end.editingFinished.connect(self._keep)
             SharedUndo(end)
@@ -109,17 +132,32 @@ class ShapeTab(QWidget):
                 end.setText(text)
         self.kind.show_value(span.dip)
         for label in self._units:
-            label.setText(scene.measurements.x.unit)
+            label.setText(roles_of(scene.measurements)[0].unit)
+        self._slope_part.setVisible(not scene.grouped)
+        self.view.setVisible(scene.grouped)
+        self._buttons.setVisible(scene.grouped)
+        self._side.setFixedWidth(digits(self, 32 if scene.grouped else 50))
         self._slopes.ask(replace(span, dip=False))
         self._features.ask(span)
+
+    def _show_features(self, answer: GroupFeatures | str | None) -> None:
+        self._model.clear()
+        self._buttons.setEnabled(isinstance(answer, GroupFeatures))
+        if isinstance(answer, GroupFeatures):
+            self._model.found = answer
+            self._model.show(answer.shown)
+            fit_columns(self.view)
+            answer = answer.remark
+        self.text.setText(answer or "Working…")
 
     def _hint(self, frame: Frame | None) -> None:
         """An empty field stands for that end of the data, which it shows in grey."""
         if frame and frame.fit and frame.fit.data is not self._hinted:
             self._hinted = frame.fit.data
-            data, x = frame.fit.data, frame.recipe.measurements.x
-            ends = (data.x[:, 0].min(), data.x[:, 0].max()) if len(data) else ()
-            hints = [end_text(end, x, data.span[0]) for end in ends] or ["", ""]
+            data, j = frame.fit.data, features.along(frame.fit.data)
+            x = frame.recipe.measurements.inputs[j]
+            ends = (data.x[:, j].min(), data.x[:, j].max()) if len(data) else ()
+            hints = [end_text(end, x, data.span[j]) for end in ends] or ["", ""]
             for field, hint in zip((self.first, self.last), hints, strict=True):
                 field.setPlaceholderText(hint)
 
@@ -141,7 +179,9 @@ class ShapeTab(QWidget):
         self._chart.show()
 
 
-def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
+def _slope(frame: Frame, fit: Fit, span: Span) -> Slope | None:
+    if fit.data.levels:
+        return None
     along = frame.recipe.measurements.x
     if fit.model.automatic and not fit.has_slope:
         raise InputError("This curve is too jagged to have a slope.")  # It names no kernel.
@@ -151,12 +191,13 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope:
     grid = Grid.between(left, right, log, detail_of(fit, 0, log), _COLUMNS)
     slope = fit.slope(grid.places)
     view = View(left, right, *padded(np.array(slope.interval(frame.level)), 0.05), log_x=log)
-    per = "day" if along.kind == "date" else along.unit
-    unit = f"{frame.recipe.measurements.y.unit} per {per}".strip() if per else ""
+    unit = unit_of_slope(along, frame.recipe.measurements.y)
     return Slope(along, unit, traced(grid, slope, Display(frame.level)), view)
 
 
-def _features(frame: Frame, fit: Fit, span: Span) -> str:
+def _features(frame: Frame, fit: Fit, span: Span) -> GroupFeatures | str:
+    if fit.data.group_input is not None:
+        return group_features(fit, frame.recipe.measurements, span, frame.level)
     sentences = shape_sentences(fit, frame.recipe.measurements, span, frame.level)
     smoothed = any(
         m.model.training == "series" and m.model.kernel.why_no_slope for m in fit.singles

@@ -1,6 +1,8 @@
 """The small pictures of the lower tabs: a plot, curves with bands, and a heat map."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
@@ -56,6 +58,7 @@ class TraceChart(Stage):
         self._axes = axes
         axes.header.setFixedHeight(0)
         axes.tighten()
+        self.colours: Callable[[Theme], Sequence[str]] = lambda theme: (theme.main, theme.manual)
         self.restyled.connect(lambda: self.draw(self.traces))
         self.draw(None)
 
@@ -65,23 +68,24 @@ class TraceChart(Stage):
         if traces:
             self._axes.label_axes(traces.across, traces.up, self.theme)
             self._axes.look_at(traces.view)
-            self._axes.show_painting(_TracePainting(traces, self.theme))
+            self._axes.show_painting(_TracePainting(traces, self.theme, self.colours(self.theme)))
 
 
 @dataclass(frozen=True, eq=False)
 class _TracePainting:
-    """The traces take two colours in turn. The points of a trace with a name share its colour."""
+    """The traces take the colours in turn. The points of a trace with a name share its colour."""
 
     traces: Traces
     theme: Theme
+    colours: Sequence[str]
 
     def paint(self, painter: QPainter, view: View) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         theme, each, key = self.theme, self.traces.each, []
         size, alpha = (5, 0.9) if sum(len(t.x) for t in each) < _FEW_POINTS else (3, 0.5)
-        pairs = [(trace, (theme.main, theme.manual)[i % 2]) for i, trace in enumerate(each)]
+        pairs = list(zip(each, cycle(self.colours)))
         for trace, colour in pairs:
-            x, fill = view.across(trace.along), translucent(colour, 0.18)
+            x, fill = view.across(trace.along), translucent(colour, min(0.18, 0.5 / len(each)))
             strokes.band(painter, x, view.down(trace.low), view.down(trace.high), fill)
             if trace.start is not None:
                 upright = view.across(np.full(2, trace.start)), np.array([0.0, view.height])
@@ -95,7 +99,7 @@ class _TracePainting:
             )
         for trace, colour in pairs:
             x, y = view.across(trace.along), view.down(trace.median)
-            strokes.line(painter, x, y, strokes.pen(colour, 1.8))
+            strokes.line(painter, x, y, strokes.pen(colour, 1.8 if len(each) < 10 else 1))
             if len(x) == 1:  # A forecast of one step has no line and no band to fill.
                 ends = x, view.down(trace.low), x, view.down(trace.high)
                 strokes.segments(painter, *ends, strokes.pen(translucent(colour, 0.3), 6))

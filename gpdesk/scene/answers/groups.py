@@ -1,0 +1,191 @@
+"""How groups differ, and each one's area, peak and slope, in the table's names and units."""
+
+import re
+from dataclasses import astuple, dataclass, replace
+
+import numpy as np
+
+from gpdesk.analysis.features import features_by_group, span
+from gpdesk.analysis.groups import Difference, differences, ranges
+from gpdesk.errors import InputError
+from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.shape import end_text, place_text, unit_of_area, unit_of_slope
+from gpdesk.scene.frames.traces import Trace, Traces
+from gpdesk.scene.requests import Contrast, Span
+from gpdesk.scene.view import View, padded
+from gpdesk.table import wording
+from gpdesk.table.cells import Cells
+from gpdesk.table.measurements import Measurements
+from gpdesk.table.table import Column, Table
+from gpdesk.text import figure, in_words, quoted
+
+_CONTROL = re.compile(
+    r"\b(controls?|ctrl|untreated|placebo|vehicle|wild\W?type|wt|sham|mock|dmso|baseline)(?![a-z])"
+)
+_MOST_KEYS, _MOST_STRETCHES = 6, 3  # Longer lists are not spelled out.
+
+
+@dataclass(frozen=True, eq=False)
+class GroupDifferences:
+    sentences: tuple[str, ...]  # one for each group, and a last one about the bands
+    groups: tuple[int, ...]  # those that are drawn
+    traces: Traces | None
+    table: Table  # the curves and their bands
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFeatures:
+    table: Table  # with a column for each value and for each end of its interval
+    shown: Table  # without the ends
+    texts: dict[int, list[str]]  # for the columns of `shown`, each value with its interval
+    remark: str
+
+
+def roles_of(measurements: Measurements) -> list[Column]:
+    """The inputs, with the category last."""
+    return sorted(measurements.inputs, key=lambda column: column.kind == "category")
+
+
+def resolved(asked: Contrast | None, measurements: Measurements) -> Contrast:
+    """The contrast with a control filled in, and without labels that the table does not have."""
+    asked, labels = asked or Contrast(), roles_of(measurements)[-1].levels
+    likely = (label for label in labels if _CONTROL.search(label.lower().replace("_", " ")))
+    control = asked.control if asked.control in labels else next(likely, "".join(labels[:1]))
+    return Contrast(control, asked.other if asked.other in set(labels) - {control} else "")
+
+
+def group_differences(
+    fit: Fit, measurements: Measurements, asked: Contrast | None, level: float
+) -> GroupDifferences:
+    """Raises `InputError` if there is nothing to compare with."""
+    if fit.data.group_input is None or len(roles_of(measurements)[1].levels) < 2:
+        raise InputError("A comparison needs two groups or more.")
+    (x, category), y, asked = roles_of(measurements), measurements.y, resolved(asked, measurements)
+    labels, control, lacks = category.levels, category.levels.index(asked.control), _lacks(fit, x)
+    names = [label if label[:1].isalpha() else f"{category.name} {label}" for label in labels]
+    if lacks[control]:
+        raise InputError(f"{names[control]} has {lacks[control]}. Compare with another group.")
+    others = [g for g, label in enumerate(labels) if g != control and asked.other in ("", label)]
+    found = differences(fit, control, others, level)
+    sentences = [
+        _sentence(found[g], names[g], names[control], x, y.unit)
+        if g in found
+        else f"{names[g]} cannot be compared: it has "
+        f"{lacks[g] or f'no range of {x.name} in common with {names[control]}'}."
+        for g in others
+    ]
+    percent, each = wording.percent(level), list(found.values())
+    along, *values = np.hstack([np.empty((4, 0)), *(np.array(astuple(d)) for d in each)])
+    up = Column(f"{y.name} minus that of {names[control]}", Cells.of([]), y.unit)
+    parts = "", f": {percent} simultaneous low", f": {percent} simultaneous high"
+    table = Table.of(
+        replace(category, cells=Cells.of(np.repeat(list(found), [len(d.x) for d in each]))),
+        replace(x, cells=Cells.of(x.cells_at(along))),
+        *(Column(up.name + p, Cells.of(v), y.unit) for p, v in zip(parts, values, strict=True)),
+    )
+    if not found:
+        return GroupDifferences(tuple(sentences), (), None, table)
+    bands = "The band holds" if len(each) == 1 else f"All {len(each)} bands hold"
+    sentences.append(
+        f"{bands} the true difference at every {x.name} at once, with a chance of {percent}."
+    )
+    ends = np.array([along.min(), along.max()])
+    log = bool(fit.model.log_inputs and ends[0] > 0)
+    left, right = np.log10(ends) if log else ends
+    view = View(left, right, *padded(np.append(values, 0), 0.1), log_x=log)
+    keys = [wording.shortened(f"{names[g]} − {names[control]}", 40) for g in found]
+    keys = keys if len(keys) == 1 else [wording.shortened(names[g], 14) for g in found]
+    traces = (
+        Trace(key * (len(keys) <= _MOST_KEYS), d.x[:0], d.x[:0], *astuple(d), rival=0 * d.x)
+        for key, d in zip(keys, each, strict=True)
+    )
+    drawn = Traces(x, replace(up, name=f"difference in {y.name}"), view, tuple(traces))
+    return GroupDifferences(tuple(sentences), tuple(found), drawn, table)
+
+
+def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) -> str:
+    claims = []
+    for sign, word in (1, "higher"), (-1, "lower"):
+        if runs := found.stretches(sign):
+            top = max(np.r_[*runs], key=lambda i: abs(found.median[i]))
+            ends = sorted([sign * found.low[top], sign * found.high[top]])
+            size = quoted([abs(found.median[top]), *ends], unit)
+            than = f" than {control}" * (not claims)
+            claims.append(f"{word}{than} {_where(found, runs, x)}, by up to {size}")
+    if claims:
+        return f"{name} is {'; and '.join(claims)}."
+    bound = max(found.high.max(), -found.low.min())
+    step = 10 ** (np.floor(np.log10(bound)) - 1)  # A bound is rounded up.
+    size = f"{figure(np.ceil(bound / step) * step)} {unit}".strip()
+    return f"No clear difference between {name} and {control}; any is smaller than {size}."
+
+
+def _where(found: Difference, runs: list[slice], x: Column) -> str:
+    def text(i: int) -> str:
+        """A position is rounded to about two steps of the grid."""
+        if x.kind == "date" or i not in (0, len(found.x) - 1):
+            return wording.position(found.x[i], x, np.gradient(found.x)[i] * 2)
+        return end_text(found.x[i], x, np.ptp(found.x))
+
+    def stretch(run: slice) -> str:
+        first, last = text(run.start), text(run.stop - 1)
+        above, below = ("after", "before") if x.kind == "date" else ("above", "below")
+        if (run.start == 0) != (run.stop == len(found.x)):
+            return f"{above} {first}" if run.start else f"{below} {last}"
+        return f"near {first}" if first == last else f"from {first} to {last}"
+
+    if len(runs) > _MOST_STRETCHES:
+        whole = f"between {text(runs[0].start)} and {text(runs[-1].stop - 1)}"
+        return f"in {len(runs)} stretches of {x.name} {whole} {x.unit}".strip()
+    return f"for {x.name} {in_words([stretch(run) for run in runs])} {x.unit}".strip()
+
+
+def _lacks(fit: Fit, x: Column) -> list[str]:
+    """For each group, why it has no curve of its own. It is empty if it has one."""
+    ends = ranges(fit.data)
+    counts = np.bincount(fit.data.x[:, fit.data.group_input].astype(int), minlength=len(ends))
+    few = "no rows", "only one row", f"rows at only one {x.name}"
+    return [few[min(n, 2)] * bool(a >= b) for n, (a, b) in zip(counts, ends, strict=True)]
+
+
+def group_features(
+    fit: Fit, measurements: Measurements, asked: Span, level: float
+) -> GroupFeatures:
+    """Raises `InputError` if the range cannot be read. All groups have the same range."""
+    (x, category), y, percent = roles_of(measurements), measurements.y, wording.percent(level)
+    low, high = span(fit, *asked.ends(x))
+    found, lacks = features_by_group(fit, low, high, level, dip=asked.dip), _lacks(fit, x)
+    peak, none = "dip" if asked.dip else "peak", Cells.of([])
+    kinds = {
+        "area": Column("area", none, unit_of_area(x, y)),
+        "height": Column(peak, none, y.unit),
+        "position": Column(f"{peak} at {x.name}", none, x.unit, x.kind, zone=x.zone),
+        "slope": Column("steepest slope", none, unit_of_slope(x, y)),
+        "slope_position": Column(f"steepest at {x.name}", none, x.unit, x.kind, zone=x.zone),
+    }
+    columns, texts = [replace(category, cells=Cells.of(np.arange(len(found))))], {}
+    for i, (field, like) in enumerate(kinds.items(), 1):
+        each = [None if lack else getattr(f, field) for f, lack in zip(found, lacks, strict=True)]
+        values = np.array([astuple(e) if e else [np.nan] * 3 for e in each]).T
+        for part, own in zip(("", f" {percent} low", f" {percent} high"), values, strict=True):
+            columns.append(replace(like, name=like.name + part, cells=Cells.of(like.cells_at(own))))
+        bare, is_place = replace(x, unit=""), field.endswith("position")
+        texts[i] = [
+            "" if not e else place_text(e, bare, high - low) if is_place else quoted(astuple(e), "")
+            for e in each
+        ]
+    slack = (high - low) / 20  # A curve may be carried this far past its rows without remark.
+    beyond = [first > low + slack or last < high - slack for first, last in ranges(fit.data)]
+    notes = [
+        lack or ("goes beyond its rows" if out else f"{peak} at an end" * f.at_edge)
+        for f, lack, out in zip(found, lacks, beyond, strict=True)
+    ]
+    levels = tuple(dict.fromkeys(filter(None, notes)))
+    codes = Cells.of([levels.index(note) if note else np.nan for note in notes])
+    columns.append(Column("note", codes, kind="category", levels=levels))
+    first, last = (f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
+    remark = (
+        f"From {first} to {last}. Each true value lies in its brackets with a chance of {percent}."
+    )
+    remark += " These curves are too jagged to have a slope." * (not found[0].slope)
+    return GroupFeatures(Table.of(*columns), Table.of(columns[0], *columns[1::3]), texts, remark)
