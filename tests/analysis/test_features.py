@@ -77,3 +77,13 @@ def test_a_peak_far_narrower_than_the_range_is_resolved():
         x, np.exp(-(((x - 400.5) / 0.15) ** 2)), kernel=kernel, noise=1e-4
     ).features()
     assert (found.position.value, found.height.value) == pytest.approx((400.5, 1), abs=0.005)
+
+
+def test_the_steepest_slope_is_found_unless_the_curve_is_jagged():
+    x = np.linspace(-6, 6, 40)
+    y = -np.tanh((x - 1) / 2) + np.random.default_rng(0).normal(0, 0.02, len(x))
+    found = gpdesk.fit(x, y, kernel="matern52").features()
+    assert -0.6 < found.slope.low < -0.5 < found.slope.high < -0.4
+    assert 0 < found.slope_position.low < 1 < found.slope_position.high < 2
+    assert gpdesk.fit(x, y, kernel="matern12").features().slope is None
+    assert features(mixture(x, y, {"kernel": "matern52"}, {"kernel": "matern12"})).slope.low > -0.6

@@ -1,15 +1,17 @@
 """How groups differ, and each one's area, peak and slope, in the table's names and units."""
 
 import re
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from gpdesk.analysis.features import features_by_group, span
+from gpdesk.analysis.features import Estimate, features_by_group, span
 from gpdesk.analysis.groups import Difference, differences, ranges
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.shape import end_text, place_text, unit_of_area, unit_of_slope
+from gpdesk.scene.answers.shape import amount, end_text, place_text, unit_of_area, unit_of_slope
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.requests import Contrast, Span
 from gpdesk.scene.view import View, padded
@@ -36,7 +38,7 @@ class GroupDifferences:
 @dataclass(frozen=True, eq=False)
 class GroupFeatures:
     table: Table  # with a column for each value and for each end of its interval
-    shown: Table  # without the ends
+    shown: Table  # without the ends and the notes
     texts: dict[int, list[str]]  # for the columns of `shown`, each value with its interval
     remark: str
 
@@ -62,7 +64,7 @@ def group_differences(
         raise InputError("A comparison needs two groups or more.")
     (x, category), y, asked = roles_of(measurements), measurements.y, resolved(asked, measurements)
     labels, control, lacks = category.levels, category.levels.index(asked.control), _lacks(fit, x)
-    names = [label if label[:1].isalpha() else f"{category.name} {label}" for label in labels]
+    names = _names(category)
     if lacks[control]:
         raise InputError(f"{names[control]} has {lacks[control]}. Compare with another group.")
     others = [g for g, label in enumerate(labels) if g != control and asked.other in ("", label)]
@@ -140,6 +142,14 @@ def _where(found: Difference, runs: list[slice], x: Column) -> str:
     return f"for {x.name} {in_words([stretch(run) for run in runs])} {x.unit}".strip()
 
 
+def _names(category: Column) -> list[str]:
+    """A label such as 2 or A cannot stand alone in a sentence."""
+    return [
+        label if label[1:] and label[0].isalpha() else f"{category.name} {label}"
+        for label in category.levels
+    ]
+
+
 def _lacks(fit: Fit, x: Column) -> list[str]:
     """For each group, why it has no curve of its own. It is empty if it has one."""
     ends = ranges(fit.data)
@@ -170,14 +180,15 @@ def group_features(
         for part, own in zip(("", f" {percent} low", f" {percent} high"), values, strict=True):
             columns.append(replace(like, name=like.name + part, cells=Cells.of(like.cells_at(own))))
         bare, is_place = replace(x, unit=""), field.endswith("position")
-        texts[i] = [
-            "" if not e else place_text(e, bare, high - low) if is_place else quoted(astuple(e), "")
-            for e in each
-        ]
+        write: Callable[[Estimate], str] = (
+            partial(place_text, x=bare, extent=high - low) if is_place else amount
+        )
+        texts[i] = [write(e) if e else lack * (i == 1) for e, lack in zip(each, lacks, strict=True)]
     slack = (high - low) / 20  # A curve may be carried this far past its rows without remark.
     beyond = [first > low + slack or last < high - slack for first, last in ranges(fit.data)]
+    remarks = "the range goes beyond the rows", f"the {peak} is at an end of the range"
     notes = [
-        lack or ("goes beyond its rows" if out else f"{peak} at an end" * f.at_edge)
+        lack or (remarks[0] if out else remarks[1] * f.at_edge)
         for f, lack, out in zip(found, lacks, beyond, strict=True)
     ]
     levels = tuple(dict.fromkeys(filter(None, notes)))
@@ -187,5 +198,11 @@ def group_features(
     remark = (
         f"From {first} to {last}. Each true value lies in its brackets with a chance of {percent}."
     )
-    remark += " These curves are too jagged to have a slope." * (not found[0].slope)
-    return GroupFeatures(Table.of(*columns), Table.of(columns[0], *columns[1::3]), texts, remark)
+    remark += "\nThese curves are too jagged to have a slope." * (not found[0].slope)
+    for note in remarks:
+        if whose := [
+            name for name, own in zip(_names(category), notes, strict=True) if own == note
+        ]:
+            listed = in_words(whose) if len(whose) <= _MOST_KEYS else f"{len(whose)} groups"
+            remark += f"\nFor {listed}, {note}."
+    return GroupFeatures(Table.of(*columns), Table.of(columns[0], *columns[1:-1:3]), texts, remark)

@@ -22,16 +22,16 @@ def shape_sentences(
     found = features(fit, low, high, level, dip=asked.dip)
     first, last = (f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
     extreme = "lowest" if asked.dip else "highest"
-    area = _amount(found.area, unit_of_area(x, y))
+    area = amount(found.area, unit_of_area(x, y))
     place, steepest = place_text(found.position, x, high - low), []
     if found.slope and found.slope_position:
         where = f"{x.name} {place_text(found.slope_position, x, high - low)}"
         steepest = [
-            f"The steepest slope is {_amount(found.slope, unit_of_slope(x, y))}, at {where}."
+            f"The steepest slope is {amount(found.slope, unit_of_slope(x, y))}, at {where}."
         ]
     return (
         f"The area under the curve from {first} to {last} is {area}.",
-        f"The {extreme} {y.name} is {_amount(found.height, y.unit)}, at {x.name} {place}.",
+        f"The {extreme} {y.name} is {amount(found.height, y.unit)}, at {x.name} {place}.",
         *["That is at an end of the range."] * found.at_edge,
         *steepest,
         f"The true values lie in the brackets with a chance of {wording.percent(level)}.",
@@ -56,7 +56,7 @@ def unit_of_slope(x: Column, y: Column) -> str:
     return f"{y.unit} per {per}".strip() if per else ""
 
 
-def _amount(estimate: Estimate, unit: str) -> str:
+def amount(estimate: Estimate, unit: str = "") -> str:
     return quoted(astuple(estimate), unit)
 
 
