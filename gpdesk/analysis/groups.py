@@ -94,12 +94,12 @@ def sharing(fit: Fit, level: float = 0.95) -> Sharing | None:
     if not others:
         return None
     chosen = np.unique(np.linspace(0, len(others) - 1, _MOST_GROUPS).round().astype(int))
-    x, along = np.empty((len(chosen), 2, _PLACES, 2)), np.unique(data.x[:, 1 - j])
-    for pair, g in zip(x, np.take(others, chosen), strict=True):
+    pairs, along = np.empty((len(chosen), 2, _PLACES, 2)), np.unique(data.x[:, 1 - j])
+    for pair, g in zip(pairs, np.take(others, chosen), strict=True):
         within = along[(ends[g, 0] <= along) & (along <= ends[g, 1])]
         pair[..., j] = [[g], [base]]
         pair[..., 1 - j] = np.quantile(within, np.linspace(0, 1, _PLACES))
-    x = x.reshape(-1, 2)
+    x = pairs.reshape(-1, 2)
     y, covariance = fit.predict(x).median, fit.covariance(x)
     rate = fit.transform.stretch(y)
 

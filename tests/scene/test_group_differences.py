@@ -18,7 +18,7 @@ from gpdesk.table.table import DAY, Column, Table
 
 T = np.linspace(0, 10, 21)
 RISE = 2 + 5 * T / (2 + T)
-KERNEL = "rbf(inputs=2) + offset(inputs=1) + rbf(inputs=2) * offset(inputs=1)"
+KERNEL = "matern52(inputs=2) + offset(inputs=1) + matern52(inputs=2) * offset(inputs=1)"
 
 
 def study(curves, kind="number"):
@@ -34,7 +34,7 @@ def study(curves, kind="number"):
     )
     measurements = Measurements(table, Roles((0, 1), 2))
     data = measurements.data()
-    model = ModelOptions(KERNEL, training="ml").model().bound_to(data)
+    model = ModelOptions(KERNEL, noise=0.05, training="ml").model().bound_to(data)
     return learn(model, data), measurements
 
 

@@ -98,7 +98,9 @@ def group_differences(
     keys = [wording.shortened(f"{names[g]} − {names[control]}", 40) for g in found]
     keys = keys if len(keys) == 1 else [wording.shortened(names[g], 14) for g in found]
     traces = (
-        Trace(key * (len(keys) <= _MOST_KEYS), d.x[:0], d.x[:0], *astuple(d), rival=0 * d.x)
+        Trace(
+            key * (len(keys) <= _MOST_KEYS), d.x[:0], d.x[:0], d.x, d.median, d.low, d.high, 0 * d.x
+        )
         for key, d in zip(keys, each, strict=True)
     )
     drawn = Traces(x, replace(up, name=f"difference in {y.name}"), view, tuple(traces))
@@ -106,7 +108,7 @@ def group_differences(
 
 
 def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) -> str:
-    claims = []
+    claims: list[str] = []
     for sign, word in (1, "higher"), (-1, "lower"):
         if runs := found.stretches(sign):
             top = max(np.r_[*runs], key=lambda i: abs(found.median[i]))

@@ -1,5 +1,6 @@
 """The difference of each group from a control, drawn and in sentences."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +9,10 @@ from PySide6.QtWidgets import QWidget
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.groups import GroupDifferences, group_differences, resolved, roles_of
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.groups import MAX_TOGETHER, grouping_of
 from gpdesk.scene.requests import Contrast
 from gpdesk.scene.scene import Scene
+from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.chart import TraceChart
@@ -29,12 +32,8 @@ class GroupsTab(QWidget):
         self.other = Choice("Compare", tip, {}, lambda label: self._change(other=label))
         tip = "The control, whose curve is subtracted."
         self.control = Choice("Compare with", tip, {}, lambda label: self._change(control=label))
-        copy = push_button(
-            "Copy", lambda: self.found and exports.copy_table(self.found.table, "the differences")
-        )
-        save = push_button(
-            "Save…", lambda: self.found and exports.table(self.found.table, "differences")
-        )
+        copy = push_button("Copy", partial(self._export, exports.copy_table, "the differences"))
+        save = push_button("Save…", partial(self._export, exports.table, "differences"))
         self._buttons = panel(hbox(STRETCH, copy, save))
         self._buttons.setToolTip("The curves and their bands, as a table.")
         choices = plain_label("Compare"), (self.other, 1), plain_label("with"), (self.control, 1)
@@ -48,6 +47,10 @@ class GroupsTab(QWidget):
         shell.workspace.changed.connect(self._follow)
         self._show(None)
         self._follow(shell.workspace.scene)
+
+    def _export(self, write: Callable[[Table, str], None], what: str) -> None:
+        if self.found:
+            write(self.found.table, what)
 
     def _change(self, **labels: str) -> None:
         scene = self._workspace.scene
@@ -72,8 +75,11 @@ class GroupsTab(QWidget):
         self.found = found
         self.text.say(found.sentences if found else [reason])
         self._buttons.setEnabled(bool(found and found.groups))
-        if found:
-            self.chart.colours = lambda theme: (theme.main, theme.manual, *theme.pins)
+        if found:  # Each difference has its group's colour on the plot.
+            grouping = grouping_of(self._workspace.scene)
+            ranks = {group.code: group.rank for group in grouping.groups} if grouping else {}
+            turns = [ranks.get(g, g) % MAX_TOGETHER for g in found.groups]
+            self.chart.colours = lambda theme: [theme.groups[i] for i in turns]
         self.chart.draw(found.traces if found else None)
 
 
