@@ -124,7 +124,7 @@ def _hides_subjects(fit: Fit) -> bool:
     """Whether the twins are whole subjects, and there are enough of them to leave one out."""
     if fit.twins is None or fit.data.subjects is None:
         return False
-    return len(np.unique(fit.data.subjects)) == fit.twins.max(initial=0) + 1 >= _LEAST_SUBJECTS
+    return len(np.unique(fit.data.subjects)) == len(np.unique(fit.twins)) >= _LEAST_SUBJECTS
 
 
 def _findings(

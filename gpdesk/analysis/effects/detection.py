@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpdesk.analysis.groups import sharing
 from gpdesk.arrays import Array, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -50,6 +51,8 @@ def detect(fit: Fit, left_out: Prediction) -> Detection:
     errors = np.delete(data.y - left_out.centre, fit.outliers)
     luck = np.hypot(np.linalg.norm(errors) / len(errors), _batch_luck(fit))
     least = np.maximum(_FAINT * data.spread, _BY_LUCK * luck)
+    if (j := data.group_input) is not None and sharing(fit) not in (None, "same"):
+        least[j] = min(least[j], effect[j] * np.sqrt(independence[j]))  # That test is sharper.
     used = np.any([_used(c.model, data) for c in fit.model.components], axis=0)
     labels = [j for inputs in fit.model.kernel.batch_inputs for j in inputs or ()]
     batch = np.isin(range(data.dimensions), labels) & ~used

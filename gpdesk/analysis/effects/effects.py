@@ -16,6 +16,7 @@ from gpdesk.analysis.checks import skill
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.effects import sobol
 from gpdesk.analysis.effects.detection import CURVES, Detection, detect
+from gpdesk.analysis.groups import sharing
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
@@ -121,6 +122,8 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
                 "none",
                 f"{name} accounts for under 1% of the variation{scale}, if any.",
             )
+        elif not caveat and j == fit.data.group_input and sharing(fit) not in (None, "same"):
+            verdict, sentence = "matters", f"{name} matters, but its share is uncertain."
         inputs.append(Effect(name, share, total, low, high, verdict, sentence))
     remark = "Every point has the same y." if flat else caveat or _collinear(collinear)
     return Effects(tuple(inputs), _interactions(found, pairs, inputs, detection, level), remark)
