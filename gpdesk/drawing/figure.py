@@ -28,6 +28,7 @@ from gpdesk.drawing.legend import captioned
 from gpdesk.drawing.plot import Axes, Plot
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
+from gpdesk.scene.answers.calibration import calibration_guides
 from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
@@ -76,7 +77,8 @@ class Figure:
         shown = shown_rows(measurements.table.uses.array, layers)
         points = cloud(measurements, view, None if shown.all() else np.flatnonzero(shown))
         theme = replace(themed(style), grid="grid" in layers)
-        return cls(page, view, stripped(frame, layers), points, style, theme)
+        guides = calibration_guides(scene, frame.fit) if frame.fit and frame.curves else ()
+        return cls(page, view, stripped(frame, layers), points, style, theme, guides)
 
     def image(self) -> QImage:
         size = QSizeF(self.page.width, self.page.height) * self.page.dpi / _INCH

@@ -16,6 +16,7 @@ from gpdesk.scene.frames.cloud import cloud
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.guides import Guide
+from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Display, Response, Scene
 from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
@@ -135,6 +136,12 @@ def test_pins_masks_and_guides_follow_their_groups(user):
     ]
     assert [len(part.guides) for part in parts] == [1, 2]
     assert not user.window.canvas.grab().isNull()
+
+
+def test_a_figure_has_the_guides_that_were_asked_for(qtbot):
+    scene = replace(study("ab"), calibration=Calibration("12.5", "b"))
+    (guide,) = Figure.of(scene, scene.manual, Page(), Renderer()).guides
+    assert (guide.x, guide.group) == (pytest.approx(2.5, abs=0.3), 1)
 
 
 def test_wells_lie_as_on_the_plate():

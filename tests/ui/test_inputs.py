@@ -150,6 +150,7 @@ def test_a_pin_is_drawn_while_the_inputs_stay_the_same(lab):
     lab.press("Return")
     assert frame(lab).slices[2].input.high == 3
     lab.tick("More inputs", "dose")
+    lab.choose("Layout", "One input at a time")
     assert [len(each.curves) for each in frame(lab).slices] == [1, 1]
     assert "other inputs" in lab.notices
 

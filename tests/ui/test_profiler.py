@@ -29,9 +29,8 @@ def lab(user, plain):
     columns = list(table.columns)
     columns[1] = replace(columns[1], kind="category", levels=SALTS)
     measurements = Measurements(replace(table, columns=tuple(columns)), Roles((0, 1), 2))
-    user.window.workspace.open(
-        replace(Scene.imported(measurements, Source("", None)), mode="manual")
-    )
+    scene = replace(Scene.imported(measurements, Source("", None)), mode="manual")
+    user.window.workspace.open(replace(scene, display=replace(scene.display, layout="profiler")))
     user.settle()
     return user
 
