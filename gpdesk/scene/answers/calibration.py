@@ -50,7 +50,8 @@ class Calibrated:
         if math.isinf(own[part]):
             upper = int(own[part] > 0)
             side = ("before", "after") if column.kind == "date" else ("below", "above")
-            end = float(column.cells_at(ends)[upper])
+            column = _places(column, "", ends)  # Dates then show a time only if the data's do.
+            end = column.cells[upper]
             return f"{side[upper]} {wording.cell(end, column, wording.digits_between(*ends) - 2)}"
         values = self.found.pair[row] if math.isnan(own[0]) and not part else [own[part]]
         step = max(width, 1e-7 * np.ptp(ends)) / 50
