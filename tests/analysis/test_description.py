@@ -88,7 +88,7 @@ def test_it_says_what_was_chosen(x, y, said):
         (WAVE, {"log_inputs": [1]}, "Ratios of x matter"),
         (WAVE, {"error": 0.15}, "error bars account for the scatter"),
         (WAVE, {"noise": 0}, "taken as exact"),
-        (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "same x differ by about 0.15"),
+        (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "off together, by about 0.15"),
         (WAVE, {"kernel": "cosine(period=1.25)"}, "a cycle of 1.25."),
     ],
 )
