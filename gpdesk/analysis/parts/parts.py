@@ -41,6 +41,7 @@ class Part:
     description: Description | PieceDescription
     # In a time series, the drivers' part has the local effect of each, which is easier to read.
     effects: dict[int, Sweep] = field(default_factory=dict)
+    along: int | None = None  # the input to draw it along, if any other would show just one group
 
     def sentence(
         self,
@@ -86,11 +87,11 @@ def parts(
         description = Description(
             fit.model, summary, straight, probes, curve, level, bent=straight and bool(bent)
         )
-        if i and group == group_terms(fit):
-            description = replace(description, of_groups=fit.data.group_input)
+        along = fit.data.group_input if i and group == group_terms(fit) else None
+        description = replace(description, of_groups=along)
         prediction = whole.part(slice(m))
         title = description.title(names)
-        found.append(Part(title, prediction, fit.has_exact_components, description))
+        found.append(Part(title, prediction, fit.has_exact_components, description, along=along))
     return tuple(found)
 
 
