@@ -5,6 +5,7 @@ A search never removes these terms, since a difference between groups would then
 Their amplitudes are learned, and say how much is shared.
 """
 
+from gpdesk.gp.sampling import thinned
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,9 @@ import numpy as np
 from gpdesk.gp.data import Data
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Kernel, Term
+
+_DOSES = 5, 24  # the fewest and the most in a dilution series
+_LEAST_FACTOR = 1.4
 
 
 def for_groups(group: int) -> Kernel:
@@ -28,6 +32,18 @@ def with_subjects(kernel: Kernel, data: Data) -> Kernel:
     if len(of_curve) < len(kernel.terms):
         return kernel
     return replace(kernel, terms=(*of_curve, *_subject_terms(data)))
+
+
+def dilutions(data: Data) -> tuple[int, ...]:
+    """The inputs that were set in steps of a factor, as the doses of a dilution series are."""
+    found = []
+    for j in np.flatnonzero(~data.categorical).tolist():
+        doses = np.unique(thinned(data.x[:, j], 2000))
+        positive = doses[doses > 0]
+        if _DOSES[0] <= len(positive) <= _DOSES[1] and doses[0] >= 0:
+            steps = np.diff(np.log(positive))
+            found += [j] * bool(steps.min() > np.log(_LEAST_FACTOR))
+    return tuple(found)
 
 
 def is_required(term: Term, data: Data) -> bool:

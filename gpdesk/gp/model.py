@@ -91,10 +91,13 @@ class Model:
         )
 
     def plain_for(self, data: Data) -> "Model":
-        """`plain`, with the terms that groups call for if the kernel is left to the data."""
-        if "kernel" not in self.automatic or data.group_input is None:
-            return self.plain
-        return replace(self.plain, kernel=design.for_groups(data.group_input))
+        """`plain`, with the terms that groups call for, and logs of doses, if those are open."""
+        plain = self.plain
+        if "kernel" in self.automatic and data.group_input is not None:
+            plain = replace(plain, kernel=design.for_groups(data.group_input))
+        if "log_inputs" in self.automatic:
+            plain = replace(plain, log_inputs=design.dilutions(data))
+        return plain
 
     @property
     def by_hand(self) -> "Model":

@@ -48,7 +48,10 @@ def ruled(model: Model, measurements: Measurements) -> Data:
 def suited(model: Model, measurements: Measurements) -> Model:
     """The model, with a typical number for each hyperparameter that the user has not set."""
     data = ruler(measurements)
-    model = model.plain_for(data) if model.automatic else model
+    if "kernel" in model.automatic:
+        model = replace(model, kernel=model.plain_for(data).kernel)
+    if np.count_nonzero(~data.categorical) != 1:
+        model = replace(model, direction=None)
     model = replace(model, kernel=with_subjects(model.kernel, data))
     bound = model.bound(len(measurements.roles.x), measurements.levels)
     return with_typical_numbers(bound, ruled(bound, measurements))

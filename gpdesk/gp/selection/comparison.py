@@ -1,5 +1,6 @@
 """Models trained and scored against each other on one set of rows, with the work counted."""
 
+from gpdesk.gp.design import dilutions
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
@@ -17,7 +18,7 @@ from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.kernels.parameters import LENGTH
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
-from gpdesk.gp.selection.structure import overshoot, penalty, terms_of
+from gpdesk.gp.selection.structure import overshoot, penalty, swelling, terms_of
 from gpdesk.gp.solvers import step_seconds
 from gpdesk.gp.training.objective import Evaluation, profiled
 from gpdesk.gp.training.space import SearchSpace, with_typical_numbers
@@ -31,6 +32,7 @@ _OVERHEAD = 7e-4  # of a step, beyond the solver's own estimate
 _EVIDENCE = 0.4  # the share of a step's work that goes into the evidence, without the gradient
 _SAME_PERIOD = 0.04  # in logs
 _SAME_PLACE = 0.05  # of the span
+_DILUTION_BONUS = 3.0  # The design of a dilution series is itself evidence for a log scale.
 _KEPT = 10  # entries, beside the best on each scale of y: each holds a factorisation
 
 
@@ -40,7 +42,7 @@ class Entry:
 
     posterior: Posterior
     score: float
-    overshoot: float  # the part of that penalty that is for an invented hot spot
+    overshoot: float  # the part of that penalty that is for what it does between the rows
 
     @cached_property
     def model(self) -> Model:
@@ -55,7 +57,7 @@ class Rows:
     """Some rows, made ready once for each mean and choice of scales."""
 
     def __init__(self, data: Data) -> None:
-        self.data = data
+        self.data, self.dilutions = data, set(dilutions(data))
         self._problems: dict[Hashable, Problem] = {}
         self._jacobians: dict[str | None, float] = {}
 
@@ -73,10 +75,13 @@ class Rows:
         model = posterior.model
         if (scale := model.likelihood.transform) not in self._jacobians:
             self._jacobians[scale] = model.likelihood.scale.jacobian(self.data.y)
-        return posterior.evidence + self._jacobians[scale] - penalty(model, posterior.problem)
+        bonus = _DILUTION_BONUS * len(self.dilutions.intersection(model.log_inputs))
+        price = penalty(model, posterior.problem) - bonus
+        return posterior.evidence + self._jacobians[scale] - price
 
     def entry(self, posterior: Posterior) -> Entry:
         price = overshoot(posterior, self.data.y)
+        price += sum(swelling(posterior, j) for j in self.dilutions - {*posterior.model.log_inputs})
         return Entry(posterior, self.score(posterior) - price, price)
 
 

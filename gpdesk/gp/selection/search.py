@@ -148,6 +148,8 @@ class _Search:
         caution = 1 + _FEW_ROWS / len(self._data)
         close = entries[0].score < self._plain.score + caution and not self._must_be_positive
         entries = [entry for entry in entries if _is_plausible(entry, entries, self._plain)]
+        logs = self._all.dilutions.intersection(entries[0].model.log_inputs)
+        entries = [entry for entry in entries if logs <= set(entry.model.log_inputs)]
         if len(entries) == 1 or len(self._data.sites) > _SITES_FOR_MIXTURE:
             return self._fit(self._plain if close else entries[0])
         if close and self._plain not in entries:

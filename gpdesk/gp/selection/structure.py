@@ -120,6 +120,16 @@ def overshoot(posterior: Posterior, y: Array) -> float:
     return _OVERSHOOT * math.log1p(beyond / _LITTLE)
 
 
+def swelling(posterior: Posterior, j: int) -> float:
+    """The price of a band that swells between the top two doses, which the evidence cannot see."""
+    sites = posterior.problem.data.sites.x
+    x = np.repeat(sites[[sites[:, j].argmax()]], 2, axis=0)
+    x[1, j] = np.unique(sites[:, j])[-2:].mean()
+    found = posterior.predict(x)
+    top, between = found.variance + posterior.model.noise.number**2 + 1e-300
+    return _OVERSHOOT * max(0.0, math.log(between / top))
+
+
 def title(model: Model, dimensions: int, names: Sequence[str] = ()) -> str:
     """Such as "trend + cycle, on a log scale"."""
     words = ["trend"] * (model.mean == "linear")

@@ -54,7 +54,7 @@ def change_log_inputs(parent: Parent) -> Iterator[Model]:
     for inputs in crowded, *singly:
         changed = replace(model, log_inputs=tuple(sorted(inputs)))
         yield from _rescaled(parent, changed)
-        if {"transform", "mean"} <= set(model.automatic) and whole.y.min() > 0 and not now:
+        if {"transform", "mean"} <= set(model.automatic) and whole.y.min() > 0 and now <= inputs:
             possible = inputs and not model.noise.held and _may_have_trend(parent.data)
             power_law = replace(changed.with_likelihood(transform="log"), mean="linear")
             yield from _rescaled(parent, power_law) if possible else ()
