@@ -92,8 +92,10 @@ def fan_out(parent: Parent) -> Iterator[Model]:
             and len(inputs := wanders[0].inputs(data.dimensions)) == 1
         ):
             x, span = data.x[:, inputs[0]], data.span[inputs[0]]
-            for origin in x.min() - span / 20, x.max() + span / 20:
-                line = replace(factor_of("linear", origin), chosen_inputs=wanders[0].chosen_inputs)
+            for origin in x.min() - span / 40, x.max() + span / 40:
+                line = Factor.of(FAMILIES["linear"])
+                held = line.hyperparameters[0].at(origin, "held")
+                line = Factor(line.family, (held,), wanders[0].chosen_inputs)
                 fan = term_of(1.5 * each.term.amplitude.number / span, *each.term.factors, line)
                 yield parent.changed(fan, without=[each])
 

@@ -19,7 +19,7 @@ _CHUNK = 100_000  # covariances of blocks at a time: they stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class BlockLayout:
     observations: Observations
     column: int  # of the points; each of its values has a block
     shared_columns: tuple[int, ...]  # those that the terms between blocks read
@@ -66,7 +66,9 @@ class Layout:
         return is_cut(self.observations, self.column)
 
 
-def divided(kernel: Kernel, observations: Observations, column: int) -> tuple[Layout, list[bool]]:
+def divided(
+    kernel: Kernel, observations: Observations, column: int
+) -> tuple[BlockLayout, list[bool]]:
     """The layout with blocks along a column, and for each term whether it stays within a block."""
     dimensions = observations.x.shape[1]
     own = distinct(observations, (SUBJECT,)).max(), distinct(observations, (column, SUBJECT)).max()
@@ -112,4 +114,4 @@ def _points(observations: Observations) -> Array:
     return np.column_stack([x, np.zeros(len(x)) if subjects is None else subjects])
 
 
-_layout = lru_cache(maxsize=8)(Layout)  # The steps of training share their observations.
+_layout = lru_cache(maxsize=8)(BlockLayout)  # The steps of training share their observations.

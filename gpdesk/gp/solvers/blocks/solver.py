@@ -22,7 +22,7 @@ from gpdesk.gp.solvers import base, linalg
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.blocks.layout import (
     SUBJECT,
-    Layout,
+    BlockLayout,
     columns_of,
     distinct,
     divided,
@@ -38,7 +38,7 @@ _QUERIES = 2000  # points at a time
 
 @dataclass(frozen=True)
 class _Division:
-    layout: Layout
+    layout: BlockLayout
     inner: list[bool]  # for each term, whether it belongs to B
     cost: Cost
 
