@@ -27,6 +27,7 @@ OLD = FOLDER / "format-1"
 RESULTS = json.loads((OLD / "results.json").read_text())
 # The keys of format 1 that are no longer the names of attributes, with where they are now.
 MOVED = {
+    "subject": "recipe",
     "doubtful": "unparsed",
     "transform": "likelihood.transform",
     "varying": "likelihood.heteroscedastic",

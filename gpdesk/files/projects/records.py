@@ -51,7 +51,7 @@ KEYS = {
     "Recipe": "measurements model mode",
     "Source": "name path options labels rows digest",
     "ReadOptions": "sheet dates decimal missing damaged_as_missing encoding stacking",
-    "Stacking": "way columns name",
+    "Stacking": "way columns name others",
     "Truth": "formula kernel seed shown",
     "Lesson": "title steps at",
     "Step": "title text scene view tab",
