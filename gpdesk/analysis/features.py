@@ -153,7 +153,7 @@ def _draws_on(fit: Fit, x: Array) -> Draws:
     prediction = fit.predict(at)
     plain = all(each is IDENTITY for each in prediction.transforms)
     mean = prediction.mean.reshape(count, -1) if plain else None
-    curves = _curves(fit, at).reshape(-1, count, len(x)).swapaxes(0, 1)
+    curves = sample_curves(fit, at).reshape(-1, count, len(x)).swapaxes(0, 1)
     return Draws(x, prediction.median.reshape(count, -1), mean, curves)
 
 
@@ -220,7 +220,7 @@ def _grids(
     yield from (model.unplaced(places(data, each))[:, j] for each in placed)
 
 
-def _curves(fit: Fit, x: Array) -> Array:
+def sample_curves(fit: Fit, x: Array) -> Array:
     """Draws at the inputs `x`, of which each model of the mixture has its share."""
     if fit.data.levels or fit.data.subjects is not None:  # Their sites cannot be pooled.
         many = len(fit.data) + len(x) > _POOLED_FROM

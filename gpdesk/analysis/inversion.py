@@ -12,8 +12,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.analysis import features
 from gpdesk.analysis.bulk_paths import BulkPaths
+from gpdesk.analysis.features import sample_curves
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
@@ -114,7 +114,7 @@ class StandardCurve:
 
     def _share_band(self, x: Array, level: float) -> Array:
         if self.fit.data.is_series:
-            curves = features._curves(self.fit, x)  # noqa: SLF001 - it pools long data
+            curves = sample_curves(self.fit, x)  # It pools long data.
         else:
             count = np.clip(_DRAWN_CELLS // len(self.fit.data), *_CURVES)
             curves = self.fit.draw(self._points(x), BulkPaths(range(count)))

@@ -14,7 +14,6 @@ from gpdesk.files.importing import source_of, table_of
 from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Ambiguity, Reading
 from gpdesk.scene.answers.where import places_of
-from gpdesk.scene.edits.columns import labelled
 from gpdesk.scene.edits.references import renumbered
 from gpdesk.scene.edits.tables import with_measurements
 from gpdesk.scene.figure_style import AxisStyle
@@ -23,6 +22,7 @@ from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
+from gpdesk.table.roles import labelled
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Column, Scaling, Table
 from gpdesk.text import in_words

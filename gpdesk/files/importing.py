@@ -20,7 +20,7 @@ from gpdesk.table.table import Column, Table
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Opening:
     """How a file would open."""
 
     reading: Reading
@@ -29,7 +29,7 @@ class Proposal:
     refusal: str = ""  # why the stacking in the options could not be done
 
 
-def proposal(reading: Reading, options: ReadOptions, *, suggest: bool) -> Proposal:
+def opening(reading: Reading, options: ReadOptions, *, suggest: bool) -> Opening:
     """Stack a reading as the options say or, with `suggest`, as its layout calls for."""
     from gpdesk.files.reading.stacking import stackable, stacked_reading  # This loads pandas.
 
@@ -37,11 +37,11 @@ def proposal(reading: Reading, options: ReadOptions, *, suggest: bool) -> Propos
     if suggest:
         options = replace(options, stacking=likely_stacking(wide))
     try:
-        return Proposal(stacked_reading(reading, options), options, wide)
+        return Opening(stacked_reading(reading, options), options, wide)
     except InputError as error:
         if suggest:
-            return Proposal(reading, replace(options, stacking=None), wide)
-        return Proposal(reading, options, wide, str(error))
+            return Opening(reading, replace(options, stacking=None), wide)
+        return Opening(reading, options, wide, str(error))
 
 
 def is_plain(reading: Reading) -> bool:

@@ -11,12 +11,12 @@ from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.files.importing import digest, table_of
 from gpdesk.files.reading.records import Reading
-from gpdesk.scene.edits.columns import labelled
 from gpdesk.scene.edits.tables import with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
+from gpdesk.table.roles import labelled
 from gpdesk.table.table import Column, Scaling, Table, Use
 
 # Scaled cells are compared after rounding to this fraction of the column's largest value. The

@@ -5,7 +5,6 @@ A search never removes these terms, since a difference between groups would then
 Their amplitudes are learned, and say how much is shared.
 """
 
-from gpdesk.gp.sampling import thinned
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from gpdesk.gp.data import Data
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Kernel, Term
+from gpdesk.gp.sampling import thinned
 
 _DOSES = 5, 24  # the fewest and the most in a dilution series
 _LEAST_FACTOR = 1.4

@@ -102,6 +102,7 @@ class Commands(QObject):
         self._window.library.list_examples(menu.addMenu("E&xamples"))
         self.reload = self.add(menu, "Re&load", documents.reload, "Ctrl+R")
         self.apply = self.add(menu, "Apply to anot&her file…", documents.choose_alike)
+        self.stack = self.add(menu, "Stac&k columns…", self._restack)
         menu.addSeparator()
         self.save = self.add(menu, "&Save", documents.save, "Ctrl+S", "save", "Save the project")
         self.add(menu, "Save &as…", partial(documents.save, rename=True), "Ctrl+Shift+S")
@@ -243,6 +244,9 @@ class Commands(QObject):
         degrees = () if self._workspace.scene.display.polynomials else (1, 2)
         self._workspace.edit("Change display", tables.with_display, polynomials=degrees)
 
+    def _restack(self) -> None:
+        self._window.documents.importer.restack(self._workspace.scene)
+
     def _enable(self) -> None:
         scene, fits = self._workspace.scene, self._fits
         self.modes[scene.mode].setChecked(True)
@@ -250,6 +254,7 @@ class Commands(QObject):
         self.editable.setVisible(scene.source is not None)
         self.reload.setEnabled(bool(scene.source and scene.source.path))
         self.apply.setEnabled(scene.of_opened_data)
+        self.stack.setEnabled(len(scene.table) > 0)
         for action in *self.uses, self.remove:
             action.setEnabled(bool(len(self._workspace.selection)))
         self._next.setVisible(len(scene.responses) > 1)

@@ -261,7 +261,7 @@ def long_training(user: Driver, floor: float) -> None:
         wait_until(lambda: window.fits.training_progress > 0.3)
         began = perf_counter()
         window.status.cancel_task()
-        wait_until(lambda: window.fits.training._running is None)
+        wait_until(lambda: window.fits._workers[0]._running is None)
         cancels.append(perf_counter() - began)
         user.settle()
     report("first band, 1,000,000 rows", min(firsts), floor, ms=None)

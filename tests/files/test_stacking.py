@@ -4,7 +4,7 @@ import pytest
 
 from gpdesk.errors import InputError
 from gpdesk.files.applying import applied
-from gpdesk.files.importing import imported, proposal, table_of
+from gpdesk.files.importing import imported, opening, table_of
 from gpdesk.files.projects.examples import asset
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reloading import reloaded
@@ -14,7 +14,7 @@ from gpdesk.table.source import ReadOptions, Stacking
 
 
 def suggested(text):
-    return proposal(read_text(text.replace(",", "\t")), ReadOptions(), suggest=True)
+    return opening(read_text(text.replace(",", "\t")), ReadOptions(), suggest=True)
 
 
 def lines(table, columns=None):
@@ -87,7 +87,7 @@ def test_different_quantities_are_left_alone(header):
 
 def test_no_example_is_stacked():
     for path in asset("examples").glob("*.csv"):
-        assert proposal(read(path), ReadOptions(), suggest=True).options.stacking is None
+        assert opening(read(path), ReadOptions(), suggest=True).options.stacking is None
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_question_about_a_stacked_column_moves_to_the_values():
 
 def opened(path, text, stacking=None):
     path.write_text(text)
-    found = proposal(read(path), ReadOptions(stacking=stacking), suggest=not stacking)
+    found = opening(read(path), ReadOptions(stacking=stacking), suggest=not stacking)
     return imported(table_of(found.reading), found.reading.roles, path, found.options)
 
 

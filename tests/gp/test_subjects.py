@@ -72,10 +72,8 @@ def test_thinned_knots_are_few_and_lose_little_of_the_curve():
     rows = Observations(np.column_stack([time, group]), y[:, None], np.ones(len(y)), subject)
     problem = formula.parse(f"{GROUPS} + {SUBJECTS}").bound(2, (0, 2)), rows, 0.01
     ours, dense = ThinnedBlocks(*problem), Dense(*problem)
-    found, expected = (
-        ours.predict(rows.x[::7] + [0.001, 0]),
-        dense.predict(rows.x[::7] + [0.001, 0]),
-    )
+    between = rows.x[::7] + np.array([0.001, 0])
+    found, expected = ours.predict(between), dense.predict(between)
     assert len(ours._knots) < len(y) / 4
     assert_allclose(found.means, expected.means, atol=0.005)
     assert_allclose(found.variance, expected.variance, rtol=0.01)

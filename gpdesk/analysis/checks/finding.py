@@ -29,6 +29,10 @@ class Finding:
     new_input: int | None = None  # the table column that the remedy adds, instead of `changes`
     new_subject: int | None = None  # the table column that the remedy makes the subject
 
+    @property
+    def offers_column(self) -> bool:
+        return self.new_input is not None or self.new_subject is not None
+
 
 def with_learned_noise(model: Model) -> Model:
     return model.with_likelihood(noise=Hyperparameter(NOISE))

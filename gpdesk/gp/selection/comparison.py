@@ -1,6 +1,5 @@
 """Models trained and scored against each other on one set of rows, with the work counted."""
 
-from gpdesk.gp.design import dilutions
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from operator import attrgetter
 from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
+from gpdesk.gp.design import dilutions
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.inference.reweighting import reweighted

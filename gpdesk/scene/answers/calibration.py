@@ -20,7 +20,6 @@ from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
 
-USUAL = Calibration(levels="50%")  # This holds until the user asks for something else.
 _MOST_GUIDES = 30  # More would hide the curve.
 _MOST_ROWS = 200_000
 _PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."

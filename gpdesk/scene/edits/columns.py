@@ -14,7 +14,7 @@ from gpdesk.scene.edits.tables import with_display, with_measurements, with_tabl
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
-from gpdesk.table.roles import labelled as labelled
+from gpdesk.table.roles import labelled
 from gpdesk.table.table import Column, Counting, Scaling, Table, Use
 
 _WIDEST = 1e150  # the square of a wider range would overflow

@@ -1,6 +1,7 @@
 """Checks every final fit, whether or not the Check tab is open, and announces any alarm."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.answers.where import horizon_to_check
-from gpdesk.scene.edits import models, tables
+from gpdesk.scene.edits import models, offers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.scene import Scene
@@ -97,8 +98,11 @@ class Checker(QObject):
         if finding.changes:
             edit = partial(self._workspace.edit, finding.remedy, models.retrained, finding.changes)
             found.append(Remedy(finding.remedy, edit))
-        if finding.new_input is not None:
-            found.append(Remedy(finding.remedy, partial(self._add_input, finding.new_input)))
+        roles = {offers.with_category: finding.new_input, offers.with_subject: finding.new_subject}
+        for give, column in roles.items():
+            if column is not None:
+                offer = partial(self._give_role, finding.remedy, give, column)
+                found.append(Remedy(finding.remedy, offer))
         if len(finding.rows):
             found.append(Remedy("Select these rows", partial(self.select, finding.rows)))
             found.append(Remedy("Copy them", partial(self._copy, finding.rows)))
@@ -108,14 +112,10 @@ class Checker(QObject):
         if self.checked and self.current:
             self._workspace.select(self.checked.table_rows(positions))
 
-    def _add_input(self, column: int) -> None:
-        def added(scene: Scene) -> Scene:
-            roles = scene.measurements.roles
-            return tables.with_roles(scene, replace(roles, x=(*roles.x, column)))
-
+    def _give_role(self, label: str, edit: Callable[[Scene, int], Scene], column: int) -> None:
         # After another edit of the table, the index could mean another column.
         if self.checked and self.checked.measurements == self._workspace.scene.measurements:
-            self._workspace.edit("Add input", added)
+            self._workspace.edit(label, edit, column)
 
     def _copy(self, positions: Indices) -> None:
         if self.checked and self.current:
@@ -137,7 +137,7 @@ class Checker(QObject):
         self.changed.emit()
 
     def _announce(self) -> None:
-        """Show the alarm, and a category that was left out, in the bar above the plot.
+        """Show the alarm, and a category or subject that was left out, in the bar above the plot.
 
         They are left out while points are placed by hand, since the bar would move the plot under
         the mouse. They are also left out for a lesson, whose faults are intended.
@@ -146,7 +146,7 @@ class Checker(QObject):
         quiet = scene.editable or scene.lesson
         findings = self.checked.check.findings if self.checked and not quiet else ()
         self._say("check", next((f for f in findings if f.alarm), None))
-        self._say("category", next((f for f in findings if f.new_input is not None), None))
+        self._say("category", next((f for f in findings if f.offers_column), None))
 
     def _say(self, topic: str, finding: Finding | None) -> None:
         """A notice that was dismissed stays away until the kind of finding changes."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.files.importing import Proposal, imported, is_plain, proposal, table_of
+from gpdesk.files.importing import Opening, imported, is_plain, opening, table_of
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
 from gpdesk.files.reading.records import Reading
@@ -66,9 +66,9 @@ class Importer(QObject):
         self._reread(earlier or ReadOptions())
 
     def _reread(self, options: ReadOptions) -> None:
-        def work() -> Proposal | EncodingError:
+        def work() -> Opening | EncodingError:
             try:
-                return proposal(reader(replace(options, stacking=None)), options, suggest=suggest)
+                return opening(reader(replace(options, stacking=None)), options, suggest=suggest)
             except EncodingError as error:
                 return error
 
@@ -76,7 +76,7 @@ class Importer(QObject):
         suggest = self.preview.may_suggest if self.preview else not options.stacking
         self._task.run("Reading", work, self._show)
 
-    def _show(self, outcome: Proposal | EncodingError) -> None:
+    def _show(self, outcome: Opening | EncodingError) -> None:
         """A text that cannot be decoded gets a preview too, where its encoding can be chosen."""
         if isinstance(outcome, EncodingError):
             preview = self._preview()

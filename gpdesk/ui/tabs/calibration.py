@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.calibration import USUAL, Calibrated, calibrated
+from gpdesk.scene.answers.calibration import Calibrated, calibrated
 from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Calibration
@@ -87,7 +87,7 @@ class CalibrationTab(QWidget):
 
     @property
     def _asked(self) -> Calibration:
-        return self._workspace.scene.calibration or USUAL
+        return self._workspace.scene.calibration or Calibration()
 
     def _change(self, **changes: str) -> None:
         if (asked := replace(self._asked, **changes)) != self._asked:

@@ -1,7 +1,7 @@
 """The additive parts of the leading model."""
 
-from PySide6.QtGui import QResizeEvent, QTextBlockFormat, QTextCursor
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from gpdesk.drawing.board import Board
 from gpdesk.scene.frames.parts import Decomposition, decomposed
@@ -9,6 +9,7 @@ from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.widgets.layouts import SLIM, hbox, scroll_area
 from gpdesk.ui.widgets.looks import configured, small_font
+from gpdesk.ui.widgets.sentences import Sentences
 from gpdesk.ui.widgets.stage import Stage
 
 _STRIP_HEIGHT = 96  # the least height of a part's picture, in pixels; the tab scrolls if need be
@@ -19,12 +20,7 @@ class PartsTab(QWidget):
     def __init__(self, frames: Frames) -> None:
         super().__init__()
         self.parts: Decomposition | None = None
-        self.text = configured(
-            QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Parts"
-        )
-        self.text.setPlaceholderText("Working…")
-        self.text.setFrameShape(QTextEdit.Shape.NoFrame)
-        self.text.viewport().setAutoFillBackground(False)
+        self.text = Sentences("Parts")
         self.board = Board()
         self._view = Stage("", self.board)
         self._view.restyled.connect(lambda: self._show_parts(None))
@@ -43,12 +39,6 @@ class PartsTab(QWidget):
         named = bool(self.parts and self.parts.frame.recipe.measurements.inputs[1:])
         self._view.setMinimumHeight(rows * (_STRIP_HEIGHT + named * _NAME_HEIGHT))
 
-    def _space_sentences(self) -> None:
-        spacing, cursor = QTextBlockFormat(), QTextCursor(self.text.document())
-        spacing.setBottomMargin(self.fontMetrics().height() / 3)
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.mergeBlockFormat(spacing)
-
     def _clear(self, reason: str) -> None:
         self.parts = None
         self.text.setPlainText(reason)
@@ -58,7 +48,6 @@ class PartsTab(QWidget):
         """Show the parts. With None, the last ones stay until the next arrive."""
         self.parts = parts or self.parts
         if self.parts:
-            self.text.setPlainText("\n".join(self.parts.sentences))
-            self._space_sentences()
+            self.text.say(self.parts.sentences)
             self.board.draw(self.parts.frame, self._view.theme)
             self.resizeEvent(None)

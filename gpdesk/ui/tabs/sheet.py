@@ -165,7 +165,7 @@ class Sheet(QWidget):
         headings = [self._model.heading(i) for i in range(len(table.columns))]
         if headings != self._headings:
             model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
-            fit_columns(self.view, least=10)
+            fit_columns(self.view, least=10, fitted=self._headings)
         if self._headings and len(headings) > before:  # Bring an added column into sight.
             self.view.reveal(before)
         self._headings = headings

@@ -165,7 +165,7 @@ class TableModel(QAbstractTableModel):
         assert self.table is not None
         column, roles, tag = self.table.columns[section], self.roles, ""
         if roles is not None and section in roles.columns:
-            part = "x" if section in roles.x else "y" if section == roles.y else "error"
+            part = {roles.y: "y", roles.error: "error", roles.subject: "subject"}.get(section, "x")
             tag = f"{part}: " * (column.label != part)
         wide = len(self.table.columns) > _FEW_COLUMNS
         if column.unit and (wide or len(tag + column.label) > _HEADING_CHARACTERS):
