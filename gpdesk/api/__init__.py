@@ -19,12 +19,13 @@ from gpdesk.analysis.planning.batch import suggest
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.request import Goal
 from gpdesk.analysis.totals import Totals, totals
+from gpdesk.api.outcomes import censoring, per_row, results
 from gpdesk.api.requests import request
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.gp.arguments import as_column
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.likelihoods.outcomes import OutcomeName
 from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import Direction, Mean, SolverChoice, Training
 from gpdesk.gp.options import ModelOptions, mixture_of, written
@@ -40,6 +41,7 @@ class EncodedFit(Fit):
 
     encoding: Encoding
     _given: Data  # all rows, including exact copies that the fit counts once
+    labels: tuple[Any, ...] = ()  # if y held labels: the one that counts as no, and the one as yes
 
     @cached_property
     def description(self) -> str:
@@ -202,6 +204,11 @@ def fit(
     mixture: Sequence[Mapping[str, Any]] | None = None,
     subject: ArrayLike | None = None,
     direction: Direction | None = None,
+    outcome: OutcomeName | None = None,
+    trials: ArrayLike | None = None,
+    below: ArrayLike | None = None,
+    above: ArrayLike | None = None,
+    limits: Sequence[float | None] | None = None,
 ) -> EncodedFit:
     """Fit y at x. Every option that is given is obeyed, and the rest are chosen from the data.
 
@@ -229,26 +236,33 @@ def fit(
     subject: a label for each row. Rows with one label, such as an animal's, are not independent.
         The curve is then the average subject's, and a new measurement is a new subject's.
     direction: "rising" or "falling", if the curve can only go that way.
+    outcome: "binary" for yes or no, from 0 and 1 or two labels; "counts"; or "number".
+    trials: y is the number of successes in this many trials. Predictions are then shares.
+    below, above: True for the rows where y holds a limit, and the true value lies beyond it.
+    limits: (low, high), a range that y cannot leave but may touch. Either end may be None.
 
     Raises `InputError`, a `ValueError`, with a sentence that names the cause.
     """
-    values = as_column(y, "y")
-    errors = None if error is None else as_column(error, "error")
-    if errors is not None and np.asarray(error).ndim == 0:
-        errors = np.full(len(values), errors[0])
+    values, labels = results(y, outcome if trials is None else None)
+    errors, tried = per_row(error, "error", len(values)), per_row(trials, "trials", len(values))
+    if labels and (outcome not in (None, "binary") or tried is not None):
+        raise InputError("y holds labels, so its outcome is a single yes or no.")
     options = ModelOptions(
         kernel, noise, mean, training, transform, robust, solver, log_inputs, thorough, copies_once
     )
-    options = replace(options, direction=direction)
+    options = replace(options, direction=direction, outcome=outcome, limits=limits)
     if mixture is not None and options.given:
         raise InputError(f"A mixture has its own options, so leave out {', '.join(options.given)}.")
+    options = replace(options, outcome="binary") if labels else options
     model = options.model() if mixture is None else mixture_of(mixture)
     encoding = Encoding.of(x, categories)
     dates = tuple(j for j, date in enumerate(encoding.dates) if date)
     subjects = None if subject is None else subject_numbers(subject)
     data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
+    shares = values if tried is None else values / np.where(tried > 0, tried, 1)
+    data = replace(data, y=shares, trials=tried, censored=censoring(below, above, len(values)))
     found = learn(model, data) if mixture is None else Fit.of(model, data)
-    return EncodedFit(**_fields(found), encoding=encoding, _given=data)
+    return EncodedFit(**_fields(found), encoding=encoding, _given=data, labels=labels)
 
 
 def given_rows(fit: Fit, given: Data, positions: Indices) -> Indices:

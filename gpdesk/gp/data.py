@@ -1,7 +1,8 @@
 """The measurements that a model is fitted to, and the scales that they suggest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
 
 _ROUNDING = 1e-13  # a spread this small, relative to the values, is only their rounding
+_PER_ROW = "x", "y", "error", "subjects", "trials", "censored", "events"
 _EXTREME = 1e90  # the limit on values; it leaves training a few decades of room either side
 
 
@@ -22,9 +24,13 @@ class Data:
     levels: Levels = ()  # a category is coded 0, 1, ...
     dates: tuple[int, ...] = ()  # the inputs that are dates, in days since 1970 on the local clock
     subjects: Array | None = None  # (n,); rows with the same number here are not independent
+    trials: Array | None = None  # (n,); if given, y is the share of them that succeeded
+    censored: Array | None = None  # (n,): -1 where the value lies below y, 1 above it, and else 0
+    events: Array | None = None  # (n,), only in modelled data: the counts from which y is estimated
 
     def __post_init__(self) -> None:
         columns = {"x": self.x, "y": self.y, "error": self.error, "subject": self.subjects}
+        columns |= {"trials": self.trials, "below or above": self.censored}
         for name, values in columns.items():
             if values is None:
                 continue
@@ -39,6 +45,19 @@ class Data:
         if self.error is not None and (self.error < 0).any():
             row = self.row_number(int(np.argmax(self.error < 0)))
             raise InputError(f"The error bar in row {row} is negative.")
+        if self.trials is not None and self.events is None:
+            self._require_shares(self.trials)
+
+    def _require_shares(self, n: Array) -> None:
+        k = self.y * n
+        for wrong, problem in (
+            ((n < 1) | (n != np.rint(n)), "needs a whole number of trials, 1 or more"),
+            ((k < 0) | (np.abs(k - np.rint(k)) > 1e-6), "needs a whole number of successes"),
+            (self.y > 1, "has more successes than trials"),
+        ):
+            if wrong.any():
+                row = int(wrong.argmax())
+                raise InputError(f"Row {self.row_number(row)} {problem}: {k[row]:g} of {n[row]:g}.")
 
     def __len__(self) -> int:
         return len(self.y)
@@ -67,15 +86,19 @@ class Data:
         """The number by which the user knows a row."""
         return int(index if self.rows is None else self.rows[index]) + 1
 
-    def take(self, rows: Indices) -> "Data":
-        error = None if self.error is None else self.error[rows]
-        numbers = rows if self.rows is None else self.rows[rows]
-        subjects = None if self.subjects is None else self.subjects[rows]
-        return Data(self.x[rows], self.y[rows], error, numbers, self.levels, self.dates, subjects)
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether each y of modelled data is simply a value of the function, plus noise."""
+        return self.censored is None and self.events is None
 
-    def with_y(self, y: Array, error: Array | None) -> "Data":
+    def take(self, rows: Indices) -> "Data":
+        each = {name: getattr(self, name) for name in _PER_ROW}
+        taken = {name: values[rows] for name, values in each.items() if values is not None}
+        return replace(self, rows=rows if self.rows is None else self.rows[rows], **taken)
+
+    def with_y(self, y: Array, error: Array | None, **changes: Any) -> "Data":
         """Other measurements at the same x, which need not be sorted again."""
-        other = Data(self.x, y, error, self.rows, self.levels, self.dates, self.subjects)
+        other = replace(self, y=y, error=error, **changes)
         vars(other)["sites"] = self.sites
         return other
 
@@ -134,6 +157,10 @@ class Data:
     @cached_property
     def typical_error(self) -> float:
         return 0.0 if self.error is None or not len(self) else float(np.median(self.error))
+
+    @cached_property
+    def typical_trials(self) -> float:
+        return 1.0 if self.trials is None or not len(self) else float(np.median(self.trials) // 1)
 
     @cached_property
     def size(self) -> float:

@@ -24,6 +24,7 @@ from gpdesk.gp.inference.averaging import Member, average, widening
 from gpdesk.gp.inference.joint import JointPosterior, JointPrediction
 from gpdesk.gp.inference.posterior import Moments, Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.reweighting import condition
 from gpdesk.gp.inference.trend import Trend
 from gpdesk.gp.inference.twins import twin_groups
@@ -76,13 +77,13 @@ class Fit:
         model = best.model
         single = model.training == "ml" or (not leads and len(data) > _FEW_ROWS)
         if single or not len(data) or all(h.held for h in model.hyperparameters):
-            return cls._single(best, data)
+            return cls.single(best, data)
         space = SearchSpace(model, best.problem)
         optimum = Evaluation(space, best.problem, space.point(model), best)
         return cls(data, model, best, average(optimum))
 
     @classmethod
-    def _single(cls, posterior: Posterior, data: Data) -> Self:
+    def single(cls, posterior: Posterior, data: Data) -> Self:
         return cls(data, posterior.model, posterior, (Member(posterior, 1.0),))
 
     @classmethod
@@ -131,7 +132,7 @@ class Fit:
     @cached_property
     def log_marginal_likelihood(self) -> float:
         """The log marginal likelihood of y in the user's units."""
-        return self._best.evidence + self.transform.jacobian(self.data.y)
+        return self._best.evidence + self.model.likelihood.jacobian(self.data)
 
     @property
     def solver(self) -> str:
@@ -201,14 +202,14 @@ class Fit:
         trend, model = self._best.problem.trend, self._best.model.with_noise(0.0)
         model = replace(model, kernel=model.kernel.of_function)
         rows = Data(x, trend.centre(x), np.sqrt(variances))
-        return Fit._single(Posterior(model, Problem(Targets(rows), trend)), rows)
+        return Fit.single(Posterior(model, Problem(Targets(rows), trend)), rows)
 
     def landscapes(self, pair: tuple[int, int]) -> Iterator[Landscape]:
         """The log marginal likelihood over two hyperparameters, on ever finer grids."""
         return landscapes(self._best.model, self._best.problem, pair)
 
     def _on(self, problem: Problem, data: Data) -> "Fit":
-        return Fit._single(Posterior(self._best.model, problem), data)
+        return Fit.single(posterior_of(self._best.model, problem), data)
 
     # The leading model, averaged over its hyperparameters
 
@@ -280,7 +281,7 @@ class Fit:
         own, leader = member.model.likelihood.scale, self.transform
         if own is leader:
             return values
-        least = -np.inf if leader is IDENTITY else self.data.y.min() / 2
+        least = -np.inf if leader is IDENTITY or leader.closed else self.data.y.min() / 2
         return leader.forward(leader.clip(np.maximum(own.inverse(values), least)))
 
     def predict(self, x: ArrayLike, error: Array | None = None) -> Prediction:
@@ -368,7 +369,10 @@ class Fit:
         groups = twin_groups(self._best) if with_twins else None
         each = [member.posterior.left_out(groups) for member in self._members]
         found = self._in_user_units(each, [m.posterior.usual_variances for m in self._members])
-        if groups is not None or self.size == len(self.model.components):
+        trials = found.trials if self.data.trials is None else self.data.trials
+        found = replace(found, trials=trials, censored=self.data.censored)
+        single = self.size == len(self.model.components)
+        if groups is not None or single or not self.modelled.is_gaussian:
             return found
         logs = np.empty(found.means.shape)
         for i, (member, moments) in enumerate(zip(self._members, each, strict=True)):
@@ -416,7 +420,11 @@ class Fit:
     def _in_user_units(self, each: list[Moments], noises: list[Array]) -> Prediction:
         scales = [member.posterior.model.likelihood.scale for member in self._members]
         mixed = replace(self._mixed(self._members, each), tails=self.model.tails)
-        if self.model.automatic:
+        if outcome := self.model.likelihood.counted:
+            offsets = tuple(outcome.offset(m.posterior.model.noise.number) for m in self._members)
+            trials = np.full(len(each[0].mean), self.data.typical_trials)
+            mixed = replace(mixed, outcome=outcome, trials=trials, offsets=offsets)
+        if self.model.automatic or outcome:
             mixed = replace(mixed, log_variance_cap=_LOG_VARIANCE_CAP)
         return replace(mixed, noises=np.array(noises), transforms=scales, transform=self.transform)
 

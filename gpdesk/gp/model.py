@@ -19,7 +19,7 @@ Training = Literal["averaged", "ml", "series"]
 Direction = Literal["rising", "falling"]
 SolverChoice = Literal["auto", "dense"]
 # What an Automatic model may choose from the data. "noise" is whether it is heteroscedastic.
-Choice = Literal["kernel", "mean", "transform", "noise", "robust", "log_inputs"]
+Choice = Literal["kernel", "mean", "transform", "noise", "robust", "log_inputs", "outcome"]
 EVERY_CHOICE: tuple[Choice, ...] = get_args(Choice)
 PLAIN_KERNEL = "matern52"
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -69,9 +69,17 @@ class Model:
         return Component(weight, replace(self, others=())), *self.others
 
     @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The `automatic` choices that its outcome leaves to a search."""
+        barred = ("transform", "noise", "robust") if self.likelihood.counted else ()
+        return tuple(choice for choice in self.automatic if choice not in barred)
+
+    @property
     def plain(self) -> "Model":
         """A copy with the simplest setting for each automatic choice."""
         likelihood, open_ = self.likelihood, self.automatic
+        if "outcome" in open_:
+            likelihood = replace(likelihood, outcome="number", low=None, high=None)
         likelihood = replace(
             likelihood.with_noise(None) if "noise" in open_ else likelihood,
             transform=None if "transform" in open_ else likelihood.transform,
@@ -129,6 +137,7 @@ class Model:
     def bound_to(self, data: Data) -> "Model":
         floors = tuple(_log_floor(x, bool(self.automatic)) for x in data.x.T) if self._logs else ()
         model = replace(self, kernel=design.with_subjects(self.kernel, data), log_floors=floors)
+        model = replace(model, likelihood=self.likelihood.suited(data))
         return model.bound(data.dimensions, data.levels)
 
     @property
@@ -158,7 +167,7 @@ class Model:
             data = replace(
                 data, x=(self if self.log_floors else self.bound_to(data)).placed(data.x)
             )
-        return self.likelihood.scale.of_data(data)
+        return self.likelihood.modelled(data)
 
     def reaches(self, x: Array) -> Mask:
         """Which rows of x (m, d) can be modelled. A log input without a floor must be above 0."""
@@ -166,7 +175,8 @@ class Model:
         return np.asarray((x[:, strict] > 0).all(axis=1))
 
     def admits(self, data: Data) -> Mask:
-        return np.asarray(self.reaches(data.x) & self.likelihood.scale.admits(data.y))
+        admitted = self.likelihood.admits(data.y, shares=data.trials is not None)
+        return np.asarray(self.reaches(data.x) & admitted)
 
     def placed(self, x: Array) -> Array:
         """Inputs (m, d) as they are modelled."""

@@ -1,5 +1,6 @@
 """Builds a model from a user's options. The Python API, the command and the window all use it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Real
@@ -8,6 +9,7 @@ from typing import Any, Literal
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_count
 from gpdesk.gp.kernels import formula
+from gpdesk.gp.likelihoods.outcomes import OutcomeName
 from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import (
     CHOICES,
@@ -37,6 +39,8 @@ class ModelOptions:
     thorough: bool | None = None
     copies_once: bool | None = None
     direction: Direction | None = None
+    outcome: OutcomeName | None = None
+    limits: Sequence[float | None] | None = None
 
     @classmethod
     def of(cls, model: Model) -> "ModelOptions":
@@ -51,11 +55,14 @@ class ModelOptions:
             thorough=(automatic and model.thorough) or None,
             copies_once=(not automatic and model.copies_once) or None,
             direction=model.direction,
+            outcome=likelihood.outcome if likelihood.counted or automatic else None,
+            limits=[likelihood.low, likelihood.high] if likelihood.is_limited else None,
             **{name: getattr(model, name) for name in CHOICES},
         )
         if automatic and options.noise is None:
             options = replace(options, noise="constant")
-        return replace(options, **dict.fromkeys(model.automatic))
+        left_out = *model.automatic, *["limits"] * ("outcome" in model.automatic)
+        return replace(options, **dict.fromkeys(left_out))
 
     @property
     def given(self) -> dict[str, object]:
@@ -71,7 +78,8 @@ class ModelOptions:
         auto = isinstance(self.kernel, str) and self.kernel.strip().lower() == "auto"
         if auto or self.kernel is None:
             choices = EVERY_CHOICE if auto else model.automatic
-            still_open = tuple(c for c in choices if c == "kernel" or c not in self.given)
+            given = {*self.given, *["outcome"] * (self.limits is not None)} - {"kernel"}
+            still_open = tuple(choice for choice in choices if choice not in given)
             thorough = model.thorough if self.thorough is None else bool(self.thorough)
             model = replace(model, automatic=still_open, thorough=thorough).plain
         else:
@@ -89,6 +97,10 @@ class ModelOptions:
             model = model.with_log_inputs(tuple(inputs))
         if self.kernel is not None and not auto:
             model = replace(model, kernel=formula.parse(self.kernel))
+        if self.outcome is not None or self.limits is not None:
+            low, high = _limits(self.limits)
+            outcome = self.outcome or "number"
+            model = replace(model, likelihood=model.likelihood.with_outcome(outcome, low, high))
         if self.noise is not None:
             model = replace(model, likelihood=model.likelihood.with_noise(self.noise))
         if self.transform is not None:
@@ -98,6 +110,19 @@ class ModelOptions:
             model = model.with_likelihood(robust=bool(self.robust))
         settings = (name for name in (*CHOICES, "direction") if name in self.given)
         return replace(model, **{name: getattr(self, name) for name in settings})
+
+
+def _limits(limits: Any) -> list[float | None]:
+    try:
+        low, high = (
+            None if end is None else float(end)
+            for end in ((None, None) if limits is None else limits)
+        )
+    except (TypeError, ValueError):
+        raise InputError(
+            f"limits must be (low, high), each a number or None, not {limits!r}."
+        ) from None
+    return [None if end is None or math.isinf(end) else end for end in (low, high)]
 
 
 def written(model: Model) -> list[dict[str, Any]]:

@@ -11,11 +11,14 @@ from numpy.typing import ArrayLike
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.gp.likelihoods.transforms import IDENTITY, TRANSFORMS, Transform
+from gpdesk.gp.likelihoods.counted import Counted
+from gpdesk.gp.likelihoods.outcomes import Outcome
+from gpdesk.gp.likelihoods.transforms import IDENTITY, RATE, TRANSFORMS, Transform
 
 _TINY = 1e-100  # stands in for a standard deviation of 0
 _SETTLED = 1e-4  # in probits: the Newton step that follows leaves an error of about its square
 _TAIL_SHARES = 0.75, 0.25
+_LOGS = TRANSFORMS["log"], RATE
 _MOST_STEPS = 60  # enough for bisection alone
 _BLOCK = 20_000  # numbers at a time: they stay in the cache
 
@@ -35,17 +38,20 @@ class Prediction:
     transform: Transform  # the leading model's; `centre` and `spread` are on its scale
     tails: tuple[float, ...] = ()  # see `Model.tails`
     log_variance_cap: float = np.inf  # a cap on the function's variance in a log model's `mean`
+    # For a counted outcome: its kind, the trials (m,), and the mean of each member's extra scatter.
+    outcome: Outcome | None = None
+    trials: Array | None = None
+    offsets: tuple[float, ...] = ()
+    censored: Array | None = None  # as in `Data`, if the points are its rows
 
     @cached_property
     def mean(self) -> Array:
         """The average of many new measurements."""
         if self.tails:
             return self._with_tails.mean
-        caps = [
-            self.log_variance_cap if t is TRANSFORMS["log"] else np.inf for t in self.transforms
-        ]
+        caps = [self.log_variance_cap if t in _LOGS else np.inf for t in self.transforms]
         variances = np.minimum(self.variances, np.c_[caps]) + self.noises
-        each = zip(self.transforms, self.means, variances, strict=True)
+        each = zip(self.transforms, self._offset_means, variances, strict=True)
         return self._average(np.array([t.mean(mean, variance) for t, mean, variance in each]))
 
     @cached_property
@@ -60,6 +66,8 @@ class Prediction:
 
     @cached_property
     def sd_observed(self) -> Array:
+        if self._counted:
+            return self._counted.sd
         return self.spread_observed if self._is_plain else self._half_width(observed=True)
 
     def interval(self, level: float = 0.95, observed: bool = False) -> tuple[Array, Array]:
@@ -76,17 +84,47 @@ class Prediction:
         """The probability of exceeding `value`, which is one number or one for each point."""
         from scipy.special import ndtr
 
+        if observed and self._counted:
+            return 1 - self._counted.cdf(np.asarray(value, float))
         if observed and self.tails:
             return self._with_tails.chance_above(value, observed)
         return self._average(ndtr(-self._deviations(np.asarray(value, float), observed)[0]))
 
     def log_density(self, y: ArrayLike) -> Array:
-        """The log density of new measurements y."""
+        """The log density of new measurements y. For a count or at a limit, it is a log chance."""
+        from scipy.special import log_ndtr
+
+        y = np.asarray(y, float)
+        if self._counted:
+            return self._counted.log_probability(y)
         if self.tails:
             return self._with_tails.log_density(y)
-        z, width = self._deviations(np.asarray(y, float), observed=True)
-        logs = np.log(np.maximum(self.weights, 1e-300) / width) - z**2 / 2
-        return np.asarray(np.logaddexp.reduce(logs) - math.log(2 * math.pi) / 2)
+        z, width = self._deviations(self._inside(y), observed=True)
+        logs = -np.log(width) - z**2 / 2 - math.log(2 * math.pi) / 2
+        if np.any(sides := self._sides(y)):
+            logs = np.where(sides, log_ndtr(-sides * z), logs)
+        return np.asarray(np.logaddexp.reduce(logs + np.log(np.maximum(self.weights, 1e-300))))
+
+    def _sides(self, y: Array) -> Array:
+        """-1 where y stands for any value below it, 1 for any above it, and otherwise 0."""
+        scale = self.transform
+        sides = scale.closed * (1.0 * (y == scale.high) - (y == scale.low))
+        return np.asarray(sides if self.censored is None else np.sign(sides + self.censored))
+
+    def _inside(self, y: Array) -> Array:
+        """A y at the upper limit is moved just below it, since nothing can exceed the limit."""
+        return np.where(y == self.transform.high, self.transform.clip(y), y)
+
+    @cached_property
+    def _counted(self) -> Counted | None:
+        if self.outcome is None or self.trials is None:
+            return None
+        variances = self.variances + self.noises
+        return Counted(self.outcome, self.trials, self.weights, self._offset_means, variances)
+
+    @property
+    def _offset_means(self) -> Array:
+        return self.means + np.c_[list(self.offsets)] if self.offsets else self.means
 
     @cached_property
     def centre(self) -> Array:
@@ -107,13 +145,33 @@ class Prediction:
         )
 
     def standardised(self, y: Array) -> Array:
-        """How many standard deviations of a new measurement each y lies above the centre."""
-        z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, _TINY)
-        return np.clip(z, -1e100, 1e100)  # so that sums of squares stay finite
+        """How many standard deviations of a new measurement each y lies above the centre.
+
+        A count or a limit stands for a range of quantiles, of which one is drawn (Dunn & Smyth,
+        1996). So for every outcome, these are standard normal if the model is right.
+        """
+        from scipy.special import ndtr, ndtri
+
+        if counted := self._counted:
+            low, high, inexact = counted.cdf(y - 0.5 / counted.trials), counted.cdf(y), True
+            z = np.zeros(len(y))
+        else:
+            z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, _TINY)
+            z, sides = np.clip(z, -1e100, 1e100), self._sides(y)  # Sums of squares stay finite.
+            if not sides.any():
+                return z
+            low, high, inexact = (
+                np.where(sides < 0, 0, ndtr(z)),
+                np.where(sides > 0, 1, ndtr(z)),
+                sides,
+            )
+        drawn = low + (high - low) * np.random.default_rng(0).random(len(y))
+        return np.where(inexact, ndtri(drawn.clip(1e-15, 1 - 1e-15)), z)
 
     def part(self, rows: slice | Indices) -> "Prediction":
         names = "weights", "means", "variances", "noises"
-        return replace(self, **{name: getattr(self, name)[:, rows] for name in names})
+        each = {name: getattr(self, name) for name in (*names, "trials", "censored")}
+        return replace(self, **{n: own[..., rows] for n, own in each.items() if own is not None})
 
     def matching(self, wanted: Array) -> "Prediction":
         """The members, moved and scaled so that the probits -1, 0 and 1 are near `wanted`."""
@@ -147,7 +205,7 @@ class Prediction:
         if all(transform is leader for transform in self.transforms):
             return self
         y = self._inverse(self.means)
-        if leader is not IDENTITY:  # A mean outside the leader's range is moved just inside it.
+        if leader.low == 0:  # A mean outside the leader's range is moved just inside it.
             own = np.array([transform is leader for transform in self.transforms])
             y = np.where(own[:, None], y, leader.clip(np.maximum(y, y[own].min(axis=0) / 10)))
         ratio = np.minimum(self._stretch(y) / leader.stretch(leader.clip(y)), 1e100)
@@ -173,16 +231,18 @@ class Prediction:
         if self._is_plain:
             return np.clip((y - self.means) / sds, -1e100, 1e100), sds
         z = np.array([t.forward(t.clip(own)) for t, own in zip(self.transforms, y, strict=True)])
-        outside = y < np.c_[[t.low for t in self.transforms]]
-        z = np.clip((z - self.means) / sds, -1e100, 1e100)
+        low, high = np.array([[t.low, t.high] for t in self.transforms]).T[..., None]
+        z = np.where(y >= high, 1e100, np.clip((z - self.means) / sds, -1e100, 1e100))
         with np.errstate(over="ignore"):  # An infinite spread rightly gives a density of 0.
-            return np.where(outside, -1e100, z), sds * self._stretch(y) + 1e-300
+            return np.where(y < low, -1e100, z), sds * self._stretch(y) + 1e-300
 
     def _half_width(self, observed: bool) -> Array:
         return (self.at_probit(1, observed) - self.at_probit(-1, observed)) / 2
 
     def at_probit(self, z: float, observed: bool = False) -> Array:
         """The quantile at probability Phi(z), where Phi is the standard normal distribution."""
+        if observed and self._counted:
+            return self._counted.quantile(NormalDist().cdf(z))
         if observed and self.tails:
             return self._with_tails.at_probit(z, observed)
         count, places = self.means.shape

@@ -57,7 +57,7 @@ def admitting(mixture: Model, data: Data) -> Model | None:
     kept = [
         each
         for each in mixture.components
-        if each.model.likelihood.scale.admits(data.y).all()
+        if each.model.likelihood.admits(data.y, shares=data.trials is not None).all()
         and (data.x[:, list(each.model.log_inputs)] >= 0).all()
     ]
     if len(kept) == len(mixture.components) or not kept:

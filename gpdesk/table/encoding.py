@@ -105,6 +105,20 @@ class Encoding:
         return rows.astype(float) if plain and not any(self.dates) else rows
 
 
+def labels_of(y: Any, *, numbers_too: bool) -> set[Any]:
+    """The labels in y, or none if it holds numbers. With `numbers_too`, any two count as labels."""
+    if np.asarray(y).dtype.kind in "fiub" and not (numbers_too and len(np.unique(y)) == 2):
+        return set()
+    cells = np.asarray(y, object).ravel().tolist()
+    labels = {cell for cell in cells if not _is_missing(cell)}
+    words = all(isinstance(label, str) and not _is_number(label) for label in labels)
+    if not (words or (numbers_too and len(labels) == 2)):
+        return set()
+    if missing := [row for row, cell in enumerate(cells, 1) if _is_missing(cell)]:
+        raise InputError(f"y is missing in row {missing[0]}.")
+    return labels
+
+
 def subject_numbers(labels: Any) -> Array:
     """A number for each row's subject, whose labels may be of any kind."""
     cells, numbers = np.asarray(labels, object), dict[Any, int]()

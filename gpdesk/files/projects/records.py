@@ -41,7 +41,7 @@ KEYS = {
     "Model": "kernel likelihood mean training solver log_inputs automatic thorough copies_once "
     "others tails direction",
     "Component": "weight model",
-    "Likelihood": "noise transform heteroscedastic:varying robust",
+    "Likelihood": "noise transform heteroscedastic:varying robust outcome low high",
     "Trained": "model losses finished path",
     "Limits": "column low high step barred",
     "Display": "level function_band observed_band samples seed overlay_manual origin log_x log_y "

@@ -30,6 +30,7 @@ _PER_SUBJECT = 5  # In that range, a subject counts as this many.
 _NODES = 128  # from each proposal
 _WIDENING = 1.3  # a proposal must have wider tails than its target
 _STRATA = 5, 4  # by length, and within each by the ratio of noise to amplitude
+_COSTLY_AXES = 3, 8  # for counted and for censored rows, whose noise needs averaging too
 _SIGNS = np.array([[1, 1, 1], [1, -1, 1], [1, 1, -1], [1, -1, -1]])
 _CORNER = 0.85  # standard deviations; 1 made the bands of the M3 series too wide
 _BATCH = 60_000  # covariances at a time: they stay in the cache
@@ -80,12 +81,17 @@ def _plausible(best: Evaluation) -> list[Member]:
     reach = float(np.interp(size, _FADE, (1, 0)))
     if not reach or (information := best.gradient.information) is None:
         return [Member(centre.posterior, 1.0)]
-    covariance = _inverse(information, float(best.space.prior_precision.min()))
+    covariance = _inverse(information, np.linalg.eigvalsh(best.space.prior_precision)[0])
     if best.posterior.model.training == "series":
         return _at_corners(best, covariance * reach**2)
+    if not data.is_gaussian:  # Each member takes several sweeps, so only the widest axes get any.
+        variances, axes = np.linalg.eigh(covariance * reach**2)
+        return _along_axes(
+            centre, (axes * np.sqrt(variances)).T[-_COSTLY_AXES[data.events is None] :]
+        )
     if len(data) <= _SAMPLED_ROWS:
         return _sampled(best, covariance)
-    return _along_axes(centre, covariance * reach**2)
+    return _along_axes(centre, _root(covariance * reach**2))
 
 
 def _inverse(information: Array, least: float) -> Array:
@@ -94,10 +100,10 @@ def _inverse(information: Array, least: float) -> Array:
     return np.asarray(axes / np.clip(sizes, least, 1e12) @ axes.T, float)
 
 
-def _along_axes(best: Evaluation, covariance: Array) -> list[Member]:
+def _along_axes(best: Evaluation, axes: Array) -> list[Member]:
     """Two members along each axis. One that fits worse than predicted loses weight to the best."""
-    p = len(best.point)
-    steps = np.sqrt(p) * _root(covariance)
+    p = len(axes)
+    steps = np.sqrt(p) * axes
     members = []
     for step in *steps, *-steps:
         with suppress(NumericalError):
@@ -156,7 +162,7 @@ def _sampled(best: Evaluation, covariance: Array) -> list[Member]:
 def _importance_sample(best: Evaluation, covariance: Array) -> tuple[Array, Array]:
     """Nodes from the prior, from around the optimum, and then from where the weight lies."""
     space, p = best.space, len(best.point)
-    proposals = [(np.zeros(p), np.diag(1 / space.prior_precision)), (best.point, covariance)]
+    proposals = [(np.zeros(p), np.linalg.inv(space.prior_precision)), (best.point, covariance)]
     normal = _normal(_NODES * (2 + (1 if p <= 3 else 4)), p).reshape(-1, _NODES, p)
     points, logs, roots = np.empty((0, p)), np.empty(0), []
     for i, draws in enumerate(normal):

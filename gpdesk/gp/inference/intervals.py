@@ -4,6 +4,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.inference.posterior import Posterior
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.training.objective import Evaluation
 from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.starts import subsamples
@@ -21,7 +22,7 @@ def standard_errors(best: Posterior) -> Array:
     space = SearchSpace(model, problem)
     if len(problem.data.sites) > _MOST_SITES:
         smaller = [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_SITES]
-        best = Posterior(model, smaller[-1])
+        best = posterior_of(model, smaller[-1])
     information = Evaluation(space, best.problem, space.point(model), best).gradient.information
     if information is not None and np.isfinite(information).all():
         # A period's information can dwarf the others', so the diagonal is scaled to 1.

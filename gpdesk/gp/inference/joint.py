@@ -102,9 +102,12 @@ class JointPosterior:
 
     def noise(self, prediction: JointPrediction) -> Array:
         """The variance of a new measurement about the function."""
-        return np.array(
-            [each.noise_at(prediction.x, prediction.mean, None) for each in self._posteriors]
-        )
+        noises = [each.noise_at(prediction.x, prediction.mean, None) for each in self._posteriors]
+        if outcome := self._best.model.likelihood.counted:
+            n = np.asarray(self._problem.data.typical_trials)
+            expected = outcome.scale.inverse(prediction.mean) * n
+            return np.asarray(noises + outcome.estimate(expected, n)[1])
+        return np.array(noises)
 
     def _prior(self, pairs: Pairs, numbers: list[Array] | None = None) -> Array:
         """The kernel, by default of the function alone, plus the covariance of the trend."""

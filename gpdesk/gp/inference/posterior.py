@@ -31,6 +31,8 @@ class Moments:
 
 class Posterior:
     _last_residual: tuple[Paths, Array] | None = None
+    # These are set by expectation propagation: what it adds to the evidence, and how long it took.
+    correction, sweeps = 0.0, 1
 
     def __init__(self, model: Model, problem: Problem) -> None:
         self.model, self.problem = model, problem
@@ -53,7 +55,8 @@ class Posterior:
     def evidence(self) -> float:
         """The log marginal likelihood of y."""
         rows = len(self.problem.data)
-        return -(self.misfit + self.log_determinant + rows * math.log(2 * math.pi)) / 2
+        gaussian = -(self.misfit + self.log_determinant + rows * math.log(2 * math.pi)) / 2
+        return gaussian + self.correction
 
     @property
     def variances(self) -> Array:
@@ -62,8 +65,11 @@ class Posterior:
 
     @property
     def usual_variances(self) -> Array:
-        """`variances` without the extra variance that a robust fit gives to outliers."""
-        discount = self.problem.targets.discount
+        """`variances` without those of outliers in a robust fit, and of pseudo-observations."""
+        targets = self.problem.targets
+        if targets.pseudo:
+            return replace(targets, discount=None, pseudo=None).variances(self.model.noise.number)
+        discount = targets.discount
         return self.variances if discount is None else np.maximum(self.variances - discount, 0)
 
     def predict(self, x: Array, along: int | None = None) -> Moments:
@@ -104,7 +110,7 @@ class Posterior:
         """
         scale, bar = self.model.likelihood.scale, np.asarray(self.problem.data.typical_error)
         if error is not None:
-            bar = error / scale.stretch(scale.inverse(mean))
+            bar = error / np.maximum(scale.stretch(scale.inverse(mean)), 1e-100)
         noise = self.model.noise.number**2 * self.problem.targets.shares_at(x)
         return np.asarray(noise + bar**2 + self._batch_variance(x))
 
@@ -132,7 +138,7 @@ class Posterior:
             return Moments(found.mean[sites.of_row], found.variance[sites.of_row])
         inverse, own = self.leave_one_out(), self.variances
         variance = np.maximum(own * (1 - own * inverse.diagonal), 0)
-        return Moments(self.problem.data.y - own * inverse.weights, variance)
+        return Moments(self.problem.targets.values - own * inverse.weights, variance)
 
     def samples(self, x: Array, paths: Paths) -> Array:
         """Curves (m, paths) through Matheron's rule: prior draws, corrected by the data."""
@@ -216,11 +222,11 @@ class Posterior:
         `groups` gives each site's group. Without it, each row is left out alone. With P = C^-1, the
         residuals of a group G are P_GG^-1 (P y)_G, with the covariance P_GG^-1.
         """
-        data, pooled = self.problem.data, self._pooled
+        data, y, pooled = self.problem.data, self.problem.targets.values, self._pooled
         if groups is None:
             rows, own = self.leave_one_out(), self.variances
             variance = np.maximum(1 / rows.diagonal, own)
-            return Moments(data.y - rows.weights * variance, variance - own)
+            return Moments(y - rows.weights * variance, variance - own)
         mixed, own = self._solved @ self._mix, pooled.unit * pooled.observations.variance
         variance = np.maximum(1 / self._site_precisions(mixed), own)
         miss = mixed[:, 0] * variance
@@ -234,7 +240,7 @@ class Posterior:
                     covariance.diagonal(),
                 )
         site = data.sites.of_row
-        return Moments(data.y - pooled.deviation - miss[site], np.maximum(variance - own, 0)[site])
+        return Moments(y - pooled.deviation - miss[site], np.maximum(variance - own, 0)[site])
 
     def _site_precisions(self, mixed: Array) -> Array:
         """The diagonal of P. Rounding must not leave a site less certain than with no data."""

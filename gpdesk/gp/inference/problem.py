@@ -4,7 +4,7 @@ Rows at the same x reduce exactly to their precision-weighted mean. The likeliho
 that of the means times a term for the scatter within each site, which no kernel can explain.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.data import Data
 from gpdesk.gp.inference.trend import Trend
-from gpdesk.gp.likelihoods.likelihood import Targets
+from gpdesk.gp.likelihoods.likelihood import PseudoObservations, Targets
 from gpdesk.gp.model import Mean
 from gpdesk.gp.solvers.base import Observations
 
@@ -49,6 +49,8 @@ class Problem:
 
     targets: Targets
     trend: Trend
+    # The last that were found for these rows, from which the next step of training starts.
+    latest: list[PseudoObservations] = field(default_factory=list, init=False)
 
     @classmethod
     def of(cls, mean: Mean, data: Data) -> "Problem":
@@ -61,6 +63,13 @@ class Problem:
     def take(self, rows: Indices) -> "Problem":
         return Problem(self.targets.take(rows), self.trend)
 
+    @property
+    def as_gaussian(self) -> "Problem":
+        """The targets as they now stand, which no longer adapt to the model."""
+        data = self.data
+        plain = data.with_y(data.y, data.error, trials=None, censored=None, events=None)
+        return self.with_targets(data=plain)
+
     def with_targets(self, **changes: Any) -> "Problem":
         return Problem(replace(self.targets, **changes), self.trend)
 
@@ -70,15 +79,15 @@ class Problem:
 
     @cached_property
     def residual(self) -> Array:
-        return self.data.y - self.trend.centre(self.data.x)
+        return self.targets.values - self.trend.centre(self.data.x)
 
     @cached_property
     def unexplained(self) -> float:
         """The spread of y about the trend's centre; 0 where that centre fits every row."""
-        return self.data.spread_about(self.data.y - self.residual)
+        return self.data.spread_about(self.trend.centre(self.data.x))
 
     def pooled(self, noise: float) -> Pooled:
-        if noise == 0:
+        if noise == 0 and not self.targets.pseudo:
             self._require_agreement()
         if self.targets.floor is None:
             return replace(self._pooled_by_shares, unit=float(self.targets.unit(noise)))

@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.trend import Trend
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
@@ -22,7 +24,7 @@ _OVERSHOOT = 0.5  # A round that undoes more than this share of the last one sta
 
 def condition(model: Model, data: Data) -> Posterior:
     """The posterior, after iterating the rows' variances to a fixed point."""
-    posterior = Posterior(model, Problem.of(model.mean, data))
+    posterior = posterior_of(model, Problem.of(model.mean, data))
     if not model.likelihood.adapts or len(data) < LEAST_ROWS:
         return posterior
     damping, last = 1.0, np.zeros(len(data))
@@ -31,8 +33,8 @@ def condition(model: Model, data: Data) -> Posterior:
         old, new = before.problem.targets.discount, problem.targets.discount
         if damping < 1 and old is not None and new is not None:
             problem = problem.with_targets(discount=old + damping * (new - old))
-        posterior = Posterior(model, problem)
-        change = np.log(posterior.variances / before.variances)
+        posterior = posterior_of(model, problem)
+        change = np.log(_own_variances(posterior) / _own_variances(before))
         if change @ change < _SETTLED**2 * len(change):
             break
         # Neighbouring rows may take turns at being the outlier.
@@ -40,6 +42,10 @@ def condition(model: Model, data: Data) -> Posterior:
             damping /= 2
         last = change
     return posterior
+
+
+def _own_variances(posterior: Posterior) -> Array:
+    return replace(posterior.problem.targets, pseudo=None).variances(posterior.model.noise.number)
 
 
 def reweighted(posterior: Posterior, *, wary: bool = False) -> Problem:

@@ -1,7 +1,8 @@
 """The likelihood, which turns rows into Gaussian targets and variances: all that a solver sees."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import NOISE
 from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.likelihoods.heteroscedastic import NoiseProfile
-from gpdesk.gp.likelihoods.transforms import TRANSFORMS, Transform, TransformName
+from gpdesk.gp.likelihoods.outcomes import OUTCOMES, Outcome, OutcomeName, beyond
+from gpdesk.gp.likelihoods.transforms import TRANSFORMS, Transform, TransformName, limited
 
 LEAST_ROWS = 5  # fewer cannot show an outlier, or a change in the noise
 MEDIAN_SIZE = 0.6745  # the median absolute value of a standard normal
@@ -33,6 +35,17 @@ class LeaveOneOut:
 
 
 @dataclass(frozen=True, eq=False)
+class PseudoObservations:
+    """Gaussian stand-ins for rows that are counted or censored. Others have no variance here."""
+
+    values: Array
+    variances: Array
+
+    def take(self, rows: Indices) -> "PseudoObservations":
+        return PseudoObservations(self.values[rows], self.variances[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Targets:
     """Rows as Gaussian measurements. Row i has the variance noise^2 * shares[i] + floor[i]."""
 
@@ -40,18 +53,24 @@ class Targets:
     profile: NoiseProfile | None = None  # of heteroscedastic noise
     discount: Array | None = None  # the variance that a robust fit adds to each row
     outliers: Mask | None = None
+    pseudo: PseudoObservations | None = None
+
+    @property
+    def values(self) -> Array:
+        return self.pseudo.values if self.pseudo else self.data.y
 
     def take(self, rows: Indices) -> "Targets":
         discount = None if self.discount is None else self.discount[rows]
         outliers = None if self.outliers is None else self.outliers[rows]
-        return Targets(self.data.take(rows), self.profile, discount, outliers)
+        pseudo = self.pseudo and self.pseudo.take(rows)
+        return Targets(self.data.take(rows), self.profile, discount, outliers, pseudo)
 
     @cached_property
     def inliers(self) -> "Targets":
         """The targets without the outliers, and with no `discount` on the remaining rows."""
         if self.outliers is None:
             return self
-        return Targets(self.data.take(np.flatnonzero(~self.outliers)), self.profile)
+        return replace(self.take(np.flatnonzero(~self.outliers)), discount=None, outliers=None)
 
     @cached_property
     def shares(self) -> Array:
@@ -63,11 +82,11 @@ class Targets:
 
     @cached_property
     def floor(self) -> Array | None:
-        """Each row's variance from its error bar and its `discount`, or None if it has neither."""
+        """Each row's variance apart from the noise, or None if there is none."""
         error = None if self.data.error is None else self.data.error**2
-        if error is None or self.discount is None:
-            return self.discount if error is None else error
-        return error + self.discount
+        parts = error, self.discount, self.pseudo.variances if self.pseudo else None
+        known = [part for part in parts if part is not None]
+        return reduce(add, known) if known else None
 
     def unit(self, noise: Array | float) -> Array:
         """The typical variance of the noise."""
@@ -86,15 +105,114 @@ class Likelihood:
     transform: TransformName | None = None
     heteroscedastic: bool = False  # the noise depends on x, and `noise` is its typical size
     robust: bool = False  # some rows may be outliers
+    outcome: OutcomeName = "number"  # For the others, `noise` is the extra scatter of the latent g.
+    low: float | None = None  # the natural limits of a number
+    high: float | None = None
 
     def __post_init__(self) -> None:
         if self.transform not in list(TRANSFORMS):
             names = ", ".join(name or "none" for name in TRANSFORMS)
             raise InputError(f"transform must be one of {names}, not {self.transform!r}.")
+        if self.outcome not in list(OUTCOMES):
+            raise InputError(f"outcome must be one of {', '.join(OUTCOMES)}, not {self.outcome!r}.")
+        if self.counted and (self.transform or self.adapts or self.is_limited):
+            raise InputError(
+                f"{'Yes or no' if self.outcome == 'binary' else 'A count'} has its own scale and "
+                "scatter. It takes no transform, limits, varying noise or outliers."
+            )
+        limited(self.transform, self.low, self.high)
+
+    @property
+    def counted(self) -> Outcome | None:
+        return OUTCOMES[self.outcome]
+
+    @property
+    def is_limited(self) -> bool:
+        return self.low is not None or self.high is not None
 
     @property
     def scale(self) -> Transform:
-        return TRANSFORMS[self.transform]
+        return self.counted.scale if self.counted else limited(self.transform, self.low, self.high)
+
+    def suited(self, data: Data) -> "Likelihood":
+        """Trials make the outcome binary. In a single trial, extra scatter cannot be seen."""
+        if data.trials is not None:
+            if self.outcome == "counts":
+                raise InputError('With trials, the outcome is "binary", not "counts".')
+            return replace(self, outcome="binary")
+        single = self.outcome == "binary"
+        return replace(self, noise=self.noise.at(0, "held")) if single else self
+
+    def admits(self, y: Array, *, shares: bool = False) -> Mask:
+        """Which values it can take. `shares` are of several trials."""
+        admitted = self.scale.admits(y)
+        if self.counted:
+            return np.asarray(admitted & (shares or y == np.rint(y)))
+        return np.asarray(
+            admitted & (self.transform == "sqrt" or TRANSFORMS[self.transform].admits(y))
+        )
+
+    def modelled(self, data: Data) -> Data:
+        """The data on the scale of the function. A count gives a rough estimate there."""
+        if not (outcome := self.counted):
+            if self.transform != "sqrt" and self.is_limited:
+                TRANSFORMS[self.transform].require(data)
+            found, sides = self.scale.of_data(data), self.sides(data)
+            return (
+                found
+                if sides is data.censored
+                else found.with_y(found.y, found.error, censored=sides)
+            )
+        if data.error is not None or data.censored is not None:
+            raise InputError(
+                "Error bars and limits like <0.5 are for numbers, not for what is counted."
+            )
+        outcome.scale.require(data)
+        if not (whole := self.admits(data.y, shares=data.trials is not None)).all():
+            row = int(whole.argmin())
+            demand = (
+                "Counts must be whole numbers" if self.outcome == "counts" else outcome.scale.demand
+            )
+            raise InputError(f"{demand}, but row {data.row_number(row)} has {data.y[row]:g}.")
+        events = np.rint(data.y * (trials := _trials(data)))
+        return data.with_y(outcome.estimate(events, trials)[0], None, events=events)
+
+    def sides(self, data: Data) -> Array | None:
+        """`Data.censored`, with the rows that lie at a natural limit. None if there are none."""
+        sides = data.censored
+        for side, limit in (-1.0, self.low), (1.0, self.high):
+            if limit is not None and (at := data.y == limit).any():
+                sides = np.where(at, side, 0.0 if sides is None else sides)
+        return sides if sides is not None and sides.any() else None
+
+    def jacobian(self, data: Data) -> float:
+        """What turns the log density of the modelled rows into one of y. A chance needs nothing."""
+        sides = self.sides(data)
+        return (
+            0.0
+            if self.counted
+            else self.scale.jacobian(data.y if sides is None else data.y[sides == 0])
+        )
+
+    def inexact(self, modelled: Data) -> Mask | slice:
+        """The rows that need pseudo-observations."""
+        return slice(None) if modelled.censored is None else modelled.censored != 0
+
+    def start(self, modelled: Data) -> PseudoObservations:
+        """Each row taken at its face value."""
+        if self.counted and modelled.events is not None:
+            return PseudoObservations(*self.counted.estimate(modelled.events, _trials(modelled)))
+        return PseudoObservations(modelled.y, np.zeros(len(modelled)))
+
+    def tilted(self, modelled: Data, mean: Array, variance: Array) -> Array:
+        """`Outcome.tilted` for the `inexact` rows, given every row's cavity, noise included."""
+        if (outcome := self.counted) and modelled.events is not None:
+            mean = mean + outcome.offset(self.noise.number)
+            return outcome.tilted(modelled.events, _trials(modelled), mean, variance)
+        rows = self.inexact(modelled)
+        return beyond(
+            np.asarray(modelled.censored)[rows], (mean - modelled.y)[rows], variance[rows]
+        )
 
     @property
     def adapts(self) -> bool:
@@ -104,7 +222,7 @@ class Likelihood:
     @property
     def gaussian(self) -> "Likelihood":
         """A copy with constant noise and no outliers."""
-        return Likelihood(self.noise, self.transform)
+        return replace(self, heteroscedastic=False, robust=False)
 
     def updated(self, targets: Targets, left_out: LeaveOneOut, *, wary: bool = False) -> Targets:
         """Update the rows' variances once. `wary` allows that outliers have inflated the noise."""
@@ -128,6 +246,13 @@ class Likelihood:
             profile = profile.refitted(data.x, left_out.weights**2 * own, diagonal * own)
             targets = replace(targets, profile=profile)
         return targets
+
+    def with_outcome(
+        self, outcome: OutcomeName, low: float | None = None, high: float | None = None
+    ) -> "Likelihood":
+        """Another kind of outcome starts afresh, since the noise then has another meaning."""
+        own = self if outcome == self.outcome else Likelihood(outcome=outcome)
+        return replace(own, low=low, high=high)
 
     def with_noise(self, noise: object) -> "Likelihood":
         """A copy with the `noise` option of the Python API or the command applied.
@@ -157,6 +282,10 @@ class Likelihood:
         if not self.heteroscedastic:
             return size
         return "varying" if size is None else f"varying {size}"
+
+
+def _trials(data: Data) -> Array:
+    return np.ones(len(data)) if data.trials is None else data.trials
 
 
 def _outlier_chances(z: Array) -> Array:

@@ -1,7 +1,8 @@
 """Scales on which y can be modelled, for quantities that are positive or are proportions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -24,8 +25,11 @@ class Transform:
     low: float = -np.inf
     high: float = np.inf
     demand: str = ""
+    closed: bool = False  # whether y may also equal `low` or `high`
 
     def admits(self, y: Array) -> np.ndarray:
+        if self.closed:
+            return (self.low <= y) & (y <= self.high)
         return (self.low < y) & (y < self.high)
 
     def clip(self, y: Array) -> Array:
@@ -39,9 +43,10 @@ class Transform:
     def require(self, data: Data) -> None:
         if not (admitted := self.admits(data.y)).all():
             row = int(admitted.argmin())
+            other = "another kind of outcome" if self.closed else "no transform"
             raise InputError(
                 f"{self.demand}, but row {data.row_number(row)} has {data.y[row]:g}. "
-                "Mask or change such rows, or choose no transform."
+                f"Mask or change such rows, or choose {other}."
             )
 
     def of_data(self, data: Data) -> Data:
@@ -49,8 +54,13 @@ class Transform:
         if self is IDENTITY:
             return data
         self.require(data)
-        error = None if data.error is None else data.error / self.stretch(data.y)
+        error = None if data.error is None else data.error / self._bar_stretch(data)
         return data.with_y(self.forward(data.y), error)
+
+    def _bar_stretch(self, data: Data) -> Array:
+        """A root has no slope at 0, so an error bar there is converted at its own end."""
+        stretch = self.stretch(data.y)
+        return np.where(stretch > 0, stretch, np.sqrt(np.asarray(data.error)) + 1e-300)
 
 
 def _exp(z: Array) -> Array:
@@ -61,12 +71,24 @@ def _logistic(z: Array) -> Array:
     return 1 / (1 + _exp(-z))
 
 
-def _logistic_mean(mean: Array, variance: Array) -> Array:
-    """The mean of logistic(z) for a Gaussian z, by the trapezium rule."""
+def _mean_of(inverse: Callable[[Array], Array], mean: Array, variance: Array) -> Array:
+    """The mean of inverse(z) for a Gaussian z, by the trapezium rule."""
     nodes = np.linspace(-7, 7, 113)
     weights, sd = np.exp(-(nodes**2) / 2), np.sqrt(variance)
-    each = (w * _logistic(mean + sd * node) for w, node in zip(weights, nodes, strict=True))
+    each = (w * inverse(mean + sd * node) for w, node in zip(weights, nodes, strict=True))
     return np.asarray(sum(each) / weights.sum())
+
+
+def _phi(z: Array) -> Array:
+    from scipy.special import ndtr
+
+    return np.asarray(ndtr(z))
+
+
+def _probit(y: Array) -> Array:
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(y))
 
 
 def _positive_mean(mean: Array, variance: Array) -> Array:
@@ -120,9 +142,48 @@ TRANSFORMS: dict[TransformName | None, Transform] = {
         lambda y: np.log(y) - np.log1p(-y),
         _logistic,
         lambda y: y * (1 - y),
-        _logistic_mean,
+        partial(_mean_of, _logistic),
         0.0,
         1.0,
         "The logit transform needs y to be a proportion strictly between 0 and 1",
     ),
 }
+CHANCE = Transform(
+    _probit,
+    _phi,
+    lambda y: np.exp(-(_probit(y) ** 2) / 2) / _ROOT_2PI,
+    lambda mean, variance: _phi(mean / np.sqrt(1 + variance)),
+    0.0,
+    1.0,
+    "Yes or no must be 1 or 0",
+    closed=True,
+)
+RATE = replace(TRANSFORMS["log"], demand="Counts cannot be negative", closed=True)
+
+
+@cache
+def limited(name: TransformName | None, low: float | None, high: float | None) -> Transform:
+    """A transform whose values stop at these limits. A y at a limit stands for any z beyond it."""
+    scale = TRANSFORMS[name]
+    if low is None and high is None:
+        return scale
+    least, most = (
+        max(scale.low, -np.inf if low is None else low),
+        min(scale.high, np.inf if high is None else high),
+    )
+    if not least < most:
+        raise InputError("The limits must be in order, and leave the transform some room.")
+
+    def inverse(z: Array) -> Array:
+        return np.clip(scale.inverse(z), least, most)
+
+    def mean(centre: Array, variance: Array) -> Array:
+        if name:
+            return _mean_of(inverse, centre, variance)
+        below = 0 if low is None else _positive_mean(low - centre, variance)
+        above = 0 if high is None else _positive_mean(centre - high, variance)
+        return np.clip(centre + below - above, least, most)
+
+    ends = [f"{word} {end:g}" for word, end in (("below", low), ("above", high)) if end is not None]
+    demand = f"y cannot be {' or '.join(ends)}"
+    return Transform(scale.forward, inverse, scale.stretch, mean, least, most, demand, closed=True)

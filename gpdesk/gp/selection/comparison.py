@@ -13,6 +13,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.design import dilutions
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.reweighting import reweighted
 from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.kernels.parameters import LENGTH
@@ -74,7 +75,7 @@ class Rows:
     def score(self, posterior: Posterior) -> float:
         model = posterior.model
         if (scale := model.likelihood.transform) not in self._jacobians:
-            self._jacobians[scale] = model.likelihood.scale.jacobian(self.data.y)
+            self._jacobians[scale] = model.likelihood.jacobian(self.data)
         bonus = _DILUTION_BONUS * len(self.dilutions.intersection(model.log_inputs))
         price = penalty(model, posterior.problem) - bonus
         return posterior.evidence + self._jacobians[scale] - price
@@ -138,7 +139,11 @@ class ModelComparison:
     def _start(self, models: list[Model], parent: Posterior | None) -> Evaluation | None:
         problem, tried = self.rows.problem(models[0]), []
         if parent and _weighted_alike(parent.model, models[0]):
-            problem = replace(problem, targets=parent.problem.targets)
+            targets = parent.problem.targets
+            problem = replace(
+                problem, targets=replace(targets, pseudo=None) if targets.pseudo else targets
+            )
+            problem.latest[:] = filter(None, [targets.pseudo])
         for model in (with_typical_numbers(model, problem) for model in models):
             space = SearchSpace(model, problem)
             point = space.nearest(model)
@@ -166,7 +171,7 @@ class ModelComparison:
         return self._reweighted(posterior)
 
     def _reweighted(self, posterior: Posterior, *, wary: bool = False) -> Posterior:
-        return self.charge(Posterior(posterior.model, reweighted(posterior, wary=wary)), 2)
+        return self.charge(posterior_of(posterior.model, reweighted(posterior, wary=wary)), 2)
 
     def _optimised(self, here: Evaluation) -> Evaluation:
         space, problem = here.space, here.problem
@@ -190,7 +195,7 @@ class ModelComparison:
 
     def _evaluated(self, space: SearchSpace, problem: Problem, point: Array) -> Evaluation:
         evaluation = Evaluation(space, problem, point)
-        self.charge(evaluation.posterior, _EVIDENCE)
+        self.charge(evaluation.posterior, _EVIDENCE * evaluation.posterior.sweeps)
         return evaluation
 
     def _structure(self, model: Model) -> Hashable:

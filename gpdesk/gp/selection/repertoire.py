@@ -52,5 +52,5 @@ def moves(model: Model, data: Data) -> Iterator[tuple[Move, int | None]]:
     """Each move that applies, with how many of its models to train. None is all of them."""
     kinds = ["series"] if data.is_series else ["several", *["table"] * (data.group_input is None)]
     for move, choice, kind, quick in _REPERTOIRE:
-        if kind in ("any", *kinds) and choice in model.automatic and (quick or model.thorough):
+        if kind in ("any", *kinds) and choice in model.choices and (quick or model.thorough):
             yield move, None if model.thorough else quick

@@ -18,6 +18,7 @@ from gpdesk.gp.selection import proposals, repertoire, stacking
 from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
 from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.selection.moves.terms import remove_term
+from gpdesk.gp.selection.recognition import recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, train
@@ -60,8 +61,9 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
         fits = [Fit.around(posterior, data, leads=not i) for i, posterior in enumerate(best)]
         return Fit.mixture(fits, [component.weight for component in each])
     tell = report or (lambda _: None)
-    plain = model.plain_for(data)
-    plain = replace(plain, copies_once=not plain.noise.held and has_copies(data))
+    plain = recognised(model.plain_for(data), data).bound_to(data)
+    gaussian = not plain.likelihood.counted and plain.likelihood.sides(data) is None
+    plain = replace(plain, copies_once=gaussian and not plain.noise.held and has_copies(data))
     data = plain.counted(data)
     series = SeriesSearch.of(plain, data)
     rows = series.rows.data if series else data
@@ -86,7 +88,7 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     if claim and search.score(claim.fit) + claim.benefit > search.score(fit):
         return claim.fit
     worthwhile = len(data) <= _VERY_LONG or fit.model.likelihood.robust
-    if "robust" not in model.automatic or not worthwhile:
+    if "robust" not in model.automatic or not (worthwhile and gaussian):
         return fit
     tails = stacking.tails(fit, plain=fit.model == first.model)
     return replace(fit, model=replace(fit.model, tails=tails))
@@ -150,7 +152,9 @@ class _Search:
         entries = [entry for entry in entries if _is_plausible(entry, entries, self._plain)]
         logs = self._all.dilutions.intersection(entries[0].model.log_inputs)
         entries = [entry for entry in entries if logs <= set(entry.model.log_inputs)]
-        if len(entries) == 1 or len(self._data.sites) > _SITES_FOR_MIXTURE:
+        # Stacking needs each row's value, which a count or a limit does not give.
+        stackable = self._data.censored is None and not self._model.likelihood.counted
+        if len(entries) == 1 or len(self._data.sites) > _SITES_FOR_MIXTURE or not stackable:
             return self._fit(self._plain if close else entries[0])
         if close and self._plain not in entries:
             entries.append(self._plain)
@@ -167,13 +171,14 @@ class _Search:
 
     @property
     def _must_be_positive(self) -> bool:
-        chooses = "transform" in self._model.automatic
+        chooses = "transform" in self._model.choices
         return chooses and stacking.dips_below_zero(self._plain.posterior)
 
     def _fit(self, entry: Entry, *, leads: bool = True) -> Fit:
         """As `Fit.of` would make it from the stored model."""
         model, posterior = in_order(entry.model), entry.posterior
-        if model != entry.model or (model.likelihood.adapts and self._last.rows is self._all):
+        iterated = model.likelihood.adapts or not posterior.problem.data.is_gaussian
+        if model != entry.model or (iterated and self._last.rows is self._all):
             posterior = condition(model, self._all.problem(model).data)
         return Fit.around(posterior, self._data, leads=leads)
 

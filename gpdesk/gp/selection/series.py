@@ -16,6 +16,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.events import Event, find_events
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.reweighting import condition
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
@@ -78,13 +79,15 @@ class SeriesSearch:
         """None unless the data are a series, and the user's choices leave room for its model."""
         chooses = "kernel" in plain.automatic and plain.training != "ml" and not plain.log_inputs
         time = Timeline.of(data) if chooses else None
+        if time and plain.likelihood.outcome == "binary" and not time.dated:
+            return None
         return cls(plain.bound_to(data), data, time) if time and np.ptp(data.y) else None
 
     def run(self) -> Iterator[Model]:
         """Yield each new leader."""
         with keeping_correlations(self.rows.data.sites.x):
             best = self._pruned(self._with_cycles())
-            logs = "transform" in self._base.automatic and self._moved(best, take_logs)
+            logs = "transform" in self._base.choices and self._moved(best, take_logs)
             blended = len(self._data) <= _BLENDED_ROWS
             worthy = logs and (blended or logs.score > best.score + _CLEARLY)
             self._rank([best, logs] if logs and worthy else [best])
@@ -135,15 +138,15 @@ class SeriesSearch:
         return Fit.mixture(fits, self._weights.tolist())
 
     def _moves(self) -> Iterator[Move]:
-        if "robust" in self._base.automatic:
+        if "robust" in self._base.choices:
             yield options.resist_gross_outliers
-        if "noise" in self._base.automatic and self.rows.data is self._data:
+        if "noise" in self._base.choices and self.rows.data is self._data:
             yield options.change_noise
 
     def _steps(self) -> list[Event]:
         """The clearest steps among all rows."""
         posterior, data = self.entries[0].posterior, self._data
-        if len(data) > _SCANNED_ROWS:
+        if len(data) > _SCANNED_ROWS or not posterior.problem.data.is_gaussian:
             return []
         if self.rows.data is not data:
             model = self._usable(self.entries[0])
@@ -239,7 +242,8 @@ class SeriesSearch:
     def _without(self, posterior: Posterior, term: Term) -> Posterior:
         others = (other for other in posterior.model.kernel.terms if other != term)
         model = with_terms(posterior.model, others)
-        return Posterior(model.bound(self._data.dimensions, self._data.levels), posterior.problem)
+        model = model.bound(self._data.dimensions, self._data.levels)
+        return posterior_of(model, posterior.problem)
 
     def _moved(self, entry: Entry, move: Move) -> Entry | None:
         return self._trained(move(Parent(entry.posterior, self.rows, self._data, [])), entry)

@@ -104,6 +104,7 @@ def overshoot(posterior: Posterior, y: Array) -> float:
         data.dimensions != 2
         or data.levels
         or scale is IDENTITY
+        or posterior.model.likelihood.outcome == "binary"
         or posterior.model.training == "series"
     ):
         return 0.0

@@ -20,6 +20,7 @@ _QUERIES = 2_000_000  # covariances with new points that are held at a time
 _KEPT = ContextVar[tuple[Array | None, dict[int, dict[Hashable, Array]]]](
     "kept", default=(None, {})
 )
+_FILLED = ContextVar[list[Array] | None]("filled", default=None)
 
 
 @contextmanager
@@ -30,6 +31,16 @@ def keeping_correlations(sites: Array) -> Iterator[None]:
         yield
     finally:
         _KEPT.reset(token)
+
+
+@contextmanager
+def keeping_covariance() -> Iterator[None]:
+    """Meanwhile, the kernel and the sites must not change, and their matrix is filled only once."""
+    token = _FILLED.set([])
+    try:
+        yield
+    finally:
+        _FILLED.reset(token)
 
 
 class Dense(Solver):
@@ -110,8 +121,13 @@ class Dense(Solver):
         return Gradient(vector, u @ u.T / 2)
 
     def _fill(self, matrix: Array) -> None:
+        if kept := _FILLED.get():
+            matrix[:] = kept[0]
+            return
         for start, stop, pairs in self._panels():
             matrix[start:stop, :stop] = self.kernel.covariance(pairs)
+        if kept is not None:
+            kept.append(matrix.copy())
 
     def _inverse(self) -> Array:
         checkpoint()

@@ -9,8 +9,8 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
-from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.kernels.parameters import Scale
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.space import scales
@@ -40,7 +40,10 @@ def landscapes(model: Model, problem: Problem, pair: tuple[int, int]) -> Iterato
     evidence, numbers = np.full((_CELLS, _CELLS), np.nan), np.array(model.numbers)
     logs = np.array([model.hyperparameters[i].parameter.positive for i in pair])
     transform = model.likelihood.scale
-    jacobian = transform.jacobian(transform.inverse(part.data.y))  # to y in the user's units
+    exact = np.delete(
+        part.data.y, [] if part.data.is_gaussian else model.likelihood.inexact(part.data)
+    )
+    jacobian = transform.jacobian(transform.inverse(exact))  # to y in the user's units
     for stride in _STRIDES:
         grid = evidence[stride // 2 :: stride, stride // 2 :: stride]
         across, up = (axis[stride // 2 :: stride] for axis in axes)
@@ -50,7 +53,7 @@ def landscapes(model: Model, problem: Problem, pair: tuple[int, int]) -> Iterato
             numbers[list(pair)] = np.where(logs, 10 ** np.where(logs, place, 0), place)
             grid[row, column] = -np.inf
             with suppress(InputError):
-                grid[row, column] = Posterior(model.at(numbers), part).evidence + jacobian
+                grid[row, column] = posterior_of(model.at(numbers), part).evidence + jacobian
         optima = _optima(grid, across, up) if stride == 1 else np.empty((0, 2))
         yield Landscape((across, up), grid.copy(), optima, len(part.data))
 

@@ -13,6 +13,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.solvers.base import Gradient
 from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.trust_region import maximise
@@ -28,7 +29,7 @@ class Evaluation:
     ) -> None:
         checkpoint()
         self.space, self.problem, self.point = space, problem, point
-        self.posterior = posterior or Posterior(space.model_at(point), problem)
+        self.posterior = posterior or posterior_of(space.model_at(point), problem)
         self.log_posterior = self.posterior.evidence + float(space.log_prior(point))
 
     @property
@@ -60,8 +61,8 @@ class Evaluation:
         )
         information = gradient.information
         if information is not None:
-            information = information * np.outer(rate, rate) + np.diag(prior_precision)
-        return Gradient(gradient.vector * rate - prior_precision * self.point, information)
+            information = information * np.outer(rate, rate) + prior_precision
+        return Gradient(gradient.vector * rate - prior_precision @ self.point, information)
 
     def moved(self, point: Array) -> "Evaluation":
         return Evaluation(self.space, self.problem, np.clip(point, self.space.low, self.space.high))

@@ -18,6 +18,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.reweighting import condition, reweighted
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
@@ -38,6 +39,7 @@ _CLOSE_ENOUGH = 0.3  # on a larger subsample: the next one moves the optimum by 
 _APPROXIMATELY = 1.0  # an approximate likelihood jumps by more when its neighbours change
 _CLEAR_LEAD = 10.0  # a full set of guesses that is this far ahead needs no other start
 _SAME_OPTIMUM = 0.3  # the distance within which two starts have found the same optimum
+_MOST_PROPAGATED = 200_000  # sites; with more, a subsample gives the hyperparameters
 _RESTARTS = 4  # the most restarts in a row, each from the residuals of the last winner
 _PATIENCE = 20  # A restart is dropped if it would need more steps than this to catch up.
 _FRESH_STARTS = 3  # the most times that a robust fit starts again without its outliers
@@ -79,17 +81,18 @@ def best_posterior(
     modelled = model.modelled(data)
     require_memory(model, len(modelled.sites))
     problem = Problem.of(model.mean, modelled)
-    reporter = _Reporter(report, model.likelihood.scale.jacobian(data.y))
+    reporter = _Reporter(report, model.likelihood.jacobian(data))
     if near is not None and model.likelihood.adapts:
-        best = Posterior(with_typical_numbers(model, problem).at(near.numbers), problem)
+        best = posterior_of(with_typical_numbers(model, problem).at(near.numbers), problem)
     else:
         best = _optimum(model, problem, reporter, near, restart)
     if not model.likelihood.adapts:
-        return best
+        # Propagation starts afresh, so that the model and the data decide the result.
+        return best if modelled.is_gaussian else condition(best.model, modelled)
     if model.likelihood.robust and len(data) >= LEAST_ROWS and near is None:
         # Outliers can lead to another explanation altogether, so start afresh without the worst.
         for _ in range(_FRESH_STARTS):
-            known, problem = problem, reweighted(Posterior(best.model, problem), wary=True)
+            known, problem = problem, reweighted(posterior_of(best.model, problem), wary=True)
             if len(problem.inliers.data) == len(known.inliers.data):
                 break
             best = _optimum(model, problem.inliers, reporter)
@@ -114,7 +117,9 @@ def _optimum(
     # If the trend alone fits every row, the likelihood grows without bound as the variances shrink.
     unbounded = model.training == "ml" and not problem.unexplained
     if not space.learned or not len(problem.data) or unbounded:
-        return Posterior(model, problem)
+        return posterior_of(model, problem)
+    if not problem.data.is_gaussian:
+        return _propagating(space, problem, reporter, near)
     reporter.begin(problem)
     if near is not None:
         point = space.nearest(near)
@@ -134,6 +139,20 @@ def _optimum(
         best = best.optimised(_tolerance(problem), reporter)
     other = best_alternative(best, reporter)
     return (best if other is best else other.optimised(_tolerance(problem), reporter)).posterior
+
+
+def _propagating(
+    space: SearchSpace, problem: Problem, reporter: "_Reporter", near: Model | None
+) -> Posterior:
+    """Steps that propagate are costly, so the starts compete on fixed pseudo-observations."""
+    parts = [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_PROPAGATED]
+    part = parts[-1]
+    if near is None:
+        rough = posterior_of(space.model, part).problem if part.data.censored is None else part
+        near = _optimum(space.model, rough.as_gaussian, _Reporter(None, 0.0)).model
+    reporter.begin(problem)
+    best = Evaluation(space, part, space.nearest(near)).optimised(_VERY_ROUGHLY, reporter)
+    return best.posterior
 
 
 def _polished(

@@ -6,11 +6,15 @@ from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.design import is_required
 from gpdesk.gp.inference.problem import Problem
-from gpdesk.gp.kernels.parameters import NOISE, PriorContext, Scale
+from gpdesk.gp.kernels.parameters import LENGTH, NOISE, PriorContext, Scale
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.series_priors import SeriesPriors
 
 _SIZES = ("amplitude", "noise")
+_EXTRA_SCATTER = Scale.between(0.1, 1e-3, 10, 1.5)  # of a count's log, or of a chance's probit
+# A yes or a no says too little to learn a length for each input freely. So the logs of a factor's
+# lengths share most of their prior variance, and this is each one's own standard deviation.
+_OWN_LENGTH = 0.5
 
 
 def scales(model: Model, problem: Problem | Data) -> list[Scale]:
@@ -18,6 +22,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     problem = problem if isinstance(problem, Problem) else Problem.of(model.mean, problem)
     data = problem.inliers.data
     signal = problem.inliers.unexplained or data.spread
+    counted = model.likelihood.counted
+    signal = max(signal, counted.signal) if counted else signal
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
@@ -32,12 +38,14 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 context = PriorContext(*along, data.categorical[j], len(inputs), alone)
                 found.append(hyperparameter.parameter.prior(context))
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
-        prior_sd = 1.0 if len(terms) == 1 else 2.0
+        prior_sd = 2.0 if len(terms) > 1 else 1.5 if counted else 1.0
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
             # The levels of groups are hardly pulled together, which would understate differences.
             amplitude, prior_sd = 2 * signal, 1.0
         usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
         found.append((series and series.amplitude(term)) or usual)
+    if counted:
+        return [*found, _EXTRA_SCATTER]
     noise = min(signal, data.spread)
     return [
         *found,
@@ -74,15 +82,30 @@ class SearchSpace:
         self.high = np.array([scale.high for scale in self.scales])
         # The priors are Gaussian in the coordinates. Maximum likelihood has none.
         has_prior = model.training != "ml"
-        self.prior_precision = np.array([has_prior / s.prior_sd**2 for s in self.scales])
+        self.prior_precision = np.diag([has_prior / s.prior_sd**2 for s in self.scales])
+        if has_prior and model.likelihood.outcome == "binary" and problem.data.dimensions > 2:
+            self._tie_lengths()
         # Moving in the direction `growth` scales the whole covariance. It is zero if part is fixed.
         sizes = [value for value in model.hyperparameters if value.parameter.role in _SIZES]
-        scalable = problem.targets.floor is None and not any(v.held and v.number for v in sizes)
+        scalable = problem.targets.floor is None and problem.data.is_gaussian
+        scalable &= not any(v.held and v.number for v in sizes)
         grows = [scalable and v.parameter.role in _SIZES for v in self.hyperparameters]
         self.growth = np.array(grows, float)
 
+    def _tie_lengths(self) -> None:
+        names = np.array(self.model.names)[self.learned]
+        lengths = np.array([value.parameter == LENGTH for value in self.hyperparameters])
+        sds, tied = (
+            np.array([s.prior_sd for s in self.scales]),
+            np.equal.outer(names, names) & lengths,
+        )
+        shared = np.sqrt(np.maximum(sds**2 - _OWN_LENGTH**2, 0))
+        covariance = np.outer(shared, shared) * tied
+        np.fill_diagonal(covariance, sds**2)
+        self.prior_precision = np.linalg.inv(covariance)
+
     def log_prior(self, points: Array) -> Array:
-        return np.asarray(points**2 @ self.prior_precision / -2)
+        return np.asarray((points @ self.prior_precision * points).sum(axis=-1) / -2)
 
     def point(self, model: Model) -> Array:
         numbers = model.numbers

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.gp.inference.posterior import Posterior
+from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.kernels.kernel import Factor
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection import proposals
@@ -47,9 +47,9 @@ def add_sharp_place(parent: Parent) -> Iterator[Model]:
         return
     each = max(parent.effects, key=lambda each: each.term.amplitude.number)
     model = parent.model
-    if "robust" in model.automatic and model.likelihood.robust:  # the outliers may be a peak
+    if "robust" in model.choices and model.likelihood.robust:  # the outliers may be a peak
         model = model.with_likelihood(robust=False)
-        parent = replace(parent, posterior=Posterior(model, parent.rows.problem(model)))
+        parent = replace(parent, posterior=posterior_of(model, parent.rows.problem(model)))
     base, *rest = each.term.factors
     length, span = base.number("length"), parent.span
     size = np.clip(each.term.amplitude.number, parent.data.spread, 3 * parent.data.spread)

@@ -36,8 +36,13 @@ def change_trend(parent: Parent) -> Iterator[Model]:
 def change_transform(parent: Parent) -> Iterator[Model]:
     """A noise that is held has its meaning only on the scale that it was given for."""
     y, model = parent.whole.y, parent.model
-    if 0 < LEAST_RATIO * y.min() < y.max() and not any(h.held for h in model.hyperparameters):
-        for transform in "log", "sqrt", None:
+    possible = y.min() > 0 or model.likelihood.low == 0
+    if (
+        possible
+        and LEAST_RATIO * y.min() < y.max()
+        and not any(h.held for h in model.hyperparameters)
+    ):
+        for transform in ("log", "sqrt", None) if y.min() > 0 else ("sqrt", None):
             yield from _rescaled(parent, model.with_likelihood(transform=transform))
 
 
@@ -54,7 +59,7 @@ def change_log_inputs(parent: Parent) -> Iterator[Model]:
     for inputs in crowded, *singly:
         changed = replace(model, log_inputs=tuple(sorted(inputs)))
         yield from _rescaled(parent, changed)
-        if {"transform", "mean"} <= set(model.automatic) and whole.y.min() > 0 and now <= inputs:
+        if {"transform", "mean"} <= set(model.choices) and whole.y.min() > 0 and now <= inputs:
             possible = inputs and not model.noise.held and _may_have_trend(parent.data)
             power_law = replace(changed.with_likelihood(transform="log"), mean="linear")
             yield from _rescaled(parent, power_law) if possible else ()
@@ -96,8 +101,8 @@ def _rescaled(parent: Parent, model: Model) -> Iterator[Model]:
     likelihood = model.likelihood
     if model.likelihood.transform != parent.model.likelihood.transform:
         # A transform may be all that the noise needed.
-        varying = likelihood.heteroscedastic and "noise" not in model.automatic
-        robust = likelihood.robust and "robust" not in model.automatic
+        varying = likelihood.heteroscedastic and "noise" not in model.choices
+        robust = likelihood.robust and "robust" not in model.choices
         model = model.with_likelihood(heteroscedastic=varying, robust=robust)
     point = SearchSpace(parent.model, parent.rows.problem(parent.model)).point(parent.model)
     carried = SearchSpace(model, parent.rows.problem(model)).model_at(point)
@@ -124,12 +129,13 @@ def _may_have_trend(data: Data) -> bool:
 
 
 def _has_ties(data: Data) -> bool:
-    """Whether many rows have the very same y, as with ratings, 0 and 1, or readings of zero.
+    """Whether many rows have the very same y, as ratings do. Rows at a limit do not count.
 
     A noise that adapts would shrink to nothing on those rows, and call all the others outliers.
     """
-    counts = np.unique(thinned(data.y, 5000), return_counts=True)[1]
-    return bool(counts.max() > max(2, _TIED * counts.sum()))
+    exact = data.y if data.censored is None else data.y[data.censored == 0]
+    counts = np.unique(thinned(exact, 5000), return_counts=True)[1]
+    return bool(not len(counts) or counts.max() > max(2, _TIED * counts.sum()))
 
 
 def _is_crowded_low(x: Array) -> bool:

@@ -1,0 +1,60 @@
+"""Which kind of outcome y is: yes or no, counts, a number with natural limits, or any number."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from gpdesk.errors import NumericalError
+from gpdesk.gp.data import Data
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.model import Model
+from gpdesk.gp.sampling import runs_and_singles
+from gpdesk.gp.training.optimise import best_posterior
+
+_CEILINGS = 1.0, 100.0  # of a proportion and of a percentage
+# Counts that never come this low are as good as continuous, and a root or a log describes them.
+_SMALL_COUNT = 30
+_LEAST_ROWS, _ROWS = 6, 200  # for the comparison of counts with numbers
+_BENEFIT = 2.0  # the lead in left-out log probability that numbers need, to beat counts
+
+
+def recognised(plain: Model, data: Data) -> Model:
+    """The plain model with the outcome that the data show, unless an option rules it out."""
+    y, likelihood = data.y, plain.likelihood
+    free = {"outcome", "transform", "robust"} <= set(plain.automatic) and not plain.noise.held
+    if not (free and len(y) and y.min() >= 0 and np.ptp(y)) or data.trials is not None:
+        return plain
+    whole = data.error is None and data.censored is None and bool((y == np.rint(y)).all())
+    whole &= not likelihood.heteroscedastic
+    if whole and y.max() == 1:
+        return plain.with_likelihood(outcome="binary")
+    if y.max() in _CEILINGS and np.count_nonzero(y == y.max()) > 1:
+        return plain.with_likelihood(low=0.0, high=float(y.max()))
+    number = plain if y.min() > 0 else plain.with_likelihood(low=0.0)
+    if whole and y.min() <= _SMALL_COUNT and len(y) >= _LEAST_ROWS:
+        with suppress(NumericalError):
+            if _are_counts(counts := plain.with_likelihood(outcome="counts"), number, data):
+                return counts
+    return number
+
+
+def _are_counts(counts: Model, number: Model, data: Data) -> bool:
+    """Whether they scatter at least as counts must, judged by rows that are left out.
+
+    Without a zero, they must also not scatter far more: they are then more likely measurements.
+    """
+    if len(data) > _ROWS:
+        data = data.take(
+            data.sites.of_row.argsort(kind="stable")[runs_and_singles(len(data), _ROWS)]
+        )
+    as_counts, as_numbers = (
+        Fit.single(best_posterior(model, data), data)
+        for model in (replace(each, direction=None) for each in (counts, number))
+    )
+    if data.y.min() > 0 and as_counts.model.noise.number**2 * np.median(data.y) > 2:
+        return False
+    rounded = as_numbers.left_out()
+    above = [rounded.chance_above(data.y + half, observed=True) for half in (-0.5, 0.5)]
+    rival = np.log(np.maximum(above[0] - above[1], 1e-12)).sum()
+    return bool(as_counts.left_out().log_density(data.y).sum() + _BENEFIT > rival)
