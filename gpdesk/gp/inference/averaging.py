@@ -78,6 +78,7 @@ def _plausible(best: Evaluation) -> list[Member]:
     size = len(data.sites) / (4 if local else 1)
     if data.subjects is not None:  # Only their number tells how much subjects differ.
         size = min(size, max(_PER_SUBJECT * len(np.unique(data.subjects)), size / 30))
+    size *= 2 if best.space.has_tied_lengths else 1  # Their members cost much and add little.
     reach = float(np.interp(size, _FADE, (1, 0)))
     if not reach or (information := best.gradient.information) is None:
         return [Member(centre.posterior, 1.0)]

@@ -67,7 +67,7 @@ class Problem:
     def as_gaussian(self) -> "Problem":
         """The targets as they now stand, which no longer adapt to the model."""
         data = self.data
-        plain = data.with_y(data.y, data.error, trials=None, censored=None, events=None)
+        plain = data.with_y(data.y, data.error, censored=None, events=None, trials=None)
         return self.with_targets(data=plain)
 
     def with_targets(self, **changes: Any) -> "Problem":

@@ -1,6 +1,7 @@
 """Pairs of points, on which kernels are evaluated."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gpdesk.arrays import Array, Levels
 # Correlations are cut off at exp(-70) = 4e-31. Smaller ones change no result, but they lead to
 # denormal numbers, which slow a factorisation many times over.
 FAR = 70.0
+MANY_INPUTS = 5
 
 
 class Pairs:
@@ -65,6 +67,17 @@ class Pairs:
                 np.minimum(gap, 1, out=gap) if self._levels and self._levels[j] else gap
             )
         return self._squares[j]
+
+    def distances(self, inputs: tuple[int, ...], lengths: Sequence[Any]) -> Array | None:
+        """Squared distances counted in lengths, if so many inputs make `cdist` the quicker way."""
+        across = self.a.ndim == 3 and self.a.shape[1] == self.b.shape[0] == 1
+        if len(inputs) < MANY_INPUTS or self._levels or not across or np.ndim(lengths[0]):
+            return None
+        from scipy.spatial.distance import cdist
+
+        a, b = self.a[:, 0, inputs], self.b[0][:, inputs]
+        origin = b[:1].sum(axis=0)
+        return np.asarray(cdist((a - origin) / lengths, (b - origin) / lengths, "sqeuclidean"))
 
     def sine_and_cosine(self, j: int, rate: float | Array) -> tuple[Array, Array]:
         """sin and cos of rate * gap. The difference formulas need n + m sines, not n * m."""

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import islice
 from operator import add
@@ -39,8 +39,11 @@ class Radial(Family):
         return np.exp(self.log_spectrum(rate2, dimensions, *shape))
 
     def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:
-        parts = [pairs.square(j) * length**-2.0 for j, length in zip(inputs, numbers, strict=False)]
-        profile = self.profile(reduce(add, parts), *numbers[len(inputs) :])
+        parts: Iterable[Array]
+        parts = (pairs.square(j) * length**-2.0 for j, length in zip(inputs, numbers, strict=False))
+        if (r2 := pairs.distances(inputs, numbers[: len(inputs)])) is None:
+            r2 = reduce(add, parts := list(parts))
+        profile = self.profile(r2, *numbers[len(inputs) :])
         yield next(profile)
         falloff = next(profile)
         for part in parts:

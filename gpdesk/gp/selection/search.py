@@ -1,5 +1,6 @@
 """The search: models compete on a subsample, and the best go on to ever more rows."""
 
+from gpdesk.gp.training.space import ties_lengths
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -62,6 +63,8 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
         return Fit.mixture(fits, [component.weight for component in each])
     tell = report or (lambda _: None)
     plain = recognised(model.plain_for(data), data).bound_to(data)
+    if plain.likelihood.outcome == "binary" and data.is_series and "mean" in model.automatic:
+        plain = replace(plain, mean="linear")  # Probit regression is the usual start.
     gaussian = not plain.likelihood.counted and plain.likelihood.sides(data) is None
     plain = replace(plain, copies_once=gaussian and not plain.noise.held and has_copies(data))
     data = plain.counted(data)
@@ -71,6 +74,9 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
         plain, rows, lambda p: tell(replace(p, fraction=p.fraction * _PLAIN_SHARE))
     )
     if len(data) < _LEAST_ROWS or not (first.problem.unexplained or rows is not data):
+        return Fit.around(first, data)
+    # On four public tables of yes and no with many inputs, a search took twice as long for no gain.
+    if ties_lengths(plain, data) and not (series or model.thorough):
         return Fit.around(first, data)
     claim, begun = None, _PLAIN_SHARE
     if series:

@@ -1,5 +1,6 @@
 """The textbook solver, by a Cholesky factor of the whole covariance. Tests compare others to it."""
 
+from gpdesk.gp.kernels.radial import Radial
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -102,6 +103,10 @@ class Dense(Solver):
         for start, stop, pairs in self._panels():
             weights = mixed[start:stop] @ mixed[:stop].T - inverse[start:stop, :stop]
             weights[:, start:] *= _half_triangle(stop - start)
+            if found := _by_moments(self.kernel, pairs, weights, alpha[:stop]):
+                for total, own in zip((vector, u[:, start:stop], u[:, :start]), found, strict=True):
+                    total[: sum(learned)] += own[learned]
+                continue
             derivatives = zip(self.kernel.derivatives(pairs), learned, strict=True)
             for j, change in enumerate(change for change, wanted in derivatives if wanted):
                 vector[j] += np.einsum("ij,ij", weights, change)
@@ -163,6 +168,42 @@ class Dense(Solver):
         block = 1 + _QUERIES // max(len(sites), 1)
         for rows in (slice(start, start + block) for start in range(0, len(x), block)):
             yield rows, self.kernel.matrix(x[rows], sites, along)
+
+
+def _by_moments(
+    kernel: Kernel, pairs: Pairs, weights: Array, alpha: Array
+) -> tuple[Array, Array, Array] | None:
+    """A panel's share of the gradient and of u, for one radial factor of many inputs.
+
+    Each length's derivative is F (a - b)^2. With the square expanded, all are a few products of
+    matrices, in place of a pass over the panel for each input.
+    """
+    (term, *more), dimensions = kernel.terms, pairs.a.shape[-1]
+    (factor, *others), amplitude = term.factors, term.amplitude.number
+    family, inputs, lengths = factor.family, factor.inputs(dimensions), factor.numbers
+    if more or others or kernel.levels or not isinstance(family, Radial) or family.parameters[1:]:
+        return None
+    if (r2 := pairs.distances(inputs, lengths)) is None:
+        return None
+    k, falloff = (amplitude**2 * each for each in family.profile(r2))
+    falloff[r2 == 0] = 0  # It may be infinite there, where every gap is 0.
+    b = (pairs.b[0][:, inputs] - pairs.b[0][0, inputs]) / lengths
+    a, start = b[-len(weights) :], len(b) - len(weights)
+
+    def squares(matrix: Array, rows: Array, columns: Array) -> Array:
+        """For each row and input, the sum over the columns of matrix * gap^2."""
+        return np.asarray(
+            rows**2 * matrix.sum(axis=1)[:, None]
+            - 2 * rows * (matrix @ columns)
+            + matrix @ columns**2
+        )
+
+    mirrored = (falloff[:, :start] * alpha[start:, None]).T
+    return (
+        np.append(squares(weights * falloff, a, b).sum(axis=0), 2 * (weights * k).sum()),
+        np.vstack([squares(falloff * alpha, a, b).T, 2 * k @ alpha]),
+        np.vstack([squares(mirrored, b[:start], a).T, 2 * alpha[start:] @ k[:, :start]]),
+    )
 
 
 @np.errstate(over="ignore", invalid="ignore")  # such a matrix is refused below

@@ -147,7 +147,9 @@ def _propagating(
     """Steps that propagate are costly, so the starts compete on fixed pseudo-observations."""
     parts = [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_PROPAGATED]
     part = parts[-1]
-    if near is None:
+    if near is None and space.has_tied_lengths:  # Their prior leaves one optimum.
+        near = space.model
+    elif near is None:
         rough = posterior_of(space.model, part).problem if part.data.censored is None else part
         near = _optimum(space.model, rough.as_gaussian, _Reporter(None, 0.0)).model
     reporter.begin(problem)

@@ -23,7 +23,7 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     data = problem.inliers.data
     signal = problem.inliers.unexplained or data.spread
     counted = model.likelihood.counted
-    signal = max(signal, counted.signal) if counted else signal
+    signal = max(signal, counted.signal / data.typical_trials**0.5) if counted else signal
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
@@ -51,6 +51,10 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         *found,
         series.noise if series else Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5),
     ]
+
+
+def ties_lengths(model: Model, data: Data) -> bool:
+    return model.likelihood.outcome == "binary" and data.dimensions > 2
 
 
 def with_typical_numbers(model: Model, problem: Problem | Data) -> Model:
@@ -83,7 +87,8 @@ class SearchSpace:
         # The priors are Gaussian in the coordinates. Maximum likelihood has none.
         has_prior = model.training != "ml"
         self.prior_precision = np.diag([has_prior / s.prior_sd**2 for s in self.scales])
-        if has_prior and model.likelihood.outcome == "binary" and problem.data.dimensions > 2:
+        self.has_tied_lengths = has_prior and ties_lengths(model, problem.data)
+        if self.has_tied_lengths:
             self._tie_lengths()
         # Moving in the direction `growth` scales the whole covariance. It is zero if part is fixed.
         sizes = [value for value in model.hyperparameters if value.parameter.role in _SIZES]
