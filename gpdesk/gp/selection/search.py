@@ -22,7 +22,7 @@ from gpdesk.gp.selection.moves.terms import remove_term
 from gpdesk.gp.selection.recognition import recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
-from gpdesk.gp.training.optimise import Progress, Report, best_posterior, train
+from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
 from gpdesk.gp.training.starts import subsamples
 
 _LEAST_ROWS = 8  # fewer cannot tell one model from another
@@ -69,6 +69,8 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     plain = replace(plain, copies_once=gaussian and not plain.noise.held and has_copies(data))
     data = plain.counted(data)
     series = SeriesSearch.of(plain, data)
+    if not (gaussian or series) and (part := propagable(Problem.of("zero", data)).data) is not data:
+        return Fit.of(learn(model, part, report).model, data)
     rows = series.rows.data if series else data
     first = best_posterior(
         plain, rows, lambda p: tell(replace(p, fraction=p.fraction * _PLAIN_SHARE))

@@ -141,12 +141,16 @@ def _optimum(
     return (best if other is best else other.optimised(_tolerance(problem), reporter)).posterior
 
 
+def propagable(problem: Problem) -> Problem:
+    """The largest part on which training can afford expectation propagation."""
+    return [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_PROPAGATED][-1]
+
+
 def _propagating(
     space: SearchSpace, problem: Problem, reporter: "_Reporter", near: Model | None
 ) -> Posterior:
     """Steps that propagate are costly, so the starts compete on fixed pseudo-observations."""
-    parts = [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_PROPAGATED]
-    part = parts[-1]
+    part = propagable(problem)
     if near is None and space.has_tied_lengths:  # Their prior leaves one optimum.
         near = space.model
     elif near is None:
