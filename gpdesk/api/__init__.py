@@ -23,6 +23,7 @@ from gpdesk.api.outcomes import censoring, per_row, results
 from gpdesk.api.requests import request
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
+from gpdesk.gp.arguments import as_column
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.outcomes import OutcomeName

@@ -17,8 +17,8 @@ def results(y: Any, outcome: str | None) -> tuple[Array, tuple[Any, ...]]:
     labels = labels_of(y, numbers_too=outcome == "binary")
     if not labels or set(labels) <= {0, 1}:
         return as_column(y, "y"), ()
-    labels = no_and_yes(labels, "y")
-    return (np.asarray(y, object).ravel() == labels[1]).astype(float), labels
+    no, yes = no_and_yes(labels, "y")
+    return (np.asarray(y, object).ravel() == yes).astype(float), (no, yes)
 
 
 def per_row(values: ArrayLike | None, name: str, rows: int) -> Array | None:
@@ -38,6 +38,8 @@ def censoring(below: ArrayLike | None, above: ArrayLike | None, rows: int) -> Ar
             if not np.isin(marked, (0, 1)).all():
                 raise InputError(f"{name} must be True or False for each row.")
             if (both := sides * marked).any():
-                raise InputError(f"Row {both.argmin() + 1} is marked as both below and above.")
+                raise InputError(
+                    f"Row {np.abs(both).argmax() + 1} is marked as both below and above."
+                )
             sides += side * marked
     return sides if sides.any() else None

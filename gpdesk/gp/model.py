@@ -137,7 +137,8 @@ class Model:
     def bound_to(self, data: Data) -> "Model":
         floors = tuple(_log_floor(x, bool(self.automatic)) for x in data.x.T) if self._logs else ()
         model = replace(self, kernel=design.with_subjects(self.kernel, data), log_floors=floors)
-        model = replace(model, likelihood=self.likelihood.suited(data))
+        likelihood = self.likelihood.suited(several_trials=data.trials is not None)
+        model = replace(model, likelihood=likelihood)
         return model.bound(data.dimensions, data.levels)
 
     @property

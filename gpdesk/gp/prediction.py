@@ -152,21 +152,18 @@ class Prediction:
         """
         from scipy.special import ndtr, ndtri
 
+        def drawn(low: Array, high: Array) -> Array:
+            share = low + (high - low) * np.random.default_rng(0).random(len(y))
+            return np.asarray(ndtri(share.clip(1e-15, 1 - 1e-15)))
+
         if counted := self._counted:
-            low, high, inexact = counted.cdf(y - 0.5 / counted.trials), counted.cdf(y), True
-            z = np.zeros(len(y))
-        else:
-            z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, _TINY)
-            z, sides = np.clip(z, -1e100, 1e100), self._sides(y)  # Sums of squares stay finite.
-            if not sides.any():
-                return z
-            low, high, inexact = (
-                np.where(sides < 0, 0, ndtr(z)),
-                np.where(sides > 0, 1, ndtr(z)),
-                sides,
-            )
-        drawn = low + (high - low) * np.random.default_rng(0).random(len(y))
-        return np.where(inexact, ndtri(drawn.clip(1e-15, 1 - 1e-15)), z)
+            return drawn(counted.cdf(y - 0.5 / counted.trials), counted.cdf(y))
+        z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, _TINY)
+        z, sides = np.clip(z, -1e100, 1e100), self._sides(y)  # Sums of squares stay finite.
+        if not sides.any():
+            return z
+        beyond = drawn(np.where(sides < 0, 0, ndtr(z)), np.where(sides > 0, 1, ndtr(z)))
+        return np.where(sides, beyond, z)
 
     def part(self, rows: slice | Indices) -> "Prediction":
         names = "weights", "means", "variances", "noises"

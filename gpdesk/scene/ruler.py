@@ -19,8 +19,7 @@ _ROWS = 2000
 def ruler(measurements: Measurements) -> Data:
     """A subsample that quickly gives the data's scale, or two made-up rows if there is no data."""
     rows = subsample(len(measurements.table), _ROWS)
-    table, roles = measurements.table, measurements.roles
-    columns = [table.columns[i] for i in (*roles.x, roles.y)]
+    roles, columns = measurements.roles, [*measurements.inputs, measurements.y]
     cells = np.column_stack([column.values[rows] / column.scale for column in columns])
     cells = cells[usable := (np.abs(cells) < 1e80).all(axis=1)]
     subjects = own.values[rows][usable] if (own := measurements.subject) else None
@@ -39,6 +38,8 @@ def origin_of(measurements: Measurements) -> float:
 def ruled(model: Model, measurements: Measurements) -> Data:
     """The subsample on the model's scales. If under two rows are valid there, y is set to ±1."""
     data = ruler(measurements)
+    if outcome := model.likelihood.counted:  # Its priors set the scale, whatever the rows hold.
+        return data.with_y(np.resize([-outcome.signal, outcome.signal], len(data)), None)
     usable = model.admits(data)
     if np.count_nonzero(usable) < 2:
         return data.with_y(np.resize([-1.0, 1.0], len(data)), None)
@@ -50,6 +51,10 @@ def suited(model: Model, measurements: Measurements) -> Model:
     data = ruler(measurements)
     if "kernel" in model.automatic:
         model = replace(model, kernel=model.plain_for(data).kernel)
+    several_trials = measurements.trials is not None
+    if several_trials or measurements.labels:
+        model = replace(model, likelihood=model.likelihood.with_outcome("binary"))
+    model = replace(model, likelihood=model.likelihood.suited(several_trials=several_trials))
     if np.count_nonzero(~data.categorical) != 1:
         model = replace(model, direction=None)
     model = replace(model, kernel=with_subjects(model.kernel, data))

@@ -14,6 +14,7 @@ from gpdesk.gp.prediction import deviations
 from gpdesk.gp.timeline import Timeline
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table, Use
+from gpdesk.table.yes_no import no_and_yes
 
 MAX_INPUTS, MAX_LEVELS = 100, 500
 ErrorKind = Literal["sd", "se", "95"]
@@ -26,17 +27,19 @@ ERROR_KINDS: dict[ErrorKind, str] = {
 
 @dataclass(frozen=True)
 class Roles:
-    """The indices of the columns that are the inputs, y, y's error bars and the subject."""
+    """The indices of the columns that are the inputs, y, y's error bars, and the like."""
 
     x: tuple[int, ...] = (0,)
     y: int = 1
     error: int | None = None
     error_kind: ErrorKind = "sd"
     subject: int | None = None  # Rows with the same entry in this column are not independent.
+    trials: int | None = None  # y counts the successes among this many.
 
     @property
     def columns(self) -> tuple[int, ...]:
-        return (*self.x, self.y, *(i for i in (self.error, self.subject) if i is not None))
+        optional = self.error, self.subject, self.trials
+        return (*self.x, self.y, *(i for i in optional if i is not None))
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,9 @@ class Measurements:
                     f"The column “{column.name}” could not be read with certainty. "
                     "Open the file again to settle this."
                 )
-            if column.kind != "number" and index not in self.roles.x:
+            if index == self.roles.y and column.levels and self.roles.trials is None:
+                no_and_yes(column.levels, f"The column “{column.name}”")
+            elif column.kind != "number" and index not in self.roles.x:
                 holds = "text" if column.kind == "category" else "dates"
                 raise InputError(f"The column “{column.name}” holds {holds}, not numbers.")
             if len(column.levels) > MAX_LEVELS:
@@ -88,7 +93,19 @@ class Measurements:
 
     @property
     def y(self) -> Column:
-        return self.table.columns[self.roles.y]
+        """y as it is fitted and drawn: labels become 0 and 1, and successes become shares."""
+        own = self.table.columns[self.roles.y]
+        return _as_chance(own, self.trials) if own.levels or self.trials else own
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """If y holds labels: the one that counts as no, and the one that counts as yes."""
+        own = self.table.columns[self.roles.y]
+        return no_and_yes(own.levels, own.name) if own.levels else ()
+
+    @property
+    def trials(self) -> Column | None:
+        return None if self.roles.trials is None else self.table.columns[self.roles.trials]
 
     @property
     def subject(self) -> Column | None:
@@ -150,7 +167,23 @@ class Measurements:
         errors = None if (bars := self.errors) is None else bars[rows]
         dates = tuple(j for j, column in enumerate(self.inputs) if column.kind == "date")
         x, subjects = self.places(rows), self.subject.values[rows] if self.subject else None
-        return Data(x, self.y.values[rows], errors, rows, self.levels, dates, subjects)
+        trials = self.trials.values[rows] if self.trials else None
+        sides = None if self.y.sides is None else self.y.sides.array[rows].astype(float)
+        censored = sides if sides is not None and sides.any() else None
+        y = self.y.values[rows]
+        return Data(x, y, errors, rows, self.levels, dates, subjects, trials, censored)
+
+
+@lru_cache(maxsize=14)
+def _as_chance(y: Column, trials: Column | None) -> Column:
+    if trials:
+        shares = y.values / np.where(trials.values == 0, 1, trials.values)
+        return Column(f"{y.name} out of {trials.name}", Cells.of(shares))
+    yes = no_and_yes(y.levels, y.name)[1]
+    said = np.array([*(label == yes for label in y.levels)], float)
+    known = np.isfinite(y.values)
+    values = np.where(known, said[np.where(known, y.values, 0).astype(int)], np.nan)
+    return Column(f"{y.name}: {yes}", Cells.of(values))
 
 
 @lru_cache(maxsize=3)

@@ -85,6 +85,7 @@ class Column:
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
     formula: str = ""  # set if the column is computed from others, which it names as [name]
     zone: str = ""  # the text of its dates' `Zone`, if the file gave one
+    sides: Cells | None = None  # -1 for a cell such as "<0.5", 1 for ">100", and otherwise 0
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":

@@ -28,7 +28,7 @@ for (k in unique(d$fold)) {
   train <- d[d$fold != k, ]; test <- d[d$fold == k, ]
   m <- gam(as.formula(a[2]), family = eval(parse(text = a[3])), data = train, method = "REML")
   p <- predict(m, test, type = "response")
-  each <- c(each, if (a[3] == "nb()") dnbinom(test$y, mu = p, size = m$family$getTheta(TRUE), log = TRUE)
+  each <- c(each, if (a[3] == "nb()") dnbinom(test$y, m$family$getTheta(TRUE), mu = p, log = TRUE)
     else dbinom(test$y, test$n, pmin(pmax(p, 1e-9), 1 - 1e-9), log = TRUE))
 }
 cat(mean(each))
@@ -73,7 +73,8 @@ def classes(name: str, contestants=(ours, scikit_learn)) -> pd.DataFrame:
         bits = (entropy + np.array(logs)) / np.log(2)
         print(
             f"{name}, {contestant.__name__}: log probability {np.mean(logs):.3f}, "
-            f"{bits.mean():.3f} ± {bits.std(ddof=1) / len(bits) ** 0.5:.3f} bits (published {published}), "
+            f"{bits.mean():.3f} ± {bits.std(ddof=1) / len(bits) ** 0.5:.3f} bits "
+            f"(published {published}), "
             f"{(process_time() - began) / len(FOLDS):.2f} s a fold",
             flush=True,
         )

@@ -134,9 +134,9 @@ class Likelihood:
     def scale(self) -> Transform:
         return self.counted.scale if self.counted else limited(self.transform, self.low, self.high)
 
-    def suited(self, data: Data) -> "Likelihood":
+    def suited(self, *, several_trials: bool) -> "Likelihood":
         """Trials make the outcome binary. In a single trial, extra scatter cannot be seen."""
-        if data.trials is not None:
+        if several_trials:
             if self.outcome == "counts":
                 raise InputError('With trials, the outcome is "binary", not "counts".')
             return replace(self, outcome="binary")

@@ -1,6 +1,5 @@
 """The search: models compete on a subsample, and the best go on to ever more rows."""
 
-from gpdesk.gp.training.space import ties_lengths
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +22,7 @@ from gpdesk.gp.selection.recognition import recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
+from gpdesk.gp.training.space import ties_lengths
 from gpdesk.gp.training.starts import subsamples
 
 _LEAST_ROWS = 8  # fewer cannot tell one model from another

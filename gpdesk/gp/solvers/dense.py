@@ -1,6 +1,5 @@
 """The textbook solver, by a Cholesky factor of the whole covariance. Tests compare others to it."""
 
-from gpdesk.gp.kernels.radial import Radial
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -13,6 +12,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import PANEL, Kernel
 from gpdesk.gp.kernels.pairs import Pairs
+from gpdesk.gp.kernels.radial import Radial
 from gpdesk.gp.solvers import base, linalg
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 
