@@ -38,8 +38,7 @@ def censoring(below: ArrayLike | None, above: ArrayLike | None, rows: int) -> Ar
             if not np.isin(marked, (0, 1)).all():
                 raise InputError(f"{name} must be True or False for each row.")
             if (both := sides * marked).any():
-                raise InputError(
-                    f"Row {np.abs(both).argmax() + 1} is marked as both below and above."
-                )
+                row = np.flatnonzero(both)[0] + 1
+                raise InputError(f"Row {row} is marked as both below and above.")
             sides += side * marked
     return sides if sides.any() else None

@@ -87,7 +87,7 @@ class Problem:
         return self.data.spread_about(self.trend.centre(self.data.x))
 
     def pooled(self, noise: float) -> Pooled:
-        if noise == 0 and not self.targets.pseudo:
+        if noise == 0 and self.data.is_gaussian and not self.targets.pseudo:
             self._require_agreement()
         if self.targets.floor is None:
             return replace(self._pooled_by_shares, unit=float(self.targets.unit(noise)))
