@@ -48,13 +48,20 @@ def _are_counts(counts: Model, number: Model, data: Data) -> bool:
         data = data.take(
             data.sites.of_row.argsort(kind="stable")[runs_and_singles(len(data), _ROWS)]
         )
-    as_counts, as_numbers = (
-        Fit.single(best_posterior(model, data), data)
-        for model in (replace(each, direction=None) for each in (counts, number))
-    )
-    if data.y.min() > 0 and as_counts.model.noise.number**2 * np.median(data.y) > 2:
+    as_counts = _trained(counts, data)
+    if (positive := data.y.min() > 0) and as_counts.model.noise.number**2 * np.median(data.y) > 2:
         return False
-    rounded = as_numbers.left_out()
-    above = [rounded.chance_above(data.y + half, observed=True) for half in (-0.5, 0.5)]
-    rival = np.log(np.maximum(above[0] - above[1], 1e-12)).sum()
+    rivals = number, *[number.with_likelihood(transform="log")] * bool(positive)
+    rival = max(_rounded_score(_trained(each, data)) for each in rivals)
     return bool(as_counts.left_out().log_density(data.y).sum() + _BENEFIT > rival)
+
+
+def _trained(model: Model, data: Data) -> Fit:
+    return Fit.single(best_posterior(replace(model, direction=None), data), data)
+
+
+def _rounded_score(fit: Fit) -> float:
+    """The log chance that each row, when left out, is predicted as a number that rounds to it."""
+    left_out = fit.left_out()
+    low, high = (left_out.chance_above(fit.data.y + half, observed=True) for half in (-0.5, 0.5))
+    return float(np.log(np.maximum(low - high, 1e-12)).sum())
