@@ -36,10 +36,11 @@ def _pieces(member: Member, a: Array, b: Array) -> Iterator[Array]:
     split, nodes = (0.0, [(0.0, 1.0)]) if scale is IDENTITY else (_SPLIT, _NODES)
     common, opposed = np.sqrt(split * (1 + np.array([rho, -rho])) / 2)
     for (u, first), (v, second) in product(nodes, repeat=2):
-        y = scale.mean(
-            means + sds * (u * common + np.outer([v, -v], opposed)), (1 - split) * sds**2
-        )
+        node = means + sds * (u * common + np.outer([v, -v], opposed))
+        y = scale.mean(node, (1 - split) * sds**2)
         rates = scale.stretch(y)
+        if model.likelihood.is_limited:  # The curve is flat beyond a limit, so take a secant.
+            rates = (scale.inverse(node + sds) - scale.inverse(node - sds)) / (2 * sds + 1e-300)
         (sa, sb), weight = rates * sds, np.full(len(a), member.weight * first * second)
         variance = (1 - split) * ((sa - sb) ** 2 + 2 * (1 - rho) * sa * sb)
         yield np.array([weight, y[0] - y[1], variance, (rates**2 * noises).sum(axis=0)])

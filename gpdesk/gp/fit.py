@@ -113,6 +113,11 @@ class Fit:
         return self.model.likelihood.scale
 
     @property
+    def is_yes_no(self) -> bool:
+        """Whether a measurement is a single yes or no, so that a band for one says nothing."""
+        return self.model.likelihood.outcome == "binary" and self.data.typical_trials == 1
+
+    @property
     def kernel(self) -> str:
         """The formula with every best value filled in."""
         return formula.write(self.model.held().kernel)
@@ -347,7 +352,8 @@ class Fit:
             model, scale = posterior.model, posterior.model.likelihood.scale
             placed, stretch = model.placed(inputs), model.placing_rate(inputs, j)
             if scale is not IDENTITY:
-                stretch = stretch * scale.stretch(scale.inverse(posterior.predict(placed).mean))
+                y = scale.inverse(posterior.predict(placed).mean)
+                stretch = stretch * scale.stretch(y) * ((scale.low < y) & (y < scale.high))
             slope = posterior.predict(placed, j)
             each.append(Moments(slope.mean * stretch, slope.variance * stretch**2))
         way = ONE_WAY.get(self.model.direction or "", IDENTITY)

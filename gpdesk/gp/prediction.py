@@ -20,6 +20,7 @@ _SETTLED = 1e-4  # in probits: the Newton step that follows leaves an error of a
 _TAIL_SHARES = 0.75, 0.25
 _LOGS = TRANSFORMS["log"], RATE
 _MOST_STEPS = 60  # enough for bisection alone
+_SEED = 1996_0905  # not a usual one, or residuals would repeat the draws behind simulated data
 _BLOCK = 20_000  # numbers at a time: they stay in the cache
 
 
@@ -101,11 +102,11 @@ class Prediction:
             return self._with_tails.log_density(y)
         z, width = self._deviations(self._inside(y), observed=True)
         logs = -np.log(width) - z**2 / 2 - math.log(2 * math.pi) / 2
-        if np.any(sides := self._sides(y)):
+        if np.any(sides := self.sides(y)):
             logs = np.where(sides, log_ndtr(-sides * z), logs)
         return np.asarray(np.logaddexp.reduce(logs + np.log(np.maximum(self.weights, 1e-300))))
 
-    def _sides(self, y: Array) -> Array:
+    def sides(self, y: Array) -> Array:
         """-1 where y stands for any value below it, 1 for any above it, and otherwise 0."""
         scale = self.transform
         sides = scale.closed * (1.0 * (y == scale.high) - (y == scale.low))
@@ -153,13 +154,13 @@ class Prediction:
         from scipy.special import ndtr, ndtri
 
         def drawn(low: Array, high: Array) -> Array:
-            share = low + (high - low) * np.random.default_rng(0).random(len(y))
+            share = low + (high - low) * np.random.default_rng(_SEED).random(len(y))
             return np.asarray(ndtri(share.clip(1e-15, 1 - 1e-15)))
 
         if counted := self._counted:
             return drawn(counted.cdf(y - 0.5 / counted.trials), counted.cdf(y))
         z = (self.transform.forward(y) - self.centre) / np.maximum(self.spread_observed, _TINY)
-        z, sides = np.clip(z, -1e100, 1e100), self._sides(y)  # Sums of squares stay finite.
+        z, sides = np.clip(z, -1e100, 1e100), self.sides(y)  # Sums of squares stay finite.
         if not sides.any():
             return z
         beyond = drawn(np.where(sides < 0, 0, ndtr(z)), np.where(sides > 0, 1, ndtr(z)))

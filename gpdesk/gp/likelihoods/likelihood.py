@@ -134,6 +134,11 @@ class Likelihood:
     def scale(self) -> Transform:
         return self.counted.scale if self.counted else limited(self.transform, self.low, self.high)
 
+    @property
+    def link(self) -> str | None:
+        """The name of `scale`, apart from any limits."""
+        return {"binary": "probit", "counts": "log"}.get(self.outcome, self.transform)
+
     def suited(self, *, several_trials: bool) -> "Likelihood":
         """Trials make the outcome binary. In a single trial, extra scatter cannot be seen."""
         if several_trials:
