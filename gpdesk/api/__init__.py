@@ -246,6 +246,8 @@ def fit(
     encoding = Encoding.of(x, categories)
     dates = tuple(j for j, date in enumerate(encoding.dates) if date)
     subjects = None if subject is None else subject_numbers(subject)
+    if subjects is not None and (model.automatic or mixture):
+        encoding = encoding.with_coded_groups(x, subjects)
     data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
     found = learn(model, data) if mixture is None else Fit.of(model, data)
     return EncodedFit(**_fields(found), encoding=encoding, _given=data)

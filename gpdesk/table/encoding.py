@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_column, as_inputs
+from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import MAX_INPUTS, MAX_LEVELS
-from gpdesk.table.table import DAY
+from gpdesk.table.studies import codes_groups
+from gpdesk.table.table import DAY, Column
 from gpdesk.table.zones import Zone
 
 EPOCH = np.datetime64(0, "s")
@@ -58,6 +60,13 @@ class Encoding:
         dates = tuple(map(_is_date, columns))
         zones = (_zone(c) if dated else None for c, dated in zip(columns, dates, strict=True))
         return cls(tuple(labels), dates, names, tuple(zones))
+
+    def with_coded_groups(self, x: Any, subjects: Array) -> "Encoding":
+        """Of two inputs, one whose codes such as 1 to 4 mark groups of subjects is a category."""
+        if self.levels or len(self.labels) != 2 or len(inputs := self.encode(x)) != len(subjects):
+            return self
+        coded = [j + 1 for j in (0, 1) if codes_groups(Column("", Cells.of(inputs.T[j])), subjects)]
+        return self.of(x, coded[-1:])
 
     @property
     def levels(self) -> tuple[int, ...]:

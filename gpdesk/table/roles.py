@@ -39,8 +39,7 @@ def measured(table: Table, roles: Roles) -> Measurements:
     if roles.subject is not None and len(roles.x) == 2:
         along, codes, subject = (table.columns[i] for i in (*roles.x, roles.subject))
         in_formula = any(roles.x[1] in table.sources(i) for i in range(len(table.columns)))
-        coded = not (along.levels or in_formula) and studies.is_code(codes)
-        if coded and studies.is_constant_within(codes.values, subject.values):
+        if not (along.levels or in_formula) and studies.codes_groups(codes, subject.values):
             table = table.with_column(roles.x[1], labelled(codes))
     return Measurements(table, roles)
 

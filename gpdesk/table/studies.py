@@ -37,6 +37,11 @@ def is_code(column: Column) -> bool:
     return 1 < len(codes) <= MOST_GROUPS and codes[0] in (0, 1) and int(np.ptp(codes)) < len(codes)
 
 
+def codes_groups(column: Column, subjects: Array) -> bool:
+    """Whether it holds codes such as 1 to 4, of which each subject has one."""
+    return is_code(column) and is_constant_within(column.values, subjects)
+
+
 def may_group(column: Column) -> bool:
     named = may_label(column) and 1 < len(column.levels) <= MOST_GROUPS
     return (named and not is_identifier(column)) or is_code(column)

@@ -144,3 +144,10 @@ def test_a_subject_needs_a_label_in_every_row():
         gpdesk.fit([1, 2, 3], [1, 2, 3], subject=["a", None, "b"])
     with pytest.raises(InputError, match="subject has 2 rows"):
         gpdesk.fit([1, 2, 3], [1, 2, 3], subject=["a", "b"])
+
+
+def test_codes_that_mark_groups_of_subjects_are_a_category():
+    time, group, subject = study(3, 3, 5)
+    y = time + (group == 1) + np.random.default_rng(0).normal(0, 0.1, len(time))
+    assert gpdesk.fit(np.c_[time, group + 1], y, subject=subject).data.levels == (0, 3)
+    assert not gpdesk.fit(np.c_[time, 2.5 * group], y, subject=subject).data.levels

@@ -86,6 +86,8 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     if claim and search.score(claim.fit) + claim.benefit > search.score(fit):
         return claim.fit
     worthwhile = len(data) <= _VERY_LONG or fit.model.likelihood.robust
+    # Single rows say nothing about the tails of a new subject's spread.
+    worthwhile &= data.subjects is None
     if "robust" not in model.automatic or not worthwhile:
         return fit
     tails = stacking.tails(fit, plain=fit.model == first.model)
