@@ -18,6 +18,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     problem = problem if isinstance(problem, Problem) else Problem.of(model.mean, problem)
     data = problem.inliers.data
     signal = problem.inliers.unexplained or data.spread
+    # How far the groups lie apart says nothing about the size of their curves or of the noise.
+    whole, signal = signal, _within_groups(problem.inliers) or signal
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
@@ -35,7 +37,7 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         prior_sd = 1.0 if len(terms) == 1 else 2.0
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
             # The levels of groups are hardly pulled together, which would understate differences.
-            amplitude, prior_sd = 2 * signal, 1.0
+            amplitude, prior_sd = 2 * whole, 1.0
         if term.factors[0].family.kind == "batch":  # It is an error, as the noise is.
             amplitude, prior_sd = 0.1 * signal, 1.5
         usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
@@ -45,6 +47,17 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         *found,
         series.noise if series else Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5),
     ]
+
+
+def _within_groups(problem: Problem) -> float:
+    """The residuals' spread about their groups' means, or 0 if there are no groups."""
+    data = problem.data
+    if (j := data.group_input) is None or not len(data):
+        return 0.0
+    group = np.unique(data.x[:, j], return_inverse=True)[1]
+    means = np.bincount(group, problem.residual) / np.bincount(group)
+    spread = data.spread_about(data.y - problem.residual + means[group])
+    return float(spread * np.sqrt(len(data) / max(1, len(data) - len(means))))
 
 
 def with_typical_numbers(model: Model, problem: Problem | Data) -> Model:
