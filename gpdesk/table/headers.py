@@ -28,8 +28,18 @@ REPLICATE = (
     "subject|patient|participant|animal|mouse|rat|chick|plant"
 )
 WELL = re.compile(r"[A-P](0?[1-9]|1\d|2[0-4])")
+_SECONDS = {
+    "s|secs?|seconds?": 1,
+    "mins?|minutes?": 60,
+    "h|hrs?|hours?": 3600,
+    "d|days?": 86_400,
+    "wks?|weeks?": 7 * 86_400,
+    "months?": 365.25 / 12 * 86_400,
+    "yrs?|years?": 365.25 * 86_400,
+}
 _QUARTER = re.compile(r"(?i)(?:q|qtr|quart[a-z]*|trim[a-z]*)[ .]?([1-4])|([1-4])q")
-_PLACE = re.compile(r"(\D*?)[ _=]*((?<![^\W\d])-)?(\d+(?:[.,]\d+)?)\s*(\D*)")
+_NUMBER = r"(?:\d+(?:[.,]\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d\d?)?"
+_PLACE = re.compile(rf"(\D*?)[ _=]*((?<![^\W\d])-)?({_NUMBER})\s*(\D*)")
 _NUMBERED = re.compile(rf"(?i)(.*?)(?:[ _.-]+(?:{REPLICATE}))?[ _.#-]*(\d{{0,4}})")
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
@@ -65,11 +75,37 @@ def position(header: str) -> Position | None:
             return Position(wording.read_date(header), "date")
     except InputError:
         return None
-    if place := _PLACE.fullmatch(header[:100]):
+    # "column 2" is the name of a column that has no header.
+    if (place := _PLACE.fullmatch(header[:100])) and place[1] != "column":
         value = float((place[2] or "") + place[3].replace(",", "."))
         # A numbered month of a trial is no month of the calendar.
         return Position(value, {"month": "Month", "date": "Date"}.get(place[1], place[1]), place[4])
     return None
+
+
+def on_one_axis(places: Sequence[Position]) -> list[Position] | None:
+    """The places under one name and in one unit, or None if they are not of one kind.
+
+    A bare number takes the others' name and unit, and times are converted to their commonest unit.
+    """
+    # Among wavelengths, say, some numbers look like years.
+    bare = ("", "year") if any(place.name != "year" for place in places) else ()
+    names = {p.name.lower(): p.name for p in reversed(places) if p.name not in bare}
+    units = Counter(place.unit for place in places if place.unit)
+    name, unit = "".join(names.values()), max(units, key=units.__getitem__, default="")
+    if len(names) > 1 or (name in ("month", "date") and any(p.name != name for p in places)):
+        return None
+    if len({each.removesuffix("s") for each in units}) < 2:
+        return [Position(place.value, name, unit) for place in places]
+    if not all(map(seconds_in, units)):
+        return None
+    factors = {each: seconds_in(each) / seconds_in(unit) for each in units}
+    return [Position(place.value * factors.get(place.unit, 1), name, unit) for place in places]
+
+
+def seconds_in(unit: str) -> float:
+    """0 if it is not a unit of time."""
+    return next((s for names, s in _SECONDS.items() if re.fullmatch(names, unit.lower())), 0)
 
 
 def numbered(header: str) -> tuple[str, int]:

@@ -26,7 +26,6 @@ _QUANTITY = re.compile(
     r"fit(ted)?|pred[a-z]*|set ?point|length|width|height|depth|dew.*|lat|lon|column|"
     r"pm|(?-i:[NSC]O[2x]?|O[23]|CH4)|rain[a-z]*|precip[a-z]*|evap[a-z]*)(?![a-z])"
 )
-_TIME_UNIT = re.compile(r"(?i)s|sec|min|h|hrs?|d|(second|minute|hour|day|week|month|year)s?")
 _LIKE = 4.0  # the greatest ratio of spreads among columns that may hold one quantity
 
 
@@ -70,10 +69,10 @@ def _along_x(table: Table) -> list[int]:
         return months
     if yearly and [columns[i].name for i in places] == [str(month) for month in range(1, 13)]:
         return list(places)
-    if len(places) < 3 or len(kinds := {(p.name, p.unit) for p in places.values()}) > 1:
+    if len(places) < 3 or not (alike := headers.on_one_axis(list(places.values()))):
         return []
-    name, unit = kinds.pop()
-    timed = name in ("year", "date") or is_time(name) or _TIME_UNIT.fullmatch(unit)
+    name, unit = alike[0].name, alike[0].unit
+    timed = name in ("year", "date") or is_time(name) or headers.seconds_in(unit)
     # Another column of numbers would be the x, or a result that these columns are to predict.
     alone = all(map(is_identifier, rest)) and all(column.kind != "date" for column in columns)
     bare = not name and any(column.levels for column in columns)

@@ -135,15 +135,13 @@ def _axis(names: Sequence[str], *, yearly: bool) -> Column:
     places = [place for name in names if (place := headers.position(name))]
     if odd := next((name for name in names if not headers.position(name)), None):
         raise InputError(f"The header “{odd}” is not a number, a date, a month or a quarter.")
-    values, first = [place.value for place in places], places[0]
-    # Among wavelengths, say, some numbers look like years.
-    if len({(p.name.lower().replace("year", ""), p.unit.removesuffix("s")) for p in places}) > 1:
+    if not (alike := headers.on_one_axis(places)):
         raise InputError("The chosen headers are not all of one kind and unit.")
-    name = min((place.name for place in places), key=len)
-    if yearly and not name and not first.unit and values == list(range(1, 13)):
+    values, name, unit = [place.value for place in alike], alike[0].name, alike[0].unit
+    if yearly and not name and not unit and values == list(range(1, 13)):
         name = "month"
     cells = Cells.of(values)
-    return Column(name or "x", cells, places[-1].unit, "date" if name == "date" else "number")
+    return Column(name or "x", cells, unit, "date" if name == "date" else "number")
 
 
 def _dates(

@@ -53,6 +53,9 @@ def under(header):
         ("at,1/22/20,1/23/20,1/24/20\nN,1,2,3\nS,4,5,6", "date,at,value|2020-01-22,N,1"),
         ("at,Nov 2020,Dec 2020,Jan 2021\nN,1,2,3\nS,4,5,6", "date,at,value|2020-11-01,N,1"),
         ("at,2020 Q2,2020 Q3,2020 Q4\nN,1,2,3\nS,4,5,6", "date,at,value|2020-04-01,N,1"),
+        ("at,0.5,1,2\nN,1.5,2.1,3.3\nS,1.1,2.6,3.9", "x,at,value|0.5,N,1.5|0.5,S,1.1|1,N,2.1"),
+        ("at,0,30 min,1 h\nN,1,2,3\nS,4,5,6", "x (min),at,value|0,N,1|0,S,4|30,N,2|30,S,5|60,N,3"),
+        ("at,Day 0,day 7,Day 14\nN,1,2,3\nS,4,5,6", "Day,at,value|0,N,1|0,S,4|7,N,2"),
         ("at,0h,6h,12h\nN,1,2,3\nS,4,5,6", "x (h),at,value|0,N,1"),
         (
             "pig,diet,day 0,day 7,day 14\na,A,1,2,3\nb,A,4,5,6\nc,B,7,8,9",
@@ -85,6 +88,12 @@ def test_different_quantities_are_left_alone(header):
     assert suggested(under(header)).options.stacking is None
 
 
+@pytest.mark.parametrize("first", ["1.5,2.1,3.3", "1.0,2.0,3.0\nT,2.0,4.0,6.0", "3,1.5,2"])
+def test_a_first_row_like_the_others_is_no_header_of_places(first):
+    found = suggested(f"N,{first}\nS,1.1,2.6,3.9\nW,1.2,2.2,3.1")
+    assert found.wide.columns[0].levels[0] == "N"
+
+
 def test_no_example_is_stacked():
     for path in asset("examples").glob("*.csv"):
         assert opening(read(path), ReadOptions(), suggest=True).options.stacking is None
@@ -98,7 +107,8 @@ def test_no_example_is_stacked():
         (under("t,a,b"), "groups", (1,), "at least two"),
         (under("t,a,b"), "pairs", (0, 1, 2), "3 columns"),
         (under("t,a,b"), "along_x", (1, 2), "“a” is not a number"),
-        (under("t,30 min,1 h"), "along_x", (1, 2), "one kind and unit"),
+        ("1,5,2\n2,3,4\n3,1,7", "along_x", (1, 2), "“column 2” is not a number"),
+        (under("t,30 min,1 mg"), "along_x", (1, 2), "one kind and unit"),
         ("y,Nov,Dec,Jan\n2000,1,2,3\n2001,4,5,6", "along_x", (1, 2, 3), "past December"),
     ],
 )

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+import numpy as np
+
 from gpdesk.files.reading.layout.block import RowBlock
 from gpdesk.files.reading.layout.header import Header, find_header
 from gpdesk.files.reading.layout.rows import Row, RowSource
 from gpdesk.files.reading.values.kinds import DATE, EMPTY, NUMBER, TEXT, VALUES, count_values
 from gpdesk.files.reading.values.number_spelling import FLAG
 from gpdesk.files.reading.values.shapes import shapes_of
+from gpdesk.table.headers import Position, on_one_axis, position
 
 _WHOLE = re.compile(r"\d{1,9}")
+_BEFORE_DECIMALS = re.compile(r"^[-+]?\d*")
 _YEARS = range(1800, 2200)
 _FORMAT_ROWS = 10  # this many rows with equally many decimals show a fixed format
 _LONGEST_LABEL = 30  # characters; a longer label in a row without values is a note
@@ -27,7 +31,8 @@ def settle_top(block: RowBlock, separator: str | None) -> None:
         leading = []
     while leading and _is_damaged(leading[-1], block) and not _is_setting(leading[-1], block):
         leading.pop()
-    if not leading and (_names_are_years(block) or (not block.header and _names_are_numbers(rows))):
+    numeric = not block.header and (_names_are_numbers(rows) or _names_are_places(block))
+    if not leading and (numeric or _names_are_years(block)):
         leading = rows[:1]
     if not leading and block.header and len(rows) > 1 and set(rows[0].cells) - {""} == {"-"}:
         leading = rows[:1]  # Dashes alone form a units row for columns without units.
@@ -148,6 +153,42 @@ def _names_are_numbers(rows: Sequence[Row]) -> bool:
     if not corner:
         return (counted or bool(_steps_between_years(first))) and len(numbers) > 2 and unlike
     return (counted and first.kinds[0] == EMPTY) or (rising and unlike)
+
+
+def _names_are_places(block: RowBlock) -> bool:
+    """Whether the first row holds times or doses in order, such as 0.5, 1, 2 or 5 min, 1 h.
+
+    They must differ from the rows below by a unit or, after a label, by their decimals or steps.
+    """
+    first, *below = block.head[:_FORMAT_ROWS]
+    corner = first.kinds[0] in (EMPTY, TEXT)
+    own, *others = (row.cells[corner : row.reach] for row in (first, *below))
+    places = _places(own)
+    if len(below) < 2 or len(places) < 3 or any(a.value >= b.value for a, b in pairwise(places)):
+        return False
+    if transposed(block, only_with_names=True):  # The places will become a column.
+        return False
+    if places[0].unit:
+        return not any(place.unit for cells in others for place in _places(cells))
+    decimals, *usual = (
+        {len(_BEFORE_DECIMALS.sub("", cell)) for cell in cells} for cells in (own, *others)
+    )
+    unlike = len(fixed := set().union(*usual)) == 1 and decimals != fixed
+    regular = _is_regular(places) and not any(_is_regular(_places(cells)) for cells in others)
+    return corner and (unlike or regular)
+
+
+def _places(cells: Sequence[str]) -> list[Position]:
+    """Empty unless every cell is a place along one axis."""
+    places = [place for cell in cells if (place := position(cell))]
+    return (len(places) == len(cells) and on_one_axis(places)) or []
+
+
+def _is_regular(places: Sequence[Position]) -> bool:
+    """Whether they go in equal steps or in equal ratios."""
+    values = np.array([place.value for place in places])
+    scales = (values, np.log(values)) if (values > 0).all() else (values,)
+    return len(values) > 2 and any(np.allclose(np.diff(each, 2), 0) for each in scales)
 
 
 def _not_data(rows: Sequence[Row], block: RowBlock, source: RowSource) -> str:
