@@ -221,7 +221,7 @@ def _grids(
 
 
 def sample_curves(fit: Fit, x: Array) -> Array:
-    """Draws at the inputs `x`, of which each model of the mixture has its share."""
+    """Draws at the inputs `x` (m, d), of which each model of the mixture has its share."""
     if fit.data.levels or fit.data.subjects is not None:  # Their sites cannot be pooled.
         many = len(fit.data) + len(x) > _POOLED_FROM
         seeds, count = (1, _FEWER_CURVES) if many else (_SEEDS, _CURVES // _SEEDS)

@@ -114,7 +114,7 @@ class StandardCurve:
 
     def _share_band(self, x: Array, level: float) -> Array:
         if self.fit.data.is_series:
-            curves = sample_curves(self.fit, x)  # It pools long data.
+            curves = sample_curves(self.fit, self._points(x))  # It pools long data.
         else:
             count = np.clip(_DRAWN_CELLS // len(self.fit.data), *_CURVES)
             curves = self.fit.draw(self._points(x), BulkPaths(range(count)))

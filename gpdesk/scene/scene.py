@@ -14,14 +14,13 @@ from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.truth import Truth
 from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import Measurements, Roles
+from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.source import Source
 from gpdesk.table.table import Column, Table
 
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
-MAX_RESPONSES = 12
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from gpdesk.gp.timeline import Timeline
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table, Use
 
-MAX_INPUTS, MAX_LEVELS = 100, 500
+MAX_INPUTS, MAX_LEVELS, MAX_RESPONSES = 100, 500, 12
+_CACHED = MAX_RESPONSES + 1  # With less room, each response would push out the next one's rows.
 ErrorKind = Literal["sd", "se", "95"]
 ERROR_KINDS: dict[ErrorKind, str] = {
     "sd": "standard deviation",
@@ -153,7 +154,7 @@ class Measurements:
         return Data(x, self.y.values[rows], errors, rows, self.levels, dates, subjects)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=_CACHED)
 def _complete(measurements: Measurements) -> Mask:
     columns = (measurements.table.columns[i] for i in measurements.roles.columns)
     complete: Mask = reduce(and_, (np.isfinite(column.values) for column in columns))
@@ -162,12 +163,12 @@ def _complete(measurements: Measurements) -> Mask:
 
 
 # Training, drawing and checking share one `Data`, so its rows are sorted only once.
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=_CACHED)
 def _data(measurements: Measurements, use: Use) -> Data:
     return measurements.take(np.flatnonzero(measurements.used_as(use)))
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=_CACHED)
 def _timeline(measurements: Measurements) -> Timeline | None:
     """It reads the columns where they are. Gathering a long table's rows would stall the window."""
     fitted, like = measurements.used_as(Use.FITTED), measurements.take(np.arange(0))

@@ -85,7 +85,7 @@ def test_it_says_what_was_chosen(x, y, said):
             {"robust": True},
             "3 rows lie far from the rest and are mostly ignored",
         ),
-        (WAVE, {"log_inputs": [1]}, "Ratios of x matter"),
+        (WAVE, {"log_inputs": [1]}, "x acts by ratios: going from 1 to 2"),
         (WAVE, {"error": 0.15}, "error bars account for the scatter"),
         (WAVE, {"noise": 0}, "taken as exact"),
         (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "off together, by about 0.15"),

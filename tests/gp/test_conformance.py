@@ -63,7 +63,8 @@ def fits(monkeypatch, name, model, data):
 
 
 def test_every_exact_solver_has_cases():
-    assert {kind.name for kind in solvers.SOLVERS if kind.exact} == {"dense", *KERNELS}
+    """The solver for blocks needs subjects or groups, so its cases are in test_subjects.py."""
+    assert {kind.name for kind in solvers.SOLVERS if kind.exact} == {"dense", "blocks", *KERNELS}
 
 
 @pytest.mark.parametrize(("name", "kernel"), CASES)

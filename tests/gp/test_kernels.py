@@ -40,8 +40,9 @@ def combined(first, sign, second):
     return Case(f"{one} {sign} {two}", lambda a, b: join(k1(a, b), k2(a, b)), 1)
 
 
+OF_INPUTS = [name for name in FAMILIES if name != "subject"]
 CASES = [
-    *(Case(*KERNELS[name], dimensions) for name in FAMILIES for dimensions in (1, 3)),
+    *(Case(*KERNELS[name], dimensions) for name in OF_INPUTS for dimensions in (1, 3)),
     combined("rbf", "+", "linear"),
     combined("rbf", "*", "periodic"),
     combined("matern32", "*", "cosine"),
@@ -73,6 +74,16 @@ def test_covariance_follows_its_definition(case):
     a, b = case.x, case.x[2:6]
     assert_allclose(case.kernel.covariance(Pairs.across(a, b)), case.oracle(a, b), atol=1e-12)
     assert_allclose(case.kernel.variance(a), case.oracle(a, a).diagonal())
+
+
+def test_a_subjects_term_joins_only_its_own_rows_and_so_do_its_prior_curves():
+    kernel = formula.parse(f"{KERNELS['rbf'][0]} * subject").bound(1)
+    x, subjects = np.linspace(0, 1, 9)[:, None], np.arange(9.0) % 3
+    expected = RBF(0.7)(x) * (subjects[:, None] == subjects)
+    assert_allclose(kernel.covariance(Pairs.across(x, x).of_subjects(subjects)), expected)
+    paths = (Paths(range(CURVES // 10), seed) for seed in range(10))
+    draws = np.hstack([each.prior(kernel, x, subjects) for each in paths])
+    assert_allclose(draws @ draws.T / CURVES, expected, atol=WAVE_ERROR)
 
 
 def test_covariance_is_positive_semidefinite(case):

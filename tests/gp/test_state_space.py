@@ -271,7 +271,7 @@ def test_long_data_agree_with_the_dense_solver_on_the_rows_nearby():
     everywhere = found.predict(observations.x[::-1] + 0.01)
     for centre in 0, n // 2, n - 1:
         near = slice(max(centre - 300, 0), centre + 300)
-        rows = Observations(*(part[near] for part in vars(observations).values()))
+        rows = observations.take(near)
         expected = Dense(kernel, rows, UNIT).predict(observations.x[[centre]] + 0.01)
         assert_close(everywhere.means[[-1 - centre]], expected.means)
         assert_close(everywhere.variance[[-1 - centre]], expected.variance)

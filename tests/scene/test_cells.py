@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import _JOINED, Cells
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
@@ -37,8 +37,11 @@ def test_edits_of_a_long_column_share_the_rest_of_it():
     for row in np.arange(5)[:, None] * 100_000:
         versions.append(versions[-1].with_values(row, 1.0).without(row + 1).extended([2.0]))
         assert versions[-1].array[row] == 1
+    with_joined, _ = tracemalloc.get_traced_memory()
+    _JOINED.clear()
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
+    assert with_joined < 5 * 8_000_000  # Only the latest few joined copies stay.
     assert kept < 2_000_000  # one copy would take 8,000,000 bytes
 
 

@@ -86,7 +86,8 @@ class ShapeAccount(Account):
         if ways or self.most(lambda m: m.likelihood.transform in ("log", "sqrt")):
             yield f"It {ways[0] if ways else _SCALES['sqrt']}."
         if logs := [j for j in self.acting if self.most(partial(_has_log_input, j))]:
-            yield f"Ratios of {self.listed(logs)} matter: 1 to 2 is as far as 10 to 20."
+            acts = f"{self.listed(logs)} act{'s' * (len(logs) == 1)} by ratios"
+            yield f"{acts}: going from 1 to 2 counts as much as from 10 to 20."
 
     def dependence(self) -> str:
         """The inputs that y depends on. Empty if the categories' offsets say it all."""

@@ -14,9 +14,9 @@ from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
-from gpdesk.scene.scene import MAX_PINS, MAX_RESPONSES, Pin, Recipe, Response, Scene, cells_read
+from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
 from gpdesk.table.cells import Cells
-from gpdesk.table.measurements import Measurements, Roles
+from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.table import Table, Use
 

@@ -60,7 +60,11 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     for part in found:
         for j, effect in part.effects.items():
             slices.append(drawn(j, f"effect of {names[j]}", Grid(effect.x), effect.prediction))
-        if not part.effects:
+        if (j := part.along) is not None:
+            (grid, stretch), other = stretches[j], inputs[1 - j]
+            title = f"{part.title} at {other.column.name} {other.text(other.usual)}"
+            slices.append(drawn(j, title, grid, part.prediction.part(stretch)))
+        elif not part.effects:
             ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
             j = (
                 time
@@ -79,7 +83,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         slices.append(_slice(along, "what is left over", left, (), points))
     lengths = quantities[j].distance
     sentences = (p.sentence(lengths, along.text, measurements.y.unit, names) for p in found)
-    frame = replace(frame, curves=(), maps=None, slices=tuple(slices))
+    frame = replace(frame, curves=(), maps=None, grouping=None, slices=tuple(slices))
     return Decomposition(frame, (*sentences, *remarks(fit, measurements.y.unit)))
 
 

@@ -8,9 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
-from gpdesk.scene.scene import MAX_RESPONSES
 from gpdesk.table import wording
-from gpdesk.table.measurements import ERROR_KINDS, Roles
+from gpdesk.table.measurements import ERROR_KINDS, MAX_RESPONSES, Roles
 from gpdesk.table.roles import may_be_input, unrepeated_labels
 from gpdesk.table.table import Counting, Table
 from gpdesk.ui.widgets.choice import Choice, TickList
