@@ -118,7 +118,7 @@ def test_runs_are_planned(scene, frame):
 
 
 def test_the_report_is_written(qapp, scene, frame):
-    assert b"Methods" in Report.of(scene, frame.recipe, Renderer()).encoded(".html")
+    assert b"Methods" in Report.of(scene, [frame.recipe]).encoded(".html")
 
 
 def test_the_script_repeats_the_fit(tmp_path, scene, frame):

@@ -4,7 +4,9 @@ import json
 import math
 import sys
 from argparse import Namespace
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
@@ -13,9 +15,11 @@ import numpy as np
 from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.analysis.description import describe_columns
 from gpdesk.api import given_rows
+from gpdesk.arrays import Array
 from gpdesk.cli.inputs import note, read_project
 from gpdesk.cli.parser import OUT_SUFFIXES
 from gpdesk.cli.places import places, request, with_offsets
+from gpdesk.cli.questions import compares, file_of_readings, inverts, with_questions
 from gpdesk.errors import InputError
 from gpdesk.files import atomic
 from gpdesk.files.exports.script import save_script
@@ -28,13 +32,17 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import written
 from gpdesk.gp.selection import learn
+from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.cleaning import cleaned_table, event_table
 from gpdesk.scene.answers.forecast import forecast
+from gpdesk.scene.answers.groups import group_differences
 from gpdesk.scene.answers.periods import by_period
+from gpdesk.scene.answers.responses import one_below_another
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
 from gpdesk.scene.requests import Where
+from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
@@ -44,6 +52,19 @@ from gpdesk.table.table import Column, Table
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
 _SERIES_TABLES = {"clean": cleaned_table, "events": event_table}
 _TOTAL_KEYS = "period", "total", "low", "high", "made_of", "forecast_values", "measured_values"
+_INVERSE_KEYS = "y", "x", "low", "high", "remark"
+_DIFFERENCE_KEYS = "group", "x", "median", "low", "high"
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    """What was found for one response. The table and the record are None unless they are wanted."""
+
+    trained: Trained | None
+    recipe: Recipe
+    fit: Fit
+    table: Table | None
+    record: dict[str, object] | None
 
 
 def fit_command(options: Namespace) -> None:
@@ -51,55 +72,111 @@ def fit_command(options: Namespace) -> None:
     _check_outputs(options, suffix)
     saved = read_project(options)
     _protect_inputs(options, saved.scene.source)
-    if (options.clean or options.events) and not saved.scene.measurements.timeline:
-        raise InputError("--clean and --events need 12 or more dates, or evenly spaced numbers.")
-    where = request(saved.scene, options)
-    x = places(saved, where, options)
-    if where:  # The scene keeps it, so that a figure, a report or a project has it too.
-        saved = replace(saved, scene=replace(saved.scene, where=where))
-    saved, fit = _fitted(saved)
-    scene, measurements = saved.scene, saved.scene.measurements
-    if skipped := _incomplete(measurements, where):
-        note(f"Left out {wording.count(skipped, 'row')} with a missing value.")
-    if where and (remark := shortfall(where, measurements, x)):
-        note(remark)
-    description = describe_columns(fit, measurements)
-    if not options.json:
-        note(description)
-    check = _checked(saved, fit)
-    for finding in check.findings if check else ():
-        if finding.alarm:
-            note(f"Warning: {finding.sentence}")
-        elif finding.new_input is not None:
-            note(f"Note: {finding.sentence} Add it with --x.")
+    scene = with_questions(saved.scene, options)
+    wheres, xs, results = [], [], []
+    for each in scene.each:  # A request that cannot be met is refused before any training.
+        with _about(each):
+            if (options.clean or options.events) and not each.measurements.timeline:
+                raise InputError(
+                    "--clean and --events need 12 or more dates, or evenly spaced numbers."
+                )
+            wheres.append(request(each, options))
+            xs.append(places(Project(each, saved.view), wheres[-1], options))
+    # The scene keeps the request, so that a figure, a report or a project has it too.
+    scene = replace(scene, where=wheres[scene.shown] or scene.where)
+    for each, trained, where, x in zip(scene.each, saved.results, wheres, xs, strict=True):
+        with _about(each):
+            results.append(_result(each, trained, where, x, options))
 
-    if (as_json := options.json or suffix == ".json") or suffix in (None, *TABLE_FORMATS):
-        table = with_offsets(forecast(measurements, x, fit, scene.display.level), where)
-        result = _as_json(fit, measurements, table, description, check, skipped) if as_json else {}
-        if where and options.totals:
-            table = by_period(where, measurements, fit, scene.display.level).table
-            rows = zip(*map(_plain, table.columns), strict=True)
-            result["totals"] = [dict(zip(_TOTAL_KEYS, row, strict=True)) for row in rows]
-        text = json.dumps(result) + "\n"
+    records = [own.record for own in results]
+    text = json.dumps({"responses": records} if records[1:] else records[0]) + "\n"
+    tables = [own.table for own in results if own.table is not None]
     if suffix in TABLE_FORMATS:
-        save_table(out, table)
+        save_table(out, one_below_another(scene, tables))
     elif suffix == ".json":
         atomic.write(out, text.encode())
     elif suffix == ".py":
-        save_script(out, scene, fit.model)
+        save_script(out, scene, *(own.fit.model for own in results))
     elif suffix == project.SUFFIX:
-        project.save(out, saved)
+        project.save(out, Project.of(scene, saved.view, [own.trained for own in results]))
     elif suffix:
-        atomic.write(out, _drawn(saved, fit, suffix, options.size, report=suffix == ".html"))
-    if options.report:
-        atomic.write(options.report, _drawn(saved, fit, options.report.suffix.lower(), report=True))
+        atomic.write(out, _drawn(scene, results, suffix, options.size, report=suffix == ".html"))
+    if path := options.report:
+        atomic.write(path, _drawn(scene, results, path.suffix.lower(), report=True))
     for name, tabulate in _SERIES_TABLES.items():
         if path := getattr(options, name):
-            save_table(path, tabulate(scene, fit))
+            series = list(map(tabulate, scene.each, (own.fit for own in results)))
+            save_table(path, one_below_another(scene, series))
     if options.json:
         sys.stdout.write(text)
     elif not _targets(options):
-        write_csv(table, sys.stdout, for_spreadsheet=True)
+        write_csv(one_below_another(scene, tables), sys.stdout, for_spreadsheet=True)
+
+
+def _prefix(scene: Scene) -> str:
+    """What a message starts with, to say which of several responses it is about."""
+    return f"{scene.measurements.y.name}: " * (len(scene.responses) > 1)
+
+
+@contextmanager
+def _about(scene: Scene) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{_prefix(scene)}{error}") from None
+
+
+def _result(
+    scene: Scene, trained: Trained | None, where: Where | None, x: Array, options: Namespace
+) -> _Result:
+    """Fits the shown response, and prints its notes."""
+
+    def say(sentence: str, kind: str = "") -> None:
+        if sentence:
+            note(f"{kind}{_prefix(scene)}{sentence}")
+
+    (trained, fit), measurements, level = (
+        _fitted(scene, trained),
+        scene.measurements,
+        scene.display.level,
+    )
+    recipe, suffix = recipe_of(scene, trained), options.out and options.out.suffix.lower()
+    if skipped := _incomplete(measurements, where):
+        say(f"Left out {wording.count(skipped, 'row')} with a missing value.")
+    if where:
+        say(shortfall(where, measurements, x))
+    description = describe_columns(fit, measurements)
+    if not options.json:
+        note(description)
+    check = _checked(scene, recipe, fit)
+    for finding in check.findings if check else ():
+        if finding.alarm:
+            say(finding.sentence, "Warning: ")
+        elif finding.new_input is not None:
+            say(f"{finding.sentence} Add it with --x.", "Note: ")
+
+    table, record, more = None, None, dict[str, object]()
+    if (as_json := options.json or suffix == ".json") or suffix in (None, *TABLE_FORMATS):
+        table = with_offsets(forecast(measurements, x, fit, level), where)
+        record = (
+            _as_json(fit, measurements, table, description, check, skipped) if as_json else None
+        )
+        if where and options.totals:
+            table = by_period(where, measurements, fit, level).table
+            more["totals"] = _records(table, _TOTAL_KEYS)
+    if scene.calibration and inverts(options):
+        inverse = calibrated(scene.calibration, measurements, fit, level)
+        table, keys = inverse.table, ("sample", *["group"] * scene.grouped, *_INVERSE_KEYS)
+        more["inverse"] = _records(table, keys)
+        say(inverse.caveat)
+    if compares(options):
+        found = group_differences(fit, measurements, scene.contrast, level)
+        table = found.table
+        more |= {"comparison": found.sentences, "differences": _records(table, _DIFFERENCE_KEYS)}
+        for sentence in found.sentences * (not options.json):
+            say(sentence)
+    named = {"y": measurements.y.name} if len(scene.responses) > 1 else {}
+    return _Result(trained, recipe, fit, table, record and {**named, **record, **more})
 
 
 def _check_outputs(options: Namespace, suffix: str | None) -> None:
@@ -111,6 +188,11 @@ def _check_outputs(options: Namespace, suffix: str | None) -> None:
     for name in _SERIES_TABLES:
         if (path := getattr(options, name)) and path.suffix.lower() not in TABLE_FORMATS:
             raise InputError(f"--{name} needs a name that ends in {', '.join(TABLE_FORMATS)}.")
+    tabled = suffix in TABLE_FORMATS or not (options.json or _targets(options))
+    if tabled and bool(options.totals) + inverts(options) + compares(options) > 1:
+        raise InputError(
+            "A table holds one of --totals, x from y and --differences. --json holds all."
+        )
     if options.size and suffix not in FIGURE_FORMATS:
         raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_FORMATS)}.")
 
@@ -125,7 +207,7 @@ def _protect_inputs(options: Namespace, source: Source | None) -> None:
     """Refuses an output that would overwrite an input, a project's data file or another output."""
     data_file, targets = Path(source.path) if source and source.path else None, _targets(options)
     for flag, target in targets.items():
-        for given in filter(None, (options.file, options.at, data_file)):
+        for given in filter(None, (options.file, options.at, file_of_readings(options), data_file)):
             if atomic.same_file(target, given):
                 raise InputError(f"{flag} would overwrite {given.name}, which holds the data.")
         if options.like and atomic.same_file(target, options.like):
@@ -135,28 +217,26 @@ def _protect_inputs(options: Namespace, source: Source | None) -> None:
             raise InputError(f"{first} and {second} need different files.")
 
 
-def _fitted(saved: Project) -> tuple[Project, Fit]:
+def _fitted(scene: Scene, trained: Trained | None) -> tuple[Trained | None, Fit]:
     """A project that holds a finished fit is neither searched nor trained again."""
-    scene = saved.scene
     needs_training = scene.mode == "trained" or scene.model.automatic
-    if needs_training and not (saved.trained and saved.trained.finished):
+    if needs_training and not (trained and trained.finished):
         fit = learn(scene.model, scene.measurements.data())
-        saved = Project(scene, saved.view, Trained(fit.model, finished=True))
+        trained = Trained(fit.model, finished=True)
         if scene.mode == "trained":
-            return saved, fit
-    return saved, fit_of(recipe_of(scene, saved.trained))
+            return trained, fit
+    return trained, fit_of(recipe_of(scene, trained))
 
 
-def _checked(saved: Project, fit: Fit) -> Check | None:
+def _checked(scene: Scene, recipe: Recipe, fit: Fit) -> Check | None:
     """Returns None for a prior, and if checking fails, so that the fit is still written."""
-    scene = saved.scene
     if scene.mode == "prior" or not len(fit.data):
         return None
     try:
-        frame = Frame(recipe_of(scene, saved.trained), scene.display.level, (), fit)
+        frame = Frame(recipe, scene.display.level, (), fit)
         return checked(frame, fit, horizon_to_check(scene))
     except InputError as error:
-        note(f"The fit could not be checked. {error}")
+        note(f"{_prefix(scene)}The fit could not be checked. {error}")
         return None
 
 
@@ -194,7 +274,7 @@ def _as_json(
         "x": inputs[0] if d == 1 else list(zip(*inputs, strict=True)),
     }
     for column in (c for c in table.columns[d:] if c.name in _JSON_COLUMNS):
-        result[column.name] = [None if math.isnan(v) else v for v in column.values.tolist()]
+        result[column.name] = _plain(column)
     return result
 
 
@@ -208,23 +288,35 @@ def _record(finding: Finding, fit: Fit, data: Data) -> dict[str, object]:
     }
 
 
-def _plain(column: Column) -> list[float] | list[str]:
-    if column.kind == "category":
-        return [column.levels[int(code)] for code in column.values]
-    return iso_dates(column) if column.kind == "date" else list(column.values.tolist())
+def _records(table: Table, keys: Sequence[str]) -> list[dict[str, object]]:
+    rows = zip(*map(_plain, table.columns), strict=True)
+    return [dict(zip(keys, row, strict=True)) for row in rows]
+
+
+def _plain(column: Column) -> list[float | str | None]:
+    """The cells as JSON holds them."""
+    if column.kind == "date":
+        return [text or None for text in iso_dates(column)]
+    values, levels = column.values.tolist(), column.levels
+    return [None if math.isnan(v) else levels[int(v)] if levels else v for v in values]
 
 
 def _drawn(
-    saved: Project, fit: Fit, suffix: str, size: list[float] | None = None, *, report: bool
+    scene: Scene,
+    results: Sequence[_Result],
+    suffix: str,
+    size: list[float] | None = None,
+    *,
+    report: bool,
 ) -> bytes:
     from gpdesk.drawing.figure import Figure, start_without_screen
     from gpdesk.drawing.report import Report
 
-    scene, recipe, renderer = saved.scene, recipe_of(saved.scene, saved.trained), Renderer()
-    renderer.adopt(recipe, fit)
+    fits = {own.recipe: own.fit for own in results}
     start_without_screen()
     if report:
-        return Report.of(scene, recipe, renderer).encoded(suffix)
-    page = scene.figure.page
+        return Report.of(scene, list(fits), fits.__getitem__).encoded(suffix)
+    shown, renderer, page = results[scene.shown], Renderer(), scene.figure.page
+    renderer.adopt(shown.recipe, shown.fit)
     page = replace(page, width=size[0], height=size[1]) if size else page
-    return Figure.of(scene, recipe, page, renderer).encoded(suffix)
+    return Figure.of(scene, shown.recipe, page, renderer).encoded(suffix)

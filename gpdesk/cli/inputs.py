@@ -15,6 +15,7 @@ from gpdesk.files.importing import (
     imported,
     lookalikes,
     missing_code_warning,
+    proposal,
     reading_notes,
     table_of,
 )
@@ -28,23 +29,38 @@ from gpdesk.scene.edits import columns, models, tables, teaching
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.identifiers import is_identifier
+from gpdesk.table.layouts import likely_columns, stacking_of
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles, unrepeated_labels
 from gpdesk.table.source import ReadOptions
+from gpdesk.table.stacking import picked_columns
 from gpdesk.table.table import Counting, Table
+from gpdesk.text import in_words
 
 _LISTED = 20  # the most columns or sheets that a message names
 
 
 def read_table(path: Path, options: Namespace) -> Table:
     if project.is_project(path):
-        return project.load(path).scene.table
+        return _load(path, options).scene.table
     reading, _ = _read(path, options)
     # Damaged columns may stay text, provided that two other columns can serve as x and y.
     usable = sum(column.kind != "category" for column in reading.table.columns) > 1
+    usable &= not reading.roles  # Stacked, their cells would be lost.
     spare = {i for a in reading.ambiguities if a.damage and usable for i in a.columns}
     _report_reading(reading, set(range(len(reading.table.columns))) - spare)
     return table_of(reading)
+
+
+def side_table(path: Path, options: Namespace) -> Table:
+    """A further file, which has the conventions of the data file but not its sheet or layout."""
+    own: dict[str, object] = {
+        "sheet": None,
+        "stack": "none",
+        "stack_column": [],
+        "stack_name": None,
+    }
+    return read_table(path, Namespace(**vars(options) | own))
 
 
 def read_project(options: Namespace) -> Project:
@@ -52,45 +68,74 @@ def read_project(options: Namespace) -> Project:
 
     A lesson is taken at its last step.
     """
-    if options.like or project.is_project(options.file):
-        saved = _alike(options) if options.like else project.load(options.file)
-        if lesson := saved.scene.lesson:
-            last_step = teaching.go_to_step(saved.scene, len(lesson.steps) - 1)
-            saved = Project(last_step, lesson.steps[-1].view)
-        scene = saved.scene
+    if not (options.like or project.is_project(options.file)):
+        return Project(_with_models(_imported(options), options))
+    saved = _alike(options) if options.like else _load(options.file, options)
+    if lesson := saved.scene.lesson:
+        last_step = teaching.go_to_step(saved.scene, len(lesson.steps) - 1)
+        saved = Project(last_step, lesson.steps[-1].view)
+    before = scene = saved.scene
+    if _named(options) or options.error_kind or _numbered(options):
+        if options.y and (y := _column(scene.table, options.y[0])) in scene.results:
+            scene = scene.showing(scene.results.index(y))
         own = scene.measurements.roles
-        chosen = options.x or options.y or options.error or options.error_kind or _numbered(options)
-        if chosen and (roles := _roles(scene.table, options, own)) != own:
+        if (roles := _roles(scene.table, options, own)) != own:
             scene = tables.with_roles(scene, roles)
-            saved = Project(scene)
             _warn_of_labels(scene)
-        if (recounted := _with_counting(scene, options)) is not scene:
-            scene, saved = recounted, Project(recounted)
-        changed = _with_model(scene, options)
-        view = saved.view if changed.model.log_inputs == scene.model.log_inputs else None
-        return saved if changed is scene else Project(changed, view)
+    scene = _with_models(_with_results(_with_counting(scene, options), options), options)
+    same_axes = len({(s.measurements, s.model.log_inputs) for s in (before, scene)}) == 1
+    known = dict(zip((each.question for each in before.each), saved.results, strict=True))
+    results = [known.get(each.question) for each in scene.each]
+    return Project.of(scene, saved.view if same_axes else None, results)
+
+
+def _load(path: Path, options: Namespace) -> Project:
+    if options.stack not in (None, "none") or options.stack_column or options.stack_name:
+        raise InputError("Only the columns of a data file can be stacked, and not a project's.")
+    return project.load(path)
+
+
+def _imported(options: Namespace) -> Scene:
     reading, read_options = _read(options.file, options)
     try:
-        roles = _roles(reading.table, options)
+        roles = _roles(reading.table, options, reading.roles)
     except InputError:
         # An ambiguous column probably caused the error, so any ambiguity is reported first.
         _report_reading(reading, range(len(reading.table.columns)))
         raise
-    _report_reading(reading, roles.columns)
+    used = [*roles.columns, *(_column(reading.table, text) for text in options.y[1:])]
+    _report_reading(reading, used)
     scene = imported(table_of(reading), roles, options.file, read_options)
-    scene = _with_counting(scene, options)
+    scene = _with_results(_with_counting(scene, options), options)
     if len(reading.table.columns) == 1 and not (options.x or _numbered(options)):
         note("The table has one column, which is set against its row number.")
     elif len(reading.table.columns) > 2 and not (options.y and (options.x or _numbered(options))):
         inputs = ", ".join(f"“{column.name}”" for column in scene.measurements.inputs)
-        note(f"Fitting “{scene.measurements.y.name}” against {inputs}. --x and --y can choose.")
-    for column in (scene.table.columns[i] for i in roles.columns):
+        if subject := scene.measurements.subject:
+            inputs += f", with “{subject.name}” as the subject"
+        results = in_words([f"“{scene.table.columns[i].name}”" for i in scene.results])
+        note(f"Fitting {results} against {inputs}. --x and --y can choose.")
+    for column in (scene.table.columns[i] for i in used):
         if np.isnan(column.values).all():
             raise InputError(f"The column “{column.name}” of {options.file.name} has no values.")
     _warn_of_labels(scene)
-    if not len(scene.measurements.data()):
+    if not all(len(each.measurements.data()) for each in scene.each):
         raise InputError(f"No row of {options.file.name} has a number in each chosen column.")
-    return Project(_with_model(scene, options))
+    return scene
+
+
+def _with_results(scene: Scene, options: Namespace) -> Scene:
+    return tables.with_results(scene, _results(scene.table, options) or scene.results)
+
+
+def _results(table: Table, options: Namespace) -> list[int]:
+    return list(dict.fromkeys(_column(table, text) for text in options.y))
+
+
+def _named(options: Namespace) -> list[str]:
+    """The columns that are given a role."""
+    given = (getattr(options, role, None) for role in ("error", "subject"))
+    return [*getattr(options, "x", ()), *getattr(options, "y", ()), *filter(None, given)]
 
 
 def note(sentence: str) -> None:
@@ -103,7 +148,7 @@ def _alike(options: Namespace) -> Project:
     if project.is_project(options.file) or not project.is_project(options.like):
         raise InputError("--like applies a project to a data file: fit new.csv --like old.gpdesk.")
     scene = project.load(options.like).scene
-    saved = scene.source.options if scene.source else None
+    saved = scene.source.options if scene.source else ReadOptions()
     reading, read_options = _read(options.file, options, saved)
     _report_reading(reading, needed_columns(scene, reading.table))
     scene = applied(scene, reading, options.file, read_options)
@@ -119,6 +164,8 @@ def _read(
     used = replace(saved or ReadOptions(), **given)
     if saved:
         used = replace(used, missing=tuple(dict.fromkeys([*saved.missing, *options.missing])))
+    restack = not saved or options.stack or options.stack_column or options.stack_name
+    used = replace(used, stacking=None) if restack else used
     try:
         reading, used = (read(path, used), used) if options.sheet else read_alike(path, used)
     except EncodingError as error:
@@ -126,7 +173,42 @@ def _read(
         raise InputError(f"{error} {hint}") from None
     if reading.encoding == FALLBACK and not used.encoding:
         note(f"Read {path.name} as Windows-1252. If letters look wrong, add --encoding NAME.")
-    return reading, used
+    return _stacked(reading, used, options) if restack else (reading, used)
+
+
+def _stacked(
+    reading: Reading, used: ReadOptions, options: Namespace
+) -> tuple[Reading, ReadOptions]:
+    """Stacks as the window's preview would, unless the options choose among the file's columns."""
+    if options.stack == "none":
+        return reading, used
+    offer = proposal(reading, used, suggest=True)
+    likely, own = offer.options.stacking, reading.table
+    if options.stack or options.stack_column or options.stack_name:
+        way = options.stack.replace("-", "_") if options.stack else likely and likely.way
+        if not way:
+            raise InputError("The headers suggest no layout. Choose one with --stack.")
+        picked = [_column(own, text) for text in options.stack_column] or (
+            picked_columns(offer.wide, likely)
+            if likely and likely.way == way
+            else likely_columns(offer.wide, way)
+        )
+        stacking = stacking_of(offer.wide, way, picked, options.stack_name or "")
+        offer = proposal(reading, replace(used, stacking=stacking), suggest=False)
+        if offer.refusal:
+            _report_reading(reading, picked)
+            raise InputError(f"{offer.refusal} --stack-column chooses them. {_listing(own)}")
+    elif likely:
+        picked = picked_columns(offer.wide, likely)
+        taken = (t.isdecimal() or {*own.named(t.strip())} & {*picked} for t in _named(options))
+        if any(taken) or any(own.named(text.strip()) for text in getattr(options, "y", ())):
+            return reading, used
+        first, last = (own.columns[picked[i]].name for i in (0, -1))
+        note(
+            f"Stacked {len(picked)} columns, from “{first}” to “{last}”, as --stack "
+            f"{likely.way.replace('_', '-')} does. --stack none leaves them side by side."
+        )
+    return offer.reading, offer.options
 
 
 def _read_options(options: Namespace) -> ReadOptions:
@@ -175,13 +257,21 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     )
     if not x and _numbered(options):
         x = saved.x if saved and row_number in saved.x else (row_number,)
-    y = None if options.y is None else _column(table, options.y)
+    y, *more = _results(table, options) or [None]
     error = None if options.error is None else _column(table, options.error)
+    if more and error is not None:
+        raise InputError("--error gives the error bars of one column, so it needs a single --y.")
+    subject = None
+    if options.subject and (options.subject != "none" or table.named("none")):
+        subject = _column(table, options.subject)
     if saved:
-        x, y = x or saved.x, saved.y if y is None else y
+        x, y = x or tuple(i for i in saved.x if i != subject), saved.y if y is None else y
+        if not options.subject and saved.subject not in (*x, y, *more):
+            subject = saved.subject
         error = saved.error if error is None and y == saved.y else error
     kinds = ("number",) if x else ("number", "date")  # a date is never y
-    rest = [i for i, c in enumerate(table.columns) if i not in (*x, y, error) and c.kind in kinds]
+    taken = *x, y, *more, error, subject
+    rest = [i for i, c in enumerate(table.columns) if i not in taken and c.kind in kinds]
     rest = [i for i in rest if not table.columns[i].date_part] or rest
     filled = [i for i in rest if not np.isnan(table.columns[i].values).all()]
     measures = [i for i in filled if not is_identifier(table.columns[i])]
@@ -198,9 +288,10 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     if options.error_kind and error is None:
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")
     kind = saved.error_kind if saved and error == saved.error else "sd"
-    roles = Roles(x, y, error, options.error_kind or kind)
-    if len(set(roles.columns)) < len(roles.columns):
-        raise InputError(f"--x, --y and --error must be different columns. {_listing(table)}")
+    roles = Roles(x, y, error, options.error_kind or kind, subject)
+    if len({*roles.columns, *more}) < len(roles.columns) + len(more):
+        listing = _listing(table)
+        raise InputError(f"--x, --y, --error and --subject must be different columns. {listing}")
     return roles
 
 
@@ -210,7 +301,8 @@ def _likeliest(table: Table) -> str:
     if roles is None or len(table.columns) in roles.x:
         return ""
     inputs = " ".join(f"--x {i + 1}" for i in roles.x)
-    return f" The likeliest are {inputs} --y {roles.y + 1}."
+    subject = "" if roles.subject is None else f" --subject {roles.subject + 1}"
+    return f" The likeliest are {inputs} --y {roles.y + 1}{subject}."
 
 
 def _column(table: Table, text: str) -> int:
@@ -245,10 +337,22 @@ def _model_options(scene: Scene, options: Namespace) -> ModelOptions:
     return ModelOptions(**given)
 
 
+def _with_models(scene: Scene, options: Namespace) -> Scene:
+    """The options hold for every response."""
+    for text in options.category:
+        index, inputs = _column(scene.table, text), scene.measurements.roles.x
+        if not (index in inputs and scene.table.columns[index].levels):
+            scene = columns.as_category(scene, inputs[_input(scene, text)])
+    if options.direction and not models.takes_direction(scene.measurements):
+        raise InputError("--direction needs exactly one input that is not a category.")
+    shown = scene.shown
+    for index in range(len(scene.responses)):
+        scene = _with_model(scene.showing(index), options)
+    return scene.showing(shown)
+
+
 def _with_model(scene: Scene, options: Namespace) -> Scene:
     """--kernel, --transform, --training and any change to an Automatic model switch to Trained."""
-    for text in options.category:
-        scene = columns.as_category(scene, scene.measurements.roles.x[_input(scene, text)])
     wanted = _model_options(scene, options)
     if not wanted.given:
         return scene

@@ -11,11 +11,12 @@ from gpdesk import __version__
 from gpdesk.errors import InputError
 from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from gpdesk.gp.likelihoods.transforms import TransformName
-from gpdesk.gp.model import CHOICES
+from gpdesk.gp.model import CHOICES, Direction
 from gpdesk.table.measurements import ERROR_KINDS
+from gpdesk.table.source import Way
 
 OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *(FIGURE_FORMATS | REPORT_FORMATS), ".py", ".gpdesk")
-_SIGNED = ("--missing", "--noise", "--start", "--step")
+_SIGNED = ("--missing", "--noise", "--start", "--step", "--invert", "--levels")
 
 
 class _Once(Action):
@@ -71,7 +72,8 @@ def _parser() -> ArgumentParser:
     repeated("--category", help="an input of numbers that are labels")
     add("--start", type=float, metavar="X", help="with the row number as x: the first row's x")
     add("--step", type=float, metavar="DX", help="with the row number as x: from row to row")
-    add("--y", metavar="COL", help="what is predicted")
+    repeated("--y", help="what is predicted; repeat it for several")
+    add("--subject", metavar="COL", help="labels of rows that belong together, such as an animal's")
     add("--error", metavar="COL", help="each row's error bar")
     add("--error-kind", choices=ERROR_KINDS, help="sd (default), se, or 95 for a 95%% half-width")
 
@@ -83,11 +85,21 @@ def _parser() -> ArgumentParser:
     for name, choices in CHOICES.items():
         add(f"--{name}", choices=choices)
     add("--transform", choices=("none", *get_args(TransformName)))
+    add("--direction", choices=get_args(Direction), help="the only way that the curve can go")
     add("--robust", action=BooleanOptionalAction, help="discount outliers, or never do")
     logs = model.add_mutually_exclusive_group().add_argument
     logs("--log-input", action="append", default=[], metavar="COL", help="model it on a log scale")
     logs("--no-log-inputs", action="store_true", help="model every input as it is")
     flag("--copies-once", help="with a named kernel: count rows that are exact copies as one")
+
+    add = fit.add_argument_group(
+        "other questions, whose table replaces the predictions"
+    ).add_argument
+    add("--invert", metavar="READINGS", help='read x from y: "0.25, 0.9", or a file of readings')
+    add("--levels", help='the x at shares of the rise, or at heights of the curve: "50%% 1.2"')
+    add("--differences", action="store_true", help="of each group from a control")
+    add("--control", metavar="LABEL", help="the group that the differences are from")
+    add("--group", metavar="LABEL", help="answer these questions for one group only")
 
     group = fit.add_argument_group("results")
     where = group.add_mutually_exclusive_group().add_argument
@@ -120,3 +132,10 @@ def _add_reading(command: ArgumentParser) -> None:
     add("--decimal", choices=(",", "."), metavar=",|.", help="the decimal mark")
     add("--missing", action="append", default=[], metavar="WORD", help="a code for no value")
     add("--damaged", choices=("missing",), help="treat cells that cannot be read as missing")
+    add = command.add_argument_group(
+        "to put the columns of a wide file one below the other"
+    ).add_argument
+    ways = "none", *(way.replace("_", "-") for way in get_args(Way))
+    add("--stack", choices=ways, help="the layout; by default, as the headers suggest")
+    add("--stack-column", action="append", default=[], metavar="COL", help="one of those to stack")
+    add("--stack-name", metavar="NAME", help="of the new column of values")

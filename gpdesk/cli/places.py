@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gpdesk.arrays import Array
-from gpdesk.cli.inputs import read_table
+from gpdesk.cli.inputs import side_table
 from gpdesk.errors import InputError
 from gpdesk.files.projects.project import Project
 from gpdesk.scene.answers.forecast import grid, places_in
@@ -79,7 +79,7 @@ def with_offsets(table: Table, where: Where | None) -> Table:
 
 def _file_of_places(scene: Scene, options: Namespace) -> Table:
     """The table of `--at`, with its times on the clock of the data."""
-    table = read_table(options.at, Namespace(**vars(options) | {"sheet": None}))
+    table = side_table(options.at, options)
     dates = [column for column in scene.measurements.inputs if column.kind == "date"]
     own = {column.name: column for column in dates}
     moved = (c.on_clock_of(own.get(c.name, dates[0])) if dates else c for c in table.columns)

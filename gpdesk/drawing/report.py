@@ -1,6 +1,7 @@
 """A report in one file, HTML or PDF, with its figures inside it."""
 
 from base64 import b64encode
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
@@ -19,11 +20,11 @@ from PySide6.QtGui import (
 
 from gpdesk.drawing.figure import Figure, Page
 from gpdesk.errors import InputError
-from gpdesk.files.exports.report import report_page
+from gpdesk.files.exports.report import Chapter, report_page, title_of
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.summary import Summary, summary
+from gpdesk.scene.answers.summary import summary
 from gpdesk.scene.figure_style import UNSTYLED
-from gpdesk.scene.frames.frame import Renderer
+from gpdesk.scene.frames.frame import Renderer, fit_of
 from gpdesk.scene.frames.parts import decomposed
 from gpdesk.scene.scene import Recipe, Scene
 
@@ -38,38 +39,62 @@ class Report:
     """A report to export. `of` may run in any thread, but `encoded` needs the GUI thread."""
 
     scene: Scene
-    fit: Fit
-    summary: Summary
-    parts: tuple[str, ...]  # a sentence on each
-    figures: tuple[Figure, Figure]
+    chapters: tuple[Chapter, ...]
+    figures: tuple[tuple[Figure, Figure], ...]  # for each chapter: the fit, and its parts
+    remark: str  # on the responses that have no chapter
 
     @classmethod
-    def of(cls, scene: Scene, recipe: Recipe, renderer: Renderer) -> "Report":
-        untitled = replace(scene, figure=replace(scene.figure, title=""))  # The report has a title.
-        figure = Figure.of(untitled, recipe, _PAGE, renderer)
-        frame, fit = figure.frame, figure.frame.fit
-        if fit is None or not len(fit.data):
-            raise InputError(NOTHING_TO_REPORT)
-        parts = decomposed(frame, fit)
-        height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
-        page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
-        figures = figure, replace(figure, frame=parts.frame, page=page, style=UNSTYLED)
-        return cls(scene, fit, summary(scene, frame, fit), parts.sentences, figures)
+    def of(
+        cls, scene: Scene, recipes: Sequence[Recipe], fitted: Callable[[Recipe], Fit] = fit_of
+    ) -> "Report":
+        """Each response has a recipe. One that cannot be fitted is named, unless none can be."""
+        found, problems = [], []
+        for each, recipe in zip(scene.each, recipes, strict=True):
+            alone = replace(each, responses=(each.response,), shown=0)
+            if each.shown != scene.shown and scene.calibration and scene.calibration.readings:
+                alone = replace(alone, calibration=None)  # Readings are of one response.
+            try:
+                found.append(_chapter(alone, recipe, fitted(recipe)))
+            except InputError as error:
+                if len(recipes) == 1:
+                    raise
+                problems.append(f"“{each.measurements.y.name}” is left out. {error}")
+        if not found:
+            raise InputError(problems[0])
+        chapters, figures = zip(*found, strict=True)
+        return cls(scene, chapters, figures, " ".join(problems))
 
     def encoded(self, suffix: str) -> bytes:
-        images = (b64encode(figure.encoded(".png")).decode() for figure in self.figures)
-        pictures = [f"data:image/png;base64,{image}" for image in images]
-        page = report_page(self.scene, self.fit, self.summary, self.parts, pictures)
+        pictures = [list(map(_address, pair)) for pair in self.figures]
+        page = report_page(self.scene, self.chapters, pictures, self.remark)
         if suffix == ".html":
             return page.encode()
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         pdf = QPdfWriter(buffer)
         pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        pdf.setTitle(self.scene.report_title or self.scene.figure.title)
+        pdf.setTitle(title_of(self.scene))
         pdf.setCreator("gpdesk")
         _print(paginated(page, pdf), pdf)
         return bytes(buffer.data().data())
+
+
+def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Figure, Figure]]:
+    if not len(fit.data):
+        raise InputError(NOTHING_TO_REPORT)
+    renderer = Renderer()
+    renderer.adopt(recipe, fit)
+    untitled = replace(scene, figure=replace(scene.figure, title=""))  # The report has a title.
+    figure = Figure.of(untitled, recipe, _PAGE, renderer)
+    parts = decomposed(figure.frame, fit)
+    height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
+    page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
+    figures = figure, replace(figure, frame=parts.frame, page=page, style=UNSTYLED)
+    return Chapter(scene, fit, summary(scene, figure.frame, fit), parts.sentences), figures
+
+
+def _address(figure: Figure) -> str:
+    return f"data:image/png;base64,{b64encode(figure.encoded('.png')).decode()}"
 
 
 def paginated(html: str, pdf: QPdfWriter) -> QTextDocument:

@@ -55,6 +55,13 @@ def shortened(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
 
 
+def elided(name: str, characters: int) -> str:
+    """Cuts out the middle, since long names often differ only at the end, where the unit is too."""
+    if len(name) <= characters:
+        return name
+    return f"{name[: (characters - 1) // 2].rstrip()}…{name[-(characters // 2) :].lstrip()}"
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.4g}%"
 

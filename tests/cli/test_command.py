@@ -220,7 +220,7 @@ def test_output_to_a_full_disk_ends_in_a_sentence():
         ("fit wide.csv --x a --y y --category b", "given with --x"),
         ("fit primer.csv --log-input x", "not above 0"),
         ("fit primer.csv --kernel rbf --thorough", 'needs the kernel "auto"'),
-        ("fit wide.csv --x a --y y --y b", "--y takes one value"),
+        ("fit wide.csv --x a --y y --y b --error e", "needs a single --y"),
         ("fit primer.csv --kernel rbf --kernel linear", "--kernel takes one value"),
         ("table primer.csv --dates dmy --dates mdy", "--dates takes one value"),
         ("table primer.csv --encoding runic", "--encoding"),

@@ -9,7 +9,6 @@ import pytest
 
 from gpdesk.drawing.report import Report
 from gpdesk.scene.edits import tables
-from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.scene import Scene
 
@@ -24,7 +23,7 @@ def line(qapp):
 
 
 def page_of(scene):
-    page = Report.of(scene, scene.manual, Renderer()).encoded(".html").decode()
+    page = Report.of(scene, [each.manual for each in scene.each]).encoded(".html").decode()
     return re.sub(r'src="[^"]*"', "", page[page.index("<body>") :])
 
 

@@ -8,6 +8,7 @@ from gpdesk.analysis.parts.series import title
 from gpdesk.analysis.parts.structure import term_groups, time_input
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels import formula
+from gpdesk.gp.kernels.plain import Batch
 from gpdesk.gp.model import Choice, Model
 from gpdesk.scene.inputs import inputs_for
 from gpdesk.scene.scene import Scene
@@ -41,7 +42,7 @@ _TRAININGS = {
 }
 
 
-def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
+def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str]:
     """The sentences of the methods paragraph, which mentions only what was done for this fit."""
     model, likelihood, inputs = fit.model, fit.model.likelihood, scene.measurements.inputs
     y = scene.measurements.y.name
@@ -81,8 +82,18 @@ def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
             f"To give new measurements heavier tails, their noise variance was multiplied by "
             f"{usual} with a chance of three in four, and otherwise by {rare}."
         )
-    if model.kernel.batch_inputs:
+    if subject := scene.measurements.subject:
+        yield (
+            f"Rows with the same {subject.name} shared the subject terms, as random effects. The "
+            "curve is that of the average subject, and a new measurement is of a new subject."
+        )
+    if any(f.family.name == Batch.name for f in model.kernel.factors):
         yield "The batch term counted as error of measurement, and not as part of the curve."
+    if model.direction:
+        yield (
+            f"The curve was constrained to be {model.direction}, by isotonic regression of the "
+            "posterior's quantiles and sample curves."
+        )
     if model.automatic:
         yield from _search(model) if time_input(model) is None else _series_search(model)
     held = all(value.held for value in model.hyperparameters)
@@ -99,6 +110,8 @@ def sentences(scene: Scene, fit: Fit) -> Iterator[str]:
     if likelihood.transform or fit.size > 1:
         yield f"The curve is the posterior median of {y}."
     yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
+    if compared:
+        yield "Bands for the differences between groups are simultaneous, over x and the groups."
     yield f"The calculations were made with gpdesk {__version__}."
 
 
@@ -176,6 +189,8 @@ def data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
         yield each.column.label, f"{len(levels)} categories" if each.category else ends
     y = fit.data.y
     yield measurements.y.label, f"{figure(y.min(), 4)} to {figure(y.max(), 4)}"
+    if measurements.subject and (subjects := fit.data.subjects) is not None:
+        yield "Subjects", f"{measurements.subject.label}: {len(set(subjects.tolist())):,} labels"
     if roles.error is not None:
         label = scene.table.columns[roles.error].label
         yield "Error bars", f"{label}: {ERROR_KINDS[roles.error_kind]}"

@@ -1,17 +1,18 @@
 """Writes a report as one HTML page, which leads with the answer and ends with the methods."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from html import escape
 
 from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.predictions import Predictions
-from gpdesk.scene.answers.summary import Summary
+from gpdesk.scene.answers.summary import Summary, TextTable
+from gpdesk.scene.frames.frame import band_names
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.text import in_words
 
-_MOST_ROWS = 200  # of a table of predictions, which is then about four pages long
+_MOST_NAMED = 3  # A title counts more columns than this, and does not list them.
 # Qt prints the same page as a PDF, and knows only a part of CSS.
 _STYLE = (
     "body{font-family:Arial,Helvetica,sans-serif;max-width:46em;margin:2em auto;padding:0 1em;"
@@ -22,46 +23,82 @@ _STYLE = (
 )
 
 
+@dataclass(frozen=True)
+class Chapter:
+    """What a report says about one response."""
+
+    scene: Scene
+    fit: Fit
+    summary: Summary
+    parts: tuple[str, ...]  # a sentence on each
+
+
 def report_page(
-    scene: Scene, fit: Fit, summary: Summary, parts: Sequence[str], pictures: Sequence[str]
+    scene: Scene, chapters: Sequence[Chapter], pictures: Sequence[Sequence[str]], remark: str
 ) -> str:
-    """`pictures` are the addresses of two images: the fit, and the `parts` that are described."""
-    measurements, check = scene.measurements, summary.check
-    usual = f"{measurements.y.name} against {in_words([c.name for c in measurements.inputs])}"
-    title = escape(scene.report_title or scene.figure.title or usual)
-    of_fit, of_parts = (
-        f'<p><img src="{address}" width="600" alt="{alt}"></p>'
-        for address, alt in zip(pictures, (escape(usual), "The parts of the curve"), strict=True)
-    )
-    remarks = [f.sentence for f in check.findings if f.sentence != check.verdict]
-    level = wording.percent(scene.display.level)
-    body = (
-        f"<h1>{title}</h1>{_paragraph(scene.notes, 'notes')}",
-        of_fit + _paragraph(_caption(scene), "small"),
-        f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
-        _paragraph(" ".join(summary.answers)),
-        f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
-        _list([*remarks, *check.summary]),
-        *(f"<h2>{name}</h2>{_predictions(each, level)}" for name, each in summary.tables.items()),
-        f"<h2>Methods</h2>{_paragraph(' '.join(methods.sentences(scene, fit)))}",
-        f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
-        f"<h3>Model</h3>{_mixture(scene, fit) * bool(fit.model.others)}",
-        _facts(methods.values(scene, fit)),
-        f"<h3>Parts</h3>{_list(parts)}{of_parts}",
-    )
+    """Each chapter has the addresses of two `pictures`: of the fit, and of its parts."""
+    title, several = escape(title_of(scene)), len(scene.responses) > 1
+    body = [f"<h1>{title}</h1>", _paragraph(scene.notes, "notes"), _paragraph(remark)]
+    if several:
+        body += [_facts((c.scene.measurements.y.name, c.summary.description) for c in chapters)]
+    for chapter, own in zip(chapters, pictures, strict=True):
+        name = escape(chapter.scene.measurements.y.name)
+        body += [f'<h1 style="page-break-before:always">{name}</h1>' * several]
+        body += _chapter(chapter, own)
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
         f"<style>{_STYLE}</style></head><body>{''.join(body)}</body></html>\n"
     )
 
 
+def title_of(scene: Scene) -> str:
+    return scene.report_title or scene.figure.title or _relation(scene)
+
+
+def _relation(scene: Scene) -> str:
+    def listed(indices: Sequence[int], noun: str) -> str:
+        names = [scene.table.columns[i].name for i in indices]
+        return in_words(names) if len(names) <= _MOST_NAMED else wording.count(len(names), noun)
+
+    return (
+        f"{listed(scene.results, 'result')} against {listed(scene.measurements.roles.x, 'input')}"
+    )
+
+
+def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
+    scene, fit, summary, check = chapter.scene, chapter.fit, chapter.summary, chapter.summary.check
+    of_fit, of_parts = (
+        f'<p><img src="{address}" width="600" alt="{escape(alt)}"></p>'
+        for address, alt in zip(pictures, (_relation(scene), "The parts of the curve"), strict=True)
+    )
+    said = {check.verdict, *summary.effects}
+    remarks = [f.sentence for f in check.findings if f.sentence not in said]
+    method = methods.sentences(scene, fit, compared=bool(summary.differences))
+    return (
+        of_fit + _paragraph(_caption(scene), "small"),
+        f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
+        _paragraph(" ".join(summary.answers)),
+        f"<h2>How the groups differ</h2>{_list(summary.differences)}" * bool(summary.differences),
+        f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
+        _list([*remarks, *check.summary]),
+        *(f"<h2>{name}</h2>{_table(each)}" for name, each in summary.tables.items()),
+        f"<h2>Methods</h2>{_paragraph(' '.join(method))}",
+        f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
+        f"<h3>Model</h3>{_mixture(scene, fit) * bool(fit.model.others)}",
+        _facts(methods.values(scene, fit)),
+        f"<h3>Parts</h3>{_list(chapter.parts)}{of_parts}",
+    )
+
+
 def _caption(scene: Scene) -> str:
     slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
+    left_out = "the scatter of single measurements"
+    left_out += " and the differences between subjects" * bool(scene.measurements.subject)
     return (
         f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "
-        f"its value with a chance of {wording.percent(scene.display.level)}. That for the true "
-        "curve leaves out the scatter of single measurements."
+        f"its value with a chance of {wording.percent(scene.display.level)}. That for "
+        f"{band_names(scene.measurements.subject)[0]} leaves out {left_out}."
     )
 
 
@@ -73,23 +110,16 @@ def _mixture(scene: Scene, fit: Fit) -> str:
     )
 
 
-def _predictions(found: Predictions, level: str) -> str:
-    """Each interval takes one column. A single prediction is listed down the page."""
-    d, count = found.inputs, len(found.table)
-    first, last = d + 1, d + 1 + 2 * len(found.ranges)
-    names = [" ".join(lines).strip() for lines in found.headers]
-    names[first:last] = (f"{name}, {level} range" for name in found.ranges)
-    rows = [found.row(i) for i in range(min(count, _MOST_ROWS))]
-    for cells in rows:
-        ends = zip(cells[first:last:2], cells[first + 1 : last : 2], strict=True)
-        cells[first:last] = (low and f"{low} to {high}" for low, high in ends)
-    if count == 1:
-        return _facts(zip(names, rows[0], strict=True))
-    more = f"These are the first {_MOST_ROWS} of {count:,} rows. The Predict tab saves them all."
+def _table(table: TextTable) -> str:
+    """A single row is listed down the page."""
+    remark, shown = _paragraph(table.remark, "small"), len(table.rows)
+    if table.count == 1:
+        return _facts(zip(table.names, table.rows[0], strict=True)) + remark
+    more = f"These are the first {shown} of {table.count:,} rows. Its tab saves them all."
     return (
-        f'<table class="numbers"><thead>{_row("th", names)}</thead>'
-        f"{''.join(_row('td', row) for row in rows)}</table>"
-        f"{_paragraph(found.remark, 'small')}{_paragraph(more * (count > _MOST_ROWS), 'small')}"
+        f'<table class="numbers"><thead>{_row("th", table.names)}</thead>'
+        f"{''.join(_row('td', row) for row in table.rows)}</table>"
+        f"{remark}{_paragraph(more * (table.count > shown), 'small')}"
     )
 
 

@@ -34,7 +34,8 @@ class Calibrated:
     levels: int  # how many of the first rows are levels
     ends: Array  # (rows, 2): the range of the data from which each row was read
     guides: tuple[Guide, ...]
-    note: str
+    caveat: str  # on the numbers
+    note: str  # on the numbers and the plot
     cure: Direction | None  # the direction to offer, if a reading has several answers
 
     def text(self, row: int, index: int) -> str:
@@ -116,11 +117,8 @@ def calibrated(
         )
         for i in drawn[:_MOST_GUIDES]
     )
-    notes = {
-        left_out: True,
-        _PART_OF_RISE: UNLEVELLED in found.remarks,
-        f"The plot shows the first {_MOST_GUIDES}.": len(drawn) > _MOST_GUIDES,
-    }
+    caveat = f"{left_out} {_PART_OF_RISE * (UNLEVELLED in found.remarks)}".strip()
+    crowded = f" The plot shows the first {_MOST_GUIDES}." * (len(drawn) > _MOST_GUIDES)
     several = next((curve for curve, _, part in parts if SEVERAL in part.remarks), None)
     return Calibrated(
         table,
@@ -128,7 +126,8 @@ def calibrated(
         levels,
         np.array([(curve.sites[0], curve.sites[-1]) for curve in owners]),
         tuple(guides),
-        " ".join(note for note, applies in notes.items() if applies).strip(),
+        caveat,
+        (caveat + crowded).strip(),
         None if several is None else "rising" if several.rises else "falling",
     )
 

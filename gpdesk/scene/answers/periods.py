@@ -85,7 +85,7 @@ def by_period(
     )
     headers = (
         (heading, ""),
-        (what.capitalize(), wording.shortened(y.name, 16) + unit),
+        (what.capitalize(), y.label),
         *((what.capitalize(), f"{percent} {end}{unit}") for end in ("low", "high")),
         ("Made of", ""),
     )

@@ -16,14 +16,12 @@ from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
 
-_LINE = 24  # the characters in a line of a header
-
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     table: Table  # every column at full precision, to copy or save
     inputs: int  # how many of its first columns are the places
-    headers: tuple[tuple[str, str], ...]  # two short lines for each column that is shown
+    headers: tuple[tuple[str, str], ...]  # two lines for each column that is shown
     digits: tuple[int, ...]  # each input's significant digits
     # For each column of results that is shown: each row is rounded to the second digit of this.
     resolutions: tuple[Array, ...]
@@ -70,9 +68,8 @@ def predictions_for(
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
     unit = f" ({y.unit})" * bool(y.unit)
-    name = wording.shortened(y.name, max(_LINE - len(unit), _LINE // 2))
     outputs = {"predicted": prediction.median}
-    headers = [("Forecast" if ahead else "Predicted", name + unit)]
+    headers = [("Forecast" if ahead else "Predicted", y.label)]
     ranges = ("New measurement",) if ahead else ("True curve", "New measurement")
     for what, observed in (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]:
         for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
@@ -104,11 +101,11 @@ def side_by_side(named: Sequence[tuple[str, Predictions]]) -> Predictions:
     first, shown, hidden = named[0][1], [], []
     count = first.inputs
     for name, own in named:
-        prefix, short = f"{name}: ", wording.shortened(name, _LINE // 2)
+        prefix = f"{name}: "
         results = own.table.columns[count:]
         titled = [replace(c, name=prefix + c.name.removeprefix(prefix)) for c in results]
         value, *ends = own.headers[count:]
-        titles = [value, *((f"{short}: {what.lower()}", end) for what, end in ends)]
+        titles = [value, *((name, f"{what.lower()} {end}") for what, end in ends)]
         shown.append(list(zip(titled, titles, own.resolutions, strict=False)))
         hidden += titled[len(titles) :]
     ordered = [own[0] for own in shown] + [each for own in shown for each in own[1:]]

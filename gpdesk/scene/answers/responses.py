@@ -29,6 +29,31 @@ def with_row_states(scene: Scene) -> Table:
     return Table.of(*scene.table.columns, *states)
 
 
+def one_below_another(scene: Scene, tables: Sequence[Table]) -> Table:
+    """Like tables, one for each response, under a first column that says whose each row is.
+
+    A column that is named after its response is named after "y" instead.
+    """
+    if len(tables) == 1:
+        return tables[0]
+    names = tuple(each.measurements.y.name for each in scene.each)
+    whose = Cells.of(np.repeat(np.arange(len(names)), [len(table) for table in tables]))
+    columns = [Column("response", whose, kind="category", levels=names)]
+    for own in zip(*(table.columns for table in tables), strict=True):
+        like, parts = own[0], [column.values for column in own]
+        if any(column.name != like.name for column in own):
+            like = replace(like, name=like.name.replace(names[0], "y", 1))
+        if any(column.unit != like.unit for column in own):
+            like = replace(like, unit="")
+        levels = tuple(dict.fromkeys(level for column in own for level in column.levels))
+        if levels:
+            codes = (np.array([*map(levels.index, c.levels), np.nan]) for c in own)
+            pairs = zip(codes, parts, strict=True)
+            parts = [new[np.nan_to_num(old, nan=-1).astype(int)] for new, old in pairs]
+        columns.append(replace(like, cells=Cells.of(np.concatenate(parts)), levels=levels))
+    return Table.of(*columns)
+
+
 def predictions_of_all(
     where: Where,
     recipes: Sequence[Recipe],

@@ -11,14 +11,30 @@ from gpdesk.analysis.description import describe_columns
 from gpdesk.analysis.effects.effects import effects
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.groups import group_differences, group_features
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
 from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import setting_of
+from gpdesk.scene.requests import Calibration, Span
 from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
+
+MOST_ROWS = 200  # of a table, which is then about four pages long
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A table's first rows, as they are to be read."""
+
+    names: list[str]
+    rows: list[list[str]]
+    count: int  # of all its rows
+    remark: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,25 +43,44 @@ class Summary:
     effects: tuple[str, ...]  # which inputs matter, the most important first
     check: Check
     answers: tuple[str, ...]  # on the area and the peak, or on why a request has no answer
-    tables: dict[str, Predictions]  # by their headings
+    differences: tuple[str, ...]  # between the groups
+    tables: dict[str, TextTable]  # by their headings
 
 
 def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     measurements, level = scene.measurements, scene.display.level
     answers: list[str] = []
-    tables: dict[str, Predictions] = {}
+    tables: dict[str, TextTable] = {}
+    differences: tuple[str, ...] = ()
+    grouped = scene.grouped and (scene.span or scene.contrast or not scene.against_time)
     try:
-        if scene.span and not scene.several:
+        if grouped:
+            differences = group_differences(fit, measurements, scene.contrast, level).sentences
+    except InputError as error:
+        answers.append(f"The groups were not compared. {error}")
+    try:
+        if grouped:
+            tables["Area, peak and slope"] = _features(scene, fit)
+        elif scene.span and not scene.several:
             answers += shape_sentences(fit, measurements, scene.span, level)
     except InputError as error:
         answers.append(f"The area and the peak were not found. {error}")
     try:
+        if scene.calibration:
+            tables["x from y"] = _inverse(scene.calibration, scene, fit)
+    except InputError as error:
+        answers.append(f"x was not read from y. {error}")
+    try:
         where = asked(scene)
         if is_summed(where, measurements):
-            tables[f"Forecast {where.summed}s"] = by_period(where, measurements, fit, level)
+            tables[f"Forecast {where.summed}s"] = _written(
+                by_period(where, measurements, fit, level), level
+            )
         if scene.where or horizon_of(scene) is not None:
             ahead = where.way == "ahead" and measurements.timeline
-            tables["Forecast" if ahead else "Predictions"] = predictions(scene, fit)
+            tables["Forecast" if ahead else "Predictions"] = _written(
+                predictions(scene, fit), level
+            )
     except InputError as error:
         answers.append(f"The predictions were not made. {error}")
     setting = setting_of(scene)[None] if scene.has_setting else ()
@@ -53,11 +88,40 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     for heading, x in ("At the setting in the figure", setting), ("Planned runs", planned):
         with suppress(InputError):  # A planned run may lack one of its inputs.
             if len(x):
-                tables[heading] = predictions_for(np.asarray(x), measurements, fit, level)
+                tables[heading] = _written(
+                    predictions_for(np.asarray(x), measurements, fit, level), level
+                )
     matters = tuple(_effects(scene, fit)) if len(measurements.inputs) > 1 else ()
     description = describe_columns(fit, measurements)
     check = checked(frame, fit, horizon_to_check(scene))
-    return Summary(description, matters, check, tuple(answers), tables)
+    return Summary(description, matters, check, tuple(answers), differences, tables)
+
+
+def _written(found: Predictions, level: float) -> TextTable:
+    """Each interval takes one column."""
+    d, count = found.inputs, len(found.table)
+    first, last = d + 1, d + 1 + 2 * len(found.ranges)
+    names = [" ".join(lines).strip() for lines in found.headers]
+    names[first:last] = (f"{name}, {wording.percent(level)} range" for name in found.ranges)
+    rows = [found.row(i) for i in range(min(count, MOST_ROWS))]
+    for cells in rows:
+        ends = zip(cells[first:last:2], cells[first + 1 : last : 2], strict=True)
+        cells[first:last] = (low and f"{low} to {high}" for low, high in ends)
+    return TextTable(names, rows, count, found.remark)
+
+
+def _features(scene: Scene, fit: Fit) -> TextTable:
+    found = group_features(fit, scene.measurements, scene.span or Span("", ""), scene.display.level)
+    columns = found.shown.columns
+    rows = [list(row) for row in zip(columns[0].levels, *found.texts.values(), strict=True)]
+    return TextTable([c.label for c in columns], rows[:MOST_ROWS], len(rows), found.remark)
+
+
+def _inverse(request: Calibration, scene: Scene, fit: Fit) -> TextTable:
+    found = calibrated(request, scene.measurements, fit, scene.display.level)
+    names, count = [column.label for column in found.table.columns], len(found.table)
+    rows = [[found.text(i, j) for j in range(len(names))] for i in range(min(count, MOST_ROWS))]
+    return TextTable(names, rows, count, found.note)
 
 
 def _effects(scene: Scene, fit: Fit) -> Iterator[str]:

@@ -75,11 +75,14 @@ class Exports(QObject):
     def report(self) -> None:
         from gpdesk.drawing.report import NOTHING_TO_REPORT
 
-        project = self._documents.project
-        unfinished = not (project.trained and project.trained.finished)
+        scene = self._workspace.scene
+        stopped = (
+            result and not result.finished and (scene.mode == "trained" or own.model.automatic)
+            for own, result in zip(scene.responses, self._fits.results, strict=True)
+        )
         if self._scene.mode == "prior" or not len(self._scene.table):
             self._notices.say("edit", NOTHING_TO_REPORT)
-        elif unfinished and (project.scene.mode == "trained" or project.scene.model.automatic):
+        elif self._fits.busy or any(stopped):
             self._notices.say("edit", "A report has to wait until training has finished.")
         else:
             dialog = ReportDialog(self._window, self._workspace)
@@ -90,12 +93,14 @@ class Exports(QObject):
         from gpdesk.drawing.report import Report
 
         if path := self._ask("Export report", "report", REPORT_FORMATS):
-            work = self._drawing(partial(Report.of, self._scene), Renderer())
+            recipes = [request.recipe for request in self._fits.requests]
+            work = partial(Report.of, self._scene, recipes, self._fits.fitted)
             self.task.run("Drawing", work, partial(self._encode, path))
 
     def script(self) -> None:
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
-            self._write(path, partial(save_script, path, self._scene, self._fits.recipe.model))
+            shown = (recipe.model if recipe else None for recipe in self._fits.final)
+            self._write(path, partial(save_script, path, self._scene, *shown))
 
     def table(self, table: Table, what: str, origin: Path | None = None) -> None:
         """`origin` is a file that the table was made from, which must not be overwritten."""

@@ -74,7 +74,7 @@ def follow_columns(menu: QMenu, workspace: Workspace) -> None:
         scene = workspace.scene
         own = (i for i in range(len(scene.table.columns)) if added.is_added(scene, i))
         for index in dict.fromkeys((*scene.measurements.roles.columns, *own)):
-            title = wording.shortened(scene.table.columns[index].label, 60).replace("&", "&&")
+            title = wording.elided(scene.table.columns[index].label, 60).replace("&", "&&")
             add_column_actions(menu.addMenu(title), workspace, index)
 
     menu.aboutToShow.connect(fill)

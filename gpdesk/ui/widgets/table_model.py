@@ -156,7 +156,7 @@ class TableModel(QAbstractTableModel):
         column = self.table.columns[section]
         if role == DISPLAY:
             lines = filter(None, self.heading(section))
-            return "\n".join(wording.shortened(line, _HEADING_CHARACTERS) for line in lines)
+            return "\n".join(wording.elided(line, _HEADING_CHARACTERS) for line in lines)
         whole = f"{column.label} = {column.formula}" if column.formula else column.label
         return f"<p>{escape(whole)}</p><p>Click to sort, or press Alt+Down in the column.</p>"
 
