@@ -15,7 +15,7 @@ from gpdesk.files.importing import (
     imported,
     lookalikes,
     missing_code_warning,
-    proposal,
+    opening,
     reading_notes,
     table_of,
 )
@@ -182,7 +182,7 @@ def _stacked(
     """Stacks as the window's preview would, unless the options choose among the file's columns."""
     if options.stack == "none":
         return reading, used
-    offer = proposal(reading, used, suggest=True)
+    offer = opening(reading, used, suggest=True)
     likely, own = offer.options.stacking, reading.table
     if options.stack or options.stack_column or options.stack_name:
         way = options.stack.replace("-", "_") if options.stack else likely and likely.way
@@ -194,7 +194,7 @@ def _stacked(
             else likely_columns(offer.wide, way)
         )
         stacking = stacking_of(offer.wide, way, picked, options.stack_name or "")
-        offer = proposal(reading, replace(used, stacking=stacking), suggest=False)
+        offer = opening(reading, replace(used, stacking=stacking), suggest=False)
         if offer.refusal:
             _report_reading(reading, picked)
             raise InputError(f"{offer.refusal} --stack-column chooses them. {_listing(own)}")
@@ -257,7 +257,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     )
     if not x and _numbered(options):
         x = saved.x if saved and row_number in saved.x else (row_number,)
-    y, *more = _results(table, options) or [None]
+    results = _results(table, options)
+    y, more = next(iter(results), None), results[1:]
     error = None if options.error is None else _column(table, options.error)
     if more and error is not None:
         raise InputError("--error gives the error bars of one column, so it needs a single --y.")

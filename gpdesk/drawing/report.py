@@ -89,7 +89,10 @@ def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Fig
     parts = decomposed(figure.frame, fit)
     height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
     page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
-    figures = figure, replace(figure, frame=parts.frame, page=page, style=UNSTYLED)
+    figures = (
+        figure,
+        replace(figure, frame=replace(parts.frame, grouping=None), page=page, style=UNSTYLED),
+    )
     return Chapter(scene, fit, summary(scene, figure.frame, fit), parts.sentences), figures
 
 

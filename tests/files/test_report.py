@@ -11,6 +11,8 @@ from gpdesk.drawing.report import Report
 from gpdesk.scene.edits import tables
 from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.scene import Scene
+from gpdesk.table.measurements import Roles
+from tests.scene.examples import scene_of, table_of
 
 
 @pytest.fixture
@@ -54,3 +56,13 @@ def test_the_title_and_the_notes_stay_text(line):
     page = page_of(replace(line, report_title=words, notes=words))
     assert words not in page
     assert unescape(page).count(words) == 2
+
+
+def test_a_title_counts_many_inputs_and_no_sentence_is_repeated(qapp):
+    x = np.random.default_rng(0).uniform(size=(4, 40))
+    table = table_of(**dict(zip("abcd", x, strict=True)), y=np.sin(3 * x[0]))
+    page = page_of(
+        scene_of(table, Roles((0, 1, 2, 3), 4), "rbf(length=[0.5, 999, 999, 999])", 0.05)
+    )
+    assert "<h1>y against 4 inputs</h1>" in page
+    assert page.count("d has no detectable effect") == 1

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtWidgets import QLabel
 
+from gpdesk.drawing.report import Report
 from gpdesk.errors import InputError
 from gpdesk.files.applying import applied
 from gpdesk.files.importing import imported
@@ -144,3 +145,6 @@ def test_a_result_that_cannot_be_trained_is_named_and_left_out(user, pair, monke
     user.click("Predict")
     remark = user.window.tabs.pages["Predict"].problem.text()
     assert remark == "“down” is left out. This cannot be trained."
+    recipes = [request.recipe for request in user.window.fits.requests]
+    report = Report.of(user.scene, recipes, user.window.fits.fitted)
+    assert (len(report.chapters), report.remark) == (1, remark)

@@ -20,6 +20,7 @@ _STYLE = (
     "table{border-collapse:collapse}td,th{padding:2px 14px 2px 0;vertical-align:top}"
     "thead th{border-bottom:1px solid #1f2630;vertical-align:bottom}"
     ".small,.numbers{font-size:small}.small{color:#555e69}.notes{white-space:pre-wrap}"
+    ".later{page-break-before:always}"
 )
 
 
@@ -40,10 +41,10 @@ def report_page(
     title, several = escape(title_of(scene)), len(scene.responses) > 1
     body = [f"<h1>{title}</h1>", _paragraph(scene.notes, "notes"), _paragraph(remark)]
     if several:
-        body += [_facts((c.scene.measurements.y.name, c.summary.description) for c in chapters)]
+        body += [_list([chapter.summary.description for chapter in chapters])]
     for chapter, own in zip(chapters, pictures, strict=True):
         name = escape(chapter.scene.measurements.y.name)
-        body += [f'<h1 style="page-break-before:always">{name}</h1>' * several]
+        body += [f'<h1 class="{"later" * (chapter is not chapters[0])}">{name}</h1>' * several]
         body += _chapter(chapter, own)
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>'

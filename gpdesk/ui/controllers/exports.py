@@ -26,6 +26,7 @@ from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.documents import Documents
+from gpdesk.ui.controllers.fits import FitState
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.controllers.worker import Worker
@@ -99,7 +100,8 @@ class Exports(QObject):
 
     def script(self) -> None:
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
-            shown = (recipe.model if recipe else None for recipe in self._fits.final)
+            untrained = FitState.TRAINING, FitState.FAILED  # The script then trains afresh.
+            shown = (None if r.state in untrained else r.recipe.model for r in self._fits.requests)
             self._write(path, partial(save_script, path, self._scene, *shown))
 
     def table(self, table: Table, what: str, origin: Path | None = None) -> None:
