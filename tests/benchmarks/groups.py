@@ -1,11 +1,13 @@
 """Groups and subjects: whether intervals for differences hold, and how long large studies take."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from time import process_time
 
 import numpy as np
 
 import gpdesk
+from gpdesk.analysis.groups import differences
 
 STUDIES, TIMES = 60, np.linspace(0, 1, 8)
 DIFFERENCES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -27,8 +29,9 @@ def growth(t: np.ndarray) -> np.ndarray:
     return 3 + 4 / (1 + np.exp(-6 * (t - 0.5)))
 
 
-def coverage(each: int, difference: Callable[[np.ndarray], np.ndarray]) -> float:
-    rng, held = np.random.default_rng(each), []
+def coverage(each: int, difference: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
+    """How often the intervals hold the truth, and how often the groups are said to differ."""
+    rng, found = np.random.default_rng(each), defaultdict(list)
     subject, times = np.arange(2 * each), np.tile(TIMES, (2 * each, 1))
     group = (subject >= each)[:, None] + 0 * times
     for _ in range(STUDIES):
@@ -36,8 +39,15 @@ def coverage(each: int, difference: Callable[[np.ndarray], np.ndarray]) -> float
         x = np.column_stack([times.ravel(), group.ravel()])
         fit = gpdesk.fit(x, y, categories=[2], subject=subject.repeat(len(TIMES)))
         low, high = fit.difference(x[-len(TIMES) :], x[: len(TIMES)]).interval()
-        held.append((low < difference(TIMES)) & (difference(TIMES) < high))
-    return float(np.mean(held))
+        found["difference"].append(np.mean((low < difference(TIMES)) & (difference(TIMES) < high)))
+        band = differences(fit._core, 0, [1])[1]
+        found["said to differ"].append(bool(band.stretches(1) + band.stretches(-1)))
+        new = rng.uniform(0.25, 0.75, 20)
+        readings = subjects_about(growth(new[:, None]), new[:, None], rng).ravel()
+        for name, y, observed in ("a reading", readings, True), ("a level", growth(new), False):
+            back = fit.invert(y, group=0, observed=observed)
+            found[f"x of {name}"].append(np.mean((back.low <= new) & (new <= back.high)))
+    return {name: float(np.mean(values)) for name, values in found.items()}
 
 
 def seconds(curves: int, count: int, groups: int, *, even: bool, subjects: bool) -> str:
@@ -71,8 +81,7 @@ def speeds() -> None:
 
 def main() -> None:
     speeds()
-    print("subjects a group", *DIFFERENCES, sep="\t")
     for each in 3, 6, 20:
-        print(
-            each, *(f"{coverage(each, d):.1%}" for d in DIFFERENCES.values()), sep="\t", flush=True
-        )
+        for name, difference in DIFFERENCES.items():
+            shares = (f"{key} {share:.1%}" for key, share in coverage(each, difference).items())
+            print(f"{each} subjects a group, {name}:", ", ".join(shares), flush=True)
