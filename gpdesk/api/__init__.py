@@ -259,6 +259,8 @@ def fit(
     encoding = Encoding.of(x, categories)
     dates = tuple(j for j, date in enumerate(encoding.dates) if date)
     subjects = None if subject is None else subject_numbers(subject)
+    if subjects is not None and (model.automatic or mixture):
+        encoding = encoding.with_coded_groups(x, subjects)
     data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
     shares = values if tried is None else values / np.where(tried > 0, tried, 1)
     data = replace(data, y=shares, trials=tried, censored=censoring(below, above, len(values)))

@@ -22,8 +22,11 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     problem = problem if isinstance(problem, Problem) else Problem.of(model.mean, problem)
     data = problem.inliers.data
     signal = problem.inliers.unexplained or data.spread
-    counted = model.likelihood.counted
-    signal = max(signal, counted.signal / data.typical_trials**0.5) if counted else signal
+    # How far the groups lie apart says nothing about the size of their curves or of the noise.
+    whole, signal = signal, _within_groups(problem.inliers) or signal
+    if counted := model.likelihood.counted:
+        least = counted.signal / data.typical_trials**0.5
+        whole, signal = max(whole, least), max(signal, least)
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
@@ -41,7 +44,9 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         prior_sd = 2.0 if len(terms) > 1 else 1.5 if counted else 1.0
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
             # The levels of groups are hardly pulled together, which would understate differences.
-            amplitude, prior_sd = 2 * signal, 1.0
+            amplitude, prior_sd = 2 * whole, 1.0
+        if term.factors[0].family.kind == "batch":  # It is an error, as the noise is.
+            amplitude, prior_sd = 0.1 * signal, 1.5
         usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
         found.append((series and series.amplitude(term)) or usual)
     if counted:
@@ -55,6 +60,17 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
 
 def ties_lengths(model: Model, data: Data) -> bool:
     return model.likelihood.outcome == "binary" and data.dimensions > 2
+
+
+def _within_groups(problem: Problem) -> float:
+    """The residuals' spread about their groups' means, or 0 if there are no groups."""
+    data = problem.data
+    if (j := data.group_input) is None or not len(data):
+        return 0.0
+    group = np.unique(data.x[:, j], return_inverse=True)[1]
+    means = np.bincount(group, problem.residual) / np.bincount(group)
+    spread = data.spread_about(data.y - problem.residual + means[group])
+    return float(spread * np.sqrt(len(data) / max(1, len(data) - len(means))))
 
 
 def with_typical_numbers(model: Model, problem: Problem | Data) -> Model:
