@@ -13,8 +13,8 @@ from gpdesk.ui.widgets.layouts import hbox
 _PARTS = {
     "guide": "first-fit gaussian-processes data model check explain predict forecast inputs plan "
     "figures teaching glossary",
-    "reference": "window files models series groups checking explaining planning projects command "
-    "python solvers measurements",
+    "reference": "window files models series groups outcomes checking explaining planning projects "
+    "command python solvers measurements",
 }
 PAGES = [f"{part}/{name}.md" for part, names in _PARTS.items() for name in names.split()]
 _MARGIN = 16
