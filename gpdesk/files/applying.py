@@ -161,7 +161,7 @@ def _rebuilt(scene: Scene, file: Table, name: str) -> tuple[Table, dict[int, int
 def _treated(theirs: Column, ours: Column) -> Column:
     """The file's column with our name, and with our scaling unless it has the scaled unit."""
     if ours.scaling != Scaling() and not (ours.unit and theirs.label == ours.label):
-        theirs = replace(theirs, cells=Cells.of(ours.scaling(theirs.values)), scaling=ours.scaling)
+        theirs = replace(theirs, cells=ours.scaling.of_cells(theirs.cells), scaling=ours.scaling)
     if ours.kind != theirs.kind:
         theirs = labelled(theirs)
     return replace(theirs, name=ours.name, unit=ours.unit or theirs.unit)

@@ -51,6 +51,8 @@ def is_plain(reading: Reading) -> bool:
     """
     kinds = sorted(column.kind for column in reading.table.columns)
     certain = reading.clean and reading.encoding != FALLBACK
+    # If both have limits, or the first, the preview shows what becomes of an input's.
+    certain &= not reading.table.columns[0].limit_count
     return certain and kinds in (["number", "number"], ["date", "number"])
 
 
@@ -76,7 +78,9 @@ def digest(table: Table, rows: int) -> str:
     """A hash of the first `rows` rows, and of the category labels that they use."""
     fingerprint = blake2b(digest_size=16)
     for column in table.columns:
-        values = column.values[:rows]
+        values = column.entries[:rows]
+        if np.iscomplexobj(values) and not values.imag.any():  # Only later rows have limits.
+            values = values.real.copy()
         fingerprint.update(values.data)
         if column.kind == "category":
             seen = int(np.fmax.reduce(values, initial=-1)) + 1

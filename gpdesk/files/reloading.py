@@ -78,8 +78,8 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
             arrived[i] = Column.of_row_numbers(len(new), column.counting)
     for i, theirs in arrived.items():
         ours = table.columns[i]
-        fresh = replace(theirs, cells=Cells.of(ours.scaling(theirs.values)))
-        values[i] = fresh.values
+        fresh = replace(theirs, cells=ours.scaling.of_cells(theirs.cells))
+        values[i] = fresh.entries
         if ours.kind == "category":
             merged, values[i] = _merged_levels(ours, fresh)
             table = table.with_column(i, merged)
@@ -123,7 +123,7 @@ def _with_empty_columns(new: Table, ours: tuple[Column, ...], labels: tuple[str,
         return new
     columns = []
     for column, label in zip(ours, labels, strict=False):
-        if label not in theirs and not np.isnan(column.values).all():
+        if label not in theirs and not np.isnan(column.entries).all():
             return new
         columns.append(theirs.get(label) or Column(label, Cells.of(np.full(len(new), np.nan))))
     return Table.of(*columns)
@@ -172,9 +172,9 @@ def _with_typed_of(
     """Copy each old row's cells in the `typed` columns to its match among the last `fresh` rows."""
     if not typed:
         return table
-    filled = np.logical_or.reduce([np.isfinite(old.columns[i].values) for i in typed])
+    filled = np.logical_or.reduce([np.isfinite(old.columns[i].entries) for i in typed])
     before, after = _matches(old, table, columns, fresh, filled)
-    return table.with_cells(after, {i: old.columns[i].values[before] for i in typed})
+    return table.with_cells(after, {i: old.columns[i].entries[before] for i in typed})
 
 
 def _matches(
@@ -200,12 +200,16 @@ def _matches(
 
 def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:
     """Pack each row's cells into one value, so that whole rows can be compared."""
-    cells = np.column_stack([table.columns[i].values for i in columns])
+    entries = [table.columns[i].entries for i in columns]
+    sides = [
+        own.imag for own, i in zip(entries, columns, strict=True) if old.columns[i].limit_count
+    ]
+    cells = np.column_stack([*(own.real for own in entries), *sides])
     for j, column in enumerate(old.columns[i] for i in columns):
         if column.scaling != Scaling():  # scaling in two steps rounds differently than in one
-            grain = _GRAIN * (np.nanmax(np.abs(column.values), initial=0) or 1)
+            grain = _GRAIN * (np.nanmax(np.abs(column.entries.real), initial=0) or 1)
             cells[:, j] = np.rint(cells[:, j] / grain) + 0.0
-    return cells.view(f"V{cells.itemsize * len(columns)}").ravel()
+    return cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel()
 
 
 def _with_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> tuple[Table, Indices]:
@@ -218,7 +222,7 @@ def _with_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> tupl
         return table, pending
     x = np.column_stack([table.columns[i].values for i in roles.x])
     first = len(table) - fresh
-    unclaimed, done = np.isfinite(table.columns[roles.y].values[first:]), []
+    unclaimed, done = np.isfinite(table.columns[roles.y].entries[first:]), []
     scalings = [table.columns[i].scaling for i in roles.x]
     rounding = np.array([_SAME * abs(each.shift * each.factor) for each in scalings])
     for row in pending.tolist():

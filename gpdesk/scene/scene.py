@@ -73,8 +73,8 @@ def cells_read(measurements: Measurements) -> Hashable:
     """What a fit reads of a table. Names, and columns without a role, are no part of it."""
     table, roles = measurements.table, measurements.roles
     columns = (table.columns[i] for i in roles.columns)
-    cells = tuple((c.cells, c.sides, c.kind, len(c.levels), c.scaling) for c in columns)
-    optional = roles.error is not None and roles.error_kind, roles.trials is not None
+    cells = tuple((c.cells, c.kind, len(c.levels), c.scaling) for c in columns)
+    optional = roles.error is not None and roles.error_kind, tuple(roles.optional)
     return cells, table.uses, len(roles.x), optional, measurements.labels
 
 

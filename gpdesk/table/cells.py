@@ -1,4 +1,8 @@
-"""An immutable array whose edited copies share their unchanged chunks."""
+"""An immutable array whose edited copies share their unchanged chunks.
+
+A cell may hold a limit, such as "<0.5". It is then a complex number whose imaginary part is its
+side, -1 for below and 1 for above, so that whatever moves the number moves its side with it.
+"""
 
 import weakref
 from bisect import bisect_right
@@ -17,6 +21,11 @@ _CHUNK = 16_384  # an edit copies the chunks that it touches, so undo stays chea
 _JOINED: deque[NDArray[Any]] = deque(maxlen=4)
 
 
+def sided(numbers: ArrayLike, sides: ArrayLike) -> NDArray[Any]:
+    """The numbers, of which those with a side become limits. Without any, they stay real."""
+    return np.asarray(numbers + 1j * np.asarray(sides) if np.any(sides) else numbers)
+
+
 class Cells:
     """One column's numbers, in chunks. Methods that take `rows` need them sorted."""
 
@@ -29,6 +38,7 @@ class Cells:
     @classmethod
     def of(cls, values: ArrayLike, dtype: type = float) -> "Cells":
         """The array is not copied, so the caller must not write to it afterwards."""
+        dtype = complex if np.iscomplexobj(values) else dtype
         whole: NDArray[Any] = np.ascontiguousarray(values, dtype).view()
         whole.flags.writeable = False
         cells = cls((whole[i : i + _CHUNK] for i in range(0, len(whole), _CHUNK)), whole.dtype)
@@ -55,6 +65,8 @@ class Cells:
 
     def with_values(self, rows: Indices, values: ArrayLike) -> "Cells":
         new = np.broadcast_to(values, rows.shape)
+        if self._is_too_narrow(new):
+            return Cells.of(self.array, complex).with_values(rows, new)
         chunks = list(self._chunks)
         for i, part, local in self._touched(rows):
             chunks[i] = chunks[i].copy()
@@ -68,8 +80,13 @@ class Cells:
         return Cells(chunks, self.dtype)
 
     def extended(self, values: ArrayLike) -> "Cells":
+        if self._is_too_narrow(values):
+            return Cells.of(self.array, complex).extended(values)
         tail = Cells.of(np.concatenate([*self._chunks[-1:], values]), self.dtype.type)
         return Cells(self._chunks[:-1] + tail._chunks, self.dtype)  # noqa: SLF001 - its own class
+
+    def _is_too_narrow(self, values: ArrayLike) -> bool:
+        return self.dtype != complex and np.iscomplexobj(values)
 
     def _touched(self, rows: Indices) -> Iterator[tuple[int, slice, Indices]]:
         edges = np.searchsorted(rows, self._starts)

@@ -14,7 +14,7 @@ from gpdesk.gp.prediction import deviations
 from gpdesk.gp.timeline import Timeline
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table, Use
-from gpdesk.table.yes_no import no_and_yes
+from gpdesk.table.yes_no import flagged_sides, labels_in, said_yes
 
 MAX_INPUTS, MAX_LEVELS, MAX_RESPONSES = 100, 500, 12
 _CACHED = MAX_RESPONSES + 1  # With less room, each response would push out the next one's rows.
@@ -36,11 +36,17 @@ class Roles:
     error_kind: ErrorKind = "sd"
     subject: int | None = None  # Rows with the same entry in this column are not independent.
     trials: int | None = None  # y counts the successes among this many.
+    below: int | None = None  # Where this column says yes, y is a limit that the value lies below.
+
+    @property
+    def optional(self) -> dict[str, int]:
+        """The column of each further role that is filled."""
+        roles = {role: getattr(self, role) for role in ("error", "subject", "trials", "below")}
+        return {role: index for role, index in roles.items() if index is not None}
 
     @property
     def columns(self) -> tuple[int, ...]:
-        optional = self.error, self.subject, self.trials
-        return (*self.x, self.y, *(i for i in optional if i is not None))
+        return (*self.x, self.y, *self.optional.values())
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,9 @@ class Measurements:
                     "Open the file again to settle this."
                 )
             if index == self.roles.y and column.levels and self.roles.trials is None:
-                no_and_yes(column.levels, f"The column “{column.name}”")
+                labels_in(column)
+            elif index == self.roles.below:
+                flagged_sides(column)
             elif column.kind != "number" and index not in self.roles.x:
                 holds = "text" if column.kind == "category" else "dates"
                 raise InputError(f"The column “{column.name}” holds {holds}, not numbers.")
@@ -75,6 +83,8 @@ class Measurements:
                     f"The column “{column.name}” holds text, with {len(column.levels):,} different "
                     f"entries. As an input, it may have {MAX_LEVELS} categories."
                 )
+        if self.is_chance and self.roles.optional.keys() & {"error", "below"}:
+            raise InputError(f"“{self.y.name}” can have neither error bars nor limits.")
         if len(self.roles.x) > MAX_INPUTS:
             raise InputError(f"A fit may have up to {MAX_INPUTS} inputs.")
 
@@ -94,15 +104,26 @@ class Measurements:
 
     @property
     def y(self) -> Column:
-        """y as it is fitted and drawn: labels become 0 and 1, and successes become shares."""
+        """y as it is fitted and drawn: labels as 0 and 1, successes as shares, limits with sides.
+
+        Edits go to the table's own column instead.
+        """
         own = self.table.columns[self.roles.y]
-        return _as_chance(own, self.trials) if own.levels or self.trials else own
+        if self.is_chance:
+            return _as_chance(own, self.trials)
+        flags = None if self.roles.below is None else self.table.columns[self.roles.below]
+        return _with_sides(own, flags) if flags or own.cells.dtype == complex else own
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether the roles make y a chance: it holds labels, or successes among trials."""
+        return bool(self.table.columns[self.roles.y].levels or self.trials)
 
     @property
     def labels(self) -> tuple[str, ...]:
         """If y holds labels: the one that counts as no, and the one that counts as yes."""
         own = self.table.columns[self.roles.y]
-        return no_and_yes(own.levels, own.name) if own.levels else ()
+        return labels_in(own) if own.levels else ()
 
     @property
     def trials(self) -> Column | None:
@@ -133,7 +154,7 @@ class Measurements:
 
     @property
     def complete(self) -> Mask:
-        """The rows that have a value in every column with a role."""
+        """The rows that have a value in every column with a role. A flag may be left empty."""
         return _complete(self)
 
     @property
@@ -172,24 +193,38 @@ class Measurements:
         sides = None if self.y.sides is None else self.y.sides.array[rows].astype(float)
         censored = sides if sides is not None and sides.any() else None
         y = self.y.values[rows]
+        if trials is not None and (wrong := (trials == 0) & (y > 0)).any():
+            row, k = rows[wrong][0] + 1, y[wrong][0]
+            raise InputError(f"Row {row} has more successes than trials: {k:g} of 0.")
         return Data(x, y, errors, rows, self.levels, dates, subjects, trials, censored)
 
 
 @lru_cache(maxsize=14)
 def _as_chance(y: Column, trials: Column | None) -> Column:
     if trials:
-        shares = y.values / np.where(trials.values == 0, 1, trials.values)
+        # 0 of 0 is an empty row. Any other number out of 0 stays, for `take` to refuse.
+        k, n = y.values, trials.values
+        with np.errstate(invalid="ignore"):
+            shares = k / np.where((n == 0) & (k != 0), 1, n)
         return Column(f"{y.name} out of {trials.name}", Cells.of(shares))
-    yes = no_and_yes(y.levels, y.name)[1]
-    said = np.array([*(label == yes for label in y.levels)], float)
-    known = np.isfinite(y.values)
-    values = np.where(known, said[np.where(known, y.values, 0).astype(int)], np.nan)
-    return Column(f"{y.name}: {yes}", Cells.of(values))
+    return Column(f"chance that {y.name} is {labels_in(y)[1]}", Cells.of(said_yes(y)))
+
+
+@lru_cache(maxsize=14)
+def _with_sides(y: Column, flags: Column | None) -> Column:
+    """A limit that is written in y's own cell comes before the flag."""
+    y = y.at_face_value()
+    if not flags:
+        return y
+    own = y.sides.array if y.sides else 0
+    return replace(y, sides=Cells.of(np.where(own, own, flagged_sides(flags)), np.int8))
 
 
 @lru_cache(maxsize=_CACHED)
 def _complete(measurements: Measurements) -> Mask:
-    columns = (measurements.table.columns[i] for i in measurements.roles.columns)
+    roles, table = measurements.roles, measurements.table
+    others = (i for role, i in roles.optional.items() if role != "below")
+    columns = measurements.y, *(table.columns[i] for i in (*roles.x, *others))
     complete: Mask = reduce(and_, (np.isfinite(column.values) for column in columns))
     complete.flags.writeable = False
     return complete

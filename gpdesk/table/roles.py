@@ -1,6 +1,7 @@
 """The roles that a newly read table's columns most likely have."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,14 +13,14 @@ from gpdesk.table import studies, wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.identifiers import is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
+from gpdesk.table.outcomes import RESULT, TRIALS, has_stray_labels, likely_outcome
 from gpdesk.table.table import Column, Counting, Table
+from gpdesk.table.yes_no import labels_in
 
 _ERROR = re.compile(
     r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|standard dev|sigma|uncert|dy\b)|[σ±]"
 )
-_RESULT = re.compile(r"(?i)(.*[ _.])?(yield|yld|response|result|outcome|output)|target")
 _RAMP = re.compile(r"(?i)(?<![a-z])(temp|actual|set ?point)")
-_TRIALS = re.compile(r"(?i)n|total|trials")
 _COORDINATES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
 _MAX_FACTORS = 10
 _STUDY_COLUMNS = 12  # A wider table is a survey, and its roles are left to the other rules.
@@ -46,19 +47,23 @@ def measured(table: Table, roles: Roles) -> Measurements:
 
 def labelled(column: Column) -> Column:
     """The column with one category for each of its distinct numbers."""
-    known = np.isfinite(column.values)
-    numbers = np.unique(column.values[known])
+    known = np.isfinite(column.entries)
+    numbers = np.unique(column.entries[known])
     if len(numbers) > MAX_LEVELS:
         raise InputError(f"“{column.name}” has more than {MAX_LEVELS} different numbers.")
-    codes = np.where(known, numbers.searchsorted(column.values), np.nan)
+    codes = np.where(known, numbers.searchsorted(column.entries), np.nan)
     levels = tuple(wording.cell(number, column) for number in numbers.tolist())
     return replace(column, cells=Cells.of(codes), kind="category", levels=levels)
 
 
 def likely_roles(table: Table) -> Roles | None:
     """Guess the roles, for the user to confirm or change. None if no column could be y."""
+    table = replace(table, columns=tuple(column.at_face_value() for column in table.columns))
     columns = table.columns
     numbers = [i for i, column in enumerate(columns) if column.kind == "number"]
+    mapped = _as_map(table, [i for i, column in enumerate(columns) if _distinct(column) > 1])
+    if roles := likely_outcome(table, mapped.x if mapped else ()):
+        return roles
     numbers = [i for i in numbers if not columns[i].date_part] or numbers
     dates = [i for i, column in enumerate(columns) if column.kind == "date"]
     if len(numbers) + len(dates) < 2 or not numbers:
@@ -66,7 +71,9 @@ def likely_roles(table: Table) -> Roles | None:
     labels = [i for i in numbers if len(columns) > 2 and is_identifier(columns[i])]
     rest = [i for i in numbers if i not in labels]
     errors = [i for i in rest if i != numbers[0] and _ERROR.search(columns[i].name)]
-    varying = [i for i in rest if i not in errors and _distinct(columns[i]) > 1]
+    varying = [
+        i for i in rest if i not in errors and (columns[i].sides or _distinct(columns[i]) > 1)
+    ]
     if not varying:
         varying, errors = rest or numbers, []
     if not dates and (roles := _as_map(table, varying)):
@@ -105,6 +112,27 @@ def unrepeated_labels(column: Column) -> str | None:
         f"“{column.name}” holds text that differs in every row, such as “{column.levels[0]}”. "
         "Each row is then a category of its own, with no order and no distance to the others."
     )
+
+
+def role_warnings(table: Table, roles: Roles) -> Iterator[str]:
+    """What the user should know about these roles. An x may be one past the last column."""
+    columns = dict(enumerate(table.columns))
+    used = [i for i in roles.columns if i in columns]
+    yield from filter(None, (unrepeated_labels(columns[i]) for i in roles.x if i in columns))
+    as_values = {i for i in used if i != roles.y or roles.trials is not None}
+    for i in sorted(as_values.union(*map(table.sources, columns))):
+        if count := columns[i].limit_count:
+            first = columns[i].entries[(columns[i].entries.imag != 0).argmax()]
+            yield (
+                f"“{columns[i].name}” has {wording.count(count, 'limit')}, such as "
+                f"{wording.cell(first.item(), columns[i])}. Only a result can use a limit. "
+                "In any other role, or in a formula, it counts as missing."
+            )
+    if len(columns) in roles.x and has_stray_labels(table.columns[-1]):
+        try:
+            labels_in(table.columns[-1])
+        except InputError as error:
+            yield str(error)
 
 
 def _as_study(table: Table, numbers: list[int]) -> Roles | None:
@@ -183,11 +211,12 @@ def _as_experiments(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], 
 
     def measured_last(i: int) -> tuple[bool, bool, bool, bool, int]:
         name, many = columns[i].name, _distinct(columns[i]) >= min(_FEW_VALUES, len(table) / 3)
-        return name.lower() == "y", bool(_RESULT.fullmatch(name)), not is_time(name), many, i
+        return name.lower() == "y", _is_result(columns[i]), not is_time(name), many, i
 
     y = max(numbers, key=measured_last)
     # Columns after the result are further results, unless the result comes first.
     inputs = [i for i in numbers if i < y] or [i for i in numbers if i > y and repeats(i)]
+    inputs = [i for i in inputs if not columns[i].sides]
     x = sorted(inputs + _factors(table, y))
     names = {columns[i].name.lower() for i in numbers}
     if not (inputs and 2 <= len(x) <= _MAX_FACTORS) or ({"x", "y"} <= names and y != numbers[-1]):
@@ -202,6 +231,7 @@ def _as_series(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int]:
     columns = table.columns
     named = {columns[i].name.lower(): i for i in numbers}
     axes = [i for i in numbers if i != named.get("y")]
+    axes = [i for i in axes if not columns[i].sides] or axes
     if len(columns) > 2:
         axes = [i for i in axes if _distinct(columns[i]) > 2] or axes
         first = columns[axes[0]]
@@ -240,10 +270,15 @@ def _result(table: Table, numbers: list[int], axis: int) -> int:
         column = table.columns[i]
         name = column.name
         ramp = _RAMP.search(name) and _in_step(column, table.columns[axis])
-        given = bool(is_time(name) or _TRIALS.fullmatch(name) or ramp)
-        return name.lower() != "y", not _RESULT.fullmatch(name), given, _distinct(column) <= 2
+        given = bool(is_time(name) or TRIALS.fullmatch(name) or ramp)
+        return name.lower() != "y", not _is_result(column), given, _distinct(column) <= 2
 
     return min(numbers, key=unlikeliness)
+
+
+def _is_result(column: Column) -> bool:
+    """Whether it is named as one, or has limits, which only what was measured can have."""
+    return bool(RESULT.fullmatch(column.name) or column.sides)
 
 
 def _factors(table: Table, y: int) -> list[int]:

@@ -19,7 +19,7 @@ class RowOrder:
     @classmethod
     def by(cls, column: Column, *, descending: bool) -> "RowOrder":
         """Ties keep the table's order, and empty cells come last in both directions."""
-        keys = column.values
+        keys = column.entries  # "<5" comes before 5, and ">5" after it.
         if column.kind == "category":
             levels = sorted(range(len(column.levels)), key=lambda i: _natural(column.levels[i]))
             ranks = np.append(np.argsort(levels), np.nan)

@@ -42,7 +42,7 @@ def stacked(table: Table, stacking: Stacking) -> Stacked:
     kept = sorted(set(range(len(table.columns))) - set(picked))
     own, beside = [table.columns[i] for i in ys], [table.columns[i] for i in kept]
     names, y = [column.name for column in own], _joined(own, numbers=True)
-    cells = y.values.reshape(len(own), len(table))
+    cells = y.entries.reshape(len(own), len(table))
     year = next((c for c in beside if holds_years(c)), None)
     axis = _axis(names, yearly=bool(year)) if way == "along_x" else None
     filled = np.isfinite(cells) | np.array([[column.unparsed] for column in own])
@@ -116,7 +116,7 @@ def holds_years(column: Column) -> bool:
 
 def _joined(columns: Sequence[Column], *, numbers: bool) -> Column:
     """The columns end to end, provided that they hold the same kind of thing in the same unit."""
-    read = [c for c in columns if not c.unparsed and np.isfinite(c.values).any()]
+    read = [c for c in columns if not c.unparsed and np.isfinite(c.entries).any()]
     kind = "number" if numbers or not read or read[0].kind == "category" else read[0].kind
     if odd := next((column for column in read if column.kind != kind), None):
         raise InputError(f"“{odd.name}” does not hold {kind}s, so it cannot be stacked there.")
@@ -126,7 +126,7 @@ def _joined(columns: Sequence[Column], *, numbers: bool) -> Column:
         first, second, *_ = (column.label for column in units.values())
         raise InputError(f"“{first}” and “{second}” differ in their units, so cannot be stacked.")
     like = read[0] if read else columns[0]
-    parts = [c.values * np.nan if c.unparsed else c.on_clock_of(like).values for c in columns]
+    parts = [c.values * np.nan if c.unparsed else c.on_clock_of(like).entries for c in columns]
     return Column("", Cells.of(np.concatenate(parts)), next(iter(units), ""), kind, zone=like.zone)
 
 
@@ -189,7 +189,7 @@ def _roles(stacking: Stacking, beside: Sequence[Column], made: Sequence[Column])
 
 
 def _at(column: Column, rows: Indices) -> Column:
-    return replace(column, cells=Cells.of(column.values[rows]))
+    return replace(column, cells=Cells.of(column.entries[rows]))
 
 
 def _labels(name: str, texts: Sequence[str], which: Indices) -> Column:

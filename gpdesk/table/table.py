@@ -3,18 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum
-from functools import cached_property
-from typing import Literal, TypeVar
+from functools import cached_property, lru_cache
+from typing import Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, sided
 from gpdesk.table.expression import Expression
 from gpdesk.table.zones import Zone
 
@@ -44,6 +44,11 @@ class Scaling:
     def __call__(self, values: Numbers) -> Numbers:
         return (values - self.shift) * self.factor
 
+    def of_cells(self, cells: Cells) -> Cells:
+        if cells.dtype != complex:
+            return Cells.of(self(cells.array))
+        return Cells.of(sided(self(cells.array.real), np.sign(self.factor) * cells.array.imag))
+
     def then(self, other: "Scaling") -> "Scaling":
         return Scaling(self.shift + other.shift / self.factor, self.factor * other.factor)
 
@@ -71,7 +76,8 @@ class Column:
     """Every kind is stored as float64, with NaN for a missing cell.
 
     A date is seconds since 1970-01-01 00:00 on the local clock, as it was written, so that a daily
-    cycle survives the change to summer time. A category is an index into `levels`.
+    cycle survives the change to summer time. A category is an index into `levels`. Numbers may
+    include limits (see `Cells`), which are missing from `values`, so that none passes for a value.
     """
 
     name: str
@@ -85,7 +91,8 @@ class Column:
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
     formula: str = ""  # set if the column is computed from others, which it names as [name]
     zone: str = ""  # the text of its dates' `Zone`, if the file gave one
-    sides: Cells | None = None  # -1 for a cell such as "<0.5", 1 for ">100", and otherwise 0
+    # Only a column `at_face_value` has these: -1 for "<0.5", 1 for ">100", and otherwise 0.
+    sides: Cells | None = field(default=None, compare=False)
 
     @classmethod
     def of_row_numbers(cls, rows: int, counting: Counting) -> "Column":
@@ -93,7 +100,23 @@ class Column:
 
     @property
     def values(self) -> Array:
+        return _exact(self.cells) if self.cells.dtype == complex else self.cells.array
+
+    @property
+    def entries(self) -> NDArray[Any]:
+        """The cells with their limits, for copying to another column."""
         return self.cells.array
+
+    @property
+    def limit_count(self) -> int:
+        return int(np.count_nonzero(self.entries.imag)) if self.cells.dtype == complex else 0
+
+    def at_face_value(self) -> "Column":
+        """The column with its limits among its `values`, and marked in `sides`."""
+        if self.cells.dtype != complex:
+            return self
+        sides = Cells.of(self.entries.imag, np.int8) if self.limit_count else None
+        return replace(self, cells=Cells.of(self.entries.real), sides=sides)
 
     @property
     def scale(self) -> float:
@@ -205,7 +228,7 @@ class Table:
 
     def only(self, rows: Indices) -> "Table":
         """These rows, in the order given."""
-        columns = tuple(replace(c, cells=Cells.of(c.values[rows])) for c in self.columns)
+        columns = tuple(replace(c, cells=Cells.of(c.entries[rows])) for c in self.columns)
         return Table(columns, Cells.of(self.uses.array[rows], np.int8))
 
     def parse(self, formula: str) -> Expression:
@@ -247,6 +270,11 @@ class Table:
         unique |= {c.label: i for i, c in enumerate(self.columns) if labels[c.label] == 1}
         bare = {text: i for text, i in unique.items() if text[:1].isalpha()}
         return bare | {f"[{text}]": i for text, i in unique.items()}
+
+
+@lru_cache(maxsize=8)
+def _exact(cells: Cells) -> Array:
+    return Cells.of(np.where(cells.array.imag, np.nan, cells.array.real)).array
 
 
 def _following(table: Table, changed: Collection[int], rows: Indices | slice) -> Table:

@@ -14,6 +14,11 @@ from gpdesk.table.table import DAY, Column
 from gpdesk.table.zones import Zone
 from gpdesk.text import figure
 
+LIMIT_SIGN = "[<>]=?|[≤≥＜＞]"
+UNSTATED_LIMIT = re.compile(
+    rf"(?i)(?:{LIMIT_SIGN}|b|below |above )? ?(?:[lu]?lo[dq]|[mp]?[dqr]l)|bld|b\.d\.(?:l\.)?|"
+    r"no[nt][ -]?detect(?:ed|able)?|undetect(?:ed|able)|below (?:detection|limit).*|tntc"
+)
 MONTH = 365.25 / 12  # days
 _DAYS_IN = {
     "years": 365.25,
@@ -177,6 +182,19 @@ def read_number(text: str) -> float:
     return value
 
 
+def read_entry(text: str) -> complex:
+    """A number, or a limit such as "<0.5" as `Cells` holds it."""
+    if UNSTATED_LIMIT.fullmatch(text):
+        raise InputError(f"“{text}” does not say what the limit is. Write it as in <0.5.")
+    if limit := re.fullmatch(f"({LIMIT_SIGN})(.+)", text):
+        return complex(read_number(limit[2]), side_of(limit[1]))
+    return read_number(text)
+
+
+def side_of(sign: str) -> int:
+    return -1 if set(sign) & set("<≤＜") else int(bool(sign))
+
+
 def read_date(text: str, zone: str = "") -> float:
     """Seconds since 1970, from a date with the year first. "1959" means 1959-01-01.
 
@@ -194,9 +212,11 @@ def read_date(text: str, zone: str = "") -> float:
     return float(Zone.parse(zone).clock(np.array([moment.timestamp()]))[0])
 
 
-def cell(value: float, column: Column, digits: int | None = None) -> str:
-    if math.isnan(value):
+def cell(entry: complex, column: Column, digits: int | None = None) -> str:
+    if math.isnan(value := entry.real):
         return ""
+    if entry.imag:
+        return ("<" if entry.imag < 0 else ">") + cell(value, column, digits)
     if column.kind == "category":
         return column.levels[int(value)]
     if column.kind == "date":

@@ -51,9 +51,9 @@ def test_a_rewritten_file_is_read_afresh_and_says_so(scene):
 
 def test_new_damage_in_a_column_that_is_not_used_leaves_it_as_text():
     log = "x,y,z\n0,5,1\n1,6,2\n"
-    table = reloaded(opened(log, Roles()), read_text(log + "2,7,<1\n")).scene.table
+    table = reloaded(opened(log, Roles()), read_text(log + "2,7,~1\n")).scene.table
     assert table.columns[1].values.tolist() == [5, 6, 7]
-    assert (table.columns[2].levels, table.columns[2].unparsed) == (("1", "2", "<1"), True)
+    assert (table.columns[2].levels, table.columns[2].unparsed) == (("1", "2", "~1"), True)
 
 
 def test_an_empty_column_that_the_reader_now_leaves_out_stays():

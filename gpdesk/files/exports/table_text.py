@@ -7,6 +7,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.cancel import Progress, checkpoint, unwatched
+from gpdesk.table import wording
 from gpdesk.table.encoding import to_dates
 from gpdesk.table.table import Column, Table
 from gpdesk.table.zones import Zone
@@ -66,6 +67,8 @@ def _formatter(column: Column, field: Callable[[str], str]) -> _Formatter:
     if column.kind == "category":
         levels = np.array([*map(field, column.levels), ""], object)
         return lambda rows: levels[np.nan_to_num(values[rows], nan=-1).astype(int)].tolist()
+    if column.limit_count:
+        return lambda rows: [wording.cell(each, column) for each in column.entries[rows].tolist()]
     return lambda rows: _numbers(values[rows])
 
 

@@ -11,6 +11,7 @@ from gpdesk.cancel import Progress, checkpoint, unwatched
 from gpdesk.errors import InputError
 from gpdesk.files.atomic import replacing
 from gpdesk.files.exports.table_text import csv_pieces, date_formatter, date_unit
+from gpdesk.table import wording
 from gpdesk.table.table import DAY, Column, Table
 from gpdesk.table.zones import Zone
 
@@ -72,6 +73,10 @@ def _sheet_cells(column: Column) -> Callable[[slice], Sequence[float | str]]:
     values, levels = column.values, column.levels
     if column.kind == "category":
         return lambda rows: [c if math.isnan(c) else levels[int(c)] for c in values[rows].tolist()]
+    if column.limit_count:
+        return lambda rows: [
+            wording.cell(c, column) if c.imag else c.real for c in column.entries[rows].tolist()
+        ]
     if column.kind == "number":
         return lambda rows: values[rows].tolist()
     serials, texts = values / DAY + _EPOCH_SERIAL, date_formatter(column)

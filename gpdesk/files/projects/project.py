@@ -38,7 +38,7 @@ _MAX_PIXELS = 100_000  # curves are computed every few pixels, so a huge view ex
 _MAX_COMPONENTS = 32  # Each model in a mixture costs a fit, and no search keeps nearly this many.
 _DOCUMENT = "project.json"
 _COMPRESSIONS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
-_TYPES = {"f8": float, "i1": np.int8}
+_TYPES = {"f8": float, "c16": complex, "i1": np.int8}
 
 Fingerprint = tuple[int, ...]
 
@@ -207,8 +207,11 @@ def _check_cells(table: Table) -> None:
     if uses.dtype != np.int8 or not 0 <= uses.min(initial=0) <= uses.max(initial=0) < len(Use):
         raise ValueError("unknown uses")
     for index, column in enumerate(table.columns):
-        if column.cells.dtype != float or column.scaling.factor <= 0:
+        types = (float, complex) if column.kind == "number" else (float,)
+        if column.cells.dtype not in types or column.scaling.factor <= 0:
             raise ValueError("not a column")
+        if column.limit_count and not np.isin(column.entries.imag, (-1, 0, 1)).all():
+            raise ValueError("unknown sides")
         Zone.parse(column.zone)
         codes = column.values
         if column.kind == "category" and ((codes < 0) | (codes >= len(column.levels))).any():

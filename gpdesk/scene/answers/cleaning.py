@@ -14,7 +14,7 @@ from gpdesk.scene.answers.forecast import MAX_POINTS
 from gpdesk.scene.answers.steps import Steps
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, sided
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table, Use
 from gpdesk.table.zones import Zone
@@ -99,10 +99,11 @@ def cleaned(measurements: Measurements, fit: Fit, level: float) -> Table:
     values[predicted] = prediction.part(predicted).median
     low, high = prediction.interval(level, observed=True)
     percent = wording.percent(level)
+    sides = np.append(y.sides.array, np.zeros(len(added)))[order] if y.sides else 0
     return Table.of(
         *columns,
-        _result(y, "measured", measured),
-        _result(y, "cleaned", values),
+        _result(y, "measured", sided(measured, sides)),
+        _result(y, "cleaned", sided(values, sides * (flags < len(_KEPT)))),
         _result(y, f"expected {percent} low", low),
         _result(y, f"expected {percent} high", high),
         Column(f"{y.name}: flag", Cells.of(flags), kind="category", levels=FLAGS),

@@ -81,8 +81,11 @@ def rename(scene: Scene, index: int, name: str, unit: str) -> Scene:
     drawn = *scene.measurements.roles.x, *scene.results
     if index in drawn and new.name in {table.columns[i].name for i in drawn} - {old.name}:
         raise InputError(f"Another axis is called “{new.name}” already. Choose another name.")
-    scene = references.renamed(scene, old, new)
-    return with_table(scene, table.respelled(table.with_column(index, new).columns))
+    scene, table = references.renamed(scene, old, new), table.with_column(index, new)
+    for own in (each.measurements for each in scene.each):
+        if own.is_chance:  # Its axis has a name that is made from the columns' names.
+            scene = references.renamed(scene, own.y, replace(own, table=table).y)
+    return with_table(scene, scene.table.respelled(table.columns))
 
 
 def type_cells(
@@ -123,6 +126,7 @@ def _is_logged(scene: Scene, index: int) -> bool:
 
 def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Table:
     column = table.columns[index]
+    values: list[complex]
     if column.kind == "category":
         texts = [wording.read_label(text, column) for text in texts]
         levels = tuple(dict.fromkeys([*column.levels, *filter(None, texts)]))
@@ -131,13 +135,13 @@ def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Ta
         values = [codes.get(text, math.nan) for text in texts]
     else:
         dated = partial(wording.read_date, zone=column.zone)
-        read = dated if column.kind == "date" else wording.read_number
+        read = dated if column.kind == "date" else wording.read_entry
         values = [read(text) if text else math.nan for text in texts]
     return table.with_cells(rows, {index: values})
 
 
 def _scalable_values(column: Column) -> Array:
-    values = column.values[np.isfinite(column.values)]
+    values: Array = column.entries.real[np.isfinite(column.entries)]
     if column.kind != "number" or not len(values) or not np.ptp(values):
         raise InputError(f"“{column.name}” cannot be scaled: it needs two different numbers.")
     if not 1 / _WIDEST < np.ptp(values) < _WIDEST:
@@ -150,6 +154,10 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     if index in scene.results and index != scene.measurements.roles.y:
         owner = scene.showing(scene.results.index(index))
         return _rescale(owner, index, scaling, unit).showing(scene.shown)
+    counted = (own.measurements.roles for own in scene.responses)
+    if any(each.trials is not None and index in (each.y, each.trials) for each in counted):
+        name = scene.table.columns[index].name
+        raise InputError(f"“{name}” cannot be scaled: it counts successes or trials.")
     roles, table = scene.measurements.roles, _scaled(scene.table, index, scaling, unit)
     if scene.truth and index in (*roles.x, roles.y):
         raise InputError("The true function is in the present units. Remove it before scaling.")
@@ -176,6 +184,6 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
 def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:
     check_unused(table, index, "be scaled")
     old = table.columns[index]
-    cells, both = Cells.of(scaling(old.values)), old.scaling.then(scaling)
+    cells, both = scaling.of_cells(old.cells), old.scaling.then(scaling)
     new = replace(old, cells=cells, unit=unit, scaling=both)
     return table.respelled(table.with_column(index, new).columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
@@ -32,9 +33,8 @@ def renamed(scene: Scene, old: Column, new: Column) -> Scene:
 
 def renumbered(roles: Roles, moved: Mapping[int, int]) -> Roles:
     """The roles, once the columns have moved from their old indices to new ones."""
-    error, subject = (None if i is None else moved[i] for i in (roles.error, roles.subject))
-    x = tuple(moved[i] for i in roles.x)
-    return replace(roles, x=x, y=moved[roles.y], error=error, subject=subject)
+    optional: dict[str, Any] = {role: moved[i] for role, i in roles.optional.items()}
+    return replace(roles, x=tuple(moved[i] for i in roles.x), y=moved[roles.y], **optional)
 
 
 def removed(scene: Scene, name: str) -> Scene:

@@ -15,7 +15,7 @@ from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, sided
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.table import Table, Use
@@ -78,7 +78,11 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     before, measurements = scene.measurements.roles, measured(scene.table, roles)
     if roles.y != before.y:
         measurements = _with_runs_done(measurements)
-    limit = scene.response.limit if roles.y == before.y else None
+    same = (roles.y, roles.trials) == (before.y, before.trials)
+    limit = scene.response.limit if same else None
+    if scene.measurements.is_chance and not same:  # The old roles had set the outcome.
+        likelihood = scene.model.likelihood.with_outcome("number")
+        scene = scene.with_response(model=replace(scene.model, likelihood=likelihood))
     changed = scene.with_response(limit=limit).for_each(
         lambda each: each.with_response(model=_on_inputs(each.model, before, measurements))
     )
@@ -128,17 +132,27 @@ def add_pending(scene: Scene, x: Array) -> Scene:
 
 
 def add_rows(scene: Scene, x: Array, y: Array | float) -> Scene:
-    """Append rows. If the table has error bars, the new rows get the median error bar."""
-    cells, error = _cells(scene, x, y), scene.measurements.roles.error
-    if error is not None:
-        bars = scene.table.columns[error].values
-        cells[error] = float(np.nanmedian(bars)) if np.isfinite(bars).any() else 0.0
-    return with_table(scene, scene.table.extended(len(x), cells))
+    """Append rows. If the table has error bars, the new rows get the median error bar.
+
+    Likewise, a share is out of the median number of trials. A planned run has no trials yet.
+    """
+    measurements, trials = scene.measurements, None
+    if measurements.trials:
+        trials = np.where(np.isnan(y), np.nan, max(1, round(_median(measurements.trials.values))))
+    table, cells = _written(measurements, x, y, trials)
+    if (error := measurements.roles.error) is not None:
+        cells[error] = _median(table.columns[error].values)
+    return with_table(scene, table.extended(len(x), cells))
 
 
 def move_point(scene: Scene, row: int, x: float, y: float) -> Scene:
-    cells = _cells(scene, np.array([[x]]), y)
-    return with_table(scene, scene.table.with_cells(np.array([row]), cells))
+    """A limit stays a limit, and a share keeps its number of trials."""
+    measurements, rows = scene.measurements, np.array([row])
+    trials = measurements.trials.values[rows] if measurements.trials else None
+    table, cells = _written(measurements, np.array([[x]]), y, trials)
+    index = measurements.roles.y
+    cells[index] = sided(cells[index], table.columns[index].cells[row].imag)
+    return with_table(scene, table.with_cells(rows, cells))
 
 
 def remove_rows(scene: Scene, rows: Indices) -> Scene:
@@ -202,7 +216,25 @@ def _rebound(factor: Factor, moved: dict[int, int], measurements: Measurements) 
     return replace(factor, hyperparameters=tuple(values), chosen_inputs=chosen)
 
 
-def _cells(scene: Scene, x: Array, y: Array | float) -> dict[int, Array | float]:
-    roles, inputs = scene.measurements.roles, scene.measurements.inputs
+def _median(values: Array) -> float:
+    return float(np.nanmedian(values)) if np.isfinite(values).any() else 0.0
+
+
+def _written(
+    measurements: Measurements, x: Array, y: Array | float, trials: Array | None
+) -> tuple[Table, dict[int, Array | float]]:
+    """The cells for points as they are drawn, and the table with any label that they need.
+
+    A chance becomes the nearer label, or the nearest number of successes among the `trials`.
+    """
+    table, roles, inputs = measurements.table, measurements.roles, measurements.inputs
     cells = {i: column.cells_at(own) for i, column, own in zip(roles.x, inputs, x.T, strict=True)}
-    return {**cells, roles.y: y}
+    if roles.trials is not None and trials is not None:
+        cells[roles.trials], y = trials, np.rint(np.clip(y, 0, 1) * trials)
+    elif labels := measurements.labels:
+        own = table.columns[roles.y]
+        levels = tuple(dict.fromkeys(own.levels + labels))
+        table = table.with_column(roles.y, replace(own, levels=levels))
+        no, yes = map(levels.index, labels)
+        y = np.where(np.isnan(y), np.nan, np.where(np.greater_equal(y, 0.5), yes, no))
+    return table, {**cells, roles.y: y}

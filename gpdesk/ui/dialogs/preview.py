@@ -113,7 +113,7 @@ class Preview(QDialog):
 
     def _enable(self, usable: bool) -> None:
         form = self.roles
-        further = form.more, form.more_results, form.subject
+        further = form.more, form.trials, form.below, form.more_results, form.subject
         for choice in form.input, form.output, form.error, *further, self.open_button:
             choice.setEnabled(usable)
 

@@ -1,4 +1,4 @@
-"""The form in which columns are chosen as inputs, results, error bars and the subject."""
+"""The form in which columns are chosen as inputs, results, error bars and the like."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from gpdesk.errors import InputError
 from gpdesk.table import wording
 from gpdesk.table.measurements import ERROR_KINDS, MAX_RESPONSES, Roles
-from gpdesk.table.roles import may_be_input, unrepeated_labels
+from gpdesk.table.outcomes import may_be_flag, may_be_result, may_be_trials
+from gpdesk.table.roles import may_be_input, role_warnings
 from gpdesk.table.table import Counting, Table
+from gpdesk.table.yes_no import labels_in
 from gpdesk.ui.widgets.choice import Choice, TickList
 from gpdesk.ui.widgets.layouts import hbox
 from gpdesk.ui.widgets.looks import configured, plain_label
@@ -32,6 +34,10 @@ class RolesForm(QWidget):
         self.more = TickList("More inputs", tip, self._choose_more)
         tip = "What was measured, and is to be predicted."
         self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
+        tip = "If the result counts successes: the column that says how many were tried."
+        self.trials = Choice("Out of", tip, {}, partial(self._choose, "trials"))
+        tip = "A column that marks the rows whose result is a limit, with the true value below it."
+        self.below = Choice("Below limit", tip, {}, partial(self._choose, "below"))
         tip = "Further columns to predict from the same inputs, each with a model of its own."
         self.more_results = TickList("More results", tip, self._choose_results)
         tip = "Rows with the same entry here, such as one animal's, are not independent."
@@ -54,12 +60,15 @@ class RolesForm(QWidget):
         self.form.addRow("Start", self._numbering)
         self.form.addRow("More inputs", self.more)
         self.form.addRow("Result (y)", self.output)
+        self.form.addRow("Out of", self.trials)
+        self.form.addRow("Below limit", self.below)
         self.form.addRow("Error bars", self.error)
         self.form.addRow("Bars show", self.error_kind)
         self.form.addRow("More results", self.more_results)
         self.form.addRow("Subject", self.subject)
         self.form.addRow(self.warning)
-        for row in self._numbering, self.more_results, self.subject, self.warning:
+        further = self.trials, self.below, self.more_results, self.subject
+        for row in self._numbering, *further, self.warning:
             self.form.setRowVisible(row, False)
         self._show_counting()
 
@@ -77,7 +86,7 @@ class RolesForm(QWidget):
         except InputError as error:
             self._warn(str(error))
             return False
-        self._warn_of_labels()
+        self._warn_of_roles()
         if typed != self._counting:
             self._counting = typed
             self.counted.emit(typed)
@@ -93,19 +102,31 @@ class RolesForm(QWidget):
         counted = {} if numbered else {len(columns): "row number"}
         self.input.offer(inputs | counted)
         shared = *roles.x, roles.y, roles.subject
-        self.results = tuple(i for i in results if i in numbers and i not in shared)
-        free = {i: t for i, t in numbers.items() if i in self.results or i not in roles.columns}
+        outputs = {i: c.label for i, c in columns.items() if may_be_result(c) or i == roles.y}
+        self.results = tuple(i for i in results if i in outputs and i not in shared)
+        free = {i: t for i, t in outputs.items() if i in self.results or i not in roles.columns}
         self.more_results.offer(free, self.results)
-        fitted = *roles.x, roles.y, roles.error, *self.results
+        own = roles.y, roles.error, roles.trials, roles.below
+        fitted = *roles.x, *own, *self.results
         labels = {i: c.label for i, c in columns.items() if i == roles.subject or i not in fitted}
         self.subject.offer({None: "none"} | labels)
         self.subject.show_value(roles.subject)
         self.form.setRowVisible(self.more_results, bool(free))
         self.form.setRowVisible(self.subject, bool(labels))
-        taken = roles.x[0], roles.y, roles.error, roles.subject, *self.results
+        taken = roles.x[0], *own, roles.subject, *self.results
         others = {i: text for i, text in inputs.items() if i not in taken}
         self.more.offer(others, roles.x[1:])
-        self.output.offer(numbers)
+        self.output.offer(outputs)
+        y, spare = columns[roles.y], [i for i in columns if i not in (roles.x[0], roles.y)]
+        for choice, index, suits in (
+            (self.trials, roles.trials, may_be_trials),
+            (self.below, roles.below, may_be_flag),
+        ):
+            suited = {i: columns[i].label for i in spare if i == index or suits(columns[i], y)}
+            choice.offer({None: "none"} | suited)
+            choice.show_value(index)
+            self.form.setRowVisible(choice, bool(suited))
+        self.form.setRowVisible(self.error, not y.levels and roles.trials is None)
         self.error.offer({None: "none"} | numbers)
         self.input.show_value(roles.x[0])
         self.output.show_value(roles.y)
@@ -113,21 +134,19 @@ class RolesForm(QWidget):
         self.error_kind.show_value(roles.error_kind)
         self.form.setRowVisible(self.more, bool(others))
         self.form.setRowVisible(self.error_kind, roles.error is not None)
-        own = columns[roles.x[0]].counting if roles.x[0] in columns else self._counting
-        self.form.setRowVisible(self._numbering, own is not None)
-        if own and own != self._counting:
-            self._counting = own
+        counting = columns[roles.x[0]].counting if roles.x[0] in columns else self._counting
+        self.form.setRowVisible(self._numbering, counting is not None)
+        if counting and counting != self._counting:
+            self._counting = counting
             self._show_counting()
-        self._warn_of_labels()
+        self._warn_of_roles()
 
     def _show_counting(self) -> None:
         for field, value in (self.start, self._counting.start), (self.step, self._counting.step):
             field.setText(str(value).removesuffix(".0"))
 
-    def _warn_of_labels(self) -> None:
-        columns = self._table.columns if self._table else ()
-        warnings = (unrepeated_labels(columns[i]) for i in self.roles.x if i < len(columns))
-        self._warn(next(filter(None, warnings), ""))
+    def _warn_of_roles(self) -> None:
+        self._warn(next(role_warnings(self._table, self.roles), "") if self._table else "")
 
     def _warn(self, sentence: str) -> None:
         self.warning.setText(sentence)
@@ -148,8 +167,23 @@ class RolesForm(QWidget):
 
     def _choose(self, field: str, value: Any) -> None:
         """Set one role. A column that gets it is no longer a further input or the subject."""
-        roles = replace(self.roles, **{field: value})
-        taken = roles.x[0], roles.y, roles.error
+        roles = self.roles
+        if field == "y" and value != roles.y and self._table is not None:
+            roles = replace(roles, trials=None, below=None)  # These belonged to the other y.
+            if (column := self._table.columns[value]).levels:
+                roles = replace(roles, error=None)
+                try:
+                    labels_in(column)
+                except InputError as error:
+                    self.output.show_value(roles.y)
+                    self._warn(str(error))
+                    return
+        elif field == "trials" and value is not None:
+            roles = replace(roles, error=None, below=None)
+        elif field == "below" and value is not None:
+            roles = replace(roles, trials=None)
+        roles = replace(roles, **{field: value})
+        taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
         roles = replace(roles, subject=None) if roles.subject in taken else roles
         results = (*self.results, self.roles.y) if roles.y in self.results else self.results

@@ -38,6 +38,7 @@ _HORIZONTAL = Qt.Orientation.Horizontal
 _UP, _DOWN = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _SORTED_AT_ONCE = 5000  # Longer tables are sorted in a thread.
 _HEADING_CHARACTERS, _FEW_COLUMNS = 24, 4
+_TAGS = {"trials": "out of", "below": "below limit"}
 _SORTER = ThreadPoolExecutor(1)
 
 
@@ -165,7 +166,8 @@ class TableModel(QAbstractTableModel):
         assert self.table is not None
         column, roles, tag = self.table.columns[section], self.roles, ""
         if roles is not None and section in roles.columns:
-            part = {roles.y: "y", roles.error: "error", roles.subject: "subject"}.get(section, "x")
+            parts = {i: _TAGS.get(role, role) for role, i in roles.optional.items()}
+            part = "y" if section == roles.y else parts.get(section, "x")
             tag = f"{part}: " * (column.label != part)
         wide = len(self.table.columns) > _FEW_COLUMNS
         if column.unit and (wide or len(tag + column.label) > _HEADING_CHARACTERS):

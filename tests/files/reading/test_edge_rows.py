@@ -60,7 +60,7 @@ def test_rows_with_flags_and_remarks_are_kept(mark, place, writer, gap, reading)
 @pytest.mark.parametrize("writer", WRITERS)
 @pytest.mark.parametrize("place", ["top", "top two", "middle", "bottom"])
 @pytest.mark.parametrize("remark", [[], ["draft"]], ids=["bare", "remark"])
-@pytest.mark.parametrize("cell", ["1.5E", "<2", "failed"])
+@pytest.mark.parametrize("cell", ["1.5E", "<LOD", "failed"])
 def test_a_row_with_a_damaged_cell_is_kept_and_asked_about(
     cell, remark, place, writer, gap, reading
 ):

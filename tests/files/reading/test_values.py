@@ -155,8 +155,8 @@ def test_a_date_and_its_time_become_one_column(reading, printed):
         ),
         ("1,234|2,345", "--decimal , or --decimal .", '"1,234" on line 2', ["1.234", "1234"]),
         ("1.2.3|2|3", "--damaged missing", '"1.2.3" on line 2', [""]),
-        ("1|<0.5|3", "--damaged missing", '"<0.5" on line 3', ["1"]),
-        ("1|<0.5|<0.5|<2", "--damaged missing", '"<0.5" on line 3', ["1"]),
+        ("1|<LOD|3", "--damaged missing", '"<LOD" on line 3 does not say what the limit', ["1"]),
+        ("1|BDL|BDL|< LOQ", "--damaged missing", '"BDL" on line 3 does not say', ["1"]),
         ("1.5|2,5|3.5", "--damaged missing", '"2,5" on line 3', ["1.5"]),
         ("5 mg|2 g|3 mg", "--damaged missing", '"2 g" on line 3', ["5"]),
         ("2021-02-27|2021-02-28|2021-02-30", "--damaged missing", "line 4", ["2021-02-27"]),
@@ -187,12 +187,12 @@ def test_a_damaged_number_beside_a_label_is_not_taken_for_a_header(at, reading):
 
 def test_the_command_prints_a_damaged_column_as_text_and_refuses_to_fit_it(tmp_path, capsys):
     path = tmp_path / "wells.csv"
-    path.write_text("x,y,lead\n1,2,0.7\n2,3,<0.5\n3,5,0.9\n")
+    path.write_text("x,y,lead\n1,2,0.7\n2,3,~0.5\n3,5,0.9\n")
     assert run(["table", str(path)]) == 0
     out, err = capsys.readouterr()
     assert (out, "stays text" in err) == (path.read_text(), True)
     assert run(["fit", str(path), "--x", "lead", "--y", "y"]) == 2
-    assert '"<0.5" on line 3' in capsys.readouterr().err
+    assert '"~0.5" on line 3' in capsys.readouterr().err
 
 
 def test_a_code_is_pointed_out_and_kept_until_it_is_declared(reading, understood):

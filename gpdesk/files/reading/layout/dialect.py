@@ -18,11 +18,11 @@ MOST_LINES_IN_A_ROW = 100
 _MARKS = ("\t", ";", ",", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-# WORD matches one cell between spaces; quoted text, dates and times may hold spaces themselves.
+# WORD matches one cell between spaces; quoted text, dates, times and limits may hold spaces too.
 # Fortran writes stars for a number that is too wide, and they may touch the number before them.
 WORD = re.compile(
     rf'"(?:[^"]|"")*"(?!\S)|(?:\d\d? {_MONTH}|{_MONTH} +\d\d?,?) \d{{4}}(?!\S)'
-    r"|\d\d?:[\d:.]+ [AP]M(?!\S)|[-+.\d]+(?=\*{4})|[^ \t]+"
+    r"|\d\d?:[\d:.]+ [AP]M(?!\S)|[-+.\d]+(?=\*{4})|(?<=\s)[<>≤≥]=? [-+.]?\d\S*|[^ \t]+"
 )
 PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _REMARK = re.compile(r"([-+\d\s.,;:/eE]*\d)\s+#[^,;\t]*")  # numbers, then a # comment

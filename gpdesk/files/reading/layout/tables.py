@@ -59,7 +59,7 @@ class FoundTables:
         reading = read_columns(raws, options, source.separator)
         if unused:
             warning = f"Columns without any value are left out: {listed([*unused.values()])}."
-            reading = replace(reading, warnings=(warning,))
+            reading = replace(reading, warnings=(*reading.warnings, warning))
         others = {name: _lines(other) for name, other in self.tables.items() if other is not block}
         return with_skipped(reading, source, self._finder, block, chunks, others, reasons)
 

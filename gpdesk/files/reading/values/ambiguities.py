@@ -24,6 +24,10 @@ class Cause(Enum):
     DAY_OR_YEAR = "could be a month and a day, or a month and a year"
     DECIMAL = "could have a decimal mark or a thousands mark"
     NOT_A_NUMBER = "is not a number like the others in its column"
+    NO_LIMIT = (
+        'does not say what the limit is. Write it in the file, as in "<0.5": to treat such cells '
+        "as missing would bias the fit"
+    )
     NOT_A_DATE = "is not a date or time like the others in its column"
     LOST_POINT = "has lost its decimal point and gained thousands marks"
 
@@ -68,14 +72,23 @@ def ambiguities_from(
         line, text = raws[at[0]].cell(int(unresolved[at[0]].cells.argmax()))
         damage = cause not in _FOR_AMBIGUITY
         dated = cause in (Cause.ORDER, Cause.DAY_OR_YEAR, Cause.NOT_A_DATE)
+        what = f"{'Damaged' if damage else 'Ambiguous'} {'dates' if dated else 'numbers'}"
         message = (
-            f"{'Damaged' if damage else 'Ambiguous'} {'dates' if dated else 'numbers'} in "
+            f"{'Unknown limits' if cause is Cause.NO_LIMIT else what} in "
             f"{'columns' if at[1:] else 'column'} {listed([columns[i].label for i in at])}: "
             f"{quoted(text)} on line {line} {cause.value}."
         )
         flag, buttons = _FOR_AMBIGUITY.get(cause, _FOR_DAMAGE)
         answers = (Answer(label, replace(options, **change)) for label, change in buttons.items())
         yield Ambiguity(at, message, flag, tuple(answers), damage)
+
+
+def undetected_warning(raw: RawColumn, row: int, labels: Sequence[str]) -> str:
+    line, text = raw.cell(row)
+    return (
+        f"Cells such as {quoted(text)} on line {line} are read as missing in {listed(labels)}. If "
+        'they mean "not detected", the fit will be too high: write the limit instead, as in "<0.5".'
+    )
 
 
 def quoted(text: str) -> str:

@@ -32,8 +32,8 @@ def without_codes(column: Column, missing: Sequence[str]) -> Column:
             codes.append(float(word.replace(",", ".").replace("−", "-")))
     if column.kind != "number" or not codes:
         return column
-    values = column.values
-    return replace(column, cells=Cells.of(np.where(np.isin(values, codes), np.nan, values)))
+    coded = np.isin(column.values, codes)
+    return replace(column, cells=Cells.of(np.where(coded, np.nan, column.entries)))
 
 
 def find_suspects(columns: Sequence[Column]) -> tuple[Suspect, ...]:

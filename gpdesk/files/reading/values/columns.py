@@ -12,7 +12,12 @@ from gpdesk.arrays import Array, Mask
 from gpdesk.cancel import checkpoint
 from gpdesk.files.reading.layout.rows import STORED
 from gpdesk.files.reading.records import Reading
-from gpdesk.files.reading.values.ambiguities import Cause, Unresolved, ambiguities_from
+from gpdesk.files.reading.values.ambiguities import (
+    Cause,
+    Unresolved,
+    ambiguities_from,
+    undetected_warning,
+)
 from gpdesk.files.reading.values.codes import find_suspects, without_codes
 from gpdesk.files.reading.values.date_parts import with_joined_date
 from gpdesk.files.reading.values.dates import DateColumn, MonthDays, clock_seconds, compact_dates
@@ -21,7 +26,7 @@ from gpdesk.files.reading.values.names import named
 from gpdesk.files.reading.values.numbers import NumberColumn
 from gpdesk.files.reading.values.profile import RawColumn, profile_of
 from gpdesk.files.reading.values.shapes import NO_VALUE
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, sided
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Column, Kind, Table
 from gpdesk.table.zones import Zone
@@ -41,7 +46,8 @@ class _Parsed:
     raw: RawColumn
     filled: Mask
     content: NumberColumn | DateColumn | MonthDays | Array | None
-    bounds: int = 0  # the number of cells such as "<0.5"
+    unstated: tuple[int, ...] = ()  # see `ColumnProfile`
+    doubtful: int | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,12 @@ def read_columns(
     unresolved = {i: each for i, each in enumerate(outcomes) if isinstance(each, Unresolved)}
     ambiguities = tuple(ambiguities_from(unresolved, raws, columns, options))
     columns = with_joined_date([without_codes(column, options.missing) for column in columns])
-    return Reading(Table.of(*columns), suspects=find_suspects(columns), ambiguities=ambiguities)
+    reading = Reading(Table.of(*columns), suspects=find_suspects(columns), ambiguities=ambiguities)
+    doubts = {i: row for i, each in parsed.items() if (row := each.doubtful) is not None}
+    if at := [i for i in doubts if columns[i].kind == "number"]:
+        warning = undetected_warning(raws[at[0]], doubts[at[0]], [columns[i].label for i in at])
+        return replace(reading, warnings=(warning,))
+    return reading
 
 
 def _labels(raw: RawColumn, options: ReadOptions) -> Column:
@@ -117,7 +128,10 @@ def _parsed(raw: RawColumn, options: ReadOptions, separator: str | None) -> _Par
         whole = not around.lone.any() and not np.any(found.parsed > np.floor(found.parsed))
         if not whole and (len(marks) > 1 or around.decimal != mark):
             return _parsed(raw.unparsed(), options, separator)
-    return _Parsed(raw, found.filled, NumberColumn.of(found, mark), found.bounds)
+    numbers = NumberColumn.of(found, mark)
+    if not found.unstated and numbers.names_classes(found.filled):
+        return _Parsed(raw, found.filled, None)
+    return _Parsed(raw, found.filled, numbers, found.unstated, found.doubtful)
 
 
 def _agreed(claims: Iterable[str | None]) -> str | None:
@@ -156,13 +170,17 @@ def _settle(parsed: _Parsed, context: _Context) -> Column | Unresolved | None:
 
     damaged = parsed.filled & np.isnan(values)
     count = np.count_nonzero(damaged)
-    mostly = 2 * (count - parsed.bounds) > np.count_nonzero(parsed.filled)
+    mostly = 2 * (count - len(parsed.unstated)) > np.count_nonzero(parsed.filled)
     if mostly and cause is not Cause.LOST_POINT:
         return None  # these are labels that look like values, such as doses in several units
     if count and not raw.name and np.mean(parsed.filled) < _SPARSE:
         return None  # these are settings written beside the table
     if count and not context.options.damaged_as_missing:
+        if parsed.unstated:
+            return Unresolved(Cause.NO_LIMIT, np.isin(np.arange(len(values)), parsed.unstated))
         return Unresolved(cause, damaged)
+    if isinstance(content, NumberColumn) and content.sides.any():
+        return Column(raw.name, Cells.of(sided(values, content.sides * ~damaged)), unit)
     numbers_for_dates = isinstance(content, NumberColumn) and _DATE_NAME.search(raw.name)
     if numbers_for_dates and (seconds := compact_dates(values)) is not None:
         values, kind = seconds, "date"

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from gpdesk.files.reading.values.names import is_unit
+from gpdesk.table.wording import LIMIT_SIGN, side_of
 
 
 class Style(IntEnum):
@@ -28,6 +29,7 @@ class NumberSpelling:
     digits: slice
     negative: bool = False
     unit: str = ""
+    side: int = 0  # -1 for "<0.5", and 1 for ">100"
 
     def values(self, texts: list[str]) -> list[float]:
         """Converts cells of this shape. The ambiguous mark in 1,234 is taken as a decimal mark."""
@@ -52,7 +54,7 @@ _FROM_COMMA = str.maketrans({**_COMMON, ",": ".", ".": None})
 FLAG = re.compile(r"(?: ?(?:[*#†‡]+|[(\[][bepruBEPRU][)\]])| [bepru]{1,3})$")
 _CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹]"
 _NUMBER = re.compile(
-    rf"['*]?(?P<open>\()?(?P<sign>[{_MINUS}+] ?)?"
+    rf"['*]?(?:(?P<side>{LIMIT_SIGN})\s*)?(?P<open>\()?(?P<sign>[{_MINUS}+] ?)?"
     rf"(?:(?P<currency>{_CURRENCY})\s*(?P<late>[{_MINUS}])?)?"
     rf"(?P<digits>(?P<body>[.,]?\d(?:[\d.,．{_SPACES}]*\d)?\.?)"
     rf"(?P<exponent>[eE][{_MINUS}+]?\d+|[dD][{_MINUS}+]\d+|(?<=\d\d\d)[dD]\d+)?)"
@@ -91,4 +93,6 @@ def number_spelling(shape: str) -> NumberSpelling | None:
     if match["exponent"]:
         style = NOT_LONE.get(style, style)
     place = slice(*match.span("digits"))
-    return NumberSpelling(style, place, count == 1, match["currency"] or unit)
+    return NumberSpelling(
+        style, place, count == 1, match["currency"] or unit, side_of(match["side"] or "")
+    )

@@ -25,6 +25,7 @@ class NumberColumn:
     styles: NDArray[np.int8]
     counts: Counter[Style]
     unit: str  # written beside the numbers, as in "12%"
+    sides: NDArray[np.int8]  # see `NumberSpelling`
 
     @classmethod
     def of(cls, profile: ColumnProfile, parsed_with: str) -> "NumberColumn":
@@ -36,11 +37,13 @@ class NumberColumn:
         spelt = [(g, s) for g in profile.groups if (s := number_spelling(g.shape))]
         units = Counter({"": int(np.count_nonzero(styles))})
         for group, spelling in spelt:
-            units[spelling.unit] += len(group.rows)
+            if spelling.unit or not spelling.side:  # A limit may go without the others' unit.
+                units[spelling.unit] += len(group.rows)
         unit = units.most_common(1)[0][0]
         if unit:
             styles[values != 0] = Style.NONE
 
+        sides = np.zeros(len(values), np.int8)
         for group, spelling in spelt:
             checkpoint()
             texts = group.texts.tolist()
@@ -49,11 +52,12 @@ class NumberColumn:
             if spelling.style in NOT_LONE:
                 found[np.abs(numbers) < 1] = NOT_LONE[spelling.style]  # 0,123 cannot be thousands
             found[[isinstance(text, Stored) for text in texts]] = Style.PLAIN
-            if spelling.unit != unit:
+            if spelling.unit != unit and (spelling.unit or not spelling.side):
                 found[numbers != 0] = Style.NONE
             values[group.rows], styles[group.rows] = numbers, found
+            sides[group.rows] = spelling.side
         counts = Counter({style: int(np.count_nonzero(styles == style.value)) for style in Style})
-        return cls(values, styles, counts, unit)
+        return cls(values, styles, counts, unit, sides)
 
     @property
     def decimal(self) -> str | None:
@@ -62,6 +66,14 @@ class NumberColumn:
         if points or commas:
             return "." if points >= commas else ","
         return "," if self.counts[Style.DOTTED] else None
+
+    def names_classes(self, filled: Mask) -> bool:
+        """Whether its limits are labels, as in "<20", "20-40", ">40" or in "<65", "≥65"."""
+        if not self.sides.any() or self.styles[self.sides == 0].any():
+            return False
+        below, above = self.values[self.sides < 0], self.values[self.sides > 0]
+        meet = below.max(initial=-np.inf) >= above.min(initial=np.inf)
+        return bool(meet or filled[self.sides == 0].any())
 
     @property
     def mixed(self) -> bool:

@@ -12,8 +12,9 @@ from gpdesk.cancel import checkpoint
 from gpdesk.files.reading.layout.rows import Chunk
 from gpdesk.files.reading.values.kinds import ABSENT, DATE, EMPTY, NUMBER, TEXT, TIME
 from gpdesk.files.reading.values.shapes import ShapeGroup, Texts, kind_of, kinds_of, shapes_of
+from gpdesk.table.wording import UNSTATED_LIMIT
 
-_BOUND = re.compile(r"[<>≤≥]=? ?[-+]?[0.,]+")
+_ND = re.compile(r"(?i)n[./]?d\.?")  # This means "no data" as often as "not detected".
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class ColumnProfile:
     filled: Mask
     parsed: Array  # NaN where the cell is still text
     groups: list[ShapeGroup]  # the cells of `kind` that are still text
-    bounds: int = 0  # the number of cells such as "<0.5", which count as damaged numbers
+    unstated: tuple[int, ...] = ()  # the rows such as "<LOD", which count as damaged numbers
+    doubtful: int | None = None  # the first row with "ND", which counts as missing
     offsets: tuple[tuple[slice, float], ...] = ()  # the parsed rows that had a zone's offset
 
 
@@ -71,7 +73,8 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
     counts = dict.fromkeys((NUMBER, DATE, TIME, TEXT), 0)
     groups: dict[str, list[ShapeGroup]] = {NUMBER: [], DATE: [], TIME: []}
     parsed_kinds, offsets = set(), []
-    start = bounds = 0
+    unstated: list[int] = []
+    start, doubtful = 0, None
     for chunk in column.chunks:
         checkpoint()
         rows = slice(start, start + len(chunk.lines))
@@ -91,26 +94,30 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
             order = np.argsort(codes, kind="stable")
             ends = np.cumsum(np.bincount(codes)).tolist()
             for shape, low, high in zip(shapes, [0, *ends], ends, strict=False):
-                if (kind := kind_of(shape)) in ABSENT:
-                    continue
                 at = order[low:high]
+                if (kind := kind_of(shape)) in ABSENT:
+                    if doubtful is None and _ND.fullmatch(shape):
+                        doubtful = start + int(at[0])
+                    continue
                 counts[kind] += len(at)
-                bounds += len(at) * bool(_BOUND.fullmatch(shape))
                 filled[start + at] = True
                 if kind != TEXT:
                     groups[kind].append(ShapeGroup(shape, start + at, texts[at]))
+                elif UNSTATED_LIMIT.fullmatch(shape):
+                    unstated += (start + at).tolist()
         start = rows.stop
 
     total = sum(counts.values())
     if total == 0:
         return ColumnProfile(EMPTY, filled, parsed, [])
     kind = max(groups, key=counts.__getitem__)
-    bounds *= bool(counts[NUMBER])
-    if 2 * (counts[TEXT] - bounds) >= total:
+    if 2 * (counts[TEXT] - len(unstated) * bool(counts[NUMBER])) >= total:
         return ColumnProfile(TEXT, filled, parsed, [])
     if parsed_kinds - {kind}:
         return profile_of(column.unparsed(), missing)
-    return ColumnProfile(kind, filled, parsed, groups[kind], bounds, tuple(offsets))
+    return ColumnProfile(
+        kind, filled, parsed, groups[kind], tuple(unstated), doubtful, tuple(offsets)
+    )
 
 
 def _joined(dates: Texts, clocks: Texts, missing: Sequence[str]) -> Texts:
