@@ -48,6 +48,15 @@ def bracketed(texts: Sequence[str]) -> str:
     return texts[0] if len(set(texts[1:])) < 2 else "{} ({} to {})".format(*texts)
 
 
+def chance_or_rate(value: float, *, is_chance: bool) -> str:
+    """A chance is a percentage, which is never rounded to 0% or 100%."""
+    return in_percent(value) if is_chance else figure(value, 2)
+
+
+def in_percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
 def points(count: int) -> str:
     return f"{count:,} point{'' if count == 1 else 's'}"
 

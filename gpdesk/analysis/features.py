@@ -92,6 +92,8 @@ def features_by_group(
     """As in `Fit.slope`, a mixture's jagged models are left out of the slope."""
     deviations(level)
     drawn, sign = draws(fit, low, high), -1 if dip else 1
+    scale = fit.transform
+    limits = (scale.low, scale.high) if scale.closed else (-np.inf, np.inf)
     weights = (component.weight for component in fit.model.components)
     kept = {f: w for f, w in zip(fit.singles, weights, strict=True) if _is_smooth(f)}
     smooth = drawn if len(kept) == len(fit.singles) else None
@@ -112,7 +114,8 @@ def features_by_group(
             area = float(np.trapezoid(drawn.mean[g], x))
             areas += area - areas.mean()
         positions, peaks = _peaks(x, sign * np.vstack([median, drawn.curves[g]]))
-        found = estimate(np.append(area, areas)), estimate(positions), estimate(sign * peaks)
+        heights = np.clip(sign * peaks, *limits)  # The parabola overshoots where a limit begins.
+        found = estimate(np.append(area, areas)), estimate(positions), estimate(heights)
         at_edge = int((sign * median).argmax()) in (0, len(x) - 1)
         if not smooth:
             return Features(*found, at_edge, None, None)

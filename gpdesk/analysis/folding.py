@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpdesk.analysis.cycles import cycles_of, has_weekend, same_period
+from gpdesk.analysis.parts.parts import residuals
 from gpdesk.arrays import Array, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -55,7 +56,11 @@ def folded(fit: Fit, along: int, period: float, step: float = 0.0) -> Folded:
     rest, data = [t for t in range(len(terms)) if t not in kept], fit.modelled.take(rows)
     curve = fit.components([rest, kept] if kept else [rest], data.x, len(rows))[0].mean
     left, scale, level = data.y - curve, fit.transform, np.array([np.median(curve)])
-    if fit.model.likelihood.transform == "log":
+    if data.censored is not None:  # A limit is replaced by a likely value beyond it.
+        left = fit.singles[0].best_curve(data.x) + residuals(fit)[rows] - curve
+    if fit.model.likelihood.counted:
+        y = fit.data.y[rows] - scale.inverse(curve)
+    elif fit.model.likelihood.transform == "log":
         y = 100 * np.expm1(left)
     else:
         y = scale.inverse(level + left) - scale.inverse(level)

@@ -6,11 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from gpdesk.analysis.checks.lack_of_fit import ranks
 from gpdesk.analysis.features import draws, places, span
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.likelihoods.transforms import CHANCE
 from gpdesk.gp.prediction import deviations
 
 Sharing = Literal["same", "offset", "factor", "shapes"]
@@ -43,7 +45,7 @@ def differences(
     of standard deviations wide, which is that quantile of the largest standardised deviation in
     each joint draw (the sup-t band).
     """
-    data, ends = fit.data, ranges(fit.data)
+    data, ends, scale = fit.data, ranges(fit.data), fit.transform
     ends = ends.clip(*ends[control])
     if not (others := [g for g in others if ends[g, 0] < ends[g, 1]]):
         return {}
@@ -56,12 +58,17 @@ def differences(
         first, last = drawn.x.searchsorted(ends[g])
         gaps = (drawn.curves[g] - drawn.curves[control])[:, first : last + 1]
         scores = np.abs(gaps - np.median(gaps, axis=0)) / (gaps.std(axis=0) + floor)
+        if scale.closed:  # Near a limit the draws are far from normal, so their ranks are used.
+            scores = np.abs(CHANCE.forward(np.apply_along_axis(ranks, 0, gaps)))
         largest = np.maximum(largest, scores.max(axis=1))
     critical = max(deviations(level), float(np.quantile(largest, level, method="higher")))
     x, sizes = np.concatenate(grids), [len(grid) for grid in grids]
     found = fit.difference(places(data, x, np.repeat(others, sizes)), places(data, x, control))
     half = critical * found.sd + floor
     rows = np.array([x, found.median, found.median - half, found.median + half])
+    if scale.closed:
+        rows[2:] = found.at_probit(-critical) - floor, found.at_probit(critical) + floor
+        rows[1:] = rows[1:].clip(scale.low - scale.high, scale.high - scale.low)
     parts = np.split(rows, np.cumsum(sizes)[:-1], axis=1)
     return {g: Difference(*part) for g, part in zip(others, parts, strict=True)}
 
@@ -102,6 +109,8 @@ def sharing(fit: Fit, level: float = 0.95) -> Sharing | None:
     x = pairs.reshape(-1, 2)
     y, covariance = fit.predict(x).median, fit.covariance(x)
     rate = fit.transform.stretch(y)
+    if latent := fit.transform.closed and fit.model.likelihood.link in (None, "probit"):
+        y, rate = fit.predict(x).centre, np.ones(len(x))  # A shift flattens out at the limits.
 
     def score(values: Array, rates: Array, over_x: Array) -> float:
         """The largest z-score of the differences, which are converted to first order."""
@@ -115,5 +124,5 @@ def sharing(fit: Fit, level: float = 0.95) -> Sharing | None:
         return "same"
     centred = np.eye(_PLACES) - 1 / _PLACES
     offset = score(y, rate, centred)
-    factor = score(np.log(y), rate / y, centred) if (y > 0).all() else np.inf
+    factor = score(np.log(y), rate / y, centred) if (y > 0).all() and not latent else np.inf
     return "shapes" if min(offset, factor) > clear else "offset" if offset <= factor else "factor"

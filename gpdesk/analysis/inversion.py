@@ -70,8 +70,11 @@ class StandardCurve:
         return bool(self._median[-1] >= self._median[0])
 
     def invert(self, y: Array, level: float, *, observed: bool = True) -> Inverse:
-        """The x of one new reading each or, if not `observed`, where the true curve is at y."""
-        x = self._grid(_STEPS)
+        """The x of one new reading each or, if not `observed`, where the true curve is at y.
+
+        For a counted outcome, y is always a level of the chance or the rate.
+        """
+        x, observed = self._grid(_STEPS), observed and not self.fit.model.likelihood.counted
 
         def band() -> Array:
             found = self.fit.predict(self._points(x))
@@ -84,11 +87,13 @@ class StandardCurve:
         """Where the curve has made these shares of its rise or fall. 0.5 gives the EC50.
 
         The band is that of sample curves which each run from 0 at their own bottom to 1 at their
-        own top, so it allows for the doubt about both.
+        own top, so it allows for the doubt about both. A chance has its own ends, 0 and 1.
         """
         deviations(level)
         if not ((shares > 0) & (shares < 1)).all():
             raise InputError("A share of the rise lies between 0% and 100%.")
+        if self.fit.model.likelihood.outcome == "binary":
+            return self.invert(shares, level)
         x, median = self._grid(_SAMPLED_STEPS), self._median
         bottom, rise = median.min(), np.ptp(median)
         if not rise:

@@ -25,6 +25,7 @@ _CURVES = 1000  # With their mirror images, a 95% interval's ends are good to ab
 _SEEDS = 5
 _PLACES = 2000  # With more places, curves are drawn at a sample of them.
 _ROWS = 500  # On more rows than twice this, curves follow this many late rows and as many others.
+_MOST_EVENTS = 1e15  # NumPy draws no Poisson counts far beyond this.
 _FAR = 8  # standard deviations; a curve that leaves the range of a transform lies infinitely far
 
 
@@ -47,18 +48,35 @@ def totals(fit: Fit, x: ArrayLike, periods: ArrayLike | None = None, level: floa
     starts = starts_of(labels)
     if len(starts) > MAX_PERIODS:
         raise InputError(f"That is more than {MAX_PERIODS:,} periods. Take longer ones.")
-    prediction = fit.predict(places)
+    whole = prediction = fit.predict(places)
+    if outcome := whole.outcome:  # The extra scatter of a count leaves its mean as it is.
+        prediction = replace(whole, means=whole.means + outcome.offset(1.0) * whole.noises)
     # The places are cut into runs that lie within one period, and one place stands for each run.
     runs = np.union1d(starts, np.linspace(0, len(places), _PLACES, endpoint=False).astype(np.intp))
     sizes = np.diff(runs, append=len(places))
     chosen = runs + np.random.default_rng(0).integers(sizes)
     scatter = _scatter(fit, places[chosen], prediction.part(chosen), sizes)
     draws = scatter * sizes + np.add.reduceat(_expected(prediction), runs)
+    if (scale := fit.transform).closed:
+        draws = draws.clip(scale.low * sizes, scale.high * sizes)
+    if outcome:
+        draws = _counted(fit, draws, sizes)
     draws = np.add.reduceat(draws, runs.searchsorted(starts), axis=1)
     draws = np.column_stack([draws, draws.sum(axis=1)])
-    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    value = np.add.reduceat(prediction.mean, starts)
-    return Totals(np.append(value, value.sum()).clip(low, high), low, high)
+    tails = (1 - level) / 2, (1 + level) / 2
+    low, high = np.quantile(draws, tails, axis=0, method="nearest" if outcome else "linear")
+    value = np.add.reduceat(whole.mean, starts)
+    value = np.append(value, value.sum())
+    # A rare event's expected count rightly lies above an interval of 0 to 0.
+    return Totals(value if outcome else value.clip(low, high), low, high)
+
+
+def _counted(fit: Fit, expected: Array, sizes: Indices) -> Array:
+    """What is counted in runs of `sizes` measurements, given their expected totals."""
+    random, trials = np.random.default_rng(2), int(fit.data.typical_trials)
+    if fit.model.likelihood.outcome == "counts":
+        return np.asarray(random.poisson(np.minimum(expected, _MOST_EVENTS)), float)
+    return np.asarray(random.binomial(trials * sizes, expected / sizes) / trials)
 
 
 def starts_of(labels: np.ndarray) -> Indices:

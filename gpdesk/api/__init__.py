@@ -110,13 +110,17 @@ class EncodedFit(Fit):
 
         group: the label of the group whose curve is read, if there are groups.
         observed: if False, y is a level of the true curve, and has no noise of its own.
+            For yes or no and for counts it always is: a chance or a rate.
         """
         return self._curve(group).invert(as_column(y, "y"), level, observed=observed)
 
     def invert_rise(
         self, share: ArrayLike = 0.5, level: float = 0.95, *, group: Any = None
     ) -> Inverse:
-        """The x at which the curve has made a share of its rise or fall. 0.5 gives the EC50."""
+        """The x at which the curve has made a share of its rise or fall. 0.5 gives the EC50.
+
+        For yes or no, the share is the chance itself.
+        """
         return self._curve(group).at_shares(as_column(share, "share"), level)
 
     def totals(self, x: Any, periods: ArrayLike | None = None, level: float = 0.95) -> Totals:

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from gpdesk.analysis.checks.scores import holds, misses, of_rows
 from gpdesk.analysis.cycles import cycles_of
 from gpdesk.arrays import Array, Indices
 from gpdesk.cancel import checkpoint
@@ -44,24 +45,31 @@ class PastForecast:
     low: Array  # of the band for a new measurement
     high: Array
     repeated: Array  # the last season or, with none, the last value
+    sides: Array | None = None  # as `Data.censored`
+    # Absolute errors would favour a guess of 0 or 1 over a true chance, so counts have 2 here.
+    power: int = 1
+
+    def _error_of(self, guess: Array) -> float:
+        sizes = np.abs(misses(guess, self.y, self.sides))
+        return float(np.mean(sizes**self.power) ** (1 / self.power))
 
     @property
     def error(self) -> float:
-        return float(np.abs(self.y - self.median).mean())
+        return self._error_of(self.median)
 
     @property
     def naive_error(self) -> float:
-        return float(np.abs(self.y - self.repeated).mean())
+        return self._error_of(self.repeated)
 
     @property
     def inside(self) -> float:
         slack = 1e-9 * np.abs(self.y)  # Exact data get a band that is narrower than rounding.
-        return float(np.mean((self.low - slack <= self.y) & (self.y <= self.high + slack)))
+        return float(holds(self.low - slack, self.high + slack, self.y, self.sides).mean())
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
-    """The errors are mean absolute errors, and each forecast counts the same."""
+    """Errors are mean absolute ones, or root mean squares if counted. Forecasts count alike."""
 
     time: Timeline
     level: float
@@ -113,11 +121,12 @@ def backtest(
         future = fit.data.take(order[rows])
         try:
             then = _refitted(fit, fit.data.take(order[_given(known)]), relearned)
-            said = then.predict(future.x, future.error)
+            said = of_rows(then.predict(future.x, future.error), future)
         except (InputError, NumericalError):
             return None
         curves = said.median, *said.interval(level, observed=True), repeated
-        forecasts.append(PastForecast(float(times[known - 1]), times[rows], y[rows], *curves))
+        origin, scoring = float(times[known - 1]), (future.censored, 2 if said.outcome else 1)
+        forecasts.append(PastForecast(origin, times[rows], y[rows], *curves, *scoring))
     shortened, sampled = asked - horizon > time.step / 2, windows[-1][0] > _GIVEN_ROWS
     return Backtest(time, level, tuple(forecasts), horizon, shortened, season, relearned, sampled)
 

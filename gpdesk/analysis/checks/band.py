@@ -4,6 +4,7 @@ import numpy as np
 
 from gpdesk.analysis.checks.finding import CHANCE, EXACT, LEAST_ROWS, Finding
 from gpdesk.analysis.checks.remedies import USE_AUTOMATIC, made_automatic
+from gpdesk.analysis.checks.scores import holds
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction, deviations
@@ -18,10 +19,13 @@ _THIRDS = "low", "middle", "high"
 def band_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) -> Finding | None:
     """Find where the band is too narrow. A robust fit's outliers do not count."""
     data = fit.data
-    if np.std(data.y - left_out.median) < EXACT * data.spread:
+    if fit.is_yes_no or np.std(data.y - left_out.median) < EXACT * data.spread:
         return None
     rows = np.setdiff1d(subsample(len(data), _ROWS), fit.outliers)
     outside = np.abs(z[rows]) > deviations(_LEVEL)
+    if not fit.modelled.is_gaussian:  # The residuals are partly random, but the band is not.
+        own = left_out.part(rows)
+        outside = ~holds(*own.interval(_LEVEL, observed=True), data.y[rows], own.censored)
     groups = rows if fit.twins is None else fit.twins[rows]
     if _fails(outside, groups, _OVERALL, CHANCE):
         return _finding(outside, "")

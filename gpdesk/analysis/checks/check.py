@@ -12,8 +12,16 @@ from gpdesk.analysis.checks.categories import Category, category_finding
 from gpdesk.analysis.checks.direction import direction_finding
 from gpdesk.analysis.checks.finding import LEAST_ROWS, Finding
 from gpdesk.analysis.checks.forecasting import BacktestWords
+from gpdesk.analysis.checks.outcome import outcome_finding
+from gpdesk.analysis.checks.reliability import Reliability, reliability, reliability_finding
 from gpdesk.analysis.checks.remedies import left_to_search
-from gpdesk.analysis.checks.scores import Scores, held_out_blocks, held_out_subjects, standardised
+from gpdesk.analysis.checks.scores import (
+    Scores,
+    held_out_blocks,
+    held_out_subjects,
+    misses,
+    standardised,
+)
 from gpdesk.analysis.checks.scores import held_out as score_held_out
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
@@ -48,6 +56,7 @@ class Check:
     backtest: Backtest | None = None  # only for a time series
     backtest_summary: tuple[str, ...] = ()  # its sentences, which `summary` has too
     naive: str = ""  # what its forecasts are compared with, such as "repeating the year before"
+    calibration: Reliability | None = None  # only for what is counted, or has limits like <0.5
 
 
 def check(
@@ -73,32 +82,29 @@ def check(
     apart = fit.twins is not None and (data.subjects is None or _hides_subjects(fit))
     left_out = fit.left_out(with_twins=True) if apart else alone
     residuals = standardised(left_out, data.y)
-    band = f"inside the {percent(level)} band"
     scores, summary = None, []
     if len(data) > 1:
         scores = Scores.of(left_out, data.y, level)
         hidden = f"hidden and predicted from the others{_company(fit, names)}"
-        summary.append(f"{_tally(scores)} {band} when each is {hidden}.")
-        summary.append(_typical_error(fit, left_out, unit))
+        summary.append(f"{_tally(scores, level)} when each is {hidden}.")
+        summary.append(_against_guessing(fit, left_out, unit))
     by_subject = data.subjects is not None and not apart
     if blocks := (held_out_subjects if by_subject else held_out_blocks)(fit, level):
         stretches = f"whole stretches, each spanning {write_length(blocks.length or 1)}"
         summary.append(
             f"A harder test hides {'every fifth subject' if by_subject else stretches}. "
-            f"Then {_tally(blocks.scores)} {band}, "
-            f"and the typical error is {quoted([blocks.scores.rmse], unit)}."
+            f"Then {_result(blocks.scores, level, unit)}."
         )
     if unseen := score_held_out(fit, held_out, level) if held_out else None:
-        summary.append(
-            f"Of the held-out rows, {_tally(unseen)} {band}, "
-            f"and the typical error is {quoted([unseen.rmse], unit)}."
-        )
+        summary.append(f"Of the held-out rows, {_result(unseen, level, unit)}.")
     wanted = horizon or (horizon is None and runs_along_time(time, fit))
     test = backtest(fit, time, horizon, level) if time and wanted else None
     past = test and BacktestWords(test, fit, names, write_length, unit)
     of_past = (past.result, past.method) if past else ()
     z = residuals if alone is left_out else standardised(alone, data.y)
     failure = past.finding if past else None
+    calibration = reliability(fit, left_out, residuals)
+    failure = reliability_finding(fit, calibration) or failure
     findings = _findings(fit, alone, left_out, z, residuals, names, unit, write_length, failure)
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
@@ -112,7 +118,8 @@ def check(
     verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
     scored, said = (scores, of_blocks, unseen), (*summary, *of_past)
     backtested = test, of_past, past.naive if past else ""
-    return Check(left_out, residuals, *scored, said, findings, verdict, not fault, *backtested)
+    judged = said, findings, verdict, not fault
+    return Check(left_out, residuals, *scored, *judged, *backtested, calibration)
 
 
 def runs_along_time(time: Timeline | None, fit: Fit) -> bool:
@@ -136,14 +143,15 @@ def _findings(
     names: list[str],
     unit: str,
     write_length: Callable[[float], str],
-    of_forecasts: Finding | None,
+    failure: Finding | None,
 ) -> tuple[Finding, ...]:
     """The findings. One fault can set off several tests, so only the likeliest cause is an alarm.
 
     A wrong scale or a missed pattern can look like wrong noise, so those are ranked first. Symptoms
     rank after all causes: poor predictions, a failing band, and a curve in the residuals of a
     flexible kernel. The tests for causes need nearly independent residuals, so they use `alone`,
-    which leaves out one row at a time, and its residuals `z`.
+    which leaves out one row at a time, and its residuals `z`. `failure` is a further symptom, of
+    the forecasts or of the calibration.
     """
     scattered = scatter.scatter_finding(fit, alone, z, names, unit)
     twins = second_opinion.twins_finding(fit, alone, left_out)
@@ -157,12 +165,25 @@ def _findings(
     stiff = None if lack_of_fit.flexible_terms(fit) else curve
     scale = second_opinion.log_scale_finding(fit, names)
     against = direction_finding(fit, names, unit)
-    causes = [f for f in (against, scale, twins, trend, cycle, stiff, scattered) if f]
-    symptoms = useless, curve, band_finding(fit, left_out, residuals, names), of_forecasts
+    causes = [
+        f
+        for f in (
+            outcome_finding(fit, alone),
+            against,
+            scale,
+            twins,
+            trend,
+            cycle,
+            stiff,
+            scattered,
+        )
+        if f
+    ]
+    symptoms = useless, curve, band_finding(fit, left_out, residuals, names), failure
     alarms = [f for f in (*causes, *symptoms) if f and f.alarm][:1]
     notes = [scatter.discounted(fit), *(f for f in causes if not (alarms and f is trend))]
     if not alarms:
-        notes += [of_forecasts, useless, scatter.beyond_error_bars(fit)]
+        notes += [failure, useless, scatter.beyond_error_bars(fit)]
     if not (alarms or useless):
         notes += skill.idle_inputs(fit, alone, names)
     return _offered(fit, [*alarms, *(note for note in notes if note and not note.alarm)])
@@ -241,14 +262,32 @@ def _company(fit: Fit, names: list[str]) -> str:
     return f", together with all rows that have the same {same}"
 
 
-def _typical_error(fit: Fit, left_out: Prediction, unit: str) -> str:
-    y, mean = (np.delete(each, fit.outliers) for each in (fit.data.y, left_out.median))
+def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
+    data = fit.data.take(rows := np.delete(np.arange(len(fit.data)), fit.outliers))
+    y, sides = data.y, data.censored
+    if fit.is_yes_no:
+        bits = max(skill.information(fit, left_out), 0) / np.log(2) if np.ptp(y) else 0.0
+        return (
+            f"Always guessing the commoner answer gets {max(y.mean(), 1 - y.mean()):.0%} right. "
+            f"The chances tell {bits:.2f} bits a point more than the overall share does."
+        )
+    others = (y.sum() - y) / (len(y) - 1)
+    own, plain = (np.mean(misses(g, y, sides) ** 2) ** 0.5 for g in (left_out.median[rows], others))
     return (
         f"{'Apart from the outliers, the' if len(fit.outliers) else 'The'} typical error "
-        f"is {quoted([float(np.sqrt(np.mean((y - mean) ** 2)))], unit)}, "
-        f"against {quoted([skill.average_rmse(y)], unit)} from always guessing the average."
+        f"is {quoted([own], unit)}, "
+        f"against {quoted([plain], unit)} from always guessing the average."
     )
 
 
-def _tally(scores: Scores) -> str:
-    return f"{scores.inside:,} of {points(scores.count)} {'lies' if scores.inside == 1 else 'lie'}"
+def _result(scores: Scores, level: float, unit: str) -> str:
+    error = f", and the typical error is {quoted([scores.rmse], unit)}"
+    return _tally(scores, level) + error * (scores.right is None)
+
+
+def _tally(scores: Scores, level: float) -> str:
+    if (right := scores.right) is not None:
+        share = f"({right / scores.count:.0%}) {'is' if right == 1 else 'are'}"
+        return f"{right:,} of {points(scores.count)} {share} classified right"
+    lie = "lies" if scores.inside == 1 else "lie"
+    return f"{scores.inside:,} of {points(scores.count)} {lie} inside the {percent(level)} band"

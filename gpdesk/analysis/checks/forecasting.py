@@ -36,10 +36,10 @@ class BacktestWords:
     @property
     def result(self) -> str:
         test = self.test
+        band = f" {test.inside:.0%} lay inside the band." * (not self.fit.is_yes_no)
         return (
             f"From {len(test.forecasts)} {self._origins}, forecasts up to "
-            f"{self._length(test.horizon)} ahead missed by {self._errors}. "
-            f"{test.inside:.0%} lay inside the band."
+            f"{self._length(test.horizon)} ahead missed by {self._errors}.{band}"
         )
 
     @property

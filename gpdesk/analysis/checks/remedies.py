@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from gpdesk.analysis.checks.finding import Finding
+from gpdesk.analysis.checks.finding import Finding, with_learned_noise
 from gpdesk.gp.model import EVERY_CHOICE, Choice, Model
 
 USE_AUTOMATIC = "Use Automatic"
@@ -18,7 +18,9 @@ _FREEING: dict[Choice, str] = {
 
 
 def made_automatic(model: Model) -> Model:
-    return _freed(model, EVERY_CHOICE)
+    """An outcome or limits that the user has given are facts about y, and so they stay."""
+    given = model.likelihood.scale.closed
+    return _freed(model, tuple(c for c in EVERY_CHOICE if c != "outcome" or not given))
 
 
 def left_to_search(finding: Finding, model: Model) -> Finding:
@@ -29,7 +31,10 @@ def left_to_search(finding: Finding, model: Model) -> Finding:
     """
     if not model.automatic or finding.choice is None:
         return finding
-    fixed = [choice for choice in EVERY_CHOICE if choice not in model.automatic]
+    possible = replace(model, automatic=tuple(_FREEING)).choices
+    fixed = [choice for choice in possible if choice not in model.automatic]
+    if finding.changes is with_learned_noise and "noise" not in possible:
+        return finding
     if finding.choice in fixed:
         choice = finding.choice
     elif finding.alarm and not model.thorough:

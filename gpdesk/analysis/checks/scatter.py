@@ -38,6 +38,8 @@ def scatter_finding(
 ) -> Finding | None:
     """One finding at most, since each of these faults also looks like the others."""
     data = fit.data
+    if fit.model.likelihood.counted:
+        return None if fit.is_yes_no else _of_counted(fit, z)
     trusted = np.delete(np.arange(len(data)), fit.outliers)
     residuals = z * left_out.spread_observed
     if len(trusted) < LEAST_ROWS or _rms(residuals) < EXACT * fit.modelled.spread:
@@ -66,6 +68,14 @@ def scatter_finding(
         return found
     rest = among(~beside_steps(fit, steps), ~beside_steps(fit, steps, widely=True))
     return step_finding(fit, steps, names, unit, rest)
+
+
+def _of_counted(fit: Fit, z: Array) -> Finding | None:
+    """What is counted has no varying noise or robust form, so stray rows get no remedy."""
+    from scipy.special import ndtri
+
+    far = np.flatnonzero(np.abs(z) > -ndtri(CHANCE / 2 / max(len(z), 1)))
+    return _too_narrow(fit, z) or _far_out(z, far, weighed=True)
 
 
 def discounted(fit: Fit) -> Finding | None:

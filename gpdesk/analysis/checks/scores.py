@@ -1,12 +1,13 @@
 """How well predictions met measurements that they had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.likelihoods.transforms import CHANCE
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
 
@@ -17,13 +18,32 @@ class Scores:
     inside: int  # how many lie in the band for a new measurement
     rmse: float
     log_density: float  # per row; higher is better
+    right: int | None = None  # of single yeses and noes, how many were the likelier answer
 
     @classmethod
     def of(cls, prediction: Prediction, y: Array, level: float) -> "Scores":
-        low, high = prediction.interval(level, observed=True)
-        inside = int(np.count_nonzero((low <= y) & (y <= high)))
-        rmse = float(np.sqrt(np.mean((y - prediction.median) ** 2)))
-        return cls(len(y), inside, rmse, float(prediction.log_density(y).mean()))
+        sides, trials = prediction.censored, prediction.trials
+        inside = int(holds(*prediction.interval(level, observed=True), y, sides).sum())
+        rmse = float(np.sqrt(np.mean(misses(prediction.median, y, sides) ** 2)))
+        yes_no = trials is not None and prediction.transform is CHANCE and np.median(trials) < 2
+        right = int(np.count_nonzero((prediction.mean > 0.5) == (y > 0.5))) if yes_no else None
+        return cls(len(y), inside, rmse, float(prediction.log_density(y).mean()), right)
+
+
+def misses(guess: Array | float, y: Array, sides: Array | None) -> Array:
+    """y less the guess. A guess on the right side of a limit such as <0.5 does not miss."""
+    return y - guess if sides is None else np.where(sides * (guess - y) > 0, 0.0, y - guess)
+
+
+def holds(low: Array, high: Array, y: Array, sides: Array | None) -> Mask:
+    """Whether each band holds its y, or some of the values for which a limit stands."""
+    return (misses(low, y, sides) >= 0) & (misses(high, y, sides) <= 0)
+
+
+def of_rows(prediction: Prediction, data: Data) -> Prediction:
+    """A prediction at the data's x, with each row's own trials and limit."""
+    trials = prediction.trials if data.trials is None else data.trials
+    return replace(prediction, trials=trials, censored=data.censored)
 
 
 def standardised(prediction: Prediction, y: Array) -> Array:
@@ -33,7 +53,7 @@ def standardised(prediction: Prediction, y: Array) -> Array:
     """
     from scipy.special import log_ndtr, ndtri_exp
 
-    if len(prediction.transforms) == 1:
+    if len(prediction.transforms) == 1 or prediction.outcome or prediction.sides(y).any():
         return prediction.standardised(y)
     own = np.array([scale.forward(scale.clip(y)) for scale in prediction.transforms])
     sds = np.sqrt(np.maximum(prediction.variances + prediction.noises, 1e-200))
@@ -47,7 +67,9 @@ def standardised(prediction: Prediction, y: Array) -> Array:
 def held_out(fit: Fit, data: Data, level: float) -> Scores | None:
     """Scores these rows, apart from any that a log scale or the transform does not allow."""
     data = data.take(np.flatnonzero(fit.model.admits(data)))
-    return Scores.of(fit.predict(data.x, data.error), data.y, level) if len(data) else None
+    if not len(data):
+        return None
+    return Scores.of(of_rows(fit.predict(data.x, data.error), data), data.y, level)
 
 
 _DENSE = 100  # with this many distinct x, a block holds four or more

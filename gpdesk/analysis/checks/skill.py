@@ -15,15 +15,43 @@ from gpdesk.analysis.effects.detection import detect
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.sampling import subsample
 from gpdesk.text import points
 
 _NO_GAIN = 0.98  # an error below this share of a plain average's is a gain, however few the rows
+_ROWS = 20_000  # enough to measure the information
 _ROWS_TO_GAIN = 30  # with fewer, a sound model of a real curve often fails to beat the average
 
 
 def average_rmse(y: Array) -> float:
     """The error of predicting each of two or more values by the mean of the others."""
     return float(y.std()) * len(y) / (len(y) - 1)
+
+
+def information(fit: Fit, left_out: Prediction) -> float:
+    """By how much a hidden row's log probability exceeds that under one level for all rows.
+
+    The level and its scatter are fitted by maximum likelihood, less Akaike's penalty. For normal
+    errors, this would be minus the log of the ratio of the two typical errors.
+    """
+    from scipy.optimize import minimize
+
+    rows = np.delete(np.arange(len(fit.data)), fit.outliers)
+    rows = rows[subsample(len(rows), _ROWS)]
+    own, y, modelled = left_out.part(rows), fit.data.y[rows], fit.modelled
+    keys = np.column_stack([v for v in (y, own.trials, own.censored) if v is not None])
+    _, first, counts = np.unique(keys, axis=0, return_index=True, return_counts=True)
+    distinct, ones = own.part(first), np.ones((1, len(first)))
+    level = replace(distinct, weights=ones, transforms=[fit.transform], tails=(), offsets=())
+
+    def loss(point: Array) -> float:
+        mean, sd = modelled.y.mean() + modelled.spread * point[0], modelled.spread * point[1]
+        flat = replace(level, means=mean * ones, variances=0 * ones, noises=sd**2 * ones)
+        return -float(counts @ flat.log_density(y[first]))
+
+    best = minimize(loss, [0.1, 1.0], method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.01})
+    penalty = 1 if fit.is_yes_no else 2
+    return float(own.log_density(y).sum() + best.fun + penalty) / len(rows)
 
 
 def too_few(fit: Fit) -> Finding | None:
@@ -54,7 +82,10 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     data = fit.inliers
     if not data.spread_about(data.y.mean()):
         return None
-    ratio = data.spread_about(np.delete(left_out.centre, fit.outliers)) / average_rmse(data.y)
+    if data.is_gaussian:
+        ratio = data.spread_about(np.delete(left_out.centre, fit.outliers)) / average_rmse(data.y)
+    else:
+        ratio = float(np.exp(-max(information(fit, left_out), 0)))
     p_value = p_value_of_share(1 - min(ratio, 1.0) ** 2, len(data), len(fit.model.hyperparameters))
     if ratio < _NO_GAIN or p_value < CHANCE:
         return None

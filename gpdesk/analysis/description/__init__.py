@@ -4,10 +4,11 @@ A statement is made only if most of the mixture's weight supports it. Its number
 leading model, or else from the heaviest that agrees. The ranges in brackets are 95% intervals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from gpdesk.analysis.description.outcome import OutcomeAccount
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.series import SeriesAccount
@@ -25,11 +26,20 @@ def describe(fit: Fit, y: Quantity | None = None, inputs: Sequence[Quantity] = (
     names = named([each.name for each in inputs], fit.data.dimensions)
     inputs = [*inputs, *map(Quantity, names[len(inputs) :])]
     y = y or Quantity("y")
+    kind, outcome = OutcomeAccount(fit, y, inputs), fit.model.likelihood.outcome
+    if outcome == "number":
+        return " ".join(filter(None, [*_of_curve(fit, y, inputs), *kind.limits()]))
+    curve = Quantity("the chance") if outcome == "binary" else Quantity("the rate", y.unit)
+    first, *rest = filter(None, _of_curve(fit, curve, inputs))
+    extent = kind.extent() if first.startswith(curve.name) and np.ptp(fit.data.y) else ""
+    return " ".join(filter(None, [kind.counted(), first[0].upper() + first[1:], extent, *rest]))
+
+
+def _of_curve(fit: Fit, y: Quantity, inputs: Sequence[Quantity]) -> Iterable[str]:
     if time_input(fit.model) is not None and len(fit.data) > 1 and np.ptp(fit.data.y):
-        return " ".join(SeriesAccount(fit, y, inputs).sentences())
+        return SeriesAccount(fit, y, inputs).sentences()
     shape, scatter = StudyAccount(fit, y, inputs), ScatterAccount(fit, y, inputs)
-    said = shape.shape(), *shape.scales(), *shape.sentences(), scatter.scatter()
-    return " ".join(filter(None, said))
+    return shape.shape(), *shape.scales(), *shape.sentences(), scatter.scatter()
 
 
 def describe_columns(fit: Fit, measurements: Measurements) -> str:

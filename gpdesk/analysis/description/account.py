@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
+from gpdesk.analysis.parts.sentences import in_points, level_of
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
@@ -44,7 +45,10 @@ class Account:
 
     def amount(self, changes: Array, model: Model, digits: int = 3) -> str:
         """Changes on the model's scale. Under a root or a logit, they are taken at a typical y."""
-        if model.likelihood.transform == "log":
+        if model.likelihood.link == "probit":
+            points = in_points(changes, level_of(self.fit))
+            return quoted(points, "percentage points", digits=digits)
+        if model.likelihood.link == "log":
             return quoted(100 * np.expm1(np.minimum(changes, WIDEST)), "%", digits=digits)
         stretch = model.likelihood.scale.stretch(self.fit.data.y[[self.typical_row]])
         return quoted(changes * stretch, self.y.unit, digits=digits)
@@ -55,7 +59,10 @@ class Account:
 
     @cached_property
     def typical_row(self) -> int:
-        rows = subsample(len(self.fit.data), PROBES)
+        """The row with the median y, if possible among those that do not lie at a limit."""
+        rows, sides = subsample(len(self.fit.data), PROBES), self.fit.modelled.censored
+        if sides is not None and not sides[rows].all():
+            rows = rows[sides[rows] == 0]
         return int(rows[np.argsort(self.fit.data.y[rows])[len(rows) // 2]])
 
     def listed(self, inputs: Sequence[int], many: str = "") -> str:

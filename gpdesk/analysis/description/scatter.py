@@ -29,6 +29,8 @@ class ScatterAccount(Account):
                 if beyond
                 else "the error bars account for the scatter"
             )
+        elif fit.model.likelihood.counted:
+            pass  # `OutcomeAccount` compares its scatter with that of chance.
         elif not fit.model.noise.number:
             clauses.append("readings are taken as exact")
         else:
@@ -44,7 +46,7 @@ class ScatterAccount(Account):
         if fit.model.copies_once:
             clauses.append("rows that are exact copies count once")
         text = "; ".join(clauses)
-        return f"{text[0].upper()}{text[1:]}."
+        return text and f"{text[0].upper()}{text[1:]}."
 
     def batches(self, model: Model) -> list[Term]:
         return [t for t in model.kernel.shared_offsets(len(self.inputs)) if not t.of_subjects]

@@ -9,9 +9,10 @@ import numpy as np
 
 from gpdesk.analysis.description.account import MOST_NAMES
 from gpdesk.analysis.description.scatter import ScatterAccount
-from gpdesk.analysis.description.shape import NO_PATTERN, ShapeAccount
+from gpdesk.analysis.description.shape import ShapeAccount, shows_pattern
 from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts import series, structure
+from gpdesk.analysis.parts.sentences import level_of
 from gpdesk.analysis.parts.structure import Piece, Role, Sweep, TermGroup
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
@@ -51,7 +52,9 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         if found:
             yield f"{'It' if growth or features else y} {in_words(found)}."
         elif not (growth or features):
-            yield NO_PATTERN.format(y)
+            # Counted rows say so little that a clear pattern may be in doubt in each of its parts.
+            moves = self.fit.model.likelihood.counted and shows_pattern(self.sample)
+            yield f"{y} rises and falls over time." if moves else self.no_pattern()
         yield self.scatter()
 
     @cached_property
@@ -107,7 +110,7 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
             yield "a drifting level"
 
     def steps(self) -> Iterator[str]:
-        level = float(self.sample.modelled.y.mean())
+        level = level_of(self.sample)
         for piece in self.of("steps"):
             words = series.PieceDescription(self.fit.model, piece, self.inputs, level)
             steps = list(words.steps(self.y.unit))

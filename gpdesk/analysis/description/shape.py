@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from gpdesk.analysis.checks.skill import information
 from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account
 from gpdesk.analysis.effects.detection import detect
 from gpdesk.analysis.parts.structure import group_terms
@@ -20,7 +21,6 @@ from gpdesk.gp.prediction import deviations
 from gpdesk.gp.sampling import thinned
 from gpdesk.text import in_words, quoted
 
-NO_PATTERN = "No pattern shows: {} only scatters about one level."
 _Z = deviations(0.95)
 _FEW_ROWS = 8  # With fewer rows, the Automatic model does not search.
 _CLEAR_PATTERN = 2.0  # in log marginal likelihood, over that of scatter about one level
@@ -64,8 +64,8 @@ class ShapeAccount(Account):
         chosen = "kernel" in fit.model.automatic
         if chosen and len(fit.data) > 1 and not np.ptp(fit.data.y):
             return f"{y} is the same in every row."
-        if searched and not (self.acting and _shows_pattern(fit)):
-            return NO_PATTERN.format(y)
+        if searched and not (self.acting and shows_pattern(fit)):
+            return self.no_pattern()
         features = list(dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()]))
         if len(features) > MOST_NAMES + 1:
             features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
@@ -78,6 +78,10 @@ class ShapeAccount(Account):
         verb = _THIRD_PERSON[verb] if searched else f"is taken to {verb}"
         few = "With so few rows, " if len(fit.data) else "With no data yet, "
         return f"{few * (not len(fit.data) or (chosen and not searched))}{y} {verb} {what}."
+
+    def no_pattern(self) -> str:
+        verb = "stays at" if self.fit.model.likelihood.counted else "only scatters about"
+        return f"No pattern shows: {self.y.name} {verb} one level."
 
     def scales(self) -> Iterator[str]:
         ways = [
@@ -257,9 +261,11 @@ def _is_additive(model: Model) -> bool:
     return len(set(inputs)) > 1 and all(len(each) == 1 for each in inputs)
 
 
-def _shows_pattern(fit: Fit) -> bool:
+def shows_pattern(fit: Fit) -> bool:
     """Whether the leading model is clearly likelier than one level, with the same kind of noise."""
     data, precision = fit.modelled, 1 / fit.row_variances
+    if not data.is_gaussian:
+        return len(data) * information(fit, fit.left_out()) > _CLEAR_PATTERN
     residual, n = data.y - np.average(data.y, weights=precision), len(data)
     precision = precision * n / max(float(precision @ residual**2), 1e-100)
     of_level = np.log1p(100 * data.spread**2 * precision.sum())  # The mean has a wide prior.

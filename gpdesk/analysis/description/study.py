@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.analysis.description.account import PROBES, WIDEST
 from gpdesk.analysis.description.shape import ShapeAccount
 from gpdesk.analysis.groups import sharing
+from gpdesk.analysis.parts.sentences import in_points, level_of
 from gpdesk.gp.sampling import subsample
 from gpdesk.text import quoted
 
@@ -32,7 +33,7 @@ class StudyAccount(ShapeAccount):
         if shared == "shapes":
             return f"Each {name} has its own shape."
         # One number holds all along the curve only on the scale on which the gap is constant.
-        if self.fit.model.likelihood.transform == (None if shared == "offset" else "log"):
+        if self.fit.model.likelihood.link == (None if shared == "offset" else "log"):
             return f"The groups share its shape, with {self.offset(j)}."
         return f"Each {name} has the same shape, {'shifted' if shared == 'offset' else 'scaled'}."
 
@@ -46,7 +47,9 @@ class StudyAccount(ShapeAccount):
         rows, kernel = subsample(len(data), PROBES), fit.model.kernel
         own = replace(kernel, terms=tuple(term for term in kernel.terms if term.of_subjects))
         sds, unit = np.sqrt(own.variance(fit.modelled.x[rows])), self.y.unit
-        if fit.model.likelihood.transform == "log":
+        if fit.model.likelihood.link == "probit":
+            sds, unit = in_points(sds, level_of(fit)), "percentage points"
+        elif fit.model.likelihood.link == "log":
             sds, unit = 100 * np.expm1(np.minimum(sds, WIDEST)), "%"
         else:
             sds = sds * fit.transform.stretch(data.y[rows])

@@ -49,7 +49,10 @@ def detect(fit: Fit, left_out: Prediction) -> Detection:
     effect, independence = _effects(data, fit.best_curve), _independence(data)
     # A fit to few rows may understate the noise, but not its errors on rows that it has not seen.
     errors = np.delete(data.y - left_out.centre, fit.outliers)
-    luck = np.hypot(np.linalg.norm(errors) / len(errors), _batch_luck(fit))
+    error = np.linalg.norm(errors) / len(errors)
+    if not data.is_gaussian:  # Such a y is only a rough estimate, so the rows' precisions are used.
+        error = (1 / fit.row_variances).sum() ** -0.5
+    luck = np.hypot(error, _batch_luck(fit))
     least = np.maximum(_FAINT * data.spread, _BY_LUCK * luck)
     if (j := data.group_input) is not None and sharing(fit) not in (None, "same"):
         least[j] = min(least[j], effect[j] * np.sqrt(independence[j]))  # That test is sharper.

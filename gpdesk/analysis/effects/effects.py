@@ -43,6 +43,7 @@ _SCALES = {  # the scale of y on which the variation is measured
     "log": " (counting changes as percentages)",
     "sqrt": " (counting changes more at low values)",
     "logit": " (counting changes more near 0 and 1)",
+    "probit": " (counting changes more near 0% and 100%)",
 }
 
 
@@ -98,7 +99,7 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     elif skill.no_gain(fit, left_out):
         caveat = "The fit predicts no better than a plain average, so the shares mean little."
     collinear = [names[j] for j in np.flatnonzero(varies & (detection.independence < _COLLINEAR))]
-    inputs, scale = [], _SCALES[fit.model.likelihood.transform]
+    inputs, scale = [], _SCALES[fit.model.likelihood.link]
     for j, name in enumerate(names):
         total = float(totals[j].mean())
         share = min(float(own[j].mean()), total)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from gpdesk.analysis.checks.scores import of_rows
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.effects.local import local_effects
-from gpdesk.analysis.parts.sentences import Description, amount
+from gpdesk.analysis.parts.sentences import Description, amount, level_of
 from gpdesk.analysis.parts.series import PieceDescription
 from gpdesk.analysis.parts.structure import Sweep, group_terms, pieces, term_groups, time_input
 from gpdesk.arrays import Array
@@ -28,6 +29,7 @@ _PICTURES = {
     "log": "The parts multiply, so the pictures show logarithms: a step of 0.1 is about 10%.",
     "sqrt": "The pictures show square roots. The sizes in the text hold at a typical value.",
     "logit": "The pictures show log odds: 0 stands for one half, and 2 for about 0.88.",
+    "probit": "The pictures show probits: 0 stands for a chance of 50%, 1 for 84% and 2 for 98%.",
 }
 
 
@@ -83,7 +85,7 @@ def parts(
         own = [summaries[t] for t in group if summaries[t].kind != "level"]
         straight = i == 0 and fit.model.mean == "linear" and not all(data.categorical)
         summary = own[0] if own and not straight else None
-        curve, level = whole.mean[m:], _level(fit)
+        curve, level = whole.mean[m:], level_of(fit)
         description = Description(
             fit.model, summary, straight, probes, curve, level, bent=straight and bool(bent)
         )
@@ -99,7 +101,7 @@ def _of_series(fit: Fit, time: int, x: Array, inputs: Sequence[Quantity]) -> Ite
     every, exact = local_effects(fit, time), fit.has_exact_components
     for piece in pieces(fit, time, term_groups(fit, time), x):
         effects = {j: every.pop(j) for j in piece.group.inputs if j in every}
-        words = PieceDescription(fit.model, piece, inputs, _level(fit), effects)
+        words = PieceDescription(fit.model, piece, inputs, level_of(fit), effects)
         yield Part(words.title, piece.prediction, exact, words, effects)
 
 
@@ -110,10 +112,14 @@ def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
         yield "The parts are the average subject's. How each subject differs is in the residuals."
     for term in (term for term in model.kernel.terms if not term.of_subjects):
         if TermSummary(term, fit.data.dimensions).of("batch") and len(fit.data):
-            size = amount(term.amplitude.number, unit, model, _level(fit))
+            size = amount(term.amplitude.number, unit, model, level_of(fit))
             yield f"Each batch is off by about {size}, which is error and not part of the curve."
-    if model.likelihood.transform:
-        yield _PICTURES[model.likelihood.transform]
+    if model.likelihood.link:
+        yield _PICTURES[model.likelihood.link]
+    if model.likelihood.is_limited:
+        yield "The parts add up to the curve as it would run without its limits."
+    if model.likelihood.counted:
+        yield "What is left over is in usual misses, each drawn from the range that its row allows."
     if model.others:
         yield f"The fit blends {len(model.components)} models. These parts are from the main one."
     if not fit.has_exact_components:
@@ -121,13 +127,15 @@ def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
 
 
 def residuals(fit: Fit) -> Array:
-    """Each row's y minus the leading model's curve, on the modelled scale."""
+    """Each row's y minus the leading model's curve, on the modelled scale.
+
+    A limit is replaced by a likely value beyond it, and a count has its quantile residual.
+    """
     data, leader = fit.modelled, fit.singles[0]
+    if len(data) and not data.is_gaussian:
+        own = of_rows(leader.at_sites.part(data.sites.of_row), fit.data)
+        return own.standardised(fit.data.y) * (1 if own.outcome else own.spread_observed)
     return data.y - leader.at_sites.centre[data.sites.of_row] if len(data) else np.zeros(0)
-
-
-def _level(fit: Fit) -> float:
-    return float(fit.modelled.y.sum() / max(len(fit.data), 1))
 
 
 def _cancelling(

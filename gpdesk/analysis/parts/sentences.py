@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpdesk.arrays import Array, Mask
+from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Factor, finest_detail
 from gpdesk.gp.kernels.terms import TermSummary
+from gpdesk.gp.likelihoods.transforms import CHANCE
 from gpdesk.gp.model import Model
 from gpdesk.text import figure, in_words
 
@@ -162,14 +164,30 @@ def amount(change: float, unit: str, model: Model, level: float, digits: int = 2
     Under the log it is a percentage or a factor. Under the square root it is what it comes to at
     the modelled `level`, in the units of y.
     """
-    if model.likelihood.transform == "sqrt":
+    link = model.likelihood.link
+    if link == "probit":
+        change, unit = in_points(np.array(change), level).item(), "percentage points"
+    if link == "sqrt":
         change *= 2 * level
-    if model.likelihood.transform == "log" and change > np.log(_MANY_FOLD):
+    if link == "log" and change > np.log(_MANY_FOLD):
         return f"{figure(np.exp(min(change, 100)), digits)}-fold"
-    if model.likelihood.transform == "log":
+    if link == "log":
         return f"{figure(100 * abs(np.expm1(min(change, 100))), digits)}%"
-    unit = "in log odds" if model.likelihood.transform == "logit" else unit
+    unit = "in log odds" if link == "logit" else unit
     return _with_unit(figure(abs(change), digits), unit)
+
+
+def in_points(changes: Array, level: float) -> Array:
+    """Changes of a probit as percentage points of the chance, when centred on this `level`."""
+    return 100 * (CHANCE.inverse(level + changes / 2) - CHANCE.inverse(level - changes / 2))
+
+
+def level_of(fit: Fit) -> float:
+    """The mean of y, as modelled. What is counted is pooled first, as one row says too little."""
+    data, count = fit.data, max(len(fit.data), 1)
+    if not fit.model.likelihood.counted:
+        return float(fit.modelled.y.sum() / count)
+    return fit.transform.forward(np.array((data.y.sum() + 0.5) / (count + 1))).item()
 
 
 def _with_unit(number: str, unit: str) -> str:

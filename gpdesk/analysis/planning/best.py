@@ -12,6 +12,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 
 _INCUMBENTS = 16  # the number chosen by their mean, and again by their upper confidence bound
+_SLACK = 1e-5  # less than the step between two shares of trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +67,16 @@ def chance(prediction: Prediction, limit: float, goal: Goal, observed: bool = Fa
         raise InputError(f"The distance allowed from the target must be 0 or more, not {limit:g}.")
     if prediction.centre.size != 1:
         raise InputError(f"A chance is for one setting, not {prediction.centre.size}.")
-    if aim.target is None:
-        above = prediction.chance_above(limit, observed).item()
-        return float(above if aim.sign > 0 else 1 - above)
-    lower, upper = (prediction.chance_above(float(goal) + d, observed) for d in (-limit, limit))
-    return float((lower - upper).item())
+
+    def reaching(value: float) -> float:
+        """A count, or a measurement at a natural limit, can also equal the value."""
+        slack = _SLACK if prediction.outcome else np.spacing(abs(value))
+        return float(prediction.chance_above(value - observed * slack, observed).item())
+
+    if aim.target is None and aim.sign > 0:
+        return reaching(limit)
+    exceeds = prediction.chance_above((aim.target or 0) + limit, observed).item()
+    return float((1 if aim.target is None else reaching(aim.target - limit)) - exceeds)
 
 
 def _first_rows(fit: Fit) -> Indices:

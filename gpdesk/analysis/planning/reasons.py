@@ -9,7 +9,7 @@ from gpdesk.analysis.planning.best import chance
 from gpdesk.analysis.planning.request import Goal
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
-from gpdesk.text import figure
+from gpdesk.text import figure, in_percent
 
 _NEAR = 0.1  # a distance, as a share of the range along every input
 _WORDS = "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
@@ -52,11 +52,6 @@ def shortfall(found: int, asked: int) -> str:
         f"You asked for {asked} run{'s' * (asked > 1)}, but {left}: every other setting is "
         "measured or pending. Widen the bounds or use finer steps."
     )
-
-
-def in_percent(share: float) -> str:
-    """A chance as a percentage, which is never rounded to 0% or 100%."""
-    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
 
 
 _SPARE_SITES = 2  # d + 2 settings are needed, since a plane fits d + 1 exactly

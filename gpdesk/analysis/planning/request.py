@@ -50,9 +50,10 @@ class Aim:
         if model is None:
             return cls(target=float(goal))
         target, transform = np.array(float(goal)), model.likelihood.scale
-        if transform.admits(target):
+        if transform.low < target < transform.high:
             return cls(target=float(transform.forward(target)))
-        if "transform" in model.automatic:  # The target is out of range, so maximise or minimise.
+        # The target lies at an end of the range or beyond it, so maximise or minimise.
+        if transform.admits(target) or "transform" in model.automatic:
             return cls(-1.0 if target <= transform.low else 1.0)
         raise InputError(f"{transform.demand}, so it cannot reach a target of {goal:g}.")
 

@@ -66,7 +66,8 @@ class Candidates:
 def _is_noisy(fit: Fit) -> bool:
     """Whether repeats are useful. Noise learned from a few unrepeated rows does not count."""
     data, noise = fit.modelled, fit.model.noise
-    if fit.model.kernel.batch_inputs:  # A repeat falls in a new batch.
+    # A repeat falls in a new batch, and what is counted always scatters.
+    if fit.model.kernel.batch_inputs or fit.model.likelihood.counted:
         return True
     known = noise.held or len(data) >= LEAST_ROWS or len(data.sites) < len(data)
     return bool(np.hypot(known * noise.number, data.typical_error) > _FAINT_NOISE * data.spread)

@@ -37,4 +37,5 @@ def _log_weights(fit: Fit) -> Array:
 def _log_stretches(fit: Fit, y: float) -> Array:
     """The log of each model's dy/dz at y, clipped to the data's range, which all scales allow."""
     level = np.clip(y, fit.data.y.min(), fit.data.y.max())
-    return np.log([c.model.likelihood.scale.stretch(level) for c in fit.model.components])
+    stretches = [c.model.likelihood.scale.stretch(level) for c in fit.model.components]
+    return np.asarray(np.log(np.maximum(stretches, 1e-100)))  # At a limit, a scale may be flat.

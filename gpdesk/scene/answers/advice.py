@@ -6,7 +6,6 @@ import numpy as np
 
 from gpdesk.analysis.planning.batch import score, suggest
 from gpdesk.analysis.planning.best import Best, best_so_far, chance
-from gpdesk.analysis.planning.reasons import in_percent
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
 from gpdesk.arrays import Array
@@ -18,7 +17,7 @@ from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
-from gpdesk.text import quoted
+from gpdesk.text import in_percent, quoted
 
 _SCORED = 400  # the acquisition function is drawn at this many points
 _FAR = 0.5  # A prediction is far out if it passes the measured y by this share of their range.
@@ -122,6 +121,6 @@ def _best(
     sentence = f"{estimate} in row {fit.data.row_number(best.row)}{place}."
     if plan.limit is None:
         return sentence
-    share = chance(best.prediction, plan.limit, goal, observed=True)
-    percent = in_percent(share)
-    return f"{sentence} The chance that a new run there meets the limit is {percent}."
+    share = chance(best.prediction, plan.limit, goal, observed=not fit.is_yes_no)
+    what = "the true share" if fit.is_yes_no else "a new run"
+    return f"{sentence} The chance that {what} there meets the limit is {in_percent(share)}."

@@ -24,6 +24,11 @@ _MOST_GUIDES = 30  # More would hide the curve.
 _MOST_ROWS = 200_000
 _PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."
 
+_AS_LEVELS = {
+    "binary": "Each reading is taken as a true chance, between 0 and 1.",
+    "counts": "Each reading is taken as a true rate, with no scatter of its own.",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Calibrated:
@@ -74,7 +79,7 @@ def calibrated(
     j, inputs, y = fit.data.group_input, measurements.inputs, measurements.y
     x, labels = (inputs[0], ()) if j is None else (inputs[1 - j], inputs[j].levels)
     curves, left_out = _curves(fit, labels, asked.group)
-    typed = list(readings(asked.readings))
+    typed, outcome = list(readings(asked.readings)), fit.model.likelihood.outcome
     words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", asked.levels))
     percents = [wording.read_number(word[:-1]) for word in words if word.endswith("%")]
     heights = [wording.read_number(word) for word in words if word and not word.endswith("%")]
@@ -83,7 +88,8 @@ def calibrated(
     parts: list[tuple[StandardCurve, list[str], Inverse]] = []
     for curve in curves:
         if percents:
-            names = [f"{p:g}% of the {'rise' if curve.rises else 'fall'}" for p in percents]
+            of = "chance" if outcome == "binary" else f"of the {'rise' if curve.rises else 'fall'}"
+            names = [f"{p:g}% {of}" for p in percents]
             parts.append((curve, names, curve.at_shares(np.divide(percents, 100), level)))
         if heights:
             names = [f"Curve at {height:g}" for height in heights]
@@ -118,6 +124,7 @@ def calibrated(
         for i in drawn[:_MOST_GUIDES]
     )
     caveat = f"{left_out} {_PART_OF_RISE * (UNLEVELLED in found.remarks)}".strip()
+    caveat = f"{caveat} {_AS_LEVELS.get(outcome, '') * bool(typed)}".strip()
     crowded = f" The plot shows the first {_MOST_GUIDES}." * (len(drawn) > _MOST_GUIDES)
     several = next((curve for curve, _, part in parts if SEVERAL in part.remarks), None)
     return Calibrated(

@@ -71,13 +71,19 @@ def predictions_for(
     outputs = {"predicted": prediction.median}
     headers = [("Forecast" if ahead else "Predicted", y.label)]
     ranges = ("New measurement",) if ahead else ("True curve", "New measurement")
-    for what, observed in (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]:
+    bands = (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]
+    if fit.is_yes_no:
+        ranges, bands = ("True chance",), (("true curve", False),)
+    elif fit.data.trials is not None:
+        ranges = (*ranges[:-1], f"Share in {fit.data.typical_trials:,.0f} trials")
+    for what, observed in bands:
         for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
             outputs[f"{what} {percent} {end}"] = values
     headers += [(what, f"{percent} {end}{unit}") for what in ranges for end in ("low", "high")]
     outputs["mean"] = prediction.mean
     outputs["true curve standard deviation"] = prediction.sd
-    outputs["new measurement standard deviation"] = prediction.sd_observed
+    if not fit.is_yes_no:
+        outputs["new measurement standard deviation"] = prediction.sd_observed
     results = [
         Column(f"{y.name}: {what}", Cells.of(np.where(reached, values, np.nan)), y.unit)
         for what, values in outputs.items()

@@ -24,7 +24,8 @@ from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_column
 
 _HINT = "Type or paste readings, one to a line. Each may have a name before it."
 _LEVELS = (
-    "Percentages of the curve's rise or fall (50% gives the EC50), or values of y: 10% 50% 1.2"
+    "Percentages of the curve's rise or fall (50% gives the EC50), or values of y: 10% 50% 1.2. "
+    "For yes or no, a percentage is the chance itself."
 )
 
 

@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gpdesk.analysis.checks.check import Check, Finding
+from gpdesk.analysis.checks.reliability import Reliability
 from gpdesk.arrays import Array
 from gpdesk.drawing.theme import translucent
 from gpdesk.gp.prediction import deviations
@@ -26,6 +27,10 @@ from gpdesk.ui.widgets.notices import Tone, ToneMark
 
 _NOTHING = "Once there is a fit to some points, in Manual or Trained, it is checked here."
 _KEY = "Orange points lie outside the {} band. Click a point to select its row."
+_DRAWN = (
+    "A count or a limit allows a range of misses, and one is drawn at random. If the model is "
+    "right, {} of the points lie between the dashed lines. Click a point to select its row."
+)
 
 
 class CheckTab(QWidget):
@@ -37,7 +42,9 @@ class CheckTab(QWidget):
         self.text = scroll_area(QWidget())
         self.agreement = _Scatter("Predicted against measured", [45])
         self.residuals = _Scatter("Errors of the predictions", [0, 0])
-        self.setLayout(hbox((self.text, 7), (self.agreement, 3), (self.residuals, 4), margins=SLIM))
+        self.calibration = _Calibration()
+        charts = (self.agreement, 3), (self.calibration, 3), (self.residuals, 4)
+        self.setLayout(hbox((self.text, 7), *charts, margins=SLIM))
         for chart in self.agreement, self.residuals:
             chart.tighten()
             chart.points.sigClicked.connect(self._select)
@@ -62,8 +69,15 @@ class CheckTab(QWidget):
         if (checked, self.residuals.theme) == self._shown:
             return
         self._shown = checked, self.residuals.theme
-        for chart in self.agreement, self.residuals:
-            chart.setVisible(bool(checked and checked.check.scores))
+        scored, binned = (
+            bool(checked and checked.check.scores),
+            checked and checked.check.calibration,
+        )
+        self.agreement.setVisible(scored and not binned)
+        self.calibration.setVisible(bool(binned))
+        self.residuals.setVisible(scored)
+        if checked and binned:
+            self.calibration.show_bins(binned, checked, scene.display.level)
         if checked and checked.check.scores:
             self._plot(checked)
 
@@ -113,6 +127,8 @@ class CheckTab(QWidget):
         self.agreement.label(f"measured {y.label}", "predicted from the others")
         self.agreement.setToolTip(f"The closer to the line, the better. {_KEY.format(level)}")
         self.residuals.setToolTip(f"The dashed lines are the band's edges. {_KEY.format(level)}")
+        if checked.check.calibration:
+            self.residuals.setToolTip(_DRAWN.format(level))
         self.agreement.show_points(measured, checked.check.left_out.median[rows], outside)
         self.agreement.guides[0].setPos((measured.mean(), measured.mean()))
         several = (
@@ -164,3 +180,31 @@ class _Scatter(Chart):
         self.points.setData(x, y, size=size, brush=[brushes[i] for i in outside.tolist()])
         for guide in self.guides:
             guide.setPen(pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine))
+
+
+class _Calibration(_Scatter):
+    """What happened against what was predicted, with a bar for each interval."""
+
+    def __init__(self) -> None:
+        super().__init__("Calibration", [45])
+        self.bars = pg.PlotCurveItem(connect="pairs")
+        self.bars.setZValue(-1)
+        self.plotItem.addItem(self.bars)
+        self.tighten()
+
+    def show_bins(self, bins: Reliability, checked: Checked, level: float) -> None:
+        low, high = bins.interval(level)
+        x, pen = bins.predicted, pg.mkPen(self.theme.muted)
+        self.show_points(x, bins.happened, (x < low) | (x > high))
+        self.bars.setData(x.repeat(2), np.column_stack([low, high]).ravel(), pen=pen)
+        top = 1 if bins.of_chances else max(x.max(), bins.happened.max()) * 1.3
+        self.plotItem.setRange(xRange=(0, top), yRange=(0, top), padding=0.05)
+        each = "Each dot pools points with like predictions, made while they were hidden."
+        if checked.data.censored is not None:
+            each = "Each dot is the share of hidden points that lie below a predicted quantile."
+            self.label("predicted share below", "share that was")
+        elif bins.of_chances:
+            self.label("predicted chance", "share of yes")
+        else:
+            self.label("predicted rate", "average count")
+        self.setToolTip(f"{each} If the model is right, {level:.0%} of the bars reach the line.")

@@ -139,7 +139,7 @@ class CovarianceTab(QWidget):
             if not field.isModified():
                 field.setText(wording.cell(place * x.scale + 0.0, x, precision))
                 field.setCursorPosition(0)
-        name = f"{transform} f" if (transform := frame.recipe.model.likelihood.transform) else "f"
+        name = f"{link} f" if (link := frame.recipe.model.likelihood.link) else "f"
         self._pair.label(f"{name}(A)", f"{name}(B)")
         self.ellipse.setData(*self.joint.ellipse.T, pen=pg.mkPen(theme.main, width=2))
         own = [pg.mkBrush(theme.samples[i % len(theme.samples)]) for i in range(count)]

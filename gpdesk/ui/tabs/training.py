@@ -59,11 +59,14 @@ class TrainingTab(QWidget):
             state = "Looking for a good start…"
         if (frame := self._frames.frame) and (fit := frame.fit) and len(fit.data):
             total, data_fit = fit.log_marginal_likelihood, -fit.misfit() / 2
-            stretch = fit.transform.jacobian(fit.data.y)
+            stretch = fit.model.likelihood.jacobian(fit.data)
+            # The split holds only for Gaussian rows.
+            split = fit.modelled.is_gaussian * (
+                f" = data fit {data_fit:.2f}, complexity {total - stretch - data_fit:+.2f}"
+                f"{f', transform {stretch:+.2f}' * bool(fit.model.likelihood.transform)}"
+            )
             state += (
                 f"\n{'The leading model' if fit.model.others else 'On the plot'}: "
-                f"loss {-total / len(fit.data):.6g}; log likelihood {total:.2f} "
-                f"= data fit {data_fit:.2f}, complexity {total - stretch - data_fit:+.2f}"
-                f"{f', transform {stretch:+.2f}' * bool(fit.model.likelihood.transform)}."
+                f"loss {-total / len(fit.data):.6g}; log likelihood {total:.2f}{split}."
             )
         self.text.setText(state)
