@@ -107,10 +107,11 @@ def sharing(fit: Fit, level: float = 0.95) -> Sharing | None:
         pair[..., j] = [[g], [base]]
         pair[..., 1 - j] = np.quantile(within, np.linspace(0, 1, _PLACES))
     x = pairs.reshape(-1, 2)
-    y, covariance = fit.predict(x).median, fit.covariance(x)
+    centre, covariance = fit.predict(x).centre, fit.covariance(x)
+    y = fit.transform.inverse(centre)
     rate = fit.transform.stretch(y)
     if latent := fit.transform.closed and fit.model.likelihood.link in (None, "probit"):
-        y, rate = fit.predict(x).centre, np.ones(len(x))  # A shift flattens out at the limits.
+        y, rate = centre, np.ones(len(x))  # A shift flattens out at the limits.
 
     def score(values: Array, rates: Array, over_x: Array) -> float:
         """The largest z-score of the differences, which are converted to first order."""

@@ -20,6 +20,7 @@ from gpdesk.gp.training import periodogram
 
 _PASSES = 3
 _CLEAR = 2.0  # standard errors
+_CONFIRMED, _BESIDE = 3.5, 10  # standard errors, and the rows on either side of a step
 _REFITTED_ROWS = 50_000  # Among more rows, an event hardly bends the cycles.
 _AROUND = 3  # rows after a step, which give its level in the units of y
 _FLICKERS = 5  # If the smallest change occurs this often, it is the instrument's resolution.
@@ -51,8 +52,25 @@ def events_of(fit: Fit) -> tuple[Event, ...]:
         found = find_events(fit._best, time.input)
         found = sorted([*found, *_modelled_steps(fit, time.input, found)], key=lambda e: e.time)
         times = fit.data.x[:, time.input]  # The modelled ones may be logs.
+        if found and not fit.modelled.is_gaussian:
+            found = list(_confirmed(fit, times, found))
         _FOUND[fit] = tuple(replace(event, time=float(times[event.rows[0]])) for event in found)
     return _FOUND.get(fit, ())
+
+
+def _confirmed(fit: Fit, times: Array, found: list[Event]) -> Iterator[Event]:
+    """Ties among counts, or at a limit, hide scatter from the scan. The likelihood knows it."""
+    y, left_out, order = fit.data.y, fit.left_out(), np.argsort(times, kind="stable")
+    z = np.abs(left_out.standardised(y))
+    for event in found:
+        score = z[event.rows].max()
+        if event.is_step and not event.known:
+            first = int(times[order].searchsorted(times[event.rows[0]]))
+            sides = order[max(first - _BESIDE, 0) : first], order[first : first + _BESIDE]
+            variance = sum((left_out.part(s).sd_observed ** 2).mean() / len(s) for s in sides)
+            score = abs(y[sides[1]].mean() - y[sides[0]].mean()) / (variance**0.5 + 1e-300)
+        if event.known or score > _CONFIRMED:
+            yield event
 
 
 def _modelled_steps(fit: Fit, j: int, found: list[Event]) -> Iterator[Event]:

@@ -118,8 +118,9 @@ def check(
     verdict = fault or f"{_praise(fit, findings, left_out)} {beyond}".strip()
     scored, said = (scores, of_blocks, unseen), (*summary, *of_past)
     backtested = test, of_past, past.naive if past else ""
-    judged = said, findings, verdict, not fault
-    return Check(left_out, residuals, *scored, *judged, *backtested, calibration)
+    return Check(
+        left_out, residuals, *scored, said, findings, verdict, not fault, *backtested, calibration
+    )
 
 
 def runs_along_time(time: Timeline | None, fit: Fit) -> bool:
@@ -266,11 +267,11 @@ def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
     data = fit.data.take(rows := np.delete(np.arange(len(fit.data)), fit.outliers))
     y, sides = data.y, data.censored
     if fit.is_yes_no:
-        bits = max(skill.information(fit, left_out), 0) / np.log(2) if np.ptp(y) else 0.0
-        return (
-            f"Always guessing the commoner answer gets {max(y.mean(), 1 - y.mean()):.0%} right. "
-            f"The chances tell {bits:.2f} bits a point more than the overall share does."
-        )
+        usual = f"Always guessing the commoner answer gets {max(y.mean(), 1 - y.mean()):.0%} right."
+        if len(y) < LEAST_ROWS or not np.ptp(y):
+            return usual
+        bits = max(skill.information(fit, left_out), 0) / np.log(2)
+        return f"{usual} The chances tell {bits:.2f} bits a point more than the overall share does."
     others = (y.sum() - y) / (len(y) - 1)
     own, plain = (np.mean(misses(g, y, sides) ** 2) ** 0.5 for g in (left_out.median[rows], others))
     return (

@@ -86,7 +86,7 @@ class BacktestWords:
     def finding(self) -> Finding | None:
         """An alarm if the forecasts clearly fail, and a note if that may be chance."""
         test, each = self.test, self.test.forecasts
-        if not self._inexact:
+        if not (self._inexact and self._avoidable):
             return None
         enough = sum(len(one.y) for one in each) >= _LEAST_SCORED
         losses = np.mean([one.error > _WORSE * one.naive_error for one in each])
@@ -123,6 +123,15 @@ class BacktestWords:
     @property
     def _inexact(self) -> bool:
         return self.test.error > EXACT * self.fit.data.spread
+
+    @property
+    def _avoidable(self) -> bool:
+        """Repeating a 0 is perfect in a quiet spell, but no forecast can remove chance scatter."""
+        data, outcome = self.fit.data, self.fit.model.likelihood.counted
+        if not outcome:
+            return True
+        scatter = outcome.variance(data.y.mean(keepdims=True), np.array(data.typical_trials))
+        return bool(self.test.error**2 > scatter.item())
 
     @property
     def _origins(self) -> str:

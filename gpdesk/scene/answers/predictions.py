@@ -70,7 +70,7 @@ def predictions_for(
     unit = f" ({y.unit})" * bool(y.unit)
     outputs = {"predicted": prediction.median}
     headers = [("Forecast" if ahead else "Predicted", y.label)]
-    ranges = ("New measurement",) if ahead else ("True curve", "New measurement")
+    ranges: tuple[str, ...] = ("True curve", "New measurement")[ahead:]
     bands = (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]
     if fit.is_yes_no:
         ranges, bands = ("True chance",), (("true curve", False),)

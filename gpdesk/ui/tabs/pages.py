@@ -51,6 +51,11 @@ def _one_curve(scene: Scene) -> bool:
     return not scene.several
 
 
+def _one_curve_of_numbers(scene: Scene) -> bool:
+    """A true function is measured with noise, which yes or no and counts do not have."""
+    return not (scene.several or scene.model.likelihood.counted)
+
+
 def _one_curve_each(scene: Scene) -> bool:
     return scene.grouped or not scene.several
 
@@ -165,7 +170,7 @@ def _covariance(shell: Shell) -> QWidget:
     return covariance
 
 
-@_page(Listing("Theory", "Truth", "True function", _one_curve, share=0.1))
+@_page(Listing("Theory", "Truth", "True function", _one_curve_of_numbers, share=0.1))
 def _truth(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.truth import TruthTab
 
