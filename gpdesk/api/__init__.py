@@ -52,7 +52,7 @@ class EncodedFit(Fit):
             Quantity(name, labels=[_label(each) for each in labels[j]], date=dates[j])
             for j, name in enumerate(named(self._names, len(labels)))
         ]
-        return describe(self._core, inputs=inputs)
+        return describe(self._core, Quantity("y", labels=[*map(_label, self.labels)]), inputs)
 
     @property
     def models(self) -> list[dict[str, Any]]:

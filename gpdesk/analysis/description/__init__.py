@@ -5,6 +5,7 @@ leading model, or else from the heaviest that agrees. The ranges in brackets are
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,7 +30,8 @@ def describe(fit: Fit, y: Quantity | None = None, inputs: Sequence[Quantity] = (
     kind, outcome = OutcomeAccount(fit, y, inputs), fit.model.likelihood.outcome
     if outcome == "number":
         return " ".join(filter(None, [*_of_curve(fit, y, inputs), *kind.limits()]))
-    curve = Quantity("the chance") if outcome == "binary" else Quantity("the rate", y.unit)
+    chance = Quantity(f"the chance of “{y.labels[1]}”" if y.labels else "the chance")
+    curve = chance if outcome == "binary" else Quantity("the rate", y.unit)
     first, *rest = filter(None, _of_curve(fit, curve, inputs))
     extent = kind.extent() if first.startswith(curve.name) and np.ptp(fit.data.y) else ""
     return " ".join(filter(None, [kind.counted(), first[0].upper() + first[1:], extent, *rest]))
@@ -43,4 +45,6 @@ def _of_curve(fit: Fit, y: Quantity, inputs: Sequence[Quantity]) -> Iterable[str
 
 
 def describe_columns(fit: Fit, measurements: Measurements) -> str:
-    return describe(fit, Quantity.of(measurements.y), list(map(Quantity.of, measurements.inputs)))
+    y = Quantity.of(measurements.table.columns[measurements.roles.y])
+    inputs = list(map(Quantity.of, measurements.inputs))
+    return describe(fit, replace(y, labels=measurements.labels), inputs)
