@@ -51,7 +51,7 @@ def is_plain(reading: Reading) -> bool:
     """
     kinds = sorted(column.kind for column in reading.table.columns)
     certain = reading.clean and reading.encoding != FALLBACK
-    # If both have limits, or the first, the preview shows what becomes of an input's.
+    # The first column may become the input, and the preview says what happens to its limits.
     certain &= not reading.table.columns[0].limit_count
     return certain and kinds in (["number", "number"], ["date", "number"])
 

@@ -135,7 +135,8 @@ def _is_apt(column: Column) -> bool:
 def _has_two_answers(column: Column) -> bool:
     """One label will do if it speaks of a result, as when all have died."""
     if column.kind == "number":
-        return is_flag(column) and 0 in column.values and 1 in column.values
+        flag = is_flag(column, _ROWS_INSPECTED) and is_flag(column)
+        return flag and 0 in column.values and 1 in column.values
     count = len(_answers(column)) if may_be_result(column) else 0
     return count == 2 or (count == 1 and _answers(column) <= RESULT_WORDS)
 

@@ -215,7 +215,7 @@ def test_output_to_a_full_disk_ends_in_a_sentence():
         ("fit dates.csv", "--dates"),
         ("fit wide.csv", "--x and --y"),
         ("fit wide.csv --x 0 --y y", "no column “0”"),
-        ("fit wide.csv --x a --y site", "holds text"),
+        ("fit wide.csv --x a --y y --error site", "holds text"),
         ("fit wide.csv --x y --y y", "different columns"),
         ("fit wide.csv --x a --y y --category b", "given with --x"),
         ("fit primer.csv --log-input x", "not above 0"),

@@ -58,6 +58,29 @@ def test_a_typed_cell_moves_its_point_and_can_be_undone(sheet):
     assert_allclose(sheet.points, before)
 
 
+def test_a_typed_limit_is_shown_as_one_and_can_be_undone(sheet):
+    sheet.click(cell(sheet, 2, 1))
+    sheet.type("< 0.5")
+    sheet.press("Return")
+    assert sheet.find("Data", QTableView).model().index(2, 1).data() == "<0.5"
+    assert np.flatnonzero(sheet.scene.measurements.data().censored).tolist() == [2]
+    sheet.press("Ctrl+Z")
+    assert sheet.scene.measurements.data().censored is None
+
+
+def test_trials_and_labels_are_chosen_among_the_roles(user):
+    user.paste("dose\tjar\tlost\tfate\n1\t9\t1\ta\n3\t8\t4\tb\n7\t9\t9\tc\n9\t9\t8\tc\n")
+    user.choose("y column", "fate")
+    assert "has 3 labels" in user.front.roles.warning.text()
+    user.choose("y column", "lost")
+    user.choose("Out of", "jar")
+    user.click("Open")
+    assert_allclose(user.scene.measurements.data().y, [1 / 9, 0.5, 1, 8 / 9])
+    user.click("Data")
+    user.choose("Out of", "none")
+    assert user.scene.measurements.data().y.tolist() == [1, 4, 9, 8]
+
+
 def test_cells_pasted_below_the_last_row_become_points(sheet):
     sheet.press("Ctrl+End", "Home")
     sheet.paste("11\t1\n12\t2\n")

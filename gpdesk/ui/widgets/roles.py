@@ -118,14 +118,14 @@ class RolesForm(QWidget):
         self.more.offer(others, roles.x[1:])
         self.output.offer(outputs)
         y, spare = columns[roles.y], [i for i in columns if i not in (roles.x[0], roles.y)]
-        for choice, index, suits in (
-            (self.trials, roles.trials, may_be_trials),
-            (self.below, roles.below, may_be_flag),
+        for choice, index, rival, suits in (
+            (self.trials, roles.trials, roles.below, may_be_trials),
+            (self.below, roles.below, roles.trials, may_be_flag),
         ):
             suited = {i: columns[i].label for i in spare if i == index or suits(columns[i], y)}
             choice.offer({None: "none"} | suited)
             choice.show_value(index)
-            self.form.setRowVisible(choice, bool(suited))
+            self.form.setRowVisible(choice, bool(suited) and rival is None)
         self.form.setRowVisible(self.error, not y.levels and roles.trials is None)
         self.error.offer({None: "none"} | numbers)
         self.input.show_value(roles.x[0])
@@ -179,9 +179,7 @@ class RolesForm(QWidget):
                     self._warn(str(error))
                     return
         elif field == "trials" and value is not None:
-            roles = replace(roles, error=None, below=None)
-        elif field == "below" and value is not None:
-            roles = replace(roles, trials=None)
+            roles = replace(roles, error=None)
         roles = replace(roles, **{field: value})
         taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
