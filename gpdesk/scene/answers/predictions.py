@@ -89,12 +89,15 @@ def predictions_for(
         for what, values in outputs.items()
     ]
     places = measurements.inputs_at(x)
+    sizes = [resolutions((results[2].values - results[1].values) / 2)] * len(headers)
+    if fit.model.likelihood.outcome == "counts":  # The ends for a new count are whole.
+        sizes[-2:] = [np.maximum(sizes[0], 10)] * 2
     return Predictions(
         Table.of(*places, *results),
         len(places),
         (*((c.name, f"({c.unit})" if c.unit else "") for c in places), *headers),
         tuple(wording.digits_between(own.min(), own.max()) if len(x) > 1 else 10 for own in x.T),
-        (resolutions((results[2].values - results[1].values) / 2),) * len(headers),
+        tuple(sizes),
         ranges,
     )
 

@@ -68,7 +68,7 @@ class LikelihoodMap(QWidget):
         frame = self._frames.settled
         if self.isVisible() and frame and frame.fit:
             model = frame.fit.model.by_hand
-            pair = self._offer(model)
+            pair = self._offer(model, yes_no=frame.fit.is_yes_no)
             numbers = [0.5 if i in pair else n for i, n in enumerate(model.numbers)]
             others = model.at(numbers, "held")
             asked = frame.recipe.measurements, others, pair, bool(len(frame.fit.data))
@@ -91,7 +91,7 @@ class LikelihoodMap(QWidget):
                 return True
         return False
 
-    def _offer(self, model: Model) -> tuple[int, int]:
+    def _offer(self, model: Model, *, yes_no: bool) -> tuple[int, int]:
         inputs = self._workspace.scene.measurements.inputs
         names = [
             wording.value_name(name)
@@ -99,6 +99,8 @@ class LikelihoodMap(QWidget):
             + " (log₁₀)" * (v.parameter.role == "position" and v.input in model.log_inputs)
             for name, v in zip(model.names, model.hyperparameters, strict=True)
         ]
+        if yes_no:  # A single yes or no has no noise.
+            names.pop()
         if names != self._names:
             self._names = names
             # A series' model holds its lengths and origins, and learns how far its level wanders.

@@ -1,0 +1,33 @@
+"""The tabs, for outcomes that are counted."""
+
+import numpy as np
+import pandas as pd
+
+from gpdesk.scene.answers.predictions import predictions
+
+
+def opened(user, tmp_path, **columns):
+    pd.DataFrame(columns).to_csv(path := tmp_path / "rows.csv", index=False)
+    user.drop(path)
+    if user.front is not user.window:
+        user.click("Open")
+
+
+def test_yes_or_no_has_a_calibration_plot_and_no_band_for_one_answer(user, tmp_path):
+    random = np.random.default_rng(3)
+    dose = random.uniform(0, 10, 80)
+    opened(user, tmp_path, dose=dose, dead=1 * (dose + random.normal(size=80) > 4))
+    user.open_page("Check")
+    predicted, happened = user.find("Calibration").points.getData()
+    assert np.abs(predicted - happened).mean() < 0.1 < 0.8 < np.ptp(happened)
+    user.open_page("Predict")
+    headers = predictions(user.scene, user.picture.frame.fit).headers
+    assert [name for name, _ in headers] == ["dose", "Predicted", "True chance", "True chance"]
+
+
+def test_the_band_of_a_new_count_is_written_in_whole_numbers(user, tmp_path):
+    random = np.random.default_rng(3)
+    x = random.uniform(0, 10, 60)
+    opened(user, tmp_path, x=x, cases=random.poisson(np.exp(x / 4 - 1)))
+    *_, low, high = predictions(user.scene, user.picture.frame.fit).row(90)
+    assert int(low) < np.exp(9 / 4 - 1) < int(high)
