@@ -50,7 +50,7 @@ def totals(fit: Fit, x: ArrayLike, periods: ArrayLike | None = None, level: floa
         raise InputError(f"That is more than {MAX_PERIODS:,} periods. Take longer ones.")
     whole = prediction = fit.predict(places)
     if outcome := whole.outcome:  # The extra scatter of a count leaves its mean as it is.
-        prediction = replace(whole, means=whole.means + outcome.offset(1.0) * whole.noises)
+        prediction = replace(whole, means=whole.means + np.c_[list(whole.offsets)], offsets=())
     # The places are cut into runs that lie within one period, and one place stands for each run.
     runs = np.union1d(starts, np.linspace(0, len(places), _PLACES, endpoint=False).astype(np.intp))
     sizes = np.diff(runs, append=len(places))
