@@ -70,25 +70,34 @@ def predictions_for(
     unit = f" ({y.unit})" * bool(y.unit)
     outputs = {"predicted": prediction.median}
     headers = [("Forecast" if ahead else "Predicted", y.label)]
-    ranges = ("New measurement",) if ahead else ("True curve", "New measurement")
-    for what, observed in (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]:
+    ranges: tuple[str, ...] = ("True curve", "New measurement")[ahead:]
+    bands = (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]
+    if fit.is_yes_no:
+        ranges, bands = ("True chance",), (("true curve", False),)
+    elif fit.data.trials is not None:
+        ranges = (*ranges[:-1], f"Share in {fit.data.typical_trials:,.0f} trials")
+    for what, observed in bands:
         for end, values in zip(("low", "high"), prediction.interval(level, observed), strict=True):
             outputs[f"{what} {percent} {end}"] = values
     headers += [(what, f"{percent} {end}{unit}") for what in ranges for end in ("low", "high")]
     outputs["mean"] = prediction.mean
     outputs["true curve standard deviation"] = prediction.sd
-    outputs["new measurement standard deviation"] = prediction.sd_observed
+    if not fit.is_yes_no:
+        outputs["new measurement standard deviation"] = prediction.sd_observed
     results = [
         Column(f"{y.name}: {what}", Cells.of(np.where(reached, values, np.nan)), y.unit)
         for what, values in outputs.items()
     ]
     places = measurements.inputs_at(x)
+    sizes = [resolutions((results[2].values - results[1].values) / 2)] * len(headers)
+    if fit.model.likelihood.outcome == "counts":  # The ends for a new count are whole.
+        sizes[-2:] = [np.maximum(sizes[0], 10)] * 2
     return Predictions(
         Table.of(*places, *results),
         len(places),
         (*((c.name, f"({c.unit})" if c.unit else "") for c in places), *headers),
         tuple(wording.digits_between(own.min(), own.max()) if len(x) > 1 else 10 for own in x.T),
-        (resolutions((results[2].values - results[1].values) / 2),) * len(headers),
+        tuple(sizes),
         ranges,
     )
 
