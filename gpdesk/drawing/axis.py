@@ -1,6 +1,7 @@
 """An axis for numbers, dates or categories, whose labels are plain text and never overlap."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
@@ -15,6 +16,7 @@ from gpdesk.drawing.legend import wrapped
 from gpdesk.drawing.lettering import Lettering, category_labels, shortened
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks
+from gpdesk.scene.view import View
 
 OVERHANG = 5  # pixels by which text may pass either end of an axis
 _OFFSET = 4  # pixels between the axis and its labels, and between those and its title
@@ -42,13 +44,14 @@ class Axis(pg.AxisItem):
     logMode: bool  # noqa: N815
 
     def __init__(self, side: str) -> None:
-        self.title, self.floor, self._dates = "", 0.0, False
+        self.title, self.floor, self._dates, self._whole = "", 0.0, False, False
         self.levels: tuple[str, ...] = ()
         self.numbered = True  # False if a neighbour's labels serve for this axis too
         self.reach = 90.0  # the depth in pixels that the names of categories may take
         self.margin = float(OVERHANG)  # the free room to its left, for names that slant
         self._theme: Theme | None = None
         self._repeats, self._gap = 1, 0.0
+        self._views: tuple[View | None, ...] = ()
         self._depth, self._held = 0.0, False
         super().__init__(orientation=side)
         self.enableAutoSIPrefix(False)
@@ -56,12 +59,19 @@ class Axis(pg.AxisItem):
         self._level = side == "bottom"
 
     def show_title(
-        self, title: str, theme: Theme, dates: bool = False, levels: tuple[str, ...] = ()
+        self,
+        title: str,
+        theme: Theme,
+        dates: bool = False,
+        levels: tuple[str, ...] = (),
+        whole: bool = False,
     ) -> None:
-        if (title, dates, theme, levels) != (self.title, self._dates, self._theme, self.levels):
+        """An axis of `whole` numbers, such as years, has no ticks between them."""
+        new = title, dates, theme, levels, whole
+        if new != (self.title, self._dates, self._theme, self.levels, self._whole):
             if self._theme is None:
                 self.showLabel(True)  # pyqtgraph's label stays empty, and serves as a switch.
-            self.title, self._dates, self._theme, self.levels = title, dates, theme, levels
+            self.title, self._dates, self._theme, self.levels, self._whole = new
             self._redraw()
 
     def use_logs(self, logs: bool, floor: float = 0.0) -> None:
@@ -70,10 +80,13 @@ class Axis(pg.AxisItem):
             self.logMode, self.floor = logs, floor
             self._redraw()
 
-    def repeat(self, count: int, gap: float) -> None:
-        """Serves so many small panels, each of which has a gap of pixels above or to its left."""
-        if (count, gap) != (self._repeats, self._gap):
-            self._repeats, self._gap = count, gap
+    def repeat(self, count: int, gap: float, views: tuple[View | None, ...] = ()) -> None:
+        """Serves so many small panels, each of which has a gap of pixels above or to its left.
+
+        Panels that have titles and y ranges of their own give `views`. None is this axis' range.
+        """
+        if (count, gap, views) != (self._repeats, self._gap, self._views):
+            self._repeats, self._gap, self._views = count, gap, views
             self._redraw()
 
     def hold(self, depth: float) -> None:
@@ -86,10 +99,16 @@ class Axis(pg.AxisItem):
         metrics = QFontMetricsF(self._font)
         arrange = self._categories if self.levels else self._numbers
         pitch = length / self._repeats
-        grid, labels, context = arrange(max(pitch - self._gap, 1), metrics)
-        if self._gap:
-            starts = [self._gap + i * pitch for i in range(self._repeats)]
-            way = QPointF(1, 0) if self._level else QPointF(0, 1)
+        grid, labels, context = arrange(each := max(pitch - self._gap, 1), metrics)
+        starts = [self._gap + i * pitch for i in range(self._repeats)]
+        way = QPointF(1, 0) if self._level else QPointF(0, 1)
+        if self._views:
+            grid, labels = [], []
+            for at, view in zip(starts, self._views, strict=True):
+                places, own, _ = self._numbers(each, metrics, view)
+                grid += [at + place for place in places]
+                labels += [replace(label, centre=label.centre + way * at) for label in own]
+        elif self._gap:
             # If the labels of neighbouring panels would touch, only some panels have them.
             for stride in range(1, self._repeats + 1):
                 chosen = starts[::stride] if self._level else starts[::-stride]
@@ -99,10 +118,10 @@ class Axis(pg.AxisItem):
             grid, labels = [at + place for at in chosen for place in grid], moved
         labels = labels if self.numbered else []
         areas = [label.area(metrics) for label in labels]
-        least = metrics.height() if self._level else 0
+        least = metrics.height() if self._level and self.numbered else 0
         deepest = max((a.bottom() if self._level else -a.left() for a in areas), default=least)
         caption = ", ".join(filter(None, (self.title, context)))
-        shown = self.label.isVisibleTo(self)
+        shown = self.label.isVisibleTo(self) and not self._views
         title = wrapped(caption, self._font, length + 2 * OVERHANG, _TITLE_LINES) if shown else []
         gap = _OFFSET if title and not self._level else 0
         depth = _OFFSET * self.numbered + deepest + gap + len(title) * metrics.height()
@@ -145,7 +164,7 @@ class Axis(pg.AxisItem):
         painter.translate(self._origin)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         # Without a grid, short ticks point outwards.
-        ruled = theme.grid and view is not None and not self._gap
+        ruled = theme.grid and view is not None and bool(self._views or not self._gap)
         reach = (view.height() if self._level else view.width()) if ruled else -_TICK
         painter.setPen(
             pg.mkPen(translucent(theme.muted, _GRID_ALPHA if ruled else 1), cosmetic=False)
@@ -184,19 +203,23 @@ class Axis(pg.AxisItem):
         centre = QPointF(half - self.rect().width(), self._length / 2)
         return Lettering(tuple(layout.title), centre, 90)
 
-    def _pixel(self, place: float, length: float) -> float:
-        share = float((place - self.range[0]) / (self.range[1] - self.range[0]))
+    def _pixel(self, place: float, length: float, ends: Sequence[float]) -> float:
+        share = float((place - ends[0]) / (ends[1] - ends[0]))
         return length * (share if self._level else 1 - share)
 
     def _numbers(
-        self, length: float, metrics: QFontMetricsF
+        self, length: float, metrics: QFontMetricsF, up: View | None = None
     ) -> tuple[list[float], list[Lettering], str]:
         """The usual number of ticks, or fewer if they would touch, or else two of a finer set."""
-        low, high = sorted(map(float, self.range))
+        ends = (up.bottom, up.top)[:: -1 if up.reversed_y else 1] if up else self.range
+        low, high = sorted(map(float, ends))
         if not low < high:
             return [], [], ""
-        plain = date_ticks if self._dates else linear_ticks
-        choose = partial(log_ticks, floor=self.floor) if self.logMode else plain
+        # Two whole numbers are enough across, but upwards they may be the ends of a proportion.
+        whole = self._whole and not up and math.floor(high) - math.ceil(low) > (not self._level)
+        plain = date_ticks if self._dates and not up else partial(linear_ticks, whole=whole)
+        logs = up.log_y if up else self.logMode
+        choose = partial(log_ticks, floor=self.floor) if logs else plain
         usual = _DENSITY * math.sqrt(length / metrics.height())
 
         def scaled(factor: float) -> Ticks:
@@ -204,20 +227,23 @@ class Axis(pg.AxisItem):
 
         best: tuple[Ticks, list[Lettering]] = Ticks([], []), []
         for ticks in chain(map(scaled, _FEWER), (scaled(more).outermost() for more in _MORE)):
-            labels = self._written(ticks, length, metrics)
+            labels = self._written(ticks, length, metrics, ends)
             if len(labels) > len(best[1]) and self._apart(labels, metrics):
                 best = ticks, labels
             if len(best[1]) > 1:
                 break
-        return [self._pixel(place, length) for place in best[0].places], best[1], best[0].context
+        grid = [self._pixel(place, length, ends) for place in best[0].places]
+        return grid, best[1], best[0].context
 
-    def _written(self, ticks: Ticks, length: float, metrics: QFontMetricsF) -> list[Lettering]:
+    def _written(
+        self, ticks: Ticks, length: float, metrics: QFontMetricsF, ends: Sequence[float]
+    ) -> list[Lettering]:
         """A label at either end is moved in, so that it is not cut off."""
         labels = []
         for place, text in zip(ticks.places, ticks.labels, strict=True):
             width = metrics.horizontalAdvance(text)
             inset = width / 2 - 2 if self._level else metrics.capHeight() / 2 - OVERHANG
-            at = min(max(self._pixel(place, length), inset), length - inset)
+            at = min(max(self._pixel(place, length, ends), inset), length - inset)
             centre = QPointF(at, metrics.height() / 2) if self._level else QPointF(-width / 2, at)
             labels.append(Lettering((text,), centre))
         return labels
@@ -237,7 +263,7 @@ class Axis(pg.AxisItem):
         pitch = length / (high - low)
         stride = math.ceil(0.85 * metrics.height() / pitch)  # Labels that are closer would touch.
         names = {code: self.levels[code] for code in codes[::stride]}
-        places = [self._pixel(code, length) for code in names]
+        places = [self._pixel(code, length, self.range) for code in names]
         if self._level:
             room = pitch * stride, self.reach, self.margin
             return [], category_labels(names, places, self._font, *room), ""

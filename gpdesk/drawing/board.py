@@ -19,22 +19,28 @@ from gpdesk.drawing.lettering import Lettering
 from gpdesk.drawing.maps import ColourBar, MapPicture
 from gpdesk.drawing.panels import Panel, arrange, best_columns
 from gpdesk.drawing.picture import Picture
-from gpdesk.drawing.theme import LIGHT, Theme
+from gpdesk.drawing.plot import y_title
+from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.view import View
 
 _EDGE = 4  # pixels around the board
-_STRIP_WIDTH = 330  # the least width of a slice that has a title, in pixels
+_MARK_ALPHA = 0.1
+_STRIP_WIDTH = 310  # the least width of a slice that has a title, in pixels
 
 
 class Board(pg.GraphicsWidget):
-    """Lays out a frame's slices or maps as a grid of panels, under a title and a legend."""
+    """Lays out a frame's slices or maps as a grid of panels, under a title and a legend.
 
-    def __init__(self) -> None:
+    If several responses are drawn, each has one of the `rows`, and `panels` is the shown one's.
+    """
+
+    def __init__(self, *, marks_shown: bool = True) -> None:
         super().__init__()
-        self.panels: list[Panel] = []
+        self.rows: list[list[Panel]] = [[]]
+        self.panels, self._marks_shown = self.rows[0], marks_shown
         self.title, self.legend = Heading(), Legend()
         for item in self.title, self.legend:
             item.setParentItem(self)
@@ -45,6 +51,10 @@ class Board(pg.GraphicsWidget):
         self._arranged: object = None  # what the panels were last arranged for
         self._views: list[View] = []
         self._columns = 1
+
+    @property
+    def all_panels(self) -> list[Panel]:
+        return [panel for row in self.rows for panel in row]
 
     def use_font(self, font: QFont) -> None:
         for item in self, self.title, self.legend:
@@ -59,21 +69,27 @@ class Board(pg.GraphicsWidget):
     ) -> None:
         maps, slices = (frame.maps, frame.slices) if frame else (None, ())
         titled = any(each.title for each in slices)
-        self._make_panels(len(maps.surfaces if maps else slices), maps is not None, titled)
+        frames = [other.frame for other in frame.others] if frame and slices else []
+        count = len(maps.surfaces if maps else slices)
+        self._make_panels(len(frames) + 1, count, maps is not None, titled)
+        self.panels = self.rows[frame.row if frame and frames else 0]
         if style != self._style:
             self.legend.use_captions(style)
         self._theme, self._style = theme, style
         if maps:
             self._draw_maps(maps, np.arange(0) if selection is None else selection)
         elif frame and slices:
-            self._draw_slices(frame)
-        self._y_title = self.panels[0].up.title if self.panels and not titled else ""
+            frames.insert(frame.row, frame)
+            pictures = [self._draw_slices(*pair) for pair in zip(self.rows, frames, strict=True)]
+            self.legend.describe(pictures[frame.row], *pictures)
+        shared = self.panels and not titled and len(self.rows) == 1
+        self._y_title = self.panels[0].up.title if shared else ""
         self.title.show_title(style.title if self.panels and not titled else "", theme.ink)
         self.legend.setVisible(bool(slices) and not titled)
         # A drag changes none of this, and measuring the text would slow it down.
-        views = [maps.view] if maps else [each.view for each in slices]
-        axes = [(panel, panel.across.title, panel.across.levels) for panel in self.panels]
-        arranged = axes, self._y_title, style, theme, self.legend.entries
+        views = [maps.view] if maps else [each.view for own in frames for each in own.slices]
+        axes = [(p, p.across.title, p.across.levels, p.up.title) for p in self.all_panels]
+        arranged = axes, self.panels, style, theme, self.legend.entries
         if (arranged, views) != (self._arranged, self._views):
             self._lay_out(zoomed=arranged == self._arranged)
             self._arranged, self._views = arranged, views
@@ -85,11 +101,16 @@ class Board(pg.GraphicsWidget):
     def axis_at(self, place: QPointF) -> tuple[int, Axis] | None:
         """The axis whose labels or title are at a place in the scene, and its panel's number."""
         for i, panel in enumerate(self.panels):
-            for axis in panel.across, panel.up:
+            for axis in self.rows[-1][i].across, panel.up:
                 if axis.mapRectToScene(axis.rect()).contains(place):
                     return i, axis
-        beside = self.panels and place.x() < self.panels[0].x() and place.y() > self.panels[0].y()
+        beside = self._y_title and place.x() < self.panels[0].x() and place.y() > self.panels[0].y()
         return (0, self.panels[0].up) if beside else None
+
+    def other_at(self, place: QPointF) -> int | None:
+        """The index of another response, if its row is at a place in the scene."""
+        others = ((i, row) for i, row in enumerate(self.rows) if row is not self.panels)
+        return next((i for i, row in others if self._area_of(row).contains(place)), None)
 
     def eventFilter(self, _scene: QObject, event: QEvent) -> bool:
         """Just before a tooltip is shown, makes it the whole of the label under the mouse."""
@@ -103,10 +124,18 @@ class Board(pg.GraphicsWidget):
         self._lay_out(zoomed=False)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        if self._marks_shown and len(self.rows) > 1:
+            painter.fillRect(self._area_of(self.panels), translucent(self._theme.main, _MARK_ALPHA))
         if self._y_title:
             painter.setFont(self.font())
             painter.setPen(QColor(self._theme.ink))
             self._y_lettering.paint(painter, QFontMetricsF(self.font()))
+
+    def _area_of(self, row: list[Panel]) -> QRectF:
+        """The whole width of a row, without its x axes."""
+        top, box = row[0].y(), row[0].box
+        bottom = box.mapRectToScene(box.rect()).bottom() + _EDGE
+        return QRectF(0, top, self.size().width(), bottom - top)
 
     def _lay_out(self, *, zoomed: bool) -> None:
         """A zoom keeps the number of columns, so that no panel leaves the mouse."""
@@ -123,9 +152,11 @@ class Board(pg.GraphicsWidget):
         area.setLeft(area.left() + (depth and depth + _EDGE))
         if self._titled:
             self._columns = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
+        elif len(self.rows) > 1:
+            self._columns = len(self.panels)
         elif not zoomed:
             self._columns = best_columns(self.panels, area)
-        arrange(self.panels, area, self._columns, shared=not self._titled)
+        arrange(self.all_panels, area, self._columns, shared=not self._titled)
         first, last = self.panels[0], self.panels[-1]
         top = first.y() + first.header.minimumHeight()
         bottom = last.geometry().bottom() - last.across.minimumHeight()
@@ -134,19 +165,25 @@ class Board(pg.GraphicsWidget):
         self._y_lettering = Lettering(tuple(lines), QPointF(_EDGE + depth / 2, middle), 90)
         self.update()
 
-    def _draw_slices(self, frame: Frame) -> None:
+    def _draw_slices(self, row: list[Panel], frame: Frame) -> Picture:
+        """Returns one of the pictures, for the legend."""
         measurements, theme = frame.recipe.measurements, self._theme
-        for panel, each in zip(self.panels, frame.slices, strict=True):
+        stacked, lowest = len(self.rows) > 1, row is self.rows[-1]
+        y = replace(measurements.y, name=y_title(frame, self._style), unit="")
+        for panel, each in zip(row, frame.slices, strict=True):
             own, faint = replace(frame, curves=each.curves), not each.title
             picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
             if self._titled:
                 panel.header.show_title(each.title, theme.ink)
-            panel.label_axes(each.input.column, measurements.y, theme, self._style)
-            panel.title_x(not self._titled or len(measurements.inputs) > 1)
-            panel.title_y(False)
+            panel.label_axes(
+                each.input.column, y if stacked else measurements.y, theme, self._style
+            )
+            panel.across.numbered = lowest
+            panel.title_x(lowest and (not self._titled or len(measurements.inputs) > 1))
+            panel.title_y(stacked and panel is row[0])
             panel.look_at(each.view)
             panel.show_painting(CategoryPicture(picture) if each.input.category else picture)
-        self.legend.describe(picture)
+        return picture
 
     def _draw_maps(self, maps: Maps, selection: Indices) -> None:
         across, up = (each.column for each in maps.inputs)
@@ -157,14 +194,15 @@ class Board(pg.GraphicsWidget):
             panel.header.show_surface(surface, self._theme.ink)
             panel.show_painting(MapPicture(self._theme, maps, surface, selection))
 
-    def _make_panels(self, count: int, mapped: bool, titled: bool) -> None:
-        if (count, mapped, titled) != (len(self.panels), self._mapped, self._titled):
+    def _make_panels(self, rows: int, count: int, mapped: bool, titled: bool) -> None:
+        before = len(self.rows), len(self.panels), self._mapped, self._titled
+        if (rows, count, mapped, titled) != before:
             self.scene().installEventFilter(self)
-            for old in self.panels:
+            for old in self.all_panels:
                 self.scene().removeItem(old)
             header = ColourBar if mapped else Title if titled else pg.GraphicsWidget
-            self.panels = [Panel(header()) for _ in range(count)]
-            for panel in self.panels:
+            self.rows = [[Panel(header()) for _ in range(count)] for _ in range(rows)]
+            for panel in self.all_panels:
                 panel.setParentItem(self)
                 panel.use_font(self.font())
                 panel.header.setFixedHeight(0)

@@ -32,6 +32,7 @@ from gpdesk.scene.answers.calibration import calibration_guides
 from gpdesk.scene.figure_style import FigureStyle, Page
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
+from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.scene import Recipe, Scene
@@ -65,20 +66,26 @@ class Figure:
     @classmethod
     def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
         """It shows the whole of the data, unless ranges are typed."""
-        style, layers, measurements = scene.figure, figure_layers(scene), scene.measurements
+        style, layers = scene.figure, figure_layers(scene)
         pins = tuple(pin for pin in scene.pins if comparable(pin.recipe, recipe))
         display = replace(displaying(scene.display, layers), zooms=())
         scene = replace(scene, pins=pins, display=display)
         view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
-        view = replace(view, width=size.width(), height=size.height())
+        rows = len(renderer.others) if renderer.others and stacked(scene) else 1
+        view = replace(view, width=size.width(), height=size.height() // rows)
         frame = renderer.render(scene, recipe, view)
         if frame.problem:
             raise InputError(frame.problem)
-        shown = shown_rows(measurements.table.uses.array, layers)
-        points = cloud(measurements, view, None if shown.all() else np.flatnonzero(shown))
+
+        def points(own: Scene, view: View) -> Cloud:
+            shown = shown_rows(own.table.uses.array, layers)
+            return cloud(own, view, None if shown.all() else np.flatnonzero(shown))
+
+        others = (replace(o, cloud=points(scene.showing(o.index), o.view)) for o in frame.others)
+        frame = replace(frame, others=tuple(others))
         theme = replace(themed(style), grid="grid" in layers)
         guides = calibration_guides(scene, frame.fit) if frame.fit and frame.curves else ()
-        return cls(page, view, stripped(frame, layers), points, style, theme, guides)
+        return cls(page, view, stripped(frame, layers), points(scene, view), style, theme, guides)
 
     def image(self) -> QImage:
         size = QSizeF(self.page.width, self.page.height) * self.page.dpi / _INCH
@@ -138,7 +145,7 @@ class Figure:
 
     def _plot(self, holder: pg.GraphicsView) -> Plot | Board:
         frame, style = self.frame, self.style
-        plot = Board() if frame.slices or frame.maps else Plot()
+        plot = (Board if frame.slices or frame.maps else Plot)(marks_shown=False)
         plot.use_font(_font(style))
         plot.legend.setFont(_font(style, _LEGEND_FONT))
         holder.scene().addItem(plot)
@@ -230,7 +237,7 @@ def _paint_items(painter: QPainter, scene: QGraphicsScene) -> None:
 
 
 def _panels(plot: Plot | Board) -> Sequence[Axes]:
-    return plot.panels if isinstance(plot, Board) else [plot]
+    return plot.all_panels if isinstance(plot, Board) else [plot]
 
 
 def _map_key(index: int) -> str:

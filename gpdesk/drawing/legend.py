@@ -184,8 +184,11 @@ class Legend(pg.GraphicsWidget):
         self._theme, self._style = LIGHT, UNSTYLED
         self._rows = LegendLayout([], self.font(), 0)
 
-    def describe(self, picture: Picture) -> None:
+    def describe(self, picture: Picture, *others: Picture) -> None:
+        """`others` add the kinds of point that the first picture lacks."""
         new = list(entries_of(picture))
+        more = {entry.key: entry for each in others for entry in _point_entries(each)}
+        new += [e for key, e in more.items() if key not in ("points", *(own.key for own in new))]
         if (new, picture.theme) != (self.entries, self._theme):
             self.entries, self._theme = new, picture.theme
             self.resizeEvent(None)

@@ -97,7 +97,7 @@ def _rows(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) -> l
     # The y labels depend on the height, which is known only once the x axes have been measured.
     for _ in range(2):
         height = _height(rows, area) if rows else tall - 3 * line
-        gutter = max(panel.up.laid_out(height).depth for panel in panels[: 1 if shared else None])
+        gutter = max(panel.up.laid_out(height).depth for panel in panels if panel.up.numbered)
         if not rows or gutter != rows[0].gutters[0]:
             rows = [_row(group, area.width(), columns, gutter) for group in groups]
     return rows

@@ -94,6 +94,13 @@ class Picture:
             parts.append(replace(own, cloud=cloud, selection=selection, crowd=crowd))
         return parts
 
+    @cached_property
+    def others(self) -> list["Picture"]:
+        """A picture of each other response that is drawn."""
+        plain = Picture(self.theme, faint=self.faint, phase=self.phase)
+        others = self.frame.others if self.frame else ()
+        return [replace(plain, frame=each.frame, cloud=each.cloud) for each in others]
+
     def coloured_curves(self) -> Iterator[tuple[Curve, str]]:
         pins = iter(self.theme.pins)
         for curve in self.frame.curves if self.frame else ():

@@ -13,8 +13,9 @@ from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.legend import Heading, Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
-from gpdesk.drawing.tiles import Tile, Tiling
+from gpdesk.drawing.tiles import Stack, Tile, Tiling
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
+from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.view import View, column_across
 from gpdesk.table.measurements import MAX_LEVELS, Measurements
 from gpdesk.table.table import Column
@@ -88,7 +89,7 @@ class Axes(pg.GraphicsWidget):
     ) -> None:
         for axis, column in (self._bottom, across), (self._left, up):
             title = style.axis(column.name).title or column.label
-            axis.show_title(title, theme, column.kind == "date", column.levels)
+            axis.show_title(title, theme, column.kind == "date", column.levels, column.whole)
 
     def title_x(self, shown: bool) -> None:
         if self._bottom.label.isVisibleTo(self._bottom) != shown:
@@ -107,14 +108,16 @@ class Plot(Axes):
     """The main plot of a fit with one input: a `Picture` under its title and legend.
 
     If its groups are apart, the axes serve a grid of tiles, and `visible` has the size of one.
+    If other responses are drawn, they serve a stack, and `visible` is the shown one's tile.
     """
 
     reshaped = Signal()  # The size of `visible` has changed.
     tiling: Tiling | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, *, marks_shown: bool = True) -> None:
         legend = Legend()
         super().__init__(legend)
+        self._marks_shown, self._style = marks_shown, UNSTYLED
         self.legend, self.picture = legend, Picture(LIGHT)
         self.title = Heading()
         self.layout().addItem(self.title, 0, 1)
@@ -127,24 +130,37 @@ class Plot(Axes):
         size = self.tiling.size.toSize()
         return replace(super().visible, width=size.width(), height=size.height())
 
+    @property
+    def origin(self) -> QPointF:
+        """The pixel of the box at which the shown response starts."""
+        frame, tiling = self.picture.frame, self.tiling
+        return tiling.corners[frame.row] if frame and isinstance(tiling, Stack) else QPointF()
+
     def pixels(self, x: Array, y: Array, groups: Array | None = None) -> tuple[Array, Array]:
         """A point is at NaN if its group is hidden, or if it lies outside its tile."""
         (across, down), grouping, view = super().pixels(x, y), self.picture.grouping, self.visible
-        if grouping is None or groups is None:
-            return across, down
-        corners = np.full((MAX_LEVELS + 1, 2), np.nan)  # The last is for rows with no group.
-        codes = [group.code for group in grouping.shown]
-        corners[codes] = [corner.toTuple() for corner in self.tiling.corners] if self.tiling else 0
         inside = (across >= 0) & (across <= view.width) & (down >= 0) & (down <= view.height)
+        if grouping is None or groups is None:
+            return across, np.where(inside, down + self.origin.y(), np.nan) if self.tiling else down
+        corners = np.full((MAX_LEVELS + 1, 2), np.nan)  # The last is for rows with no group.
+        starts = self.tiling.corners if self.tiling and grouping.apart else [self.origin]
+        corners[[group.code for group in grouping.shown]] = [start.toTuple() for start in starts]
         left, top = corners[np.where(inside & np.isfinite(groups), groups, -1).astype(np.intp)].T
         return across + left, down + top
 
     def within(self, at: QPointF) -> tuple[QPointF, int | None]:
-        """A pixel of the box as one of `visible`, and the key of the tile that it is in."""
-        if self.tiling is None:
-            return at, None
+        """A pixel of the box as one of `visible`, and the code of the group whose tile it is in."""
+        if self.tiling is None or isinstance(self.tiling, Stack):
+            return at - self.origin, None
         i = self.tiling.nearest(at)
         return at - self.tiling.corners[i], self.tiling.tiles[i].key
+
+    def other_at(self, at: QPointF) -> Tile | None:
+        """The tile of another response, if it or its title or its y axis is at a pixel."""
+        if not (isinstance(self.tiling, Stack) and 0 <= at.y() < self.box.height()):
+            return None
+        tile = self.tiling.tiles[int(at.y() / self.box.height() * self.tiling.rows)]
+        return tile if tile.up else None
 
     def use_font(self, font: QFont) -> None:
         super().use_font(font)
@@ -153,11 +169,14 @@ class Plot(Axes):
     def label(self, measurements: Measurements, style: FigureStyle = UNSTYLED) -> None:
         self.label_axes(column_across(measurements), measurements.y, self.picture.theme, style)
         self.title.show_title(style.title, self.picture.theme.ink)
+        if style != self._style:
+            self._style = style
+            self._tile()
 
     def draw(self, **changes: Any) -> None:
         """Change some fields of the picture."""
         self.picture = replace(self.picture, **changes)
-        self.legend.describe(self.picture)
+        self.legend.describe(self.picture, *self.picture.others)
         before = self.visible
         self._tile()
         if self.visible != before:
@@ -169,16 +188,28 @@ class Plot(Axes):
         self.reshaped.emit()
 
     def _tile(self) -> None:
-        grouping, tiling = self.picture.grouping, None
-        if grouping and grouping.apart:
+        frame, grouping, tiling = self.picture.frame, self.picture.grouping, None
+        line, views = QFontMetricsF(self.title.font()).height(), tuple[View | None, ...]()
+        if frame and frame.others and not frame.slices:
+            pairs = zip(frame.others, self.picture.others, strict=True)
+            tiles = [Tile(o.index, y_title(o.frame, self._style), own, o.view) for o, own in pairs]
+            tiles.insert(frame.row, Tile(frame.row, y_title(frame, self._style), self.picture))
+            tiling = Stack(tiles, self.box.size(), line, frame.row if self._marks_shown else None)
+            views = tuple(tile.up for tile in tiles)
+        elif grouping and grouping.apart:
             parts = zip(grouping.shown, self.picture.parts, strict=True)
             tiles = [Tile(group.code, group.name, part) for group, part in parts]
-            line = QFontMetricsF(self.title.font()).height()
             tiling = Tiling(tiles, grouping.wells, self.box.size(), line)
         self.tiling = tiling
         self._bottom.repeat(*((tiling.columns, tiling.gap.x()) if tiling else (1, 0)))
-        self._left.repeat(*((tiling.rows, tiling.gap.y()) if tiling else (1, 0)))
+        self._left.repeat(*((tiling.rows, tiling.gap.y(), views) if tiling else (1, 0)))
         self.show_painting(tiling or self.picture)
+
+
+def y_title(frame: Frame, style: FigureStyle) -> str:
+    """The title of one response among several."""
+    y = frame.recipe.measurements.y
+    return (style.axis(y.name).title or y.label) + ": could not be fitted" * frame.failed
 
 
 class _Canvas(pg.QtWidgets.QGraphicsItem):

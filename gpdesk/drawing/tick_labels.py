@@ -50,8 +50,9 @@ def _with_exponent(value: float) -> str:
     return digits.rstrip("0").removesuffix(".") + (f"e{int(power)}" if int(power) else "")
 
 
-def linear_ticks(low: float, high: float, most: float) -> Ticks:
-    """All labels have the same number of decimals."""
+def linear_ticks(low: float, high: float, most: float, *, whole: bool = False) -> Ticks:
+    """All labels have the same number of decimals, and with `whole` that is none."""
+    most = min(most, high - low) if whole else most
     places, step = round_numbers(low, high, most), round_step(low, high, most)
     size = max(map(abs, places), default=0.0)
     if size >= _PLAIN[1] or (step < _PLAIN[0] and size < 1000 * _PLAIN[0]):

@@ -1,14 +1,14 @@
-"""Small panels on shared axes: a grid of ordinary pictures that all show the same view."""
+"""Ordinary pictures as panels: a grid on shared axes, or a stack that shares only the x axis."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import Picture
-from gpdesk.drawing.theme import translucent
+from gpdesk.drawing.theme import blended, translucent
 from gpdesk.scene.view import View
 
 _ASPECT = 1.3  # the preferred ratio of a tile's width to its height
@@ -17,9 +17,14 @@ _ROOMY = 5  # Rows that are this many lines of text high have their titles above
 
 @dataclass(frozen=True)
 class Tile:
-    key: int  # Points find their tile by this, which is the code of their group.
+    key: int  # the code of its group, or the index of its response
     title: str
     picture: Picture
+    up: View | None = None  # if given, the tile has this view's y axis
+
+    def seen_in(self, view: View) -> View:
+        up = self.up or view
+        return replace(view, bottom=up.bottom, top=up.top, log_y=up.log_y, reversed_y=up.reversed_y)
 
 
 class Tiling:
@@ -39,11 +44,14 @@ class Tiling:
         cells = cells or [divmod(i, columns) for i in range(len(tiles))]
         self.rows, self.columns = (max(side) + 1 for side in zip(*cells, strict=True))
         wide, high = area.width() / self.columns, area.height() / self.rows
-        self._roomy = high > _ROOMY * line
-        self.gap = QPointF(0.6, 1.4) * line if self._roomy else QPointF(3, 3)
+        self._roomy, self.gap = self._spacing(high, line)
         self.size = QSizeF(max(wide - self.gap.x(), 1), max(high - self.gap.y(), 1))
         self.tiles = tiles
         self.corners = [QPointF(column * wide, row * high) + self.gap for row, column in cells]
+
+    def _spacing(self, high: float, line: float) -> tuple[bool, QPointF]:
+        roomy = high > _ROOMY * line
+        return roomy, QPointF(0.6, 1.4) * line if roomy else QPointF(3, 3)
 
     def nearest(self, at: QPointF) -> int:
         """The index of the tile at a pixel, or else of the one that is closest to it."""
@@ -64,7 +72,7 @@ class Tiling:
             painter.translate(corner)
             painter.save()
             painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-            tile.picture.paint(painter, view)
+            tile.picture.paint(painter, tile.seen_in(view))
             painter.restore()
             painter.setPen(strokes.pen(translucent(theme.muted, 0.5), theme.weight**2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -72,7 +80,30 @@ class Tiling:
             painter.setFont(font)
             painter.setPen(QColor(theme.ink))
             title = " ".join(tile.title[:200].split())
-            painter.drawText(
-                start, metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, view.width)
-            )
+            title = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, view.width)
+            self._paint_title(painter, tile, start, title)
             painter.restore()
+
+    def _paint_title(self, painter: QPainter, _tile: Tile, start: QPointF, title: str) -> None:
+        painter.drawText(start, title)
+
+
+class Stack(Tiling):
+    """A row for each response, under a strip that holds its title. `marked` is a tile's key."""
+
+    def __init__(self, tiles: list[Tile], area: QSizeF, line: float, marked: int | None) -> None:
+        super().__init__(tiles, [(i, 0) for i in range(len(tiles))], area, line)
+        self._marked, self._line = marked, line
+
+    def _spacing(self, _high: float, line: float) -> tuple[bool, QPointF]:
+        return True, QPointF(0, 1.35 * line)
+
+    def _paint_title(self, painter: QPainter, tile: Tile, _start: QPointF, title: str) -> None:
+        theme, marked = tile.picture.theme, tile.key == self._marked
+        gap = QRectF(0, -self.gap.y(), self.size.width(), self.gap.y())
+        strip = gap.adjusted(0, self.gap.y() - 1.1 * self._line, 0, 0)
+        painter.fillRect(gap, QColor(theme.background))  # It covers the grid lines.
+        plain = blended(theme.background, theme.muted, 0.2)
+        painter.fillRect(strip, QColor(theme.main if marked else plain))
+        painter.setPen(QColor(theme.background if marked else theme.ink))
+        painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, title)

@@ -14,7 +14,7 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.ruler import ruler
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import MAX_RESPONSES, Scene
 from gpdesk.scene.view import View, around, column_across, input_across, styled, widened
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Use
@@ -68,7 +68,7 @@ def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
     return found
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=MAX_RESPONSES + 1)
 def extremes(measurements: Measurements) -> tuple[tuple[float, float], ...]:
     """The lowest and highest coordinate of each input and of y, without the masked rows."""
     masked = np.flatnonzero(measurements.table.uses.array == Use.MASKED)
@@ -95,7 +95,7 @@ def starts_from_zero(scene: Scene) -> bool:
     return 0 <= low < _NEAR_ZERO * (high - low)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=MAX_RESPONSES + 1)
 def log_floor(measurements: Measurements, j: int = 0) -> float:
     """The `View.floor` that puts the blanks of input j where a model does, or 0 if it has none."""
     if extremes(measurements)[j][0] != 0:
@@ -126,6 +126,12 @@ def fitted_view(
     """The view of the points, a horizon and the y values in `also`, unless other ends are typed."""
     measurements, plane = scene.measurements, plane_of(scene, leader)
     view = around(measurements, also, plane, snug=scene.of_opened_data)
+    for own in scene.responses if scene.all_results else ():  # They share the x axis.
+        if own is not scene.response and own.measurements.complete.any():
+            other = around(own.measurements, (), plane, snug=scene.of_opened_data)
+            view = replace(
+                view, left=min(view.left, other.left), right=max(view.right, other.right)
+            )
     if horizon is None and scene.against_time:  # Rows that give only drivers are there to be seen.
         given = np.logical_and.reduce([np.isfinite(each.values) for each in measurements.inputs])
         horizon = _range(column_across(measurements).coordinates[given])[1]

@@ -21,6 +21,7 @@ from gpdesk.table.table import Column, Table
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
+_READABLE_ROWS, _READABLE_COLUMNS = 4, 8  # of panels, in a window of 1366 by 768 pixels
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Display:
     second_map: Literal["sd", "sample"] = "sd"
     zooms: tuple[AxisStyle, ...] = ()  # the ranges to which the profiler's axes are zoomed
     hidden_groups: tuple[str, ...] = ()  # the labels of the groups that are not drawn
+    all_results: bool | None = None  # None means that all responses are drawn if they are few
 
     def __post_init__(self) -> None:
         first, last, count = self.grid[:3] or (0, 1, 2)
@@ -245,10 +247,18 @@ class Scene:
         return self.several and not (self.against_time or self.by_group)
 
     @property
+    def all_results(self) -> bool:
+        """Whether every response is to have a panel, or a row of them, if the layout allows it."""
+        rows, columns = len(self.responses), len(self.measurements.roles.x)
+        readable = rows <= _READABLE_ROWS and (columns <= _READABLE_COLUMNS or self.against_time)
+        chosen = self.display.all_results
+        return rows > 1 and (readable if chosen is None else chosen)
+
+    @property
     def mapped(self) -> bool:
         """Whether it is shown as a map over two inputs."""
         count = len(self.measurements.roles.x)
-        usual = "map" if count == 2 and not self.measurements.levels else "profiler"
+        usual = "profiler" if count != 2 or self.measurements.levels or self.all_results else "map"
         layout = self.display.layout if self.display.layout in ("profiler", "map") else usual
         return count > 1 and self.in_panels and layout == "map"
 

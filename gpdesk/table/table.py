@@ -129,6 +129,12 @@ class Column:
         """Whether its dates have times of day, going by the first few."""
         return bool((self.values[:_FIRST_ROWS] % DAY > 0).any())
 
+    @cached_property
+    def whole(self) -> bool:
+        """Whether it holds whole numbers, such as years, going by the first few."""
+        fractions = self.values[:_FIRST_ROWS] % 1
+        return bool((fractions == 0).any() and not (fractions > 0).any())
+
     @property
     def label(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name

@@ -110,7 +110,8 @@ class Shell(QMainWindow):
             field.setModified(False)
 
     def _choose_plot(self, scene: Scene) -> None:
-        if scene.several and not self.explorer:
+        has_layouts = scene.several or len(scene.responses) > 1
+        if has_layouts and not self.explorer:
             from gpdesk.ui.plot.explorer import Explorer
 
             self.explorer = Explorer(self.workspace, self.frames, self.canvas)
@@ -120,5 +121,5 @@ class Shell(QMainWindow):
             self._plots.insertWidget(0, self.explorer)
         self.canvas.setHidden(scene.in_panels)
         if self.explorer:
-            self.explorer.setVisible(scene.several)
+            self.explorer.setVisible(has_layouts)
         self.tabs.offer(scene)

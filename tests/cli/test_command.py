@@ -257,9 +257,7 @@ def test_a_script_and_a_project_keep_categories_and_log_inputs(fit, run):
     assert_allclose(runpy.run_path("work.py")["prediction"].mean, found["mean"])
 
 
-@pytest.mark.parametrize(
-    ("second", "text"), [("b", "Typical error"), ("site", "a new measurement")]
-)
+@pytest.mark.parametrize(("second", "text"), [("b", "Uncertainty"), ("site", "a new measurement")])
 def test_the_figure_of_several_inputs_is_a_map_or_the_profiler(qapp, run, second, text):
     assert run(f"fit wide.csv --x a --x {second} --y y --out a.svg").status == 0
     assert text in Path("a.svg").read_text(encoding="utf-8")

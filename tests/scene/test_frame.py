@@ -58,8 +58,8 @@ def test_an_impossible_fit_becomes_a_sentence():
 
 def test_many_points_become_a_picture_and_markers_again_when_zoomed_in():
     scene = scene_of(table_of(x=[2] * 5000 + [8], y=[3] * 5000 + [9]))
-    measurements = tables.use_rows(scene, np.array([5000]), Use.MASKED).measurements
-    pixels = cloud(measurements, View(0, 10, 0, 10, 100, 100)).pixels
+    scene = tables.use_rows(scene, np.array([5000]), Use.MASKED)
+    pixels = cloud(scene, View(0, 10, 0, 10, 100, 100)).pixels
     assert np.count_nonzero(pixels) == 18  # two dots of 3 x 3
     assert (pixels[70, 20], pixels[10, 80]) == (SHADES - 1, SHADES + 1)
-    assert cloud(measurements, View(5, 10, 0, 10)).rows.tolist() == [5000]
+    assert cloud(scene, View(5, 10, 0, 10)).rows.tolist() == [5000]

@@ -121,7 +121,8 @@ class Driver:
     def pixel(self, x: float, y: float) -> QPoint:
         """Where a place on the plot is, in the window."""
         canvas = self.window.canvas
-        inside = canvas.plot.box.scenePos() + QPointF(self.view.across(x), self.view.down(y))
+        corner = canvas.plot.box.scenePos() + canvas.plot.origin
+        inside = corner + QPointF(self.view.across(x), self.view.down(y))
         return canvas.viewport().mapTo(self.window, inside.toPoint())
 
     def on_panel(self, index: int, x: float, y: float | None = None) -> QPoint:

@@ -152,18 +152,20 @@ def test_wells_lie_as_on_the_plate():
 
 def test_subjects_are_joined_within_groups_and_named(qtbot):
     scene = study("ab", subjects=True)
-    points = cloud(scene.measurements, View())
+    points = cloud(scene, View())
     first, second = points.links
     assert (points.y[second] - points.y[first]).tolist() == [2] * 8
     assert {"95% band for the average Rat", "95% band for a new Rat"} <= set(words(scene))
 
 
 def test_a_long_table_keeps_its_groups_and_its_lone_points():
-    measurements = study("ab", 30_000).measurements
+    scene = study("ab", 30_000)
+    measurements = scene.measurements
     y = np.where(np.arange(60_000) == 777, 25_000, measurements.y.values)
     columns = list(measurements.table.columns)
     columns[2] = replace(columns[2], cells=Cells.of(y))
-    points = cloud(replace(measurements, table=Table.of(*columns)), View(0, 3e4, 0, 3e4))
+    scene = scene.with_response(measurements=replace(measurements, table=Table.of(*columns)))
+    points = cloud(scene, View(0, 3e4, 0, 3e4))
     assert len(points.x) < 5000
     assert 777 in points.rows
     assert set(points.groups) == {0, 1}

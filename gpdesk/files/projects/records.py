@@ -45,7 +45,8 @@ KEYS = {
     "Trained": "model losses finished path",
     "Limits": "column low high step barred",
     "Display": "level function_band observed_band samples seed overlay_manual origin log_x log_y "
-    "animate mean places grid polynomials layout setting pair second_map zooms hidden_groups",
+    "animate mean places grid polynomials layout setting pair second_map zooms hidden_groups "
+    "all_results",
     "View": "left right bottom top width height log_x log_y reversed_x reversed_y",
     "Pin": "label recipe:subject",
     "Recipe": "measurements model mode",

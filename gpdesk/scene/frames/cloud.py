@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdesk.arrays import Array, Indices, Mask
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, column_across, group_input
-from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
 MAX_MARKERS = 4000
@@ -55,8 +55,9 @@ class Density:
 Cloud = Markers | Density
 
 
-def cloud(measurements: Measurements, view: View, among: Indices | None = None) -> Cloud:
+def cloud(scene: Scene, view: View, among: Indices | None = None) -> Cloud:
     """The points of all rows, or of those in `among`. Many points are cropped to the view."""
+    measurements = scene.measurements
     x, y = column_across(measurements).coordinates, measurements.y.values
     uses, shown = measurements.table.uses.array, measurements.complete
     if among is not None:
@@ -68,7 +69,7 @@ def cloud(measurements: Measurements, view: View, among: Indices | None = None) 
     j, subject = group_input(measurements), measurements.subject
     groups = None if j is None else measurements.inputs[j].values
     few = len(rows) <= MAX_MARKERS
-    if not few and groups is not None and measurements.timeline is None:
+    if not few and groups is not None and scene.by_group:
         kinds = groups[rows] * len(Use) + uses[rows]
         rows, few = rows[_distinct(view.across(x[rows]), view.down(y[rows]), kinds)], True
     if few:

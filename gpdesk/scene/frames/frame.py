@@ -1,6 +1,7 @@
 """Computes a frame, which holds the curves to draw, from a scene and a view."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gpdesk.errors import InputError
@@ -8,9 +9,10 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
+from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.curve import Curve, Role, curve_of, group_curves
 from gpdesk.scene.frames.drivers import course_of
-from gpdesk.scene.frames.groups import Grouping, grouping_of, uncrowded
+from gpdesk.scene.frames.groups import Grouping, grouping_of, stacked, uncrowded
 from gpdesk.scene.frames.horizon import shown_horizon, working_days
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
@@ -45,6 +47,7 @@ class Frame:
     truth_held: float | None = None  # the fraction of the true function that lies in the band
     failed: bool = False  # whether `problem` concerns the main curve
     grouping: Grouping | None = None  # If it is set, each fit has a curve for each group.
+    others: tuple["OtherFrame", ...] = ()  # the responses that are drawn above and below this one
 
     @property
     def whole(self) -> bool:
@@ -60,6 +63,11 @@ class Frame:
         """The main curve, or one for each group."""
         return [curve for curve in self.curves if curve.role == "main"]
 
+    @property
+    def row(self) -> int:
+        """Its place among the `others`, from the top."""
+        return sum(other.index == i for i, other in enumerate(self.others))
+
     def band_within(self, view: View) -> tuple[float, ...]:
         """The lowest and highest y of the main curve and its band, over the view's range of x."""
         ends = []
@@ -68,6 +76,26 @@ class Frame:
             if over.any() and (band := curve.observed or curve.function):
                 ends += [band.low[over].min(), band.high[over].max()]
         return (min(ends), max(ends)) if ends else ()
+
+
+@dataclass(frozen=True, eq=False)
+class OtherFrame:
+    """What is drawn of a response that is not the shown one."""
+
+    index: int  # among the scene's responses
+    frame: Frame
+    view: View  # It has the shown response's x axis. Slices have their own views and points.
+    cloud: Cloud | None = None
+
+
+@dataclass(frozen=True)
+class OtherFit:
+    """What to draw for a response, should it not be the shown one."""
+
+    recipe: Recipe
+    fit: Fit | None = None  # the recipe's fit, if it is known
+    draft: bool = False
+    failed: bool = False  # If training has failed, only the points are drawn.
 
 
 def band_names(subject: Column | None) -> tuple[str, str]:
@@ -87,6 +115,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self._fits: dict[Recipe, Fit] = {}
+        self.others: Sequence[OtherFit] = ()  # one for each response, or none to draw it alone
 
     def adopt(self, recipe: Recipe, fit: Fit) -> None:
         self._fits[recipe] = fit
@@ -100,7 +129,50 @@ class Renderer:
         if scene.mode == "trained" and scene.display.overlay_manual and not scene.model.automatic:
             wanted.append(("manual", scene.manual, "Manual"))
         wanted.append(("main", recipe, _name(scene, recipe)))
-        self._fits = {s: self._fits[s] for _, s, _ in wanted if s in self._fits}
+        self._fits |= {other.recipe: other.fit for other in self.others if other.fit}
+        kept = [each for _, each, _ in wanted] + [other.recipe for other in self.others]
+        self._fits = {each: self._fits[each] for each in kept if each in self._fits}
+        if scene.in_panels:  # Slices and maps take the scales of their axes from the scene's model.
+            model = replace(scene.model, log_inputs=shown_logs(scene, recipe.model))
+            shown = scene.with_response(model=model)
+        else:
+            shown, view = scene, replace(view, from_zero=starts_from_zero(scene))
+        frame, fits = self._fitted(scene, recipe, wanted, draft)
+        if scene.in_panels:
+            frame = _across_inputs(frame, shown, fits)
+        else:
+            frame = _along(frame, scene, fits, view)
+        rows = range(len(self.others)) if stacked(scene) else ()
+        others = (self._other(shown, i, view) for i in rows if i != scene.shown)
+        return replace(frame, others=tuple(others))
+
+    def tidy_view(self, scene: Scene, recipe: Recipe) -> View:
+        """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
+        horizon = shown_horizon(scene)
+        view = fitted_view(scene, recipe.model, horizon=horizon)
+        if scene.in_panels:
+            return view
+        band = self.render(scene, recipe, view).band_within(view)
+        return fitted_view(scene, recipe.model, band, horizon)
+
+    def _other(self, shown: Scene, index: int, view: View) -> OtherFrame:
+        """Its y axis holds its points, and its band over the view."""
+        scene, other = shown.showing(index), self.others[index]
+        main: tuple[Role, Recipe, str] = "main", other.recipe, _name(scene, other.recipe)
+        frame, fits = self._fitted(scene, other.recipe, [] if other.failed else [main], other.draft)
+        frame = replace(frame, failed=not fits)
+        if scene.in_panels:
+            return OtherFrame(index, replace(frame, slices=slices(scene, fits, shown)), view)
+        frame = _along(frame, replace(scene, truth=None), fits, view)
+        alone = replace(scene, responses=(scene.response,), shown=0)
+        up = fitted_view(alone, other.recipe.model, frame.band_within(view))
+        view = replace(view, bottom=up.bottom, top=up.top, log_y=up.log_y, reversed_y=up.reversed_y)
+        return OtherFrame(index, frame, view, cloud(scene, view))
+
+    def _fitted(
+        self, scene: Scene, recipe: Recipe, wanted: list[tuple[Role, Recipe, str]], draft: bool
+    ) -> tuple[Frame, list[tuple[str, Role, Fit]]]:
+        """A frame that has no curves yet, and the labelled fits that could be computed."""
         fits, problem, failed = [], "", False
         for role, each, label in wanted:
             if not comparable(each, recipe):
@@ -119,21 +191,7 @@ class Renderer:
                 failed = role == "main"
                 problem = str(error) if failed else f"{label}: {error}"
         main = self._fits.get(recipe)
-        frame = Frame(recipe, scene.display.level, (), main, problem, failed=failed)
-        if scene.in_panels:
-            # Slices and maps take the scales of their axes from the scene's model.
-            model = replace(scene.model, log_inputs=shown_logs(scene, recipe.model))
-            return _across_inputs(frame, scene.with_response(model=model), fits)
-        return _along(frame, scene, fits, replace(view, from_zero=starts_from_zero(scene)))
-
-    def tidy_view(self, scene: Scene, recipe: Recipe) -> View:
-        """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
-        horizon = shown_horizon(scene)
-        view = fitted_view(scene, recipe.model, horizon=horizon)
-        if scene.in_panels:
-            return view
-        band = self.render(scene, recipe, view).band_within(view)
-        return fitted_view(scene, recipe.model, band, horizon)
+        return Frame(recipe, scene.display.level, (), main, problem, failed=failed), fits
 
     def _fit(self, recipe: Recipe, draft: bool) -> Fit:
         data = recipe.measurements.data()
@@ -191,7 +249,7 @@ def _across_inputs(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]]
         frame = replace(frame, at_setting=main.predict(setting_of(scene)[None]))
         if scene.mapped:
             return replace(frame, maps=maps(scene, _without_median(label), main))
-    return replace(frame, slices=slices(scene, fits))
+    return replace(frame, slices=slices(scene, fits, scene))
 
 
 def _without_median(label: str) -> str:

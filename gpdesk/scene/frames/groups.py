@@ -61,6 +61,13 @@ def grouping_of(scene: Scene) -> Grouping | None:
     return Grouping(j, groups, shown, apart and bool(shown))
 
 
+def stacked(scene: Scene) -> bool:
+    """Whether the responses are drawn one above another, which maps and tiles leave no room for."""
+    if not scene.all_results or scene.mapped:
+        return False
+    return not ((grouping := grouping_of(scene)) and grouping.apart)
+
+
 def uncrowded(scene: Scene) -> Display:
     """The display, with only the curves' bands if many overlap, unless the figure asks for more."""
     display, grouping = scene.display, grouping_of(scene)

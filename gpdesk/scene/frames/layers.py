@@ -69,7 +69,9 @@ def stripped(frame: Frame, layers: Layers) -> Frame:
         rows, points, fitted = maps.rows[kept], maps.points[kept], maps.fitted[kept]
         maps = replace(maps, rows=rows, points=points, fitted=fitted)
     grouping = frame.grouping and replace(frame.grouping, lists_hidden=False)
-    return replace(frame, curves=curves(frame.curves), slices=slices, maps=maps, grouping=grouping)
+    others = tuple(replace(each, frame=stripped(each.frame, layers)) for each in frame.others)
+    frame = replace(frame, curves=curves(frame.curves), slices=slices, maps=maps)
+    return replace(frame, grouping=grouping, others=others)
 
 
 def _stripped_curve(curve: Curve, layers: Layers) -> Curve:

@@ -127,9 +127,9 @@ def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> tuple[
     """The function's sd in the units of y, to first order. That of a logarithm is relative."""
     spread = found.spread
     if likelihood.transform == "log":
-        return "Typical error (% of the value)", 100 * spread, False
+        return "Uncertainty (± % of the value)", 100 * spread, False
     spread = spread * likelihood.scale.stretch(found.median)
-    return f"Typical error ({y.unit})" if y.unit else "Typical error", spread, False
+    return f"Uncertainty (± {y.unit})" if y.unit else "Uncertainty (±)", spread, False
 
 
 def _is_fine(each: Input, fit: Fit, j: int) -> bool:

@@ -83,7 +83,7 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
         slices.append(_slice(along, "what is left over", left, (), points))
     lengths = quantities[j].distance
     sentences = (p.sentence(lengths, along.text, measurements.y.unit, names) for p in found)
-    frame = replace(frame, curves=(), maps=None, grouping=None, slices=tuple(slices))
+    frame = replace(frame, curves=(), maps=None, grouping=None, others=(), slices=tuple(slices))
     return Decomposition(frame, (*sentences, *remarks(fit, measurements.y.unit)))
 
 

@@ -38,9 +38,12 @@ class Slice:
     title: str = ""  # set if the slice has a y axis of its own
 
 
-def slices(scene: Scene, fits: list[tuple[str, Role, Fit]]) -> tuple[Slice, ...]:
-    """All slices are predicted in one call. They share a y axis, which a drag does not move."""
-    inputs, setting = inputs_of(scene), setting_of(scene)
+def slices(scene: Scene, fits: list[tuple[str, Role, Fit]], shown: Scene) -> tuple[Slice, ...]:
+    """All slices are predicted in one call. They share a y axis, which a drag does not move.
+
+    The x axes and the setting are those of the `shown` response, so that all rows line up.
+    """
+    inputs, setting = inputs_of(shown), setting_of(shown)
     steps = max(_SHARED_STEPS // len(inputs), min(_STEPS, _AFFORDABLE_STEPS // len(inputs)))
     sizes, models = range(steps, _COLUMNS), [fit for _, _, fit in fits]
     planes = [_framed(scene, each.view, each.column) for each in inputs]

@@ -12,10 +12,11 @@ def ranges_of(frame: Frame, view: View) -> Ranges:
     if frame.maps:
         across, up = (each.column.name for each in frame.maps.inputs)
         return {across: frame.maps.view.ends, up: _upright(frame.maps.view)}
-    if frame.slices:
-        inputs = {each.input.column.name: each.view.ends for each in frame.slices}
-        return inputs | {measurements.y.name: _upright(frame.slices[0].view)}
-    return {column_across(measurements).name: view.ends, measurements.y.name: _upright(view)}
+    inputs = {each.input.column.name: each.view.ends for each in frame.slices}
+    ranges = inputs or {column_across(measurements).name: view.ends}
+    for own, whole in (frame, view), *((other.frame, other.view) for other in frame.others):
+        ranges[own.recipe.measurements.y.name] = _upright(own.slices[0].view if inputs else whole)
+    return ranges
 
 
 def _upright(view: View) -> tuple[float, float]:

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, cloud
-from gpdesk.scene.frames.frame import Frame, Renderer
+from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer
+from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.horizon import with_default_forecast
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
@@ -51,6 +52,11 @@ class Frames(QObject):
         scene = self._workspace.scene
         return with_default_forecast(scene) if self.predicting else scene
 
+    @property
+    def others(self) -> tuple[FitRequest, ...]:
+        """Each response's request, if all of them are drawn."""
+        return self.fits.requests if stacked(self._workspace.scene) else ()
+
     def look_at(self, view: View) -> None:
         self.view = view
         self._request()
@@ -73,7 +79,8 @@ class Frames(QObject):
             self._mode = request.scene.mode
             self.curves.cancel()
         extent = request.scene, view.ends, view.width, view.log_x
-        key = extent, request.recipe, request.state
+        others = self.others
+        key = extent, request.recipe, request.state, [(each.recipe, each.state) for each in others]
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):
             return
@@ -82,11 +89,12 @@ class Frames(QObject):
             self.curves.cancel()  # A slow frame of an older fit must not hold up the final one.
         self._frame_key = key
         self._live_extent = extent if request.state is FitState.LIVE else ()
-        self.curves.submit(partial(self._render, request, view), self._show)
+        self.curves.submit(partial(self._render, request, others, view), self._show)
 
-    def _render(self, request: FitRequest, view: View) -> Frame:
+    def _render(self, request: FitRequest, others: tuple[FitRequest, ...], view: View) -> Frame:
         """Runs in the worker thread."""
         request = request.resolved()
+        self._renderer.others = other_fits(others)
         if request.fit:
             self._renderer.adopt(request.recipe, request.fit)
         return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)
@@ -97,19 +105,26 @@ class Frames(QObject):
         self.settling.emit()
 
     def _request_cloud(self) -> None:
-        measurements, selection = self._workspace.scene.measurements, self._workspace.selection
-        view, small = self.view, len(measurements.table) <= MAX_MARKERS
-        key = measurements, selection.tobytes() if small else id(selection), small or view
-        if view is None or key == self._cloud_key or self._workspace.scene.in_panels:
+        scene, selection, view = self._workspace.scene, self._workspace.selection, self.view
+        small = len(scene.table) <= MAX_MARKERS
+        detail = selection.tobytes() if small else (id(selection), view, scene.by_group)
+        key = scene.measurements, detail
+        if view is None or key == self._cloud_key or scene.in_panels:
             return
         self._cloud_key = key
 
         def clouds() -> tuple[Cloud, Cloud | None]:
-            chosen = cloud(measurements, view, selection) if len(selection) else None
-            return cloud(measurements, view), chosen
+            chosen = cloud(scene, view, selection) if len(selection) else None
+            return cloud(scene, view), chosen
 
         if small:
             self.points.cancel()
             self.clouded.emit(*clouds())
         else:
             self.points.submit(clouds, lambda both: self.clouded.emit(*both))
+
+
+def other_fits(requests: tuple[FitRequest, ...]) -> list[OtherFit]:
+    """For worker threads. Only the shown response is retrained during a drag."""
+    ready = (each if each.state is FitState.LIVE else each.resolved() for each in requests)
+    return [OtherFit(e.recipe, e.fit, e.draft, e.state is FitState.FAILED) for e in ready]

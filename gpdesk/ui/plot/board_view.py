@@ -22,7 +22,7 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs import table_forms
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
-from gpdesk.ui.plot.canvas import ZOOM_STEP
+from gpdesk.ui.plot.canvas import OTHER_TIP, ZOOM_STEP
 from gpdesk.ui.widgets.stage import Stage
 
 _KEYS = Qt.Key
@@ -82,7 +82,9 @@ class BoardView(Stage):
         self._outline(False)
         left = event.button() == Qt.MouseButton.LeftButton
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if frame.maps:
+        if (other := self.board.other_at(self.place(event))) is not None:
+            self._workspace.show_response(other)
+        elif frame.maps:
             # In an outdated frame, the points' row numbers may be wrong.
             if (
                 index is not None
@@ -108,7 +110,7 @@ class BoardView(Stage):
                 across, up = frame.slices[index].input.column, frame.recipe.measurements.y
             column = up if axis is board.panels[index].up else across
             edit_axis(self.window(), self._workspace, column)
-        elif place.y() < board.panels[0].box.scenePos().y():
+        elif place.y() < board.rows[0][0].box.scenePos().y():
             edit_title(self.window(), self._workspace)
         else:
             self.mousePressEvent(event)
@@ -180,7 +182,7 @@ class BoardView(Stage):
         if (index := self._panel_at(place)) is not None:
             return _Grip(index, True, True, place)
         if found := self.board.axis_at(place):
-            along = found[1] is self.board.panels[found[0]].across
+            along = found[1] is not self.board.panels[found[0]].up
             return _Grip(found[0], along, not along, place)
         return None
 
@@ -205,7 +207,9 @@ class BoardView(Stage):
     def _point(self, place: QPointF) -> None:
         frame, index, shape = self._frames.frame, self._panel_at(place), Qt.CursorShape
         cursor, text = shape.OpenHandCursor if self._grip(place) else shape.ArrowCursor, ""
-        if frame and index is not None:
+        if self.board.other_at(place) is not None:
+            cursor, text = shape.PointingHandCursor, OTHER_TIP
+        elif frame and index is not None:
             panel = self.board.panels[index]
             cursor = shape.CrossCursor if frame.maps else shape.SplitHCursor
             if frame.maps:

@@ -23,6 +23,7 @@ from gpdesk.ui.dialogs.axis import edit_axis, edit_title
 from gpdesk.ui.plot.viewer import Viewer
 
 ZOOM_STEP = 1.4  # for each key press
+OTHER_TIP = "Click to work on this result."
 _BAND_WAIT_MS = 12  # Moved points wait this long for the new band, so that one repaint shows both.
 # These set the animation of sample curves. The rate is in radians a second.
 _FRAME_MS, _TURN_RATE = 16, 0.9
@@ -39,7 +40,7 @@ class _Press:
 
     start: QPointF  # in the pixels of the view
     view: View
-    action: Literal["pan", "move", "box", "horizon"]
+    action: Literal["pan", "slide", "move", "box", "horizon"]  # A slide is a pan along x alone.
     row: int | None
     grip: QPointF  # the offset from the mouse to the point being dragged
     dragged: bool = False
@@ -78,7 +79,8 @@ class Canvas(Viewer):
         view, scene = self.plot.visible, self._workspace.scene
         at = QPointF(view.width / 2, view.height / 2) if about is None else about
         along, long = at.x() >= 0, len(scene.table) > MAX_MARKERS and not scene.by_group
-        up = at.y() <= self.plot.box.height() and not (along and long)
+        other = about is not None and self.plot.other_at(about)  # Its y range is automatic.
+        up = at.y() <= self.plot.box.height() and not (other or (along and long))
         at = at if about is None else self.plot.within(about)[0]
         self.look_at(_zoomed(view, at, factor if along else 1, factor if up else 1))
 
@@ -89,20 +91,23 @@ class Canvas(Viewer):
         if self._press:
             return
         code, self._clicked = self.plot.legend.group_at(self.place(event)), None
-        if code is not None and event.button() == Qt.MouseButton.LeftButton:
+        left = event.button() == Qt.MouseButton.LeftButton
+        if code is not None and left:
             self._clicked = self._workspace.scene, code
             self._choose_groups(groups.toggled(*self._clicked))
+        elif self.plot.other_at(at) and left and not self._on_handle(at):
+            self._press = _Press(at, view, "slide", None, grip)
         elif event.button() == Qt.MouseButton.RightButton:
             if row is not None and self._may_edit():
                 self._workspace.edit("Remove point", tables.remove_rows, np.array([row]))
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._press = _Press(at, view, "box", row, grip)
-        elif event.button() == Qt.MouseButton.LeftButton and self._on_handle(at):
+        elif left and self._on_handle(at):
             self._press = _Press(
                 at, view, "horizon", None, QPointF(self.handle.across or 0, 0) - at
             )
             self._workspace.begin_gesture()
-        elif event.button() == Qt.MouseButton.LeftButton and hit and self._movable:
+        elif left and hit and self._movable:
             self._press = _Press(at, view, "move", row, grip)
             self._workspace.begin_gesture()
         else:
@@ -133,11 +138,12 @@ class Canvas(Viewer):
         press.dragged = press.dragged or travel.manhattanLength() > slack
         if not press.dragged:
             return
-        if press.action == "pan":
+        if press.action in ("pan", "slide"):
             self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+            travel.setY(travel.y() * (press.action == "pan"))
             self.look_at(_part(press.view, -travel, 1, 1))
         elif press.action == "move":
-            x, y = self.plot.visible.at(*(at + press.grip).toTuple())
+            x, y = self.plot.visible.at(*(at + press.grip - self.plot.origin).toTuple())
             self._workspace.edit("Move point", tables.move_point, press.row, x, y)
         elif press.action == "horizon":
             press.across = (at + press.grip).x()
@@ -229,7 +235,9 @@ class Canvas(Viewer):
 
     def _click(self, press: _Press) -> None:
         workspace = self._workspace
-        if press.row is not None:
+        if other := self.plot.other_at(press.start):
+            workspace.show_response(other.key)
+        elif press.row is not None:
             others = workspace.selection if press.action == "box" else np.arange(0)
             workspace.select(np.setxor1d(others, [press.row]))
         elif press.action in ("box", "horizon") or not self._inside(press.start):
@@ -237,7 +245,9 @@ class Canvas(Viewer):
         elif workspace.scene.several or (len(workspace.selection) and not workspace.scene.editable):
             workspace.select(np.arange(0))
         elif self._may_edit():
-            workspace.edit("Add point", tables.add_point, *press.view.at(*press.start.toTuple()))
+            at = press.start - self.plot.origin
+            if at.y() >= 0:  # Above that is the title of a panel.
+                workspace.edit("Add point", tables.add_point, *press.view.at(at.x(), at.y()))
 
     def _drag_horizon(self, press: _Press) -> None:
         view = self.plot.visible
@@ -293,9 +303,10 @@ class Canvas(Viewer):
     def _point_cursor(self, at: QPointF) -> None:
         shape, editable = Qt.CursorShape, self._movable
         on_group = self.plot.legend.group_at(at + self.plot.box.scenePos()) is not None
+        on_other = self.plot.other_at(at)
         if on_handle := self._on_handle(at):
             cursor = shape.SizeHorCursor
-        elif on_group:
+        elif on_group or on_other:
             cursor = shape.PointingHandCursor
         elif self._hit(at):
             cursor = shape.SizeAllCursor if editable else shape.PointingHandCursor
@@ -305,6 +316,7 @@ class Canvas(Viewer):
         part = "title" if at.y() < 0 else "axis" if self._axis_at(at) else ""
         tip = part and f"Double-click to edit the {part}."
         tip = "Click to hide or show. Double-click to see it alone." if on_group else tip
+        tip = OTHER_TIP if on_other else tip
         self.plot.setToolTip("Drag to change how far to forecast." if on_handle else tip)
 
     def _axis_at(self, at: QPointF) -> Column | None:
@@ -343,6 +355,9 @@ class Canvas(Viewer):
 
     def _draw_pending(self) -> None:
         self._band_wait.stop()
+        frame = self._pending.get("frame", self.plot.picture.frame)
+        if frame and frame.others and frame.row != self._workspace.scene.shown:
+            return  # The new response's points would be drawn in the panel of the old one.
         self.plot.draw(**self._pending)
         self._pending = {}
 

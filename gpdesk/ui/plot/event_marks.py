@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gpdesk.drawing import strokes
-from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.plot import Plot
 from gpdesk.scene.answers.cleaning import EventList
 
 _RADIUS = 7.0
@@ -16,7 +16,7 @@ _MOST = 300  # More marks than this would hide the data, and slow every repaint.
 
 
 class EventMarks(pg.QtWidgets.QGraphicsItem):
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Plot) -> None:
         super().__init__(axes.box)
         self._axes, self._area, self._colour = axes, axes.box.rect(), ""
         self.events: EventList | None = None
@@ -34,15 +34,16 @@ class EventMarks(pg.QtWidgets.QGraphicsItem):
         if (events := self.events) is None:
             return
         view = self._axes.visible
-        across, down = view.across(events.times), view.down(events.readings)
+        across, down = self._axes.pixels(events.times, events.readings)
+        top = self._axes.origin.y()
         seen = np.flatnonzero((across >= 0) & (across <= view.width))
         largest = seen[np.argsort(-np.abs(events.table.columns[2].values[seen]))[:_MOST]]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for i in largest.tolist():
             painter.setPen(strokes.pen(self._colour, 1.5, dashed=bool(events.steps[i])))
             if events.steps[i]:
-                painter.drawLine(QPointF(across[i], 0), QPointF(across[i], view.height))
-            elif 0 <= down[i] <= view.height:
+                painter.drawLine(QPointF(across[i], top), QPointF(across[i], top + view.height))
+            elif 0 <= down[i] - top <= view.height:
                 painter.drawEllipse(QPointF(across[i], down[i]), _RADIUS, _RADIUS)
 
     def _follow(self) -> None:

@@ -1,11 +1,12 @@
 """The profiler and the maps, which replace the plot when there are several inputs."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.scene.edits import tables
-from gpdesk.scene.frames.groups import grouping_of
+from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import column_across
@@ -25,7 +26,7 @@ _OF_GROUPS: dict[str | None, str] = {"together": "Groups together", "apart": "Gr
 class Explorer(QWidget):
     """The profiler or the maps, under a bar that chooses what they show.
 
-    For groups, or a series that is shown against time, only the bar remains, above the `canvas`.
+    With a single input, groups or a series against time, only the bar remains, above the `canvas`.
     """
 
     def __init__(self, workspace: Workspace, frames: Frames, canvas: Canvas) -> None:
@@ -33,14 +34,14 @@ class Explorer(QWidget):
         self._workspace, self._canvas = workspace, canvas
         self.view = BoardView(workspace, frames)
         tip = "How the inputs are shown. One at a time, the others are held still."
-        self.kind = Choice("Layout", tip, _LAYOUTS, partial(self._set, "layout"))
-        self.kind.setMinimumContentsLength(max(map(len, _LAYOUTS.values())))
+        self.kind = Choice("Layout", tip, {}, self._lay_out)
+        self.kind.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.pair: list[Choice] = []
         for i, way in enumerate(("across", "up")):
             tip = f"The input that runs {way} the map."
             choice = Choice(f"Map {way}", tip, {}, partial(self._choose, i))
             self.pair.append(configured(choice, minimumContentsLength=15))
-        seconds = {"sd": "the typical error", "sample": "one possible map"}
+        seconds = {"sd": "the uncertainty", "sample": "one possible map"}
         tip = "What the second map shows."
         self.second = Choice("Second map", tip, seconds, partial(self._set, "second_map"))
         self.second.setMinimumContentsLength(max(map(len, seconds.values())))
@@ -66,13 +67,16 @@ class Explorer(QWidget):
         time = column_across(scene.measurements)
         against = f"Against {wording.shortened(time.name, 20)}"
         layouts = _OF_GROUPS | _LAYOUTS if scene.grouped else _LAYOUTS
-        self.kind.offer({None: against, **layouts} if scene.driven else layouts)
+        layouts = {None: against, **layouts} if scene.driven else layouts
         layout = None if scene.against_time else "map" if scene.mapped else "profiler"
+        if len(inputs) == 1:
+            layouts = {layout: "" if len(scene.responses) > 1 else _LAYOUTS[layout]}
+        self.kind.offer(dict(_options(layouts, len(scene.responses) > 1)))
         if grouping := grouping_of(scene):
             layout = "apart" if grouping.apart else "together"
-        self.kind.show_value(layout)
+        self.kind.show_value((layout, stacked(scene)))
         self.view.setVisible(scene.in_panels)
-        self.kind.setEnabled(len(inputs) > 1)
+        self.kind.setEnabled(self.kind.count() > 1)
         invitation = "" if len(scene.table) else "Click to add a point."
         hint = "Drag an orange mark to try another value. Scroll to zoom."
         if scene.against_time:
@@ -84,6 +88,9 @@ class Explorer(QWidget):
             hint = "Double-click a panel to see it alone." if grouping.apart else hint
             if len(grouping.shown) == 1 < len(grouping.groups):
                 hint = f"Double-click {'it' if grouping.apart else 'its name'} to see all groups."
+        elif not scene.several:
+            hint = ""
+        hint = "Click a result to work on it." if stacked(scene) else hint
         self._hint.setText(invitation if scene.mapped else hint)
         for widget in self._of_map:
             widget.setVisible(scene.mapped)
@@ -97,8 +104,29 @@ class Explorer(QWidget):
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change display", tables.with_display, **{field: value})
 
+    def _lay_out(self, option: tuple[str | None, bool]) -> None:
+        scene, (layout, all_results) = self._workspace.scene, option
+        changes: dict[str, object] = (
+            {"layout": layout} if len(scene.measurements.inputs) > 1 else {}
+        )
+        if len(scene.responses) > 1:
+            changes["all_results"] = all_results
+        self._workspace.edit("Change display", tables.with_display, **changes)
+
     def _choose(self, side: int, j: int) -> None:
         """Set one axis of the map. Choosing the input that is on the other axis swaps them."""
         pair = list(pair_of(self._workspace.scene))
         pair[side], pair[1 - side] = j, pair[side] if pair[1 - side] == j else pair[1 - side]
         self._set("pair", tuple(pair))
+
+
+def _options(
+    layouts: dict[str | None, str], several: bool
+) -> Iterator[tuple[tuple[str | None, bool], str]]:
+    """With `several` responses, a layout that can stack them is offered with all and with one."""
+    for layout, name in layouts.items():
+        if several and layout not in ("map", "apart"):
+            for all_results, which in (True, "all results"), (False, "one result"):
+                yield (layout, all_results), f"{name}, {which}" if name else which.capitalize()
+        else:
+            yield (layout, False), name

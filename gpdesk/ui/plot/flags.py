@@ -31,9 +31,9 @@ def flag_plot(plot: Axes, points: Data | None, colour: str, j: int = 0) -> None:
 
 def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: str) -> None:
     """The points must come from the measurements that the frame shows."""
-    for j, panel in enumerate(board.panels):
+    for j, panel in (pair for row in board.rows for pair in enumerate(row)):
         places: tuple[Array, ...] = ()
-        if points and frame:
+        if points and frame and panel in board.panels:
             x = points.x
             places = tuple(x[:, i] for i in frame.maps.pair) if frame.maps else (x[:, j], points.y)
         _Flags.on(panel).place(*places, colour=colour)

@@ -7,7 +7,7 @@ import numpy as np
 from gpdesk.drawing.plot import Plot
 from gpdesk.scene.axes import axis_styles, fitted_view, plane_of
 from gpdesk.scene.frames.cloud import MAX_MARKERS
-from gpdesk.scene.frames.groups import grouping_of
+from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.frames.horizon import shown_horizon
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, column_across, holding, input_across, widened
@@ -31,6 +31,7 @@ class Viewer(Stage):
         self._unframed: Scene | None = None  # a scene to zoom to once its band is known
         self._measurements = workspace.scene.measurements  # those that the horizon last followed
         self._axes: list[object] = []
+        self._shown = 0  # the response that they were last followed for
         self.plot.reshaped.connect(self._tell_view)
         workspace.opened.connect(self._show_document)
         workspace.rescaled.connect(self._follow_axes)
@@ -144,10 +145,16 @@ class Viewer(Stage):
         axes: list[object] = [plane.log_x, plane.log_y, *((s.low, s.high) for s in styles)]
         axes += ((i, column.scaling, column.counting) for i, column in shown)
         axes += scene.against_time, (grouping := grouping_of(scene)) and grouping.apart
+        axes.append(stacked(scene) and len(scene.responses))
         before, self._axes = self._axes, axes
+        turned, self._shown = scene.shown != self._shown, scene.shown
         if before and axes != before:
+            zoomed = turned and not self._fitted and view.log_x == plane.log_x
             self._let_go()
             self._look_afresh()
+            if zoomed:  # The responses share the x axis, so its zoom stays.
+                self.look_at(replace(self.plot.visible, left=view.left, right=view.right))
+                self._await_band()
         elif (view.on(plane) != view or view.floor != plane.floor) and not self._workspace.gesture:
             self.look_at(view)
 

@@ -121,7 +121,8 @@ class CheckTab(QWidget):
         along = (checked.check.left_out.median if several else checked.data.x[:, j])[rows]
         dates, log = x.kind == "date" and not several, checked.log_x and not several
         title = f"predicted {y.label}" if several else x.label
-        self.residuals.label(title, "miss, in usual misses", dates, log_x=log)
+        whole = x.whole and not several
+        self.residuals.label(title, "miss, in usual misses", dates, log_x=log, whole=whole)
         self.residuals.show_points(np.log10(along) if log else along, z, outside)
         for guide, limit in zip(self.residuals.guides, (-reach, reach), strict=True):
             guide.setPos(limit)

@@ -42,10 +42,12 @@ class Chart(Stage):
             self.plotItem.getAxis(side).setTickFont(small_font())
             self.plotItem.getAxis(side).label.setFont(small_font())
 
-    def label(self, x: str, y: str, dates: bool = False, *, log_x: bool = False) -> None:
-        """With `log_x`, items are placed by the logarithm of x."""
+    def label(
+        self, x: str, y: str, dates: bool = False, *, log_x: bool = False, whole: bool = False
+    ) -> None:
+        """With `log_x`, items are placed by the logarithm of x. `whole` is that of its column."""
         self.plotItem.getAxis("bottom").use_logs(log_x)
-        self.plotItem.getAxis("bottom").show_title(x, self.theme, dates)
+        self.plotItem.getAxis("bottom").show_title(x, self.theme, dates, whole=whole)
         self.plotItem.getAxis("left").show_title(y, self.theme)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
 from gpdesk.drawing.figure import Figure
 from gpdesk.errors import InputError
 from gpdesk.scene.figure_style import FigureStyle
+from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.frames.ranges import Ranges, ranges_of
 from gpdesk.scene.scene import Scene
@@ -42,7 +43,8 @@ class FigureDialog(QDialog):
         self._first = scene.figure
         self.axes = AxesSection(scene.figure, _axis_columns(scene), in_window)
         self.legend, self.look = LegendSection(scene), LookSection(scene)
-        panels = 2 if scene.mapped else len(_axis_columns(scene)) - 1
+        panels = 2 if scene.mapped else len(scene.measurements.inputs) if scene.in_panels else 1
+        panels *= len(scene.responses) if stacked(scene) else 1
         self.page, self.preview = PageSection(scene.figure.page, panels), FigurePreview()
         self.problem = plain_label(wrap=True)
         self._sections = self.axes, self.legend, self.look, self.page
@@ -114,8 +116,8 @@ def _remark(figure: Figure) -> str:
 
 def _axis_columns(scene: Scene) -> list[Column]:
     """The columns that have an axis in the figure. With many inputs, y comes first."""
-    inputs, y = list(scene.measurements.inputs), scene.measurements.y
+    inputs = scene.measurements.inputs
     if scene.mapped:
         return [inputs[j] for j in pair_of(scene)]
-    alone = len(inputs) == 1 or scene.against_time
-    return [column_across(scene.measurements), y] if alone else [y, *inputs]
+    ys = [each.measurements.y for each in scene.each] if stacked(scene) else [scene.measurements.y]
+    return [*ys, *inputs] if scene.in_panels else [column_across(scene.measurements), *ys]

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gpdesk.scene.figure_style import FigureStyle, LegendPlace
+from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.scene import Scene
 from gpdesk.ui.dialogs.figure.section import Section
 from gpdesk.ui.widgets.choice import Choice
@@ -33,7 +34,8 @@ class LegendSection(Section):
         self._rows: dict[str, tuple[QCheckBox, QLineEdit]] = {}
         self._holder, self._slot = QWidget(), vbox()
         places = dict(_PLACES)
-        if scene.in_panels:  # One legend serves all the panels, so it has no corner.
+        tiled = stacked(scene) or ((grouping := grouping_of(scene)) and grouping.apart)
+        if scene.in_panels or tiled:  # One legend serves all the panels, so it has no corner.
             own = "above" if scene.figure.legend == "none" else scene.figure.legend
             places = {own: _PLACES["above"], "none": _PLACES["none"]}
         self.place = Choice("Place of the legend", _TIP, places, lambda _: self.edited.emit())

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout
 
 from gpdesk.drawing.figure import themed
 from gpdesk.scene.figure_style import FigureStyle, Layer
+from gpdesk.scene.frames.groups import grouping_of, uncrowded
 from gpdesk.scene.frames.layers import figure_layers, window_layers
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Use
@@ -35,7 +36,7 @@ class LookSection(Section):
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         style, shown = scene.figure, figure_layers(scene)
-        self._in_window, self._at_first = window_layers(scene.display), shown
+        self._in_window, self._at_first = window_layers(uncrowded(scene)), shown
         self.ticks = {layer: QCheckBox(_LAYERS[layer]) for layer in _offered(scene)}
         for layer, tick in self.ticks.items():
             tick.setChecked(layer in shown)
@@ -59,8 +60,9 @@ class LookSection(Section):
         form.addRow(plain_label("Font", bold=True))
         form.addRow(self.family)
         self.setLayout(vbox(form, STRETCH))
-        for row in 2, 3:  # A map is coloured by its scale.
-            form.setRowVisible(row, not scene.mapped)
+        grouping = grouping_of(scene)
+        for row in 2, 3:  # A map is coloured by its scale, and groups have their own colours.
+            form.setRowVisible(row, not (scene.mapped or (grouping and grouping.coloured)))
 
     def applied(self, style: FigureStyle) -> FigureStyle:
         """A layer whose tick was changed to agree with the window follows the window again."""
@@ -103,6 +105,6 @@ def _offered(scene: Scene) -> list[Layer]:
     """The layers that this kind of picture has."""
     absent = set() if (scene.table.uses.array == Use.MASKED).any() else {"masked"}
     absent |= {"beyond"} if scene.in_panels else set()
-    absent |= {"setting"} if len(scene.measurements.inputs) == 1 or scene.against_time else set()
+    absent |= {"setting"} if len(scene.measurements.inputs) == 1 or not scene.in_panels else set()
     absent |= set(_LAYERS) - {"points", "masked"} if scene.mapped else set()
     return [layer for layer in _LAYERS if layer not in absent]
