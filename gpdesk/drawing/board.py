@@ -27,7 +27,7 @@ from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.view import View
 
 _EDGE = 4  # pixels around the board
-_MARK_ALPHA = 0.1
+_MARK_ALPHA = 0.3  # of the colour behind the shown response's y axis
 _STRIP_WIDTH = 310  # the least width of a slice that has a title, in pixels
 
 
@@ -125,7 +125,9 @@ class Board(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._marks_shown and len(self.rows) > 1:
-            painter.fillRect(self._area_of(self.panels), translucent(self._theme.main, _MARK_ALPHA))
+            gutter = self._area_of(self.panels)
+            gutter.setRight(self.panels[0].box.scenePos().x())
+            painter.fillRect(gutter, translucent(self._theme.main, _MARK_ALPHA))
         if self._y_title:
             painter.setFont(self.font())
             painter.setPen(QColor(self._theme.ink))

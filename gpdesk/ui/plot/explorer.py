@@ -90,7 +90,9 @@ class Explorer(QWidget):
                 hint = f"Double-click {'it' if grouping.apart else 'its name'} to see all groups."
         elif not scene.several:
             hint = ""
-        hint = "Click a result to work on it." if stacked(scene) else hint
+        if stacked(scene):
+            more = " Drag an orange mark in it to try another value." * scene.in_panels
+            hint = f"Click a result to work on it.{more}"
         self._hint.setText(invitation if scene.mapped else hint)
         for widget in self._of_map:
             widget.setVisible(scene.mapped)
