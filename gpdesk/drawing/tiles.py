@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPixmap
 
 from gpdesk.drawing import strokes
 from gpdesk.drawing.picture import Picture
@@ -47,6 +47,8 @@ class Tiling:
         self._roomy, self.gap = self._spacing(high, line)
         self.size = QSizeF(max(wide - self.gap.x(), 1), max(high - self.gap.y(), 1))
         self.tiles = tiles
+        self.sliding = False  # If set, a tile is painted once, and follows a pan as an image.
+        self._images: dict[int, tuple[View, QPixmap]] = {}
         self.corners = [QPointF(column * wide, row * high) + self.gap for row, column in cells]
 
     def _spacing(self, high: float, line: float) -> tuple[bool, QPointF]:
@@ -72,7 +74,10 @@ class Tiling:
             painter.translate(corner)
             painter.save()
             painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-            tile.picture.paint(painter, tile.seen_in(view))
+            if self.sliding:
+                self._slide(painter, tile, tile.seen_in(view))
+            else:
+                tile.picture.paint(painter, tile.seen_in(view))
             painter.restore()
             painter.setPen(strokes.pen(translucent(theme.muted, 0.5), theme.weight**2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -83,6 +88,21 @@ class Tiling:
             title = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, view.width)
             self._paint_title(painter, tile, start, title)
             painter.restore()
+
+    def _slide(self, painter: QPainter, tile: Tile, view: View) -> None:
+        if tile.key not in self._images:
+            ratio = painter.deviceTransform().m11()
+            image = QPixmap((self.size * ratio).toSize())
+            image.setDevicePixelRatio(ratio)
+            image.fill(QColor(tile.picture.theme.background))
+            with QPainter(image) as own:
+                own.setFont(painter.font())
+                tile.picture.paint(own, view)
+            self._images[tile.key] = view, image
+        old, image = self._images[tile.key]
+        right = (old.left - view.left) / (view.right - view.left) * (-1) ** view.reversed_x
+        down = (view.top - old.top) / (view.top - view.bottom) * (-1) ** view.reversed_y
+        painter.drawPixmap(QPointF(right * view.width, down * view.height), image)
 
     def _paint_title(self, painter: QPainter, _tile: Tile, start: QPointF, title: str) -> None:
         painter.drawText(start, title)

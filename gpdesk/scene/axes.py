@@ -14,9 +14,9 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.ruler import ruler
-from gpdesk.scene.scene import MAX_RESPONSES, Scene
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, around, column_across, input_across, styled, widened
-from gpdesk.table.measurements import Measurements
+from gpdesk.table.measurements import MAX_RESPONSES, Measurements
 from gpdesk.table.table import Column, Use
 
 _NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.

@@ -13,8 +13,9 @@ from gpdesk.drawing.theme import LIGHT
 from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read
-from gpdesk.scene.edits import tables
+from gpdesk.scene.edits import columns, tables
 from gpdesk.scene.frames.frame import OtherFit, Renderer
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
@@ -83,6 +84,13 @@ def test_a_figure_has_every_result_and_one_legend(qtbot, results, inputs):
     svg = Figure.of(scene, scene.manual, Page(), renderer).encoded(".svg").decode()
     for words in ">up<", ">down<", ">t<", ">Masked (not used)<", "band for the true curve<":
         assert svg.count(words) == 1, words
+
+
+def test_a_group_keeps_its_colour_in_a_result_that_lacks_another_group(results):
+    scene = results(0, 1)
+    for row in range(0, 12, 2):
+        scene = columns.type_cells(scene, row, 3, [[""]])
+    assert [grouping_of(each).shown[-1].rank for each in scene.each] == [1, 1]
 
 
 def test_whole_years_have_no_ticks_between_them(qtbot):

@@ -55,7 +55,8 @@ def grouping_of(scene: Scene) -> Grouping | None:
     j, display = group_input(scene.measurements), scene.display
     if j is None or not scene.by_group:
         return None
-    groups, hidden = _groups(scene.measurements, j), set(display.hidden_groups)
+    groups = _groups(tuple(own.measurements for own in scene.responses), j)
+    hidden = set(display.hidden_groups)
     shown = tuple(group for group in groups if group.label not in hidden) or groups
     apart = display.layout == "apart" if display.layout else len(shown) > MAX_TOGETHER
     return Grouping(j, groups, shown, apart and bool(shown))
@@ -78,9 +79,10 @@ def uncrowded(scene: Scene) -> Display:
 
 
 @lru_cache(maxsize=4)
-def _groups(measurements: Measurements, j: int) -> tuple[Group, ...]:
-    column = measurements.inputs[j]
-    codes = np.flatnonzero(np.bincount(column.values[measurements.complete].astype(np.intp)))
+def _groups(responses: tuple[Measurements, ...], j: int) -> tuple[Group, ...]:
+    """Those that have rows in any response, so that a group has one colour in all of them."""
+    column, rows = responses[0].inputs[j], np.any([own.complete for own in responses], axis=0)
+    codes = np.flatnonzero(np.bincount(column.values[rows].astype(np.intp)))
     labels = {code: column.levels[code] for code in codes.tolist()}
     return tuple(
         Group(code, text, f"{column.name} {text}" if re.fullmatch(r"[-\d.]+", text) else text, i)

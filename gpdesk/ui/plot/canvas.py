@@ -29,6 +29,8 @@ _BAND_WAIT_MS = 12  # Moved points wait this long for the new band, so that one 
 _FRAME_MS, _TURN_RATE = 16, 0.9
 # While the horizon is held within _EDGE of the view's end, the view widens by _GROWTH at each tick.
 _EDGE, _GROWTH, _GROWTH_MS = 0.025, 0.015, 40
+# Painting more than _MANY_TILES is slow, so a pan slides their images and renews them at intervals.
+_MANY_TILES, _SLIDE_MS = 24, 250
 _EDITS = "move", "horizon"  # the drags that are gestures
 _GROUPS = "Hide or show groups"
 _INVITATION = "Click to add a point, or drop a file here"
@@ -40,7 +42,7 @@ class _Press:
 
     start: QPointF  # in the pixels of the view
     view: View
-    action: Literal["pan", "slide", "move", "box", "horizon"]  # A slide is a pan along x alone.
+    action: Literal["pan", "pan across", "move", "box", "horizon"]
     row: int | None
     grip: QPointF  # the offset from the mouse to the point being dragged
     dragged: bool = False
@@ -64,6 +66,8 @@ class Canvas(Viewer):
         self._motion.timeout.connect(lambda: self.plot.draw(phase=_TURN_RATE * monotonic()))
         self._growth = QTimer(self, singleShot=True, interval=_GROWTH_MS)
         self._growth.timeout.connect(self._widen)
+        self._sliding = QTimer(self, singleShot=True, interval=_SLIDE_MS)
+        self._sliding.timeout.connect(self._draw_pending)
         self._rubber = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._empty = True
         self._clicked: tuple[Scene, int] | None = None  # before a click on a group in the legend
@@ -96,7 +100,7 @@ class Canvas(Viewer):
             self._clicked = self._workspace.scene, code
             self._choose_groups(groups.toggled(*self._clicked))
         elif self.plot.other_at(at) and left and not self._on_handle(at):
-            self._press = _Press(at, view, "slide", None, grip)
+            self._press = _Press(at, view, "pan across", None, grip)
         elif event.button() == Qt.MouseButton.RightButton:
             if row is not None and self._may_edit():
                 self._workspace.edit("Remove point", tables.remove_rows, np.array([row]))
@@ -138,9 +142,10 @@ class Canvas(Viewer):
         press.dragged = press.dragged or travel.manhattanLength() > slack
         if not press.dragged:
             return
-        if press.action in ("pan", "slide"):
+        if press.action in ("pan", "pan across"):
             self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
             travel.setY(travel.y() * (press.action == "pan"))
+            self._slide_tiles()
             self.look_at(_part(press.view, -travel, 1, 1))
         elif press.action == "move":
             x, y = self.plot.visible.at(*(at + press.grip - self.plot.origin).toTuple())
@@ -160,6 +165,8 @@ class Canvas(Viewer):
             return
         self._press = None
         self._rubber.hide()
+        if self.plot.tiling and self.plot.tiling.sliding:
+            self._draw_pending()
         if press.action in _EDITS:
             self._workspace.end_gesture()
         if press.dragged and press.action == "box":
@@ -213,6 +220,13 @@ class Canvas(Viewer):
     def _let_go(self) -> None:
         self._press = self._press if self._workspace.gesture else None
         self._rubber.hide()
+
+    def _slide_tiles(self) -> None:
+        tiling = self.plot.tiling
+        if self._drag == "pan" and tiling and len(tiling.tiles) > _MANY_TILES:
+            tiling.sliding = True
+            if not self._sliding.isActive():
+                self._sliding.start()
 
     def _choose_groups(self, scene: Scene) -> None:
         """The two clicks of a double-click are undone as one."""
@@ -355,11 +369,14 @@ class Canvas(Viewer):
 
     def _draw_pending(self) -> None:
         self._band_wait.stop()
+        if self._sliding.isActive() and self._drag:
+            return
         frame = self._pending.get("frame", self.plot.picture.frame)
         if frame and frame.others and frame.row != self._workspace.scene.shown:
             return  # The new response's points would be drawn in the panel of the old one.
         self.plot.draw(**self._pending)
         self._pending = {}
+        self._slide_tiles()
 
     def _restyle(self) -> None:
         self.plot.draw(theme=self.theme)
