@@ -188,7 +188,8 @@ class Plot(Axes):
         self.reshaped.emit()
 
     def _tile(self) -> None:
-        frame, grouping, tiling = self.picture.frame, self.picture.grouping, None
+        frame, grouping = self.picture.frame, self.picture.grouping
+        tiling: Tiling | None = None
         line, views = QFontMetricsF(self.title.font()).height(), tuple[View | None, ...]()
         if frame and frame.others and not frame.slices:
             pairs = zip(frame.others, self.picture.others, strict=True)

@@ -144,6 +144,17 @@ def test_a_figure_has_the_guides_that_were_asked_for(qtbot):
     assert (guide.x, guide.group) == (pytest.approx(2.5, abs=0.3), 1)
 
 
+def test_many_panels_follow_a_pan_and_are_painted_afresh_after_it(user):
+    plot = show(user, study([f"g{i}" for i in range(30)]))
+    start, left = plot.box.scenePos() + plot.tiling.corners[7] + QPointF(9, 9), user.view.left
+    with user.holding(in_window(user, start)) as move:
+        move(in_window(user, start + QPointF(30, 0)))
+        assert plot.tiling.sliding
+    assert user.view.left < left
+    assert not plot.tiling.sliding
+    assert plot.picture.frame is user.window.frames.frame
+
+
 def test_wells_lie_as_on_the_plate():
     labels = [f"{row}{column}" for column in (10, 2, 1) for row in "ABCD"]
     wells = dict(zip(labels, grouping_of(study(labels)).wells, strict=True))

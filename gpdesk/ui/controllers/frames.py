@@ -94,7 +94,7 @@ class Frames(QObject):
     def _render(self, request: FitRequest, others: tuple[FitRequest, ...], view: View) -> Frame:
         """Runs in the worker thread."""
         request = request.resolved()
-        self._renderer.others = other_fits(others)
+        self._renderer.others = other_fits(others, drafts=True)
         if request.fit:
             self._renderer.adopt(request.recipe, request.fit)
         return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)
@@ -124,7 +124,9 @@ class Frames(QObject):
             self.points.submit(clouds, lambda both: self.clouded.emit(*both))
 
 
-def other_fits(requests: tuple[FitRequest, ...]) -> list[OtherFit]:
+def other_fits(requests: tuple[FitRequest, ...], *, drafts: bool = False) -> list[OtherFit]:
     """For worker threads. Only the shown response is retrained during a drag."""
     ready = (each if each.state is FitState.LIVE else each.resolved() for each in requests)
-    return [OtherFit(e.recipe, e.fit, e.draft, e.state is FitState.FAILED) for e in ready]
+    return [
+        OtherFit(e.recipe, e.fit, drafts and e.draft, e.state is FitState.FAILED) for e in ready
+    ]
