@@ -60,7 +60,8 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
     for part in found:
         for j, effect in part.effects.items():
             slices.append(drawn(j, f"effect of {names[j]}", Grid(effect.x), effect.prediction))
-        if (j := part.along) is not None:
+        if part.along is not None:
+            j = part.along
             (grid, stretch), other = stretches[j], inputs[1 - j]
             title = f"{part.title} at {other.column.name} {other.text(other.usual)}"
             slices.append(drawn(j, title, grid, part.prediction.part(stretch)))
