@@ -12,6 +12,10 @@ from product import PACKAGING, VERSION
 from screen import Screen
 from tools import PYTHON, run
 
+_WELLS = (
+    "rbf(length=2, amplitude=1, inputs=1)"
+    " + matern32(length=2, amplitude=0.05, inputs=1) * offset(inputs=2)"
+)
 # A file and a kernel for which gpdesk chooses each solver.
 SOLVERS = {
     "dense": ("wave.csv", "rbf"),
@@ -22,6 +26,8 @@ SOLVERS = {
         "rbf(length=3, amplitude=1) + matern12(length=1, amplitude=0.1)",
     ),
     "neighbours": ("space.csv", "matern32(length=[2, 4, 4], amplitude=1)"),
+    "blocks": ("plate.csv", _WELLS),
+    "thinned blocks": ("staggered.csv", _WELLS),
 }
 # What a file of each kind that `--out` writes must contain.
 OUTPUTS = {

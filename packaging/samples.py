@@ -67,6 +67,16 @@ def long_tables(folder: Path) -> None:
         np.savetxt(folder / f"{name}.csv", table, "%.8f", ",", header=header, comments="")
 
 
+def groups(folder: Path) -> None:
+    """Many wells that each follow sin(x1), read all at once or each at times of its own."""
+    random = np.random.default_rng(0)
+    for name, jitter in {"plate": 0.0, "staggered": 0.5}.items():
+        x = np.arange(40) / 2 + random.uniform(0, jitter, (96, 40))
+        y = random.normal(np.sin(x), 0.1)
+        rows = (f"{x[at]:.6f},well {at[0]},{y[at]:.4f}\n" for at in np.ndindex(x.shape))
+        (folder / f"{name}.csv").write_text("x1,well,y\n" + "".join(rows))
+
+
 def zoned(folder: Path) -> None:
     """Noons in Berlin, from before the clocks go forward until the eve of their going back."""
     days = np.arange("2020-03-28", "2020-10-25", dtype="M8[D]")
@@ -76,5 +86,5 @@ def zoned(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for write in texts, workbooks, arrays, long_tables, zoned:
+    for write in texts, workbooks, arrays, long_tables, groups, zoned:
         write(Path(sys.argv[1]))
