@@ -9,6 +9,7 @@ import gpdesk
 from gpdesk import InputError
 from gpdesk.analysis.description import describe
 from gpdesk.analysis.effects.effects import effects
+from gpdesk.analysis.parts.structure import group_terms
 from gpdesk.drawing.report import Report
 from gpdesk.files.exports.script import save_script
 from gpdesk.files.projects import project
@@ -108,7 +109,8 @@ def test_effects_gives_every_input_a_share(frame):
 
 def test_parts_are_drawn(frame):
     *parts, _residuals = decomposed(frame, frame.fit).frame.slices
-    assert len(parts) >= len(frame.fit.model.kernel.terms)
+    # The level and the shape of each group make one part.
+    assert len(parts) >= len(frame.fit.model.kernel.terms) - len(group_terms(frame.fit)[1:])
     assert all(np.isfinite(part.curves[0].function.high).all() for part in parts)
 
 

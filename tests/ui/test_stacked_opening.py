@@ -29,8 +29,7 @@ def test_an_open_file_can_be_stacked_in_another_way(user, tmp_path):
     (path := tmp_path / "wide.tsv").write_text(WIDE)
     user.drop(path)
     user.click("Open")
-    user.window.documents.importer.restack(user.scene)
-    user.settle()
+    user.menu("File", "Stack columns…")
     assert isinstance(user.front, Preview)
     assert user.front.stacking.way.value == "groups"
     user.choose("Stack columns", "as replicates")

@@ -7,6 +7,7 @@ import gc
 import os
 import random
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,8 +18,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QLineEdi
 
 from gpdesk.files.projects import project, records
 from gpdesk.scene.answers.where import asked, horizon_of
+from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.drivers import course_of
 from gpdesk.scene.frames.frame import fit_of
+from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Use
 from gpdesk.ui.dialogs import axis, table_forms
 from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
@@ -53,6 +56,7 @@ TEXTS = (
 )
 REACHES = "", "3", "2 weeks", "5 months", "2021-05-01", "2020", "0", "soon"
 FORMULAS = "2 [{}] + 1", "ln([{}])", "[{}] + 3", "[{}] - 2021-03-01", "("
+STUDY_PAGES = "Check", "Groups", "Parts", "Shape", "Calibration"
 CONTROL = Qt.KeyboardModifier.ControlModifier
 NEEDS_A_FILE = "Save…", "Open…", "Choose a file…", "Examples", "Rows", "Columns"
 MAX_ROUNDS = 500  # of turns, for the work to end: unlike seconds, the same on any machine
@@ -86,7 +90,7 @@ class Walker:
         self.turns = Turns(self.window, random.Random(SEED), monkeypatch)
         rng = np.random.default_rng(0)
         days = np.datetime64("2021-03-01") + np.arange(40).astype("m8[D]")
-        tables = {
+        files = {
             "one": ["x,y", "2,3"],
             "dates": [
                 "day,flow",
@@ -111,17 +115,36 @@ class Walker:
                     for i, e in enumerate(np.random.default_rng(1).random(18))
                 ),
             ],
+            "study": [  # One lamb changes its feed, and one feed has no results.
+                "day,size,lamb,feed,wool",
+                *(
+                    f"{i % 4},{f'{i % 4 * (1 + i // 16) + i // 4 % 3 + e:.2f}' * (i < 32)},"
+                    f"{i // 4 + 1},{'abc'[(i + 1) // 16]},{e * e:.2f}"
+                    for i, e in enumerate(np.random.default_rng(2).random(36))
+                ),
+            ],
+            "wide": ["dose,control,treated", "1,2,3", "2,3,5", "4,3.5,", "8,4,9", "16,4.2,9.5"],
             "long": [
                 "t,v",
                 *(f"{i},{np.sin(i / 200) + e:.3f}" for i, e in enumerate(rng.normal(0, 0.2, 7000))),
             ],
         }
-        for name, lines in tables.items():
+        for name, lines in files.items():
             (folder / f"{name}.csv").write_text("\n".join(lines))
+
+    def begin(self):
+        """Every walk starts with groups, subjects and two responses at once."""
+        self.window.documents.open(self.folder / "study.csv")
+        self.settle()
+        self.window.workspace.edit("Columns", tables.with_roles, Roles((0, 3), 1, subject=2))
+        self.window.workspace.edit("Results", tables.with_results, (1, 4))
+        scene = self.user.scene
+        assert (scene.by_group, len(scene.responses)) == (True, 2)
 
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
-        acts += [self.sorted_sheet, self.form, self.horizon, self.results] * 2 + [self.forecast]
+        acts += [self.sorted_sheet, self.form, self.horizon, self.results] * 2
+        acts += [self.forecast, self.study]
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
@@ -214,6 +237,15 @@ class Walker:
                 lambda: self.user.press("Ctrl+J"),
             ]
         )()
+
+    def study(self):
+        """Opens a study, mostly, and then a page that has something to say about its groups."""
+        if not self.user.scene.by_group and self.random.random() < 0.7:
+            name = self.random.choice(["study.csv", "study.csv", "wide.csv"])
+            self.window.documents.open(self.folder / name)
+            self.settle()
+        tabs = self.window.tabs
+        self.random.choice([self.results, *(partial(tabs.open, name) for name in STUDY_PAGES)])()
 
     def horizon(self):
         """Drags the handle at the end of the forecast, if it is in view."""
@@ -354,6 +386,8 @@ class Walker:
             if frame.fit:
                 # At the very same x: with next to no noise, rounding depends on their number.
                 x = course_of(scene).at(curve.x) if scene.against_time else curve.x
+                if frame.grouping:
+                    x = np.insert(x[:, None], frame.grouping.input, curve.group.code, axis=1)
                 fresh = fit_of(frame.recipe).predict(x)
                 drawn, slack = curve.prediction.centre, 1e-3 * fresh.spread.max()
                 about = f"{frame.fit} by {frame.fit.solver}: {frame.recipe.model}"
@@ -406,6 +440,7 @@ def walker(user, tmp_path):
 @pytest.mark.filterwarnings("error")
 def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
     counts = []
+    walker.begin()
     for step in range(1, STEPS + 1):
         walker.step()
         if step % 10 == 0:

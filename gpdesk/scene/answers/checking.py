@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -64,6 +65,7 @@ def _unused(measurements: Measurements) -> Iterator[Category]:
     roles, table, x = measurements.roles, measurements.table, measurements.x
     one_curve = len(roles.x) == 1 and not (x.levels or measurements.timeline)
     room = len(roles.x) < MAX_INPUTS
+    role: Literal["groups", "input"] = "groups" if one_curve else "input"
     for i, column in enumerate(table.columns):
         if i in roles.columns:
             continue
@@ -73,7 +75,7 @@ def _unused(measurements: Measurements) -> Iterator[Category]:
             codes = labelled(column)
             yield Category(i, column.name, codes.levels, codes.values, "groups")
         elif room and column.levels and may_be_input(column) and not is_identifier(column):
-            yield Category(i, column.name, column.levels, column.values)
+            yield Category(i, column.name, column.levels, column.values, role)
 
 
 def _marks_subjects(measurements: Measurements, index: int) -> bool:
