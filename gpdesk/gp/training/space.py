@@ -38,8 +38,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
             # The levels of groups are hardly pulled together, which would understate differences.
             amplitude, prior_sd = 2 * whole, 1.0
-        if term.factors[0].family.kind == "batch":  # It is an error, as the noise is.
-            amplitude, prior_sd = 0.1 * signal, 1.5
+        if term.factors[0].family.kind == "batch":  # An error is mostly smaller than the curve.
+            amplitude, prior_sd = signal / 4, 1.5
         usual = Scale.between(amplitude, 1e-6 * amplitude, 1e4 * amplitude, prior_sd)
         found.append((series and series.amplitude(term)) or usual)
     noise = min(signal, data.spread)
