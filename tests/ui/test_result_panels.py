@@ -76,9 +76,10 @@ def test_rows_of_the_profiler_line_up_and_share_their_setting(user, results):
     assert view.board.panels is view.board.rows[user.scene.shown] is view.board.rows[1]
 
 
-@pytest.mark.parametrize("inputs", [(0,), (0, 1), (0, 1, 2)])
-def test_a_figure_has_every_result_and_one_legend(qtbot, results, inputs):
-    scene = tables.use_rows(results(*inputs).showing(1), np.array([3]), Use.MASKED).showing(0)
+@pytest.mark.parametrize("layout", [None, "together", "profiler"])
+def test_a_figure_has_every_result_and_one_legend(qtbot, results, layout):
+    scene = tables.use_rows(results(0, 1).showing(1), np.array([3]), Use.MASKED).showing(0)
+    scene = tables.with_display(scene, layout=layout)
     renderer = Renderer()
     renderer.others = [OtherFit(each.manual) for each in scene.each]
     svg = Figure.of(scene, scene.manual, Page(), renderer).encoded(".svg").decode()
@@ -87,10 +88,19 @@ def test_a_figure_has_every_result_and_one_legend(qtbot, results, inputs):
 
 
 def test_a_group_keeps_its_colour_in_a_result_that_lacks_another_group(results):
-    scene = results(0, 1)
+    scene = tables.with_display(results(0, 1), layout="together")
     for row in range(0, 12, 2):
         scene = columns.type_cells(scene, row, 3, [[""]])
     assert [grouping_of(each).shown[-1].rank for each in scene.each] == [1, 1]
+
+
+@pytest.mark.parametrize("kept", [0, 1, 2])
+def test_a_result_with_hardly_any_rows_does_not_stop_the_others(user, results, kept):
+    scene = columns.type_cells(results(0, 2), kept, 3, [[""]] * (12 - kept))
+    show(user, scene.showing(1))
+    assert user.window.frames.frame.main
+    user.choose("Layout", "One input at a time, all results")
+    assert len(user.window.explorer.view.board.rows) == 2
 
 
 def test_whole_years_have_no_ticks_between_them(qtbot):

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpdesk.scene.scene import Display, Scene
-from gpdesk.scene.view import group_input
+from gpdesk.scene.view import group_input, input_across
 from gpdesk.table.measurements import Measurements
 
 MAX_TOGETHER = 8  # each has its own colour and marker
@@ -65,6 +65,10 @@ def grouping_of(scene: Scene) -> Grouping | None:
 def stacked(scene: Scene) -> bool:
     """Whether the responses are drawn one above another, which maps and tiles leave no room for."""
     if not scene.all_results or scene.mapped:
+        return False
+    # Missing cells can make one response a series, and leave another without a time to run along.
+    kinds = {e.in_panels or (e.by_group, input_across(e.measurements)) for e in scene.each}
+    if len(kinds) > 1:
         return False
     return not ((grouping := grouping_of(scene)) and grouping.apart)
 
