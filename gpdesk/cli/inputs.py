@@ -76,6 +76,8 @@ def read_project(options: Namespace) -> Project:
         saved = Project(last_step, lesson.steps[-1].view)
     before = scene = saved.scene
     if _named(options) or options.error_kind or _numbered(options):
+        if options.y[1:]:  # A new first response must not replace another that is asked for.
+            scene = _with_results(scene, options)
         if options.y and (y := _column(scene.table, options.y[0])) in scene.results:
             scene = scene.showing(scene.results.index(y))
         own = scene.measurements.roles
@@ -285,6 +287,8 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     if not x or y is None:
         hint = "" if x else " If no column is x, --start and --step number the rows."
         guess = _likeliest(table) if not x and y is None else ""
+        if y is None and len(rest) > 1 + (not x):
+            hint += " If several hold one quantity, --stack and --stack-column join them."
         raise InputError(f"Choose the columns with --x and --y.{guess}{hint} {_listing(table)}")
     if options.error_kind and error is None:
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")

@@ -91,7 +91,7 @@ def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Fig
     page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
     figures = (
         figure,
-        replace(figure, frame=replace(parts.frame, grouping=None), page=page, style=UNSTYLED),
+        replace(figure, frame=parts.frame, page=page, style=UNSTYLED),
     )
     return Chapter(scene, fit, summary(scene, figure.frame, fit), parts.sentences), figures
 

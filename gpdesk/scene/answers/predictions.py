@@ -21,7 +21,7 @@ from gpdesk.table.table import Column, Table
 class Predictions:
     table: Table  # every column at full precision, to copy or save
     inputs: int  # how many of its first columns are the places
-    headers: tuple[tuple[str, str], ...]  # two lines for each column that is shown
+    headers: tuple[tuple[str, ...], ...]  # the lines above each column that is shown
     digits: tuple[int, ...]  # each input's significant digits
     # For each column of results that is shown: each row is rounded to the second digit of this.
     resolutions: tuple[Array, ...]
@@ -105,7 +105,7 @@ def side_by_side(named: Sequence[tuple[str, Predictions]]) -> Predictions:
         results = own.table.columns[count:]
         titled = [replace(c, name=prefix + c.name.removeprefix(prefix)) for c in results]
         value, *ends = own.headers[count:]
-        titles = [value, *((name, f"{what.lower()} {end}") for what, end in ends)]
+        titles = [value, *((name, what.lower(), end) for what, end in ends)]
         shown.append(list(zip(titled, titles, own.resolutions, strict=False)))
         hidden += titled[len(titles) :]
     ordered = [own[0] for own in shown] + [each for own in shown for each in own[1:]]
