@@ -40,7 +40,7 @@ from gpdesk.scene.answers.groups import group_differences
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.responses import one_below_another
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
-from gpdesk.scene.frames.frame import Frame, Renderer, fit_of
+from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer, fit_of
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.trained import Trained, recipe_of
@@ -317,6 +317,6 @@ def _drawn(
     if report:
         return Report.of(scene, list(fits), fits.__getitem__).encoded(suffix)
     shown, renderer, page = results[scene.shown], Renderer(), scene.figure.page
-    renderer.adopt(shown.recipe, shown.fit)
+    renderer.others = [OtherFit(own.recipe, own.fit) for own in results]
     page = replace(page, width=size[0], height=size[1]) if size else page
     return Figure.of(scene, shown.recipe, page, renderer).encoded(suffix)

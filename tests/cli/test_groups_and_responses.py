@@ -114,7 +114,8 @@ def test_a_report_covers_groups_and_responses(run, qapp):
     areas = re.findall(r'>(?:control|treated)</td><td align="right">([\d.]+) \(', page)
     places = re.findall(r'>10</td><td align="right">([\d.]+)</td>', page.split("x from y")[1])
     assert_allclose(np.array([areas, places[:2]], float), [[99, 144], [5, 2.5]], rtol=0.03)
-    run(f"fit two.csv --y up --y down {RBF} --report two.html")
+    run(f"fit two.csv --y up --y down {RBF} --report two.html --out two.svg")
+    assert {"up", "down"} <= set(re.findall(r">(\w+)</text>", Path("two.svg").read_text()))
     titles = re.findall("<h1.*?>(.*?)</h1>", Path("two.html").read_text())
     assert titles == ["up and down against t", "up", "down"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QMimeData, QObject
@@ -22,12 +22,13 @@ from gpdesk.scene.edits import models
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.ranges import ranges_of
-from gpdesk.scene.scene import Recipe, Scene
+from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.fits import FitState
 from gpdesk.ui.controllers.foreground import ForegroundTask
+from gpdesk.ui.controllers.frames import other_fits
 from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.dialogs.report import ReportDialog
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from gpdesk.drawing.report import Report
     from gpdesk.ui.dialogs.figure.dialog import FigureDialog
 
-T = TypeVar("T")
 _CONFIRMATION_MS = 4000
 _CELL_BYTES = 27  # enough for any number or date, with its tab
 
@@ -152,18 +152,14 @@ class Exports(QObject):
         from gpdesk.drawing.figure import Figure
 
         scene = replace(self._scene, figure=style)
-        return self._drawing(lambda s, own: Figure.of(scene, s, style.page, own), renderer)
-
-    def _drawing(
-        self, make: Callable[[Recipe, Renderer], T], renderer: Renderer
-    ) -> Callable[[], T]:
-        """The work of drawing the present fit, which one worker may do."""
         recipe, frame = self._fits.recipe, self._frames.frame
+        requests = self._fits.requests
 
-        def work() -> T:
+        def work() -> Figure:
             if frame and frame.fit:
                 renderer.adopt(frame.recipe, frame.fit)
-            return make(recipe, renderer)
+            renderer.others = other_fits(requests)
+            return Figure.of(scene, recipe, style.page, renderer)
 
         return work
 
