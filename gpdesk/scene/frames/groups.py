@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpdesk.scene.scene import Display, Scene
-from gpdesk.scene.view import group_input
+from gpdesk.scene.view import group_input, input_across
 from gpdesk.table.measurements import Measurements
 
 MAX_TOGETHER = 8  # each has its own colour and marker
@@ -55,10 +55,22 @@ def grouping_of(scene: Scene) -> Grouping | None:
     j, display = group_input(scene.measurements), scene.display
     if j is None or not scene.by_group:
         return None
-    groups, hidden = _groups(scene.measurements, j), set(display.hidden_groups)
+    groups = _groups(tuple(own.measurements for own in scene.responses), j)
+    hidden = set(display.hidden_groups)
     shown = tuple(group for group in groups if group.label not in hidden) or groups
     apart = display.layout == "apart" if display.layout else len(shown) > MAX_TOGETHER
     return Grouping(j, groups, shown, apart and bool(shown))
+
+
+def stacked(scene: Scene) -> bool:
+    """Whether the responses are drawn one above another, which maps and tiles leave no room for."""
+    if not scene.all_results or scene.mapped:
+        return False
+    # Missing cells can make one response a series, and leave another without a time to run along.
+    kinds = {e.in_panels or (e.by_group, input_across(e.measurements)) for e in scene.each}
+    if len(kinds) > 1:
+        return False
+    return not ((grouping := grouping_of(scene)) and grouping.apart)
 
 
 def uncrowded(scene: Scene) -> Display:
@@ -71,9 +83,10 @@ def uncrowded(scene: Scene) -> Display:
 
 
 @lru_cache(maxsize=4)
-def _groups(measurements: Measurements, j: int) -> tuple[Group, ...]:
-    column = measurements.inputs[j]
-    codes = np.flatnonzero(np.bincount(column.values[measurements.complete].astype(np.intp)))
+def _groups(responses: tuple[Measurements, ...], j: int) -> tuple[Group, ...]:
+    """Those that have rows in any response, so that a group has one colour in all of them."""
+    column, rows = responses[0].inputs[j], np.any([own.complete for own in responses], axis=0)
+    codes = np.flatnonzero(np.bincount(column.values[rows].astype(np.intp)))
     labels = {code: column.levels[code] for code in codes.tolist()}
     return tuple(
         Group(code, text, f"{column.name} {text}" if re.fullmatch(r"[-\d.]+", text) else text, i)
