@@ -206,10 +206,12 @@ def _stacked(
         if any(taken) or any(own.named(text.strip()) for text in getattr(options, "y", ())):
             return reading, used
         first, last = (own.columns[picked[i]].name for i in (0, -1))
-        note(
-            f"Stacked {len(picked)} columns, from “{first}” to “{last}”, as --stack "
-            f"{likely.way.replace('_', '-')} does. --stack none leaves them side by side."
-        )
+        which = f"{len(picked)} columns, from “{first}” to “{last}”"
+        option = f"--stack {likely.way.replace('_', '-')}"
+        if options.command == "table":  # It shows the file as it is, unless asked.
+            note(f"{option} would put {which}, one below the other.")
+            return reading, used
+        note(f"Stacked {which}, as {option} does. --stack none leaves them side by side.")
     return offer.reading, offer.options
 
 

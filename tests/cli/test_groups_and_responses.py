@@ -42,8 +42,8 @@ def run(capsys):
 
 
 def test_a_wide_file_is_stacked_unless_its_own_columns_are_chosen(run):
-    assert list(run("table wide.csv")) == ["t", "group", "value"]
-    assert list(run("table wide.csv --stack none")) == ["t", "control", "treated"]
+    assert list(run("table wide.csv --stack groups")) == ["t", "group", "value"]
+    assert list(run("table wide.csv")) == ["t", "control", "treated"]
     assert list(run("table two.csv --stack replicates --stack-name z")) == ["t", "replicate", "z"]
     rows = {"": 20, "--x t --y value": 20, "--x t --y treated": 10, "--x 1 --y 3": 10}
     assert {key: run(f"fit wide.csv {key} {RBF} --json")["rows"] for key in rows} == rows

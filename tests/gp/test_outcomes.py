@@ -160,7 +160,16 @@ def test_separated_classes_give_a_finite_steep_curve():
     fit = gpdesk.fit(x, np.where(x < 10, "alive", "dead"))
     low, middle, high = fit.predict([2, 9.5, 17]).mean
     assert fit.labels == ("alive", "dead")
-    assert 0 < low < 0.05 and middle == pytest.approx(0.5, abs=0.02) and 0.95 < high < 1
+    assert 0 < low < 0.05 < 0.95 < high < 1
+    assert middle == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_yearly_cycle_in_yes_and_no_is_forecast():
+    weeks = np.arange(226)
+    dates, chance = np.datetime64("2020") + 7 * weeks.astype("m8[D]"), np.sin(weeks / 8.3)
+    y = np.random.default_rng(0).random(200) < norm.cdf(1.5 * chance[:200])
+    ahead = gpdesk.fit(dates[:200], y).predict(dates[200:]).mean
+    assert np.abs(ahead - norm.cdf(1.5 * chance[200:])).mean() < 0.12
 
 
 def test_a_single_label_gives_a_chance_near_one():

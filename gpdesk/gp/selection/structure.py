@@ -87,7 +87,7 @@ def penalty(model: Model, problem: Problem) -> float:
 def has_clear_batches(model: Model, problem: Problem) -> bool:
     """Whether replicates agree with each other far better than with a curve that explains most."""
     sizes = (t.amplitude.number for t in model.kernel.terms if t.factors[0].family.name == "batch")
-    if not (size := max(sizes, default=0)):
+    if model.likelihood.counted or not (size := max(sizes, default=0)):
         return False
     noise = model.noise.number * math.sqrt(problem.targets.shares.mean())
     return 1.5 * noise < size < problem.data.spread / 2

@@ -29,6 +29,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         whole, signal = max(whole, least), max(signal, least)
     terms, found = model.kernel.terms, []
     alone = data.dimensions == len(terms) == 1
+    # Short lengths could explain away any yes among the no, so their prior stays narrow.
+    alone |= model.likelihood.outcome == "binary" and np.count_nonzero(~data.categorical) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
     for term in terms:
         amplitude = signal / len(terms) ** 0.5
@@ -41,7 +43,7 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 context = PriorContext(*along, data.categorical[j], len(inputs), alone)
                 found.append(hyperparameter.parameter.prior(context))
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
-        prior_sd = 2.0 if len(terms) > 1 else 1.5 if counted else 1.0
+        prior_sd = 1.5 if counted else 2.0 if len(terms) > 1 else 1.0
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
             # The levels of groups are hardly pulled together, which would understate differences.
             amplitude, prior_sd = 2 * whole, 1.0

@@ -51,7 +51,13 @@ class Structure:
             self._term(("matern12", unit / 5)),
         ]
         for period in periods:
-            terms += self._cycle(period, periods, base.modelled(data).spread)
+            spread = base.modelled(data).spread
+            first, *rest = self._cycle(period, periods, spread)
+            # Counts say so little that a wander would take over a cycle that started small.
+            terms += (
+                term_of(spread / 2, *first.factors) if base.likelihood.counted else first,
+                *rest,
+            )
         quick = replace(
             factor_of("matern32", math.sqrt(time.step * unit / 5)), chosen_inputs=self._on
         )
