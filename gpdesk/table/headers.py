@@ -41,6 +41,7 @@ _QUARTER = re.compile(r"(?i)(?:q|qtr|quart[a-z]*|trim[a-z]*)[ .]?([1-4])|([1-4])
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d\d?)?"
 _PLACE = re.compile(rf"(\D*?)[ _=]*((?<![^\W\d])-)?({_NUMBER})\s*(\D*)")
 _NUMBERED = re.compile(rf"(?i)(.*?)(?:[ _.-]+(?:{REPLICATE}))?[ _.#-]*(\d{{0,4}})")
+_UNNAMED = re.compile(r"column \d+")
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 
@@ -114,14 +115,24 @@ def numbered(header: str) -> tuple[str, int]:
     return (match[1], int(match[2] or 0)) if match else (header, 0)
 
 
+def unmerged(headers: Sequence[str]) -> list[str]:
+    """A merged cell names only its first column: "wt", "column 3" become "wt 1", "wt 2"."""
+    spans: list[list[str]] = []
+    for header in headers:
+        if spans and _UNNAMED.fullmatch(header) and not _UNNAMED.fullmatch(spans[-1][0]):
+            spans[-1].append(header)
+        else:
+            spans.append([header])
+    return [f"{s[0]} {i + 1}" if s[1:] else s[0] for s in spans for i in range(len(s))]
+
+
 def groups_of(headers: Sequence[str]) -> list[str]:
     """Each header's group. It is the header itself, unless several groups number their columns."""
     stems: list[str] = []
-    for stem, number in map(numbered, headers):
+    for stem, number in map(numbered, unmerged(headers)):
         if number > len(headers) + 2:  # This is a dose or the like.
             return list(headers)
-        # A merged cell names only the first of its columns.
-        stems.append(stems[-1] if stem == "column" and stems else stem)
+        stems.append(stem)
     replicated = sum(count > 1 for count in Counter(stems).values()) > 1
     plate = all(map(WELL.fullmatch, headers))
     return stems if replicated and all(stems) and not plate else list(headers)

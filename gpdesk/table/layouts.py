@@ -93,10 +93,11 @@ def _pairs(table: Table) -> list[int]:
 
 def _replicates(table: Table) -> list[int]:
     picked = _beside_x(table) or _numbers(table)
-    stems = {headers.numbered(table.columns[i].name)[0].lower() for i in picked}
-    if len(picked) < 2 or len(picked) == len(table.columns) or len(stems) > 1:
+    if len(picked) < 2 or len(picked) == len(table.columns):
         return []
-    stem = stems.pop()
+    stem, *rest = (headers.numbered(table.columns[i].name)[0].lower() for i in picked)
+    if set(rest) != {stem}:  # A merged cell names only the first of its columns.
+        return picked if set(rest) == {"column"} and _are_alike(table, picked) else []
     named = re.fullmatch(headers.REPLICATE, stem) or all(
         re.search(r"(?i)[ _.]rep[a-z]*[ _.]?\d+$", table.columns[i].name) for i in picked
     )

@@ -11,7 +11,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.table import headers
 from gpdesk.table.cells import Cells
-from gpdesk.table.identifiers import is_identifier
+from gpdesk.table.identifiers import is_axis, is_identifier
 from gpdesk.table.measurements import MAX_LEVELS, Roles
 from gpdesk.table.source import Stacking
 from gpdesk.table.table import Column, Table
@@ -42,9 +42,14 @@ def stacked(table: Table, stacking: Stacking) -> Stacked:
     kept = sorted(set(range(len(table.columns))) - set(picked))
     own, beside = [table.columns[i] for i in ys], [table.columns[i] for i in kept]
     names, y = [column.name for column in own], _joined(own, numbers=True)
+    if way in ("replicates", "groups"):
+        names = headers.unmerged(names)
     cells = y.entries.reshape(len(own), len(table))
     year = next((c for c in beside if holds_years(c)), None)
     axis = _axis(names, yearly=bool(year)) if way == "along_x" else None
+    if axis and axis.name == "x" and kept[:1] == [0] and _heads_the_row(corner := beside[0]):
+        axis = replace(axis, name=corner.name, unit=axis.unit or corner.unit)
+        beside[0] = replace(corner, name=_noun_for(corner.levels), unit="")
     filled = np.isfinite(cells) | np.array([[column.unparsed] for column in own])
     if axis and not (axis.name == "month" and year):
         which, rows = np.nonzero(filled)
@@ -71,9 +76,7 @@ def stacked(table: Table, stacking: Stacking) -> Stacked:
         names = rests
     if way in ("groups", "pairs"):
         groups = headers.groups_of(names)
-        made.append(
-            _labels("well" if all(map(headers.WELL.fullmatch, names)) else "group", groups, which)
-        )
+        made.append(_labels(_noun_for(names), groups, which))
     if way == "replicates" or (not axis and groups != names):
         made.append(_labels("replicate", names, which))
     columns = [_at(column, rows) for column in beside]
@@ -112,6 +115,15 @@ def holds_years(column: Column) -> bool:
     years = column.values[np.isfinite(column.values)]
     whole = column.kind == "number" and not column.unit and len(years) and not (years % 1).any()
     return bool(whole and years.min() >= 1600 and years.max() < 2200)
+
+
+def _heads_the_row(corner: Column) -> bool:
+    """Whether the first header, such as "Time (s)" above labels, names the headers beside it."""
+    return bool(corner.levels and not corner.unparsed and (corner.unit or is_axis(corner.name)))
+
+
+def _noun_for(labels: Sequence[str]) -> str:
+    return "well" if all(map(headers.WELL.fullmatch, labels)) else "group"
 
 
 def _joined(columns: Sequence[Column], *, numbers: bool) -> Column:

@@ -184,7 +184,13 @@ def _are_names(line: _HeaderLine, filled: list[int]) -> bool:
     # A single cell is a title, unless it names one of just two columns.
     if len(given) == 1 < len(filled):
         return covered == 1 and len(filled) == 2 and len(line.cells) > 1 and not line.apart
-    return 2 * covered >= len(filled)
+    return 2 * covered >= len(filled) or _are_merged(line, filled)
+
+
+def _are_merged(line: _HeaderLine, filled: list[int]) -> bool:
+    """Whether each name after x's spans several columns, as in "dose,control,,,treated,,"."""
+    named = "".join("n" if i < len(line.cells) and line.cells[i] else "-" for i in filled)
+    return not line.apart and bool(re.fullmatch("n(n-+){2,}", named))
 
 
 def _header(
