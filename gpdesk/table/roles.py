@@ -26,6 +26,7 @@ _MAX_FACTORS = 10
 _STUDY_COLUMNS = 12  # A wider table is a survey, and its roles are left to the other rules.
 _ROWS_INSPECTED = 1000
 _FUTURE_ROWS = 2  # One last row without a result may only have been cut short.
+_FILLED = 0.95  # the share of the results for which a likely driver has a value
 _FEW_VALUES = 10  # A column with fewer different values was more likely set than measured.
 
 
@@ -255,11 +256,15 @@ def _with_drivers(
     # A column that is mostly empty is a remark, or comes from a sensor that failed.
     if result not in blank or np.isfinite(columns[result].values).mean() < 0.5:
         return (time,), y
-    drivers = [
-        i
-        for i in sorted(numbers + _factors(table, len(columns)))
-        if np.isfinite(columns[i].values[latest]).all() and not _in_step(columns[i], columns[time])
-    ]
+    known = np.isfinite(columns[result].values)
+
+    def may_drive(column: Column) -> bool:
+        """A row without its drivers is not fitted, so a column with gaps would lose results."""
+        filled = np.isfinite(column.values)
+        whole = filled[latest].all() and filled[known].mean() >= _FILLED
+        return bool(whole) and not _in_step(column, columns[time])
+
+    drivers = [i for i in sorted(numbers + _factors(table, len(columns))) if may_drive(columns[i])]
     return ((time, *drivers), result) if 0 < len(drivers) < _MAX_FACTORS else ((time,), y)
 
 

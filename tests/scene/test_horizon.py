@@ -109,6 +109,13 @@ def test_columns_that_go_on_after_the_result_ends_are_its_drivers():
     assert likely_roles(driven({30})) == likely_roles(driven({})) == Roles((0,), 1)
 
 
+def test_a_channel_that_stops_early_is_not_driven_by_one_with_gaps():
+    t = np.arange(40.0)
+    gappy, stopped = np.where(t // 10 == 1, np.nan, np.sin(t)), np.where(t < 35, np.cos(t), np.nan)
+    table = Table.of(column("time", t), column("heat", gappy), column("gas", stopped))
+    assert likely_roles(table) == Roles((0,), 1)
+
+
 def test_with_drivers_a_forecast_and_gaps_take_the_rows_that_lack_y():
     measurements = Measurements(driven({5, 28, 29, 30}), Roles((2, 0, 3), 1))
     rows = measurements.places(slice(None))
