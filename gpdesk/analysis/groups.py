@@ -113,17 +113,37 @@ def sharing(fit: Fit, level: float = 0.95) -> Sharing | None:
     if latent := fit.transform.closed and fit.model.likelihood.link in (None, "probit"):
         y, rate = centre, np.ones(len(x))  # A shift flattens out at the limits.
 
-    def score(values: Array, rates: Array, over_x: Array) -> float:
-        """The largest z-score of the differences, which are converted to first order."""
-        weights = np.kron(np.eye(len(chosen)), np.kron([1, -1], over_x))
-        variances = ((weights * rates) @ covariance * (weights * rates)).sum(axis=1)
-        floor = _NEGLIGIBLE * np.abs(values).max() + 1e-300
-        return float((np.abs(weights @ values) / (np.sqrt(np.abs(variances)) + floor)).max())
-
+    floor = _NEGLIGIBLE * np.abs(y).max() + 1e-300
+    covariance = rate[:, None] * covariance * rate  # converted to first order
+    blocks = (slice(i, i + 2 * _PLACES) for i in range(0, len(x), 2 * _PLACES))
+    each = [_misfits(y[block], covariance[block, block], floor) for block in blocks]
+    same, offset, factor = np.max(each, axis=0)
     clear = deviations(1 - (1 - level) / (len(chosen) * _PLACES))
-    if score(y, rate, np.eye(_PLACES)) < clear:
+    if same < clear:
         return "same"
-    centred = np.eye(_PLACES) - 1 / _PLACES
-    offset = score(y, rate, centred)
-    factor = score(np.log(y), rate / y, centred) if (y > 0).all() and not latent else np.inf
+    factor = np.inf if latent else factor
     return "shapes" if min(offset, factor) > clear else "offset" if offset <= factor else "factor"
+
+
+def _misfits(y: Array, covariance: Array, floor: float) -> tuple[float, float, float]:
+    """The largest z-scores against a = b, a = b + c and a = c b, where y holds a and then b.
+
+    Each c is fitted by weighted least squares, so that a vague place cannot hide a misfit at the
+    others. No ratio is taken, since b may be near 0.
+    """
+    (a, b), one = np.split(y, 2), np.eye(len(y) // 2)
+
+    def sds(weights: Array) -> Array:
+        return np.asarray(np.sqrt(np.abs((weights @ covariance * weights).sum(axis=1))) + floor)
+
+    def score(factor: float, free: Array | None = None) -> float:
+        """That of a - factor * b, less the multiple of `free` that fits it best."""
+        weights = np.hstack([one, -factor * one])
+        if free is not None:
+            spread = sds(weights)
+            weighted = free * (spread.min() / spread) ** 2
+            weights = weights - np.outer(free, weighted @ weights) / (weighted @ free)
+        return float((np.abs(weights @ y) / sds(weights)).max())
+
+    scaled = score(a @ b / (b @ b), b) if a @ b > 0 else np.inf
+    return score(1), score(1, np.ones(len(b))), scaled

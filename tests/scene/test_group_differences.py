@@ -50,6 +50,23 @@ def test_sharing_names_the_relation_that_made_the_data(other, shared):
     assert sharing(study({"a": (T, RISE), "b": (T, other)})[0]) == shared
 
 
+def test_curves_that_reach_zero_are_called_scaled_only_if_they_are():
+    early, late = (5 / (1 + np.exp(2 * (T - half))) + 0.1 for half in (4, 6))
+    assert sharing(study({"a": (T, early - 0.06), "b": (T, late - 0.06)})[0]) == "shapes"
+    assert sharing(study({"a": (T, RISE - 2.1), "b": (T, 1.5 * (RISE - 2.1))})[0]) == "factor"
+
+
+def test_a_difference_over_doses_with_a_blank_is_drawn_on_the_log_scale_of_the_plot():
+    doses = np.append(0, np.geomspace(0.01, 100, 20))
+    measurements = study({"a": (doses, RISE), "b": (doses, RISE + 1)})[1]
+    data = measurements.data()
+    model = ModelOptions(KERNEL, noise=0.05, log_inputs=[2]).model().bound_to(data)
+    view = group_differences(learn(model, data), measurements, None, 0.95).traces.view
+    blank, *decades = view.across(np.array([0, 0.1, 1, 10, 100]))
+    assert (blank, decades[-1]) == pytest.approx((0, view.width))
+    assert np.ptp(np.diff(decades)) < 1e-6
+
+
 def test_curves_that_cross_are_higher_on_one_side_and_lower_on_the_other():
     text = sentences({"drug": (T, RISE + (T - 5) / 5), "Placebo": (T, RISE)})[0]
     assert re.fullmatch(

@@ -12,6 +12,7 @@ from gpdesk.analysis.groups import Difference, differences, ranges
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.shape import amount, end_text, place_text, unit_of_area, unit_of_slope
+from gpdesk.scene.axes import log_floor
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.requests import Contrast, Span
 from gpdesk.scene.view import View, padded
@@ -92,9 +93,10 @@ def group_differences(
         f"{bands} the true difference at every {x.name} at once, with a chance of {percent}."
     )
     ends = np.array([along.min(), along.max()])
-    log = bool(fit.model.log_inputs and ends[0] > 0)
-    left, right = np.log10(ends) if log else ends
-    view = View(left, right, *padded(np.append(values, 0), 0.1), log_x=log)
+    logs = fit.model.log_inputs
+    plane = View(log_x=bool(logs), floor=log_floor(measurements, logs[0]) if logs else 0.0)
+    (left, right), (bottom, top) = plane.placed(ends), padded(np.append(values, 0), 0.1)
+    view = replace(plane, left=left, right=right, bottom=bottom, top=top)
     keys = [wording.shortened(f"{names[g]} − {names[control]}", 40) for g in found]
     keys = keys if len(keys) == 1 else [wording.shortened(names[g], 14) for g in found]
     traces = (
