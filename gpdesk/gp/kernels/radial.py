@@ -121,7 +121,7 @@ class Matern(Radial):
 
 
 class Matern12(Matern):
-    name, title, noun, smoothness = "matern12", "Matérn 1/2", "rough variation", 0.5
+    name, title, noun, smoothness = "matern12", "Matérn 1/2", "jagged variation", 0.5
     help = "Jagged curves that keep returning to their mean."
     law = "exp(−d / length)"
 
@@ -133,7 +133,7 @@ class Matern12(Matern):
 
 
 class Matern32(Matern):
-    name, title, noun, smoothness = "matern32", "Matérn 3/2", "rough variation", 1.5
+    name, title, smoothness = "matern32", "Matérn 3/2", 1.5
     help = "Rough curves that still have a slope."
     law = "(1 + s) exp(−s), s = √3 d / length"
 
