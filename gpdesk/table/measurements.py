@@ -1,9 +1,10 @@
 """A table with the roles of its columns, from which the core's `Data` is made."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import lru_cache, reduce, wraps
 from operator import and_
-from typing import Literal
+from typing import Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from gpdesk.table.table import Column, Table, Use
 from gpdesk.table.yes_no import flagged_sides, labels_in, said_yes
 
 MAX_INPUTS, MAX_LEVELS, MAX_RESPONSES = 100, 500, 12
-_CACHED = MAX_RESPONSES + 1  # With less room, each response would push out the next one's rows.
+P = ParamSpec("P")
+T = TypeVar("T")
 ErrorKind = Literal["sd", "se", "95"]
 ERROR_KINDS: dict[ErrorKind, str] = {
     "sd": "standard deviation",
@@ -199,6 +201,26 @@ class Measurements:
         return Data(x, y, errors, rows, self.levels, dates, subjects, trials, censored)
 
 
+def cached_by_response(
+    function: Callable[Concatenate[Measurements, P], T],
+) -> Callable[Concatenate[Measurements, P], T]:
+    """Keep the last three results for each y column.
+
+    Responses then do not push each other out, and edits to one do not fill the room of all. The
+    results cannot simply live as long as their `Measurements`, which the undo history keeps.
+    """
+
+    @lru_cache(maxsize=MAX_RESPONSES + 1)
+    def cache_of(_y: int) -> Callable[..., T]:
+        return lru_cache(maxsize=3)(function)
+
+    @wraps(function)
+    def cached(measurements: Measurements, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return cache_of(measurements.roles.y)(measurements, *args, **kwargs)
+
+    return cached
+
+
 @lru_cache(maxsize=14)
 def _as_chance(y: Column, trials: Column | None) -> Column:
     if trials:
@@ -220,7 +242,7 @@ def _with_sides(y: Column, flags: Column | None) -> Column:
     return replace(y, sides=Cells.of(np.where(own, own, flagged_sides(flags)), np.int8))
 
 
-@lru_cache(maxsize=_CACHED)
+@cached_by_response
 def _complete(measurements: Measurements) -> Mask:
     roles, table = measurements.roles, measurements.table
     others = (i for role, i in roles.optional.items() if role != "below")
@@ -231,12 +253,12 @@ def _complete(measurements: Measurements) -> Mask:
 
 
 # Training, drawing and checking share one `Data`, so its rows are sorted only once.
-@lru_cache(maxsize=_CACHED)
+@cached_by_response
 def _data(measurements: Measurements, use: Use) -> Data:
     return measurements.take(np.flatnonzero(measurements.used_as(use)))
 
 
-@lru_cache(maxsize=_CACHED)
+@cached_by_response
 def _timeline(measurements: Measurements) -> Timeline | None:
     """It reads the columns where they are. Gathering a long table's rows would stall the window."""
     fitted, like = measurements.used_as(Use.FITTED), measurements.take(np.arange(0))
