@@ -20,6 +20,7 @@ from gpdesk.table.yes_no import flagged_sides, labels_in, said_yes
 MAX_INPUTS, MAX_LEVELS, MAX_RESPONSES = 100, 500, 12
 P = ParamSpec("P")
 T = TypeVar("T")
+FLAGS = "below", "above"  # the roles of columns that mark limits
 ErrorKind = Literal["sd", "se", "95"]
 ERROR_KINDS: dict[ErrorKind, str] = {
     "sd": "standard deviation",
@@ -39,11 +40,12 @@ class Roles:
     subject: int | None = None  # Rows with the same entry in this column are not independent.
     trials: int | None = None  # y counts the successes among this many.
     below: int | None = None  # Where this column says yes, y is a limit that the value lies below.
+    above: int | None = None  # Likewise, for values that lie above their limits.
 
     @property
     def optional(self) -> dict[str, int]:
         """The column of each further role that is filled."""
-        roles = {role: getattr(self, role) for role in ("error", "subject", "trials", "below")}
+        roles = {role: getattr(self, role) for role in ("error", "subject", "trials", *FLAGS)}
         return {role: index for role, index in roles.items() if index is not None}
 
     @property
@@ -75,7 +77,7 @@ class Measurements:
                 )
             if index == self.roles.y and column.levels and self.roles.trials is None:
                 labels_in(column)
-            elif index == self.roles.below:
+            elif index in (self.roles.below, self.roles.above):
                 flagged_sides(column)
             elif column.kind != "number" and index not in self.roles.x:
                 holds = "text" if column.kind == "category" else "dates"
@@ -85,7 +87,7 @@ class Measurements:
                     f"The column “{column.name}” holds text, with {len(column.levels):,} different "
                     f"entries. As an input, it may have {MAX_LEVELS} categories."
                 )
-        if self.is_chance and self.roles.optional.keys() & {"error", "below"}:
+        if self.is_chance and self.roles.optional.keys() & {"error", *FLAGS}:
             raise InputError(f"“{self.y.name}” can have neither error bars nor limits.")
         if len(self.roles.x) > MAX_INPUTS:
             raise InputError(f"A fit may have up to {MAX_INPUTS} inputs.")
@@ -113,8 +115,10 @@ class Measurements:
         own = self.table.columns[self.roles.y]
         if self.is_chance:
             return _as_chance(own, self.trials)
-        flags = None if self.roles.below is None else self.table.columns[self.roles.below]
-        return _with_sides(own, flags) if flags or own.cells.dtype == complex else own
+        flags = [
+            i if i is None else self.table.columns[i] for i in (self.roles.below, self.roles.above)
+        ]
+        return _with_sides(own, *flags) if any(flags) or own.cells.dtype == complex else own
 
     @property
     def is_chance(self) -> bool:
@@ -233,19 +237,21 @@ def _as_chance(y: Column, trials: Column | None) -> Column:
 
 
 @lru_cache(maxsize=14)
-def _with_sides(y: Column, flags: Column | None) -> Column:
+def _with_sides(y: Column, below: Column | None, above: Column | None) -> Column:
     """A limit that is written in y's own cell comes before the flag."""
     y = y.at_face_value()
-    if not flags:
+    if not (below or above):
         return y
+    under = flagged_sides(below) if below else 0
+    over = np.abs(flagged_sides(above)) if above else 0
     own = y.sides.array if y.sides else 0
-    return replace(y, sides=Cells.of(np.where(own, own, flagged_sides(flags)), np.int8))
+    return replace(y, sides=Cells.of(np.where(own, own, np.where(over, over, under)), np.int8))
 
 
 @cached_by_response
 def _complete(measurements: Measurements) -> Mask:
     roles, table = measurements.roles, measurements.table
-    others = (i for role, i in roles.optional.items() if role != "below")
+    others = (i for role, i in roles.optional.items() if role not in FLAGS)
     columns = measurements.y, *(table.columns[i] for i in (*roles.x, *others))
     complete: Mask = reduce(and_, (np.isfinite(column.values) for column in columns))
     complete.flags.writeable = False

@@ -88,7 +88,7 @@ def flagged_sides(column: Column) -> Array:
     """-1 where a flag says below the limit, 1 where it says above, and otherwise 0."""
     if not is_flag(column):
         raise InputError(
-            f"“{column.name}” marks the rows below the limit, so it must hold TRUE or FALSE, "
+            f"“{column.name}” marks the rows that hold a limit, so it must hold TRUE or FALSE, "
             "yes or no, 1 or 0, or the sign <."
         )
     if column.kind == "number":

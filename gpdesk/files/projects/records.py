@@ -37,7 +37,7 @@ KEYS = {
     "zone",
     "Scaling": "shift factor",
     "Counting": "start step",
-    "Roles": "x y error error_kind subject trials below",
+    "Roles": "x y error error_kind subject trials below above",
     "Model": "kernel likelihood mean training solver log_inputs automatic thorough copies_once "
     "others tails direction",
     "Component": "weight model",

@@ -38,6 +38,8 @@ class RolesForm(QWidget):
         self.trials = Choice("Out of", tip, {}, partial(self._choose, "trials"))
         tip = "A column that marks the rows whose result is a limit, with the true value below it."
         self.below = Choice("Below limit", tip, {}, partial(self._choose, "below"))
+        tip = tip.replace("below", "above")
+        self.above = Choice("Above limit", tip, {}, partial(self._choose, "above"))
         tip = "Further columns to predict from the same inputs, each with a model of its own."
         self.more_results = TickList("More results", tip, self._choose_results)
         tip = "Rows with the same entry here, such as one animal's, are not independent."
@@ -62,12 +64,13 @@ class RolesForm(QWidget):
         self.form.addRow("Result (y)", self.output)
         self.form.addRow("Out of", self.trials)
         self.form.addRow("Below limit", self.below)
+        self.form.addRow("Above limit", self.above)
         self.form.addRow("Error bars", self.error)
         self.form.addRow("Bars show", self.error_kind)
         self.form.addRow("More results", self.more_results)
         self.form.addRow("Subject", self.subject)
         self.form.addRow(self.warning)
-        further = self.trials, self.below, self.more_results, self.subject
+        further = self.trials, self.below, self.above, self.more_results, self.subject
         for row in self._numbering, *further, self.warning:
             self.form.setRowVisible(row, False)
         self._show_counting()
@@ -106,7 +109,7 @@ class RolesForm(QWidget):
         self.results = tuple(i for i in results if i in outputs and i not in shared)
         free = {i: t for i, t in outputs.items() if i in self.results or i not in roles.columns}
         self.more_results.offer(free, self.results)
-        own = roles.y, roles.error, roles.trials, roles.below
+        own = roles.y, roles.error, roles.trials, roles.below, roles.above
         fitted = *roles.x, *own, *self.results
         labels = {i: c.label for i, c in columns.items() if i == roles.subject or i not in fitted}
         self.subject.offer({None: "none"} | labels)
@@ -118,9 +121,11 @@ class RolesForm(QWidget):
         self.more.offer(others, roles.x[1:])
         self.output.offer(outputs)
         y, spare = columns[roles.y], [i for i in columns if i not in (roles.x[0], roles.y)]
+        flag = roles.above if roles.below is None else roles.below
         for choice, index, rival, suits in (
-            (self.trials, roles.trials, roles.below, may_be_trials),
+            (self.trials, roles.trials, flag, may_be_trials),
             (self.below, roles.below, roles.trials, may_be_flag),
+            (self.above, roles.above, None, lambda *_: False),  # Only the command sets this role.
         ):
             suited = {i: columns[i].label for i in spare if i == index or suits(columns[i], y)}
             choice.offer({None: "none"} | suited)
@@ -169,7 +174,7 @@ class RolesForm(QWidget):
         """Set one role. A column that gets it is no longer a further input or the subject."""
         roles = self.roles
         if field == "y" and value != roles.y and self._table is not None:
-            roles = replace(roles, trials=None, below=None)  # These belonged to the other y.
+            roles = replace(roles, trials=None, below=None, above=None)  # They were the old y's.
             if (column := self._table.columns[value]).levels:
                 roles = replace(roles, error=None)
                 try:
@@ -181,7 +186,7 @@ class RolesForm(QWidget):
         elif field == "trials" and value is not None:
             roles = replace(roles, error=None)
         roles = replace(roles, **{field: value})
-        taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below
+        taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below, roles.above
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
         roles = replace(roles, subject=None) if roles.subject in taken else roles
         results = (*self.results, self.roles.y) if roles.y in self.results else self.results

@@ -38,7 +38,7 @@ _HORIZONTAL = Qt.Orientation.Horizontal
 _UP, _DOWN = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _SORTED_AT_ONCE = 5000  # Longer tables are sorted in a thread.
 _HEADING_CHARACTERS, _FEW_COLUMNS = 24, 4
-_TAGS = {"trials": "out of", "below": "below limit"}
+_TAGS = {"trials": "out of", "below": "below limit", "above": "above limit"}
 _SORTER = ThreadPoolExecutor(1)
 
 
