@@ -7,6 +7,9 @@ import numpy as np
 
 from gpdesk.gp.data import Data
 from gpdesk.gp.design import with_subjects
+from gpdesk.gp.kernels.families import AMPLITUDE, NOISE
+from gpdesk.gp.kernels.kernel import Hyperparameter
+from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import subsample
 from gpdesk.gp.training.space import with_typical_numbers
@@ -46,6 +49,17 @@ def ruled(model: Model, measurements: Measurements) -> Data:
     return model.modelled(data.take(np.flatnonzero(usable)))
 
 
+def observed_by(model: Model, likelihood: Likelihood) -> Model:
+    """The model with another likelihood. On another scale, amplitudes and noise start afresh."""
+    new, old = replace(model, likelihood=likelihood), model.likelihood
+    if (likelihood.outcome, likelihood.transform) == (old.outcome, old.transform):
+        return new
+    return new.with_hyperparameters(
+        Hyperparameter(v.parameter) if v.parameter in (AMPLITUDE, NOISE) else v
+        for v in new.hyperparameters
+    )
+
+
 def suited(model: Model, measurements: Measurements) -> Model:
     """The model, with a typical number for each hyperparameter that the user has not set."""
     data = ruler(measurements)
@@ -53,7 +67,7 @@ def suited(model: Model, measurements: Measurements) -> Model:
         model = replace(model, kernel=model.plain_for(data).kernel)
     several_trials = measurements.trials is not None
     if several_trials or measurements.labels:
-        model = replace(model, likelihood=model.likelihood.with_outcome("binary"))
+        model = observed_by(model, model.likelihood.with_outcome("binary"))
     model = replace(model, likelihood=model.likelihood.suited(several_trials=several_trials))
     if np.count_nonzero(~data.categorical) != 1:
         model = replace(model, direction=None)

@@ -34,7 +34,7 @@ def recipe_of(scene: Scene, trained: Trained | None) -> Recipe:
 
 def same_form(one: Model, other: Model) -> bool:
     """Whether two models have the same hyperparameters on the same scales."""
-    forms = ((m.names, m.mean, m.log_inputs, m.likelihood.transform) for m in (one, other))
+    forms = ((m.names, m.mean, m.log_inputs, m.likelihood.scale) for m in (one, other))
     return next(forms) == next(forms)
 
 
@@ -46,7 +46,8 @@ def carried_over(trained: Trained | None, before: Scene, scene: Scene) -> Traine
         return (
             Trained(trained.model) if _apart_from_rows(before) == _apart_from_rows(scene) else None
         )
-    if trained.model.names != scene.model.names:
+    old, new = ((m.names, m.likelihood.outcome) for m in (trained.model, scene.model))
+    if old != new:
         return None
     pairs = zip(scene.model.hyperparameters, trained.model.numbers, strict=True)
     return Trained(scene.model.with_hyperparameters(v if v.held else v.at(n) for v, n in pairs))
@@ -54,10 +55,12 @@ def carried_over(trained: Trained | None, before: Scene, scene: Scene) -> Traine
 
 def admitting(mixture: Model, data: Data) -> Model | None:
     """The mixture without the models that cannot take these data, such as log y when a y < 0."""
+    numeric = data.error is not None or data.censored is not None
     kept = [
         each
         for each in mixture.components
         if each.model.likelihood.admits(data.y, shares=data.trials is not None).all()
+        and not (numeric and each.model.likelihood.counted)
         and (data.x[:, list(each.model.log_inputs)] >= 0).all()
     ]
     if len(kept) == len(mixture.components) or not kept:

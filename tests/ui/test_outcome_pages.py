@@ -31,3 +31,25 @@ def test_the_band_of_a_new_count_is_written_in_whole_numbers(user, tmp_path):
     opened(user, tmp_path, x=x, cases=random.poisson(np.exp(x / 4 - 1)))
     *_, low, high = predictions(user.scene, user.picture.frame.fit).row(90)
     assert int(low) < np.exp(9 / 4 - 1) < int(high)
+
+
+def test_one_control_overrides_the_outcome(user, tmp_path):
+    random = np.random.default_rng(3)
+    x = random.uniform(0, 10, 40)
+    opened(user, tmp_path, x=x, cases=random.poisson(np.exp(x / 4 - 1)))
+    control, before = user.find("y is"), user.scene
+    assert control.currentText() == "Automatic: counts"
+    assert len(user.window.fits.current.losses) > 1
+    user.choose("y is", "Yes or no (1 or 0)")
+    assert "must be 1 or 0, but row" in user.notices
+    assert (user.scene, control.currentText()) == (before, "Automatic: counts")
+    user.choose("y is", "A number within limits…")
+    user.fill(user.find("Highest possible y"), "20")
+    fitted = user.picture.frame.fit.model
+    assert (fitted.likelihood.low, fitted.likelihood.high) == (None, 20)
+    assert "kernel" in fitted.automatic
+    user.press("Ctrl+Z")
+    assert (user.scene, control.currentText()) == (before, "Automatic: counts")
+    user.choose("Model", "Set by hand")
+    assert control.currentText() == "Counts"
+    assert not user.window.model.settings["transform"].isVisibleTo(user.window.model.more.body)

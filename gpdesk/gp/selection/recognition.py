@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -29,14 +30,22 @@ def recognised(plain: Model, data: Data) -> Model:
     whole &= not likelihood.heteroscedastic
     if whole and y.max() == 1:
         return plain.with_likelihood(outcome="binary")
-    if y.max() in _CEILINGS and np.count_nonzero(y == y.max()) > 1:
-        return plain.with_likelihood(low=0.0, high=float(y.max()))
-    number = plain if y.min() > 0 else plain.with_likelihood(low=0.0)
-    if whole and y.min() <= _SMALL_COUNT and len(y) >= _LEAST_ROWS:
+    low, high = natural_limits(y)
+    number = plain.with_likelihood(low=low, high=high)
+    if high is None and whole and y.min() <= _SMALL_COUNT and len(y) >= _LEAST_ROWS:
         with suppress(NumericalError):
             if _are_counts(counts := plain.with_likelihood(outcome="counts"), number, data):
                 return counts
     return number
+
+
+def natural_limits(y: Array) -> tuple[float | None, float | None]:
+    """The floor and the ceiling that the values show."""
+    if not len(y) or y.min() < 0:
+        return None, None
+    if y.max() in _CEILINGS and np.count_nonzero(y == y.max()) > 1:
+        return 0.0, float(y.max())
+    return None if y.min() else 0.0, None
 
 
 def _are_counts(counts: Model, number: Model, data: Data) -> bool:

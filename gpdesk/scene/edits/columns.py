@@ -8,12 +8,15 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
+from gpdesk.gp.likelihoods.transforms import TRANSFORMS
+from gpdesk.gp.model import Model
 from gpdesk.scene.edits import references
 from gpdesk.scene.edits.added import check_unused
 from gpdesk.scene.edits.tables import with_display, with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
+from gpdesk.table.measurements import Measurements
 from gpdesk.table.roles import labelled
 from gpdesk.table.table import Column, Counting, Scaling, Table, Use
 
@@ -168,9 +171,8 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     if _is_logged(scene, index) and (new.values < 0).any():
         raise InputError(f"“{new.name}” is on a log scale, so it cannot go below 0.")
     measurements = replace(scene.measurements, table=table)
-    transform = scene.model.likelihood.transform and scene.model.likelihood.scale
-    if index == roles.y and transform and not transform.admits(measurements.data().y).all():
-        raise InputError(f"{transform.demand}, which this scaling would undo.")
+    if index == roles.y:
+        scene = scene.with_response(model=_for_scaled_y(scene.model, scaling, measurements))
     plan = scene.plan.with_scaled_input(index, scaling)
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
@@ -179,6 +181,18 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     scene = references.without_places(scene) if index in roles.x else scene
     scene = with_measurements(scene.with_plan(plan), measurements)
     return with_display(scene, setting=setting)
+
+
+def _for_scaled_y(model: Model, scaling: Scaling, scaled: Measurements) -> Model:
+    """Natural limits move with the values."""
+    own, y = model.likelihood, scaled.data().y
+    low, high = (None if end is None else float(scaling(end)) for end in (own.low, own.high))
+    if own.counted and not own.admits(y).all():
+        raise InputError(f"“{scaled.y.name}” cannot be scaled while “y is” says that it counts.")
+    model = model.with_likelihood(low=low, high=high)
+    if own.transform and not model.likelihood.admits(y).all():
+        raise InputError(f"{TRANSFORMS[own.transform].demand}, which this scaling would undo.")
+    return model
 
 
 def _scaled(table: Table, index: int, scaling: Scaling, unit: str) -> Table:

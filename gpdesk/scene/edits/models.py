@@ -6,12 +6,14 @@ from typing import Any
 
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels import formula
-from gpdesk.gp.kernels.families import AMPLITUDE, NOISE, Family, Inputs
+from gpdesk.gp.kernels.families import Family, Inputs
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel, Status, Term
-from gpdesk.gp.likelihoods.transforms import TRANSFORMS, TransformName
+from gpdesk.gp.likelihoods.likelihood import Likelihood
+from gpdesk.gp.likelihoods.outcomes import OutcomeName
+from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import EVERY_CHOICE, Choice, Model
 from gpdesk.gp.options import ModelOptions
-from gpdesk.scene.ruler import suited
+from gpdesk.scene.ruler import observed_by, suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements
 
@@ -22,17 +24,27 @@ CHOICE_OF: dict[str, Choice] = {
     "heteroscedastic": "noise",
     "robust": "robust",
     "log_inputs": "log_inputs",
+    "outcome": "outcome",
 }
 
 
 def automatic(scene: Scene) -> Scene:
-    """Switch to the Automatic model, which makes every choice from the data."""
+    """Switch to the Automatic model, which makes every choice from the data.
+
+    What the user knows and the data cannot show stays: a direction, and limits.
+    """
+    from gpdesk.gp.selection.recognition import natural_limits  # It would delay the first paint.
+
     if scene.model.automatic:
         return scene
     # The search itself decides whether to train for forecasts.
     training = "averaged" if scene.model.training == "series" else scene.model.training
     old = scene.model
-    model = ModelOptions(training=training, solver=old.solver, direction=old.direction).model()
+    options = ModelOptions(training=training, solver=old.solver, direction=old.direction)
+    limits = old.likelihood.low, old.likelihood.high
+    if old.likelihood.is_limited and limits != natural_limits(scene.measurements.data().y):
+        options = replace(options, limits=limits)
+    model = options.model()
     return replace(scene.with_response(model=suited(model, scene.measurements)), mode="trained")
 
 
@@ -47,9 +59,30 @@ def by_hand(scene: Scene, leader: Model) -> Scene:
 
 def left_to_data(scene: Scene, field: str) -> Scene:
     """Let an Automatic model choose this field from the data again."""
-    open_ = {*scene.model.automatic, CHOICE_OF[field]}
-    model = replace(scene.model, automatic=tuple(c for c in EVERY_CHOICE if c in open_)).plain
-    return scene.with_response(model=suited(model, scene.measurements))
+    return scene.with_response(model=suited(_opened(scene.model, field).plain, scene.measurements))
+
+
+def with_outcome(
+    scene: Scene, outcome: OutcomeName, low: float | None = None, high: float | None = None
+) -> Scene:
+    """Say what kind of result y is, and for a number its natural limits."""
+    if scene.measurements.is_chance and outcome != "binary":
+        raise InputError("With labels or trials, y can only be yes or no.")
+    model, likelihood = scene.model, scene.model.likelihood.with_outcome(outcome, low, high)
+    if likelihood.counted:  # It has none of these, so they are open again for a later number.
+        model = _opened(model, "transform", "heteroscedastic", "robust")
+    return _with_checked(scene, _settled(model, "outcome"), likelihood)
+
+
+def with_limits_of(scene: Scene, leader: Model) -> Scene:
+    """Fix the limits that Automatic found, which it would not look for beside a set transform."""
+    found = leader.likelihood
+    return with_outcome(scene, "number", found.low, found.high) if found.is_limited else scene
+
+
+def without_outcome(model: Model) -> Model:
+    """The model for another y, of which nothing is known."""
+    return observed_by(_opened(model, "outcome"), model.likelihood.with_outcome("number"))
 
 
 def with_model(scene: Scene, **changes: Any) -> Scene:
@@ -70,13 +103,7 @@ def with_transform(scene: Scene, transform: TransformName | None) -> Scene:
     scene = scene.with_response(model=_settled(scene.model, "transform"))
     if transform == scene.model.likelihood.transform:
         return scene
-    TRANSFORMS[transform].require(scene.measurements.data())
-    model = scene.model.with_likelihood(transform=transform)
-    values = (
-        Hyperparameter(v.parameter) if v.parameter in (AMPLITUDE, NOISE) else v
-        for v in model.hyperparameters
-    )
-    return _with_initialised(scene, model.with_hyperparameters(values))
+    return _with_checked(scene, scene.model, replace(scene.model.likelihood, transform=transform))
 
 
 def with_log_inputs(scene: Scene, log_inputs: tuple[int, ...]) -> Scene:
@@ -118,6 +145,17 @@ def _settled(model: Model, *fields: str) -> Model:
     """Setting a field of an Automatic model fixes that choice, and leaves the others open."""
     fixed = {CHOICE_OF.get(field) for field in fields}
     return replace(model, automatic=tuple(c for c in model.automatic if c not in fixed))
+
+
+def _opened(model: Model, *fields: str) -> Model:
+    """The reverse of `_settled`. A model that is set by hand stays so."""
+    open_ = {*model.automatic, *(CHOICE_OF[field] for field in fields if model.automatic)}
+    return replace(model, automatic=tuple(c for c in EVERY_CHOICE if c in open_))
+
+
+def _with_checked(scene: Scene, model: Model, likelihood: Likelihood) -> Scene:
+    likelihood.modelled(scene.measurements.data())  # This refuses a y that it cannot take.
+    return _with_initialised(scene, observed_by(model, likelihood))
 
 
 def _with_initialised(scene: Scene, model: Model) -> Scene:

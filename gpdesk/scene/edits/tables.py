@@ -11,12 +11,13 @@ from gpdesk.errors import InputError
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.edits.models import without_outcome
 from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
 from gpdesk.table.cells import Cells, sided
-from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
+from gpdesk.table.measurements import FLAGS, MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.roles import measured
 from gpdesk.table.table import Table, Use
 
@@ -80,9 +81,9 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
         measurements = _with_runs_done(measurements)
     same = (roles.y, roles.trials) == (before.y, before.trials)
     limit = scene.response.limit if same else None
-    if scene.measurements.is_chance and not same:  # The old roles had set the outcome.
-        likelihood = scene.model.likelihood.with_outcome("number")
-        scene = scene.with_response(model=replace(scene.model, likelihood=likelihood))
+    of_numbers = roles.optional.keys() & {"error", *FLAGS}
+    if not same or (of_numbers and scene.model.likelihood.counted):
+        scene = scene.with_response(model=without_outcome(scene.model))
     changed = scene.with_response(limit=limit).for_each(
         lambda each: each.with_response(model=_on_inputs(each.model, before, measurements))
     )

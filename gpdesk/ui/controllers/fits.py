@@ -14,6 +14,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.optimise import Progress, Report
 from gpdesk.scene.frames.frame import fit_of
+from gpdesk.scene.ruler import observed_by, suited
 from gpdesk.scene.scene import Recipe, Scene, cells_read
 from gpdesk.scene.trained import Trained, admitting, leader_of, recipe_of
 from gpdesk.ui.controllers.training_run import TrainingRun
@@ -250,8 +251,9 @@ class FitController(QObject):
         data = scene.measurements.data()
         if 0 < len(data.sites) <= _CHEAP_SITES:
             with suppress(InputError):  # Training may succeed where the manual fit fails.
-                manual = Fit.of(scene.manual.model, data)
-                worker.post(run.begin, -manual.log_marginal_likelihood / len(data))
+                start = _untrained(scene, data)
+                loss = -Fit.of(start, data).log_marginal_likelihood / len(data)
+                worker.post(run.begin, start, loss)
         return learn(scene.model, data, partial(worker.post, self._advance, run))
 
     def _advance(self, run: TrainingRun, progress: Progress) -> None:
@@ -269,6 +271,16 @@ class FitController(QObject):
             if run.worker is worker:
                 run.problem, run.worker, run.busy = sentence, None, False
         self._start()
+
+
+def _untrained(scene: Scene, data: Data) -> Model:
+    """The manual model, with the outcome that Automatic will recognise, so that losses compare."""
+    from gpdesk.gp.selection.recognition import recognised
+
+    found = recognised(scene.model, data)
+    if found.likelihood.counted and not scene.model.likelihood.counted:
+        found = suited(observed_by(scene.model, found.likelihood), scene.measurements)
+    return found.held()
 
 
 def learn(model: Model, data: Data, report: Report | None = None, near: Model | None = None) -> Fit:

@@ -26,6 +26,7 @@ class TrainingRun:
         self._steady = False
         # This is a thorough search's leading model, once it should beat the earlier mixture.
         self._better: Model | None = None
+        self._form = scene.model  # that of the models whose steps are recorded
 
     @property
     def best(self) -> Trained:
@@ -44,7 +45,7 @@ class TrainingRun:
             self.current = result or carried_over(self.current, before, scene)
             self._steady = bool(self.current and scene.model.automatic)
             self.asked, self.busy = scene.question if needed else None, needed
-            self.problem, self._better = "", None
+            self.problem, self._better, self._form = "", None, scene.model
 
     def pause(self) -> None:
         """Give up the worker. With the next one, training starts from the beginning."""
@@ -52,10 +53,9 @@ class TrainingRun:
             self.worker.cancel()
         self.worker, self.progress = None, 0.0
 
-    def begin(self, manual_loss: float) -> None:
-        own = self.scene.model
-        last = self.current or Trained(own)
-        self.current = replace(last, losses=(manual_loss,), path=(own.numbers,))
+    def begin(self, start: Model, manual_loss: float) -> None:
+        last = self.current or Trained(self.scene.model)
+        self.current = replace(last, losses=(manual_loss,), path=(start.numbers,))
 
     def advance(self, model: Model, loss: float | None, fraction: float) -> None:
         """Record a training step. Early steps that are worse than the manual loss are skipped.
@@ -64,8 +64,10 @@ class TrainingRun:
         """
         last = self.current or Trained(model)
         losses, path = last.losses, last.path
+        if loss is not None:  # Automatic may have begun with another outcome, mean or scale of x.
+            self._form = model
         worse = len(losses) == 1 and (loss is None or loss > losses[0])
-        if not worse and same_form(model, self.scene.model):
+        if not worse and same_form(model, self._form):
             losses = losses if loss is None else (*losses, loss)
             path = (*path, model.numbers)
         self.current = Trained(last.model if self._steady else model, losses, path=path)

@@ -55,6 +55,7 @@ class KernelPanel(QWidget):
         self._structure: list[list[Family]] = []
         self._inputs: list[tuple[int | None, str]] = []
         self._has_subjects = False
+        self._noise_name = ""
         self._body = QWidget()
         self._note = muted_label()
         self._column = vbox(self._body, self._note, margins=FLUSH, spacing=3)
@@ -80,11 +81,12 @@ class KernelPanel(QWidget):
         columns = scene.measurements.inputs
         inputs = [(v.input, columns[v.input or 0].name) for v in model.hyperparameters]
         subjects = scene.measurements.subject is not None
-        if (structure, inputs, subjects) != (self._structure, self._inputs, self._has_subjects):
+        form = structure, inputs, subjects, _noise_name(model, scene)
+        if form != (self._structure, self._inputs, self._has_subjects, self._noise_name):
             if len(structure) == len(self._structure) + 1:
                 self._term = len(structure) - 1  # A term that was just added is shown.
             self._term = min(self._term, len(structure) - 1)
-            self._structure, self._inputs, self._has_subjects = structure, inputs, subjects
+            self._structure, self._inputs, self._has_subjects, self._noise_name = form
             self._rebuild(model)
         rulers = scales(model, ruled(model, scene.measurements))
         for row, value, scale in zip(self.rows, model.hyperparameters, rulers, strict=True):
@@ -151,6 +153,8 @@ class KernelPanel(QWidget):
             if j is not None and names:
                 name = f"{name}.{columns[j].label}"
                 label = None if picker else ElidedLabel(names[j], 11)
+            elif t is None:
+                label = plain_label(self._noise_name)
             self.rows.append(ValueRow(self._workspace, self.edit, model, index, name, grid, label))
             self._lines.append(_Line(self.rows[-1].widgets, t, j, picker))
 
@@ -180,7 +184,8 @@ class KernelPanel(QWidget):
         for picker, inputs in self._pickers:
             picker.show_value(self._input if self._input in inputs else inputs[0])
         for line in self._lines:
-            of_term = not self._terms or line.term in (None, self._term)
+            of_term = not self._terms or line.term == self._term
+            of_term = bool(self._noise_name) if line.term is None else of_term
             of_input = not line.picker or line.picker.value == line.input
             for widget in line.widgets:
                 widget.setVisible(of_term and of_input)
@@ -215,6 +220,13 @@ class KernelPanel(QWidget):
             remove.clicked.connect(lambda: edit("Remove kernel", models.remove_factor, t, f))
             row.addWidget(remove)
         return row
+
+
+def _noise_name(model: Model, scene: Scene) -> str:
+    """Empty for a single yes or no, which has no scatter to set."""
+    if model.likelihood.outcome == "binary" and not scene.measurements.trials:
+        return ""
+    return "extra scatter" if model.likelihood.counted else "noise"
 
 
 def _title(term: Term, names: list[str], scene: Scene) -> str:

@@ -18,6 +18,7 @@ from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.sidebar.kernel import KernelPanel
+from gpdesk.ui.sidebar.outcome import OutcomePanel
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.folds import Fold
 from gpdesk.ui.widgets.formula_field import FormulaField
@@ -142,7 +143,8 @@ class ModelPanel(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self.way.setSizePolicy(policy)
         self._mode_note = muted_label()
-        parts = heading, self.summary, self._mode_note, self.by_hand
+        self.outcome = OutcomePanel(workspace, fits)
+        parts = heading, self.summary, self._mode_note, self.outcome, self.by_hand
         self.setLayout(vbox(*parts, margins=FLUSH, spacing=4))
         self._shown: Model | None = None
         fits.changed.connect(self._show)
@@ -180,8 +182,11 @@ class ModelPanel(QWidget):
             edit = partial(self._workspace.edit, f"Change “{label}”")
             if option == _AUTOMATIC:
                 edit(models.left_to_data, field)
+            elif field in _EDITS:
+                leader = self._fits.leader
+                edit(lambda s: _EDITS[field](models.with_limits_of(s, leader), **{field: option}))
             else:
-                edit(_EDITS.get(field, models.with_model), **{field: option})
+                edit(models.with_model, **{field: option})
             self._show()  # This resets the list if the choice was refused.
 
         return Choice(label, tip, options, choose)
@@ -195,6 +200,7 @@ class ModelPanel(QWidget):
         if not dragging:  # A slider must not move from under the mouse.
             self._arrange(scene)
             self._show_choices(scene, leader)
+            self.outcome.show_scene()
         if not (dragging and (automatic or scene.mode == "trained")):
             self.kernel.show_model(scene, leader if automatic else self._fits.recipe.model)
         if not dragging or self.formula.isVisible():
@@ -242,6 +248,8 @@ class ModelPanel(QWidget):
                 value = "ml" if scene.model.training == "ml" else "averaged"
             choice.offer(options)
             choice.show_value(_AUTOMATIC if left else value)
+            if field in _EDITS:  # What is counted has its own scale and scatter.
+                self._form.setRowVisible(choice, not leader.likelihood.counted)
         self._form.setRowVisible(self.settings["copies_once"], scene.model.copies_once)
 
     def _show_live(self, frame: Frame | None) -> None:
@@ -271,8 +279,9 @@ def _description(frame: Frame, fit: Fit, _question: None) -> str:
             unit=shortened(column.unit, 16),
             labels=list(map(shortened, column.levels)),
         )
-        for column in (measurements.y, *measurements.inputs)
+        for column in (measurements.table.columns[measurements.roles.y], *measurements.inputs)
     )
+    y = replace(y, labels=list(map(shortened, measurements.labels)))
     return describe(fit, y, inputs) if fit.model.automatic else ""
 
 

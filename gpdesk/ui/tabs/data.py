@@ -111,7 +111,12 @@ def _test_scores(frame: Frame, fit: Fit, _question: None) -> str:
     if (y := frame.recipe.measurements.y).unit and y.scaling == Scaling():
         error += f" {y.unit}"
     unscored = wording.count(len(data) - scores.count, "row")
-    return (
-        f"Held-out rows: typical error (RMSE) {error}, and {scores.inside / scores.count:.1%} "
-        f"inside the {wording.percent(frame.level)} band for a new measurement."
-    ) + f" The model's scales cannot take {unscored}." * (scores.count < len(data))
+    found = (
+        f"typical error (RMSE) {error}, and {scores.inside / scores.count:.1%} "
+        f"inside the {wording.percent(frame.level)} band for a new measurement"
+    )
+    if scores.right is not None:
+        found = f"{scores.right / scores.count:.1%} classified right"
+    return f"Held-out rows: {found}." + f" The model's scales cannot take {unscored}." * (
+        scores.count < len(data)
+    )
