@@ -258,11 +258,14 @@ def _as_json(
     skipped: int,
 ) -> dict[str, object]:
     d, data = len(measurements.roles.x), measurements.data()
-    inputs = [_plain(column) for column in table.columns[:d]]
+    inputs, likelihood = [_plain(column) for column in table.columns[:d]], fit.model.likelihood
     result: dict[str, object] = {
         "rows": len(data),
         "skipped": skipped,
         "description": description,
+        "outcome": likelihood.outcome,
+        "limits": [likelihood.low, likelihood.high],
+        "labels": measurements.labels or None,
         "mixture": written(fit.model),
         "kernel": fit.kernel,
         "parameters": fit.parameters,

@@ -5,7 +5,9 @@ from argparse import Namespace
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,14 +32,16 @@ from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.layouts import likely_columns, stacking_of
-from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import likely_roles, unrepeated_labels
+from gpdesk.table.measurements import FLAGS, Roles
+from gpdesk.table.outcomes import has_two_answers
+from gpdesk.table.roles import likely_roles, role_warnings
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.stacking import picked_columns
 from gpdesk.table.table import Counting, Table
 from gpdesk.text import in_words
 
 _LISTED = 20  # the most columns or sheets that a message names
+_OF_Y = "error", "trials", *FLAGS  # the roles that belong to one y
 
 
 def read_table(path: Path, options: Namespace) -> Table:
@@ -117,8 +121,9 @@ def _imported(options: Namespace) -> Scene:
             inputs += f", with “{subject.name}” as the subject"
         results = in_words([f"“{scene.table.columns[i].name}”" for i in scene.results])
         note(f"Fitting {results} against {inputs}. --x and --y can choose.")
-    for column in (scene.table.columns[i] for i in used):
-        if np.isnan(column.values).all():
+    flags = roles.below, roles.above  # These may mark no row.
+    for column in (scene.table.columns[i] for i in used if i not in flags):
+        if np.isnan(column.entries).all():
             raise InputError(f"The column “{column.name}” of {options.file.name} has no values.")
     _warn_of_labels(scene)
     if not all(len(each.measurements.data()) for each in scene.each):
@@ -136,7 +141,7 @@ def _results(table: Table, options: Namespace) -> list[int]:
 
 def _named(options: Namespace) -> list[str]:
     """The columns that are given a role."""
-    given = (getattr(options, role, None) for role in ("error", "subject"))
+    given = (getattr(options, role, None) for role in (*_OF_Y, "subject"))
     return [*getattr(options, "x", ()), *getattr(options, "y", ()), *filter(None, given)]
 
 
@@ -221,9 +226,11 @@ def _read_options(options: Namespace) -> ReadOptions:
 
 
 def _warn_of_labels(scene: Scene) -> None:
-    for column in scene.measurements.inputs:
-        for sentence in filter(None, (lookalikes(column), unrepeated_labels(column))):
-            note(sentence)
+    for sentence in filter(None, map(lookalikes, scene.measurements.inputs)):
+        note(sentence)
+    warnings = (role_warnings(scene.table, each.measurements.roles) for each in scene.each)
+    for sentence in dict.fromkeys(chain(*warnings)):
+        note(sentence)
 
 
 def _numbered(options: Namespace) -> bool:
@@ -263,25 +270,29 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
         x = saved.x if saved and row_number in saved.x else (row_number,)
     results = _results(table, options)
     y, more = next(iter(results), None), results[1:]
-    error = None if options.error is None else _column(table, options.error)
-    if more and error is not None:
-        raise InputError("--error gives the error bars of one column, so it needs a single --y.")
-    subject = None
-    if options.subject and (options.subject != "none" or table.named("none")):
-        subject = _column(table, options.subject)
+    given = {role: text for role in _OF_Y if (text := getattr(options, role)) is not None}
+    own: dict[str, Any] = {role: _optional(table, text) for role, text in given.items()}
+    if more and own:
+        raise InputError(f"--{next(iter(own))} belongs to one column, so it needs a single --y.")
+    subject = _optional(table, options.subject) if options.subject else None
     if saved:
         x, y = x or tuple(i for i in saved.x if i != subject), saved.y if y is None else y
         if not options.subject and saved.subject not in (*x, y, *more):
             subject = saved.subject
-        error = saved.error if error is None and y == saved.y else error
+        own = {role: getattr(saved, role) for role in _OF_Y if y == saved.y} | own
+    error = own.get("error")
     kinds = ("number",) if x else ("number", "date")  # a date is never y
-    taken = *x, y, *more, error, subject
+    taken = *x, y, *more, *own.values(), subject
     rest = [i for i, c in enumerate(table.columns) if i not in taken and c.kind in kinds]
     rest = [i for i in rest if not table.columns[i].date_part] or rest
-    filled = [i for i in rest if not np.isnan(table.columns[i].values).all()]
+    filled = [i for i in rest if not np.isnan(table.columns[i].entries).all()]
     measures = [i for i in filled if not is_identifier(table.columns[i])]
     rest = next((own for own in (filled, measures) if len(own) == (not x) + (y is None)), rest)
     rest.sort(key=lambda i: (table.columns[i].kind != "date", table.columns[i].name in ("y", "Y")))
+    rest.sort(key=lambda i: bool(table.columns[i].limit_count))  # Only y can have limits.
+    labels = [i for i, c in enumerate(table.columns) if i not in taken and has_two_answers(c)]
+    if y is None and len(rest) == (not x) and len(labels) == 1 and table.columns[labels[0]].levels:
+        y = labels[0]
     if len(table.columns) == 1 and not x:
         x = (1,)  # the row number
     if len(rest) == (not x) + (y is None) and rest:
@@ -295,10 +306,10 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
     if options.error_kind and error is None:
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")
     kind = saved.error_kind if saved and error == saved.error else "sd"
-    roles = Roles(x, y, error, options.error_kind or kind, subject)
+    roles = Roles(x, y, error_kind=options.error_kind or kind, subject=subject, **own)
     if len({*roles.columns, *more}) < len(roles.columns) + len(more):
-        listing = _listing(table)
-        raise InputError(f"--x, --y, --error and --subject must be different columns. {listing}")
+        flags = in_words([f"--{role}" for role in ("x", "y", *roles.optional)])
+        raise InputError(f"{flags} must be different columns. {_listing(table)}")
     return roles
 
 
@@ -308,8 +319,12 @@ def _likeliest(table: Table) -> str:
     if roles is None or len(table.columns) in roles.x:
         return ""
     inputs = " ".join(f"--x {i + 1}" for i in roles.x)
-    subject = "" if roles.subject is None else f" --subject {roles.subject + 1}"
-    return f" The likeliest are {inputs} --y {roles.y + 1}{subject}."
+    more = "".join(f" --{role} {i + 1}" for role, i in roles.optional.items() if role != "error")
+    return f" The likeliest are {inputs} --y {roles.y + 1}{more}."
+
+
+def _optional(table: Table, text: str) -> int | None:
+    return None if text == "none" and not table.named(text) else _column(table, text)
 
 
 def _column(table: Table, text: str) -> int:
@@ -341,7 +356,10 @@ def _model_options(scene: Scene, options: Namespace) -> ModelOptions:
     given = {f.name: getattr(options, f.name, None) for f in fields(ModelOptions)}
     if options.log_input or options.no_log_inputs:
         given["log_inputs"] = sorted({_input(scene, text) + 1 for text in options.log_input})
-    return ModelOptions(**given)
+    wanted = ModelOptions(**given)
+    if scene.measurements.is_chance and wanted.given and not (wanted.outcome or wanted.limits):
+        return replace(wanted, outcome="binary")  # It refuses the options that are for numbers.
+    return wanted
 
 
 def _with_models(scene: Scene, options: Namespace) -> Scene:
@@ -359,21 +377,28 @@ def _with_models(scene: Scene, options: Namespace) -> Scene:
 
 
 def _with_model(scene: Scene, options: Namespace) -> Scene:
-    """--kernel, --transform, --training and any change to an Automatic model switch to Trained."""
+    """Another kernel, scale or training, and any change to an Automatic model, start training."""
+    if options.outcome == "binary" and not scene.measurements.is_chance:
+        codes = set(np.unique(scene.measurements.data().y).tolist())
+        if len(codes) == 2 and codes != {0, 1}:
+            scene = columns.as_category(scene, scene.measurements.roles.y)
     wanted = _model_options(scene, options)
     if not wanted.given:
         return scene
     model = wanted.model(scene.model)
     if model.automatic and ModelOptions.of(model) == ModelOptions.of(scene.model):
         return scene
-    # These two edits also reset the hyperparameters whose units they change.
+    # These edits also reset the hyperparameters whose units they change.
     before, edited = scene.model, scene
     if wanted.log_inputs is not None:
         edited = models.with_log_inputs(edited, model.log_inputs)
+    if options.outcome or options.limits:
+        own = model.likelihood
+        edited = models.with_outcome(edited, own.outcome, own.low, own.high)
     if wanted.transform:
         edited = models.with_transform(edited, model.likelihood.transform)
     model = wanted.model(edited.model)
-    if model.automatic or wanted.kernel or wanted.training or wanted.transform:
+    if model.automatic or wanted.kernel or wanted.training or wanted.transform or options.outcome:
         return replace(
             edited.with_response(model=suited(model, scene.measurements)), mode="trained"
         )

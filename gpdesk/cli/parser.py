@@ -1,7 +1,7 @@
 """The command's options."""
 
 import re
-from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any, get_args
 from gpdesk import __version__
 from gpdesk.errors import InputError
 from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from gpdesk.gp.likelihoods.outcomes import OUTCOMES
 from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import CHOICES, Direction
-from gpdesk.table.measurements import ERROR_KINDS
+from gpdesk.table.measurements import ERROR_KINDS, FLAGS
 from gpdesk.table.source import Way
+from gpdesk.table.wording import read_number
 
 OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *(FIGURE_FORMATS | REPORT_FORMATS), ".py", ".gpdesk")
 _SIGNED = ("--missing", "--noise", "--start", "--step", "--invert", "--levels")
@@ -47,9 +49,20 @@ def parse(arguments: Sequence[str]) -> Namespace:
     for word in arguments:
         if words and words[-1] in _SIGNED and re.match(r"-[^-]|-$", word):
             words[-1] += f"={word}"
+        elif "--limits" in words[-2:] and re.match(r"-([\d.]|inf)", word):
+            words.append(f" {word}")  # With a space in it, argparse takes a word for a value.
         else:
             words.append(word)
     return _parser().parse_args(words)
+
+
+def _limit(word: str) -> float | None:
+    if (word := word.strip()).lower().lstrip("+-") in ("none", "inf", ""):
+        return None
+    try:
+        return read_number(word)
+    except InputError as error:
+        raise ArgumentTypeError(f"{error} Write none for an open end.") from None
 
 
 def _parser() -> ArgumentParser:
@@ -76,6 +89,9 @@ def _parser() -> ArgumentParser:
     add("--subject", metavar="COL", help="labels of rows that belong together, such as an animal's")
     add("--error", metavar="COL", help="each row's error bar")
     add("--error-kind", choices=ERROR_KINDS, help="sd (default), se, or 95 for a 95%% half-width")
+    add("--trials", metavar="COL", help="y is the number of successes out of this many")
+    for side in FLAGS:
+        add(f"--{side}", metavar="COL", help=f"marks rows whose true value lies {side} their y")
 
     model = fit.add_argument_group("model (what is left out is chosen, unless a kernel is named)")
     add, flag = model.add_argument, partial(model.add_argument, action="store_true", default=None)
@@ -85,6 +101,9 @@ def _parser() -> ArgumentParser:
     for name, choices in CHOICES.items():
         add(f"--{name}", choices=choices)
     add("--transform", choices=("none", *get_args(TransformName)))
+    add("--outcome", choices=OUTCOMES, help="what y is; binary is yes or no")
+    ends = "that y cannot pass; none leaves an end open"
+    add("--limits", nargs=2, type=_limit, metavar=("LOW", "HIGH"), help=ends)
     add("--direction", choices=get_args(Direction), help="the only way that the curve can go")
     add("--robust", action=BooleanOptionalAction, help="discount outliers, or never do")
     logs = model.add_mutually_exclusive_group().add_argument

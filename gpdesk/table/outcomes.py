@@ -109,7 +109,7 @@ def _successes(columns: tuple[Column, ...]) -> Roles | None:
 
 def _yes_or_no(columns: tuple[Column, ...], coordinates: Collection[int]) -> Roles | None:
     """A column of two answers that is aptly named or comes last, unless another is likelier."""
-    two = [i for i, column in enumerate(columns) if _has_two_answers(column)]
+    two = [i for i, column in enumerate(columns) if has_two_answers(column)]
     if not two or len(columns) < 2:
         return None
     y = max(two, key=lambda i: (bool(RESULT.fullmatch(columns[i].name)), _is_apt(columns[i]), i))
@@ -132,7 +132,7 @@ def _is_apt(column: Column) -> bool:
     return worded or bool(RESULT.fullmatch(column.name) or _EVENT.fullmatch(column.name))
 
 
-def _has_two_answers(column: Column) -> bool:
+def has_two_answers(column: Column) -> bool:
     """One label will do if it speaks of a result, as when all have died."""
     if column.kind == "number":
         flag = is_flag(column, _ROWS_INSPECTED) and is_flag(column)

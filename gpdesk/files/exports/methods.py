@@ -10,6 +10,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.plain import Batch
 from gpdesk.gp.model import Choice, Model
+from gpdesk.gp.training.space import ties_lengths
 from gpdesk.scene.inputs import inputs_for
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
@@ -45,7 +46,7 @@ _TRAININGS = {
 def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str]:
     """The sentences of the methods paragraph, which mentions only what was done for this fit."""
     model, likelihood, inputs = fit.model, fit.model.likelihood, scene.measurements.inputs
-    y = scene.measurements.y.name
+    y = _curve(scene, model)
     rows = wording.count(len(fit.data), "observation")
     regression = f"by Gaussian process regression (Rasmussen and Williams, 2006) on {rows}"
     if model.others:
@@ -64,13 +65,7 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
         yield "Dates were counted in days."
     if scene.measurements.levels:
         yield "Any two levels of a categorical input were equally far apart."
-    yield (
-        f"The noise was Gaussian, with a {'typical ' * likelihood.heteroscedastic}"
-        f"standard deviation of {figure(model.noise.number)}"
-        f"{', besides the stated error of each observation' * (fit.data.error is not None)}."
-    )
-    if likelihood.heteroscedastic:
-        yield "Its logarithm was estimated as a smooth function of the inputs."
+    yield from _observations(fit)
     if likelihood.robust:
         yield (
             f"Judged by their leave-one-out residuals, {len(fit.outliers):,} of the observations "
@@ -94,8 +89,11 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
             f"The curve was constrained to be {model.direction}, by isotonic regression of the "
             "posterior's quantiles and sample curves."
         )
+    recognised = (likelihood.counted or likelihood.is_limited) and not scene.measurements.is_chance
+    if recognised and "outcome" in model.automatic:
+        yield "The kind of outcome was recognised from the observed values."
     if model.automatic:
-        yield from _search(model) if time_input(model) is None else _series_search(model)
+        yield from _search(fit) if time_input(model) is None else _series_search(model)
     held = all(value.held for value in model.hyperparameters)
     yield "The hyperparameters were held at these values." if held else _TRAININGS[model.training]
     if fit.size > len(model.components):
@@ -107,12 +105,48 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
         )
     if not fit.exact:
         yield f"The posterior was approximated, with the {fit.solver} solver."
-    if likelihood.transform or fit.size > 1:
+    if likelihood.link or likelihood.is_limited or fit.size > 1:
         yield f"The curve is the posterior median of {y}."
     yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
     if compared:
         yield "Bands for the differences between groups are simultaneous, over x and the groups."
     yield f"The calculations were made with gpdesk {__version__}."
+
+
+def _observations(fit: Fit) -> Iterator[str]:
+    """How the observations follow from the function."""
+    likelihood, data, size = fit.model.likelihood, fit.data, figure(fit.model.noise.number)
+    extra = (
+        f"To allow for overdispersion, each row had a Gaussian effect on the {likelihood.link} "
+        f"scale, with a standard deviation of {size}."
+    )
+    if fit.is_yes_no:
+        yield "The observations were Bernoulli, with a probit link."
+    elif likelihood.outcome == "binary":
+        yield f"The successes among each row's trials were binomial, with a probit link. {extra}"
+    elif likelihood.outcome == "counts":
+        yield f"The counts were Poisson, with a log link. {extra}"
+    else:
+        yield (
+            f"The noise was Gaussian, with a {'typical ' * likelihood.heteroscedastic}"
+            f"standard deviation of {size}"
+            f"{', besides the stated error of each observation' * (data.error is not None)}."
+        )
+    if likelihood.heteroscedastic:
+        yield "Its logarithm was estimated as a smooth function of the inputs."
+    for side, word, limit in (-1, "below", likelihood.low), (1, "above", likelihood.high):
+        if limit is not None:
+            yield f"Values {word} {limit:g} were taken to be seen at {limit:g} (a Tobit model)."
+        if data.censored is not None and (count := int((data.censored == side).sum())):
+            yield (
+                f"For {wording.count(count, 'observation')} known only to lie {word} a limit, the "
+                "likelihood was the probability of doing so."
+            )
+    if not fit.modelled.is_gaussian:
+        yield (
+            "The posterior and the marginal likelihood were approximated by expectation "
+            "propagation (Rasmussen and Williams, 2006, section 3.6)."
+        )
 
 
 def _structure(scene: Scene, fit: Fit) -> str:
@@ -140,12 +174,17 @@ def _series_search(model: Model) -> Iterator[str]:
         yield "One model was kept, and the bands do not allow for that choice."
 
 
-def _search(model: Model) -> Iterator[str]:
-    yield (
-        f"An automatic search chose {in_words([_CHOICES[c] for c in model.automatic])}. It began "
-        "with a plain model, and scored changes to it on these data by the marginal likelihood, "
-        "with a penalty for complexity."
-    )
+def _search(fit: Fit) -> Iterator[str]:
+    model = fit.model
+    if ties_lengths(model, fit.data) and not model.thorough:
+        yield "This is the default model for such data, and its lengths shared a common prior."
+        return
+    if choices := [_CHOICES[choice] for choice in model.choices if choice != "outcome"]:
+        yield (
+            f"An automatic search chose {in_words(choices)}. It began with a plain model, and "
+            "scored changes to it on these data by the marginal likelihood, with a penalty for "
+            "complexity."
+        )
     if model.others:
         yield (
             "The best models were weighted by stacking (Yao et al., 2018), mainly on the "
@@ -157,9 +196,20 @@ def _search(model: Model) -> Iterator[str]:
         yield "One model was kept, and the bands do not allow for that choice."
 
 
+def _curve(scene: Scene, model: Model) -> str:
+    """What the curve shows: y itself, a chance or a rate."""
+    measurements = scene.measurements
+    y = measurements.table.columns[measurements.roles.y].name
+    if trials := measurements.trials:
+        return f"the chance of success ({y} out of {trials.name})"
+    if model.likelihood.outcome == "binary":
+        return f"the chance that {y} is {(measurements.labels or '01')[1]}"
+    return f"the rate of {y}" if model.likelihood.counted else y
+
+
 def _relation(scene: Scene, model: Model) -> str:
     """Describes what is modelled, such as "log(yield) as a function of log10(dose)"."""
-    inputs, y = scene.measurements.inputs, scene.measurements.y.name
+    inputs, y = scene.measurements.inputs, _curve(scene, model)
     names = [f"log10({c.name})" if j in model.log_inputs else c.name for j, c in enumerate(inputs)]
     modelled = f"{model.likelihood.transform}({y})" if model.likelihood.transform else y
     return f"{modelled} as a function of {', '.join(names)}"
@@ -188,7 +238,12 @@ def data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
         levels, ends = each.column.levels, f"{each.text(x.min())} to {each.text(x.max())}"
         yield each.column.label, f"{len(levels)} categories" if each.category else ends
     y = fit.data.y
-    yield measurements.y.label, f"{figure(y.min(), 4)} to {figure(y.max(), 4)}"
+    if fit.is_yes_no:
+        no, yes = measurements.labels or "01"
+        label, count = scene.table.columns[roles.y].label, int(y.sum())
+        yield label, f"{yes} in {wording.count(count, 'row')}, and {no} in {len(y) - count:,}"
+    else:
+        yield measurements.y.label, f"{figure(y.min(), 4)} to {figure(y.max(), 4)}"
     if measurements.subject and (subjects := fit.data.subjects) is not None:
         yield "Subjects", f"{measurements.subject.label}: {len(set(subjects.tolist())):,} labels"
     if roles.error is not None:
@@ -198,7 +253,10 @@ def data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
 
 def values(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
     inputs = scene.measurements.inputs
-    for name, value in zip(fit.model.names, fit.model.hyperparameters, strict=True):
+    names = fit.model.names
+    if fit.model.likelihood.counted:  # A single yes or no has no scatter to speak of.
+        names[-1:] = [] if fit.is_yes_no else ["extra scatter"]
+    for name, value in zip(names, fit.model.hyperparameters, strict=False):
         column = inputs[value.input or 0]
         along = f" along {column.name}" if value.input is not None and len(inputs) > 1 else ""
         log = value.input in fit.model.log_inputs

@@ -76,7 +76,7 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
     remarks = [f.sentence for f in check.findings if f.sentence not in said]
     method = methods.sentences(scene, fit, compared=bool(summary.differences))
     return (
-        of_fit + _paragraph(_caption(scene), "small"),
+        of_fit + _paragraph(_caption(scene, fit), "small"),
         f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
         _paragraph(" ".join(summary.answers)),
         f"<h2>How the groups differ</h2>{_list(summary.differences)}" * bool(summary.differences),
@@ -91,15 +91,16 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
     )
 
 
-def _caption(scene: Scene) -> str:
+def _caption(scene: Scene, fit: Fit) -> str:
     slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
     left_out = "the scatter of single measurements"
     left_out += " and the differences between subjects" * bool(scene.measurements.subject)
+    bands = f" That for {band_names(scene.measurements.subject)[0]} leaves out {left_out}."
     return (
         f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "
-        f"its value with a chance of {wording.percent(scene.display.level)}. That for "
-        f"{band_names(scene.measurements.subject)[0]} leaves out {left_out}."
+        f"its value with a chance of {wording.percent(scene.display.level)}."
+        f"{bands * (not fit.is_yes_no)}"
     )
 
 

@@ -18,6 +18,7 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions, written
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
+from gpdesk.table.measurements import FLAGS
 
 _INLINE_ROWS = 100  # longer data go into a CSV file beside the script
 _GRID = 11  # the number of predictions that the script prints
@@ -51,6 +52,13 @@ def _response(path: Path, scene: Scene, shown: Model | None, *, categories: bool
     """The lines that fit the shown response, and print some predictions."""
     data, lines = scene.measurements.data(), [f"output = {scene.measurements.y.label!a}"]
     arrays = {"x": data.x[:, 0] if data.dimensions == 1 else data.x, "y": data.y}
+    if labels := scene.measurements.labels:
+        lines += [f"labels = {labels!a}  # coded 0 and 1"]
+    if data.trials is not None:
+        arrays |= {"y": np.rint(data.y * data.trials), "trials": data.trials}
+    for name, side in zip(FLAGS, (-1, 1), strict=True):
+        if data.censored is not None and (marked := data.censored == side).any():
+            arrays[name] = marked.astype(int)
     arrays |= {} if data.error is None else {"error": data.error}
     arrays |= {} if data.subjects is None else {"subject": data.subjects}
     if len(arrays["y"]) <= _INLINE_ROWS:
