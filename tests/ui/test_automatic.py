@@ -100,7 +100,7 @@ def test_one_choice_is_fixed_and_opened_again_while_the_rest_stay_automatic(grow
         assert choice not in user.scene.model.automatic
     user.window.workspace.edit("Log", models.with_log_inputs, ())
     user.settle()
-    assert user.scene.model.automatic == ("kernel",)
+    assert user.scene.model.automatic == ("kernel", "outcome")
     blend = [each.model for each in shown(user).components]
     assert {(m.likelihood.transform, m.mean, m.log_inputs) for m in blend} == {
         ("sqrt", "linear", ())
