@@ -17,14 +17,16 @@ _SCALE_NOTES = {
     "log": "Amplitudes and noise are on a log scale of y: 0.1 is about 10%.",
     "sqrt": "Amplitudes and noise are on the scale of the square root of y.",
     "logit": "Amplitudes and noise are on the logit scale of y, in log odds.",
+    "counts": "Amplitudes and scatter are on a log scale of the rate: 0.1 is about 10%.",
+    "binary": "Amplitudes are in probits: a step of 1 takes a chance of 50% to 84%.",
 }
 
 
 def units(model: Model, measurements: Measurements) -> list[str]:
     """The unit of each hyperparameter. Along a date it is empty, as the value's text names it."""
     inputs, y = measurements.inputs, measurements.y.unit
-    transform = model.likelihood.transform
-    y = {None: y, "sqrt": f"√{_grouped(y) or 'y'}"}.get(transform, f"{transform} y")
+    link = model.likelihood.link
+    y = {None: y, "sqrt": f"√{_grouped(y) or 'y'}", "probit": ""}.get(link, f"{link} y")
 
     def own(value: Hyperparameter) -> str:
         j, role = value.input or 0, value.parameter.role
@@ -59,7 +61,7 @@ def units(model: Model, measurements: Measurements) -> list[str]:
 
 def scale_note(model: Model) -> str:
     """A sentence that says so, if amplitudes and noise are not in the unit of y."""
-    return _SCALE_NOTES.get(model.likelihood.transform or "", "")
+    return _SCALE_NOTES.get(model.likelihood.transform or model.likelihood.outcome, "")
 
 
 def write_formula(kernel: Kernel, inputs: Sequence[Column]) -> str:

@@ -148,7 +148,8 @@ class KernelPanel(QWidget):
                 line.addWidget(picker, 1)
             self._add_line(grid, t, line)
         for j in inputs:
-            index, label = len(self.rows), None
+            index = len(self.rows)
+            label: QWidget | None = None
             name = model.names[index]
             if j is not None and names:
                 name = f"{name}.{columns[j].label}"
