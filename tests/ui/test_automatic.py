@@ -108,7 +108,7 @@ def test_one_choice_is_fixed_and_opened_again_while_the_rest_stay_automatic(grow
     user.choose("y varies by", "Automatic")
     user.window.workspace.edit("Log", models.left_to_data, "log_inputs")
     user.settle()
-    assert user.scene.model.automatic == ("kernel", "transform", "log_inputs")
+    assert user.scene.model.automatic == ("kernel", "transform", "log_inputs", "outcome")
     assert shown(user).likelihood.transform == "log"
 
 
