@@ -14,8 +14,9 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.sampling import thinned
 
-_DOSES = 5, 24  # the fewest and the most in a dilution series
+_DOSES = 4, 24  # the fewest and the most in a dilution series
 _LEAST_FACTOR = 1.4
+_LEAST_FACTOR_OF_FEWEST = 2.9  # Small steps, as in 1, 2, 3 and 5, do not yet show a design.
 
 
 def for_groups(group: int) -> Kernel:
@@ -42,7 +43,8 @@ def dilutions(data: Data) -> tuple[int, ...]:
         positive = doses[doses > 0]
         if _DOSES[0] <= len(positive) <= _DOSES[1] and doses[0] >= 0:
             steps = np.diff(np.log(positive))
-            found += [j] * bool(steps.min() > np.log(_LEAST_FACTOR))
+            least = _LEAST_FACTOR if len(positive) > _DOSES[0] else _LEAST_FACTOR_OF_FEWEST
+            found += [j] * bool(steps.min() > np.log(least))
     return tuple(found)
 
 

@@ -71,6 +71,11 @@ def test_an_option_that_is_given_is_obeyed_by_every_model_of_the_mixture():
         assert (each.mean, each.tails) == ("zero", ())
 
 
+def test_the_band_of_four_tenfold_doses_does_not_swell_between_them():
+    fit = gpdesk.fit([0, 0.1, 1, 10, 100] * 2, [100, 95, 60, 20, 3, 98, 92, 63, 22, 5])
+    assert_allclose(fit.predict([50]).interval(0.95), 6, atol=20)
+
+
 def test_a_dilution_series_with_a_blank_is_followed_between_its_top_doses():
     def curve(dose):
         return 2 * dose / (dose + 3) - 1
