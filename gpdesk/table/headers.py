@@ -23,10 +23,8 @@ _MONTHS = (  # English, German, French, Spanish, Italian, Dutch and Portuguese
     "december dezember décembre diciembre dicembre dezembro",
 )
 
-REPLICATE = (
-    "r|rep|repl|replicate|repeat|run|trial|reading|measurement|"
-    "subject|patient|participant|animal|mouse|rat|chick|plant"
-)
+SUBJECT = "subject|patient|participant|animal|mouse|rat|chick|plant"
+REPLICATE = f"r|rep|repl|replicate|repeat|run|trial|reading|measurement|{SUBJECT}"
 WELL = re.compile(r"[A-P](0?[1-9]|1\d|2[0-4])")
 _SECONDS = {
     "s|secs?|seconds?": 1,

@@ -14,9 +14,11 @@ from gpdesk.table.cells import Cells
 from gpdesk.table.identifiers import is_axis, is_identifier
 from gpdesk.table.measurements import MAX_LEVELS, Roles
 from gpdesk.table.source import Stacking
+from gpdesk.table.studies import LEAST_SUBJECTS
 from gpdesk.table.table import Column, Table
 
 _NO_QUANTITY = re.compile(rf"(?i)|{headers.REPLICATE}|sample|group|well|site|column|drug|dose")
+_SUBJECT = re.compile(headers.SUBJECT, re.IGNORECASE)
 SUMMARY = re.compile(r"(?i)(.*[ _.])?(mean|average|avg|median|sd|se|sem|std|stdev|cv|total|annual)")
 
 
@@ -78,7 +80,7 @@ def stacked(table: Table, stacking: Stacking) -> Stacked:
         groups = headers.groups_of(names)
         made.append(_labels(_noun_for(names), groups, which))
     if way == "replicates" or (not axis and groups != names):
-        made.append(_labels("replicate", names, which))
+        made.append(_labels(shared if _SUBJECT.fullmatch(shared) else "replicate", names, which))
     columns = [_at(column, rows) for column in beside]
     for column in *made, replace(y, name=stacking.name or y.name):
         clash = any(column.name == other.name for other in columns)
@@ -197,7 +199,9 @@ def _roles(stacking: Stacking, beside: Sequence[Column], made: Sequence[Column])
     axes = [i for i, c in enumerate(beside) if not (c.levels or SUMMARY.fullmatch(c.name))]
     axes.sort(key=lambda i: (beside[i].kind != "date", is_identifier(beside[i])))
     x = [*axes[:1], *groups] or few[:1]
-    return Roles(tuple([*x, new] if stacking.way == "groups" or not x else x), y)
+    x = [*x, new] if stacking.way == "groups" or not x else x
+    followed = _SUBJECT.fullmatch(made[-1].name) and len(made[-1].levels) >= LEAST_SUBJECTS
+    return Roles(tuple(x), y, subject=y - 1 if followed and y - 1 not in x else None)
 
 
 def _at(column: Column, rows: Indices) -> Column:

@@ -11,7 +11,7 @@ from gpdesk.table.table import Column, Table
 # Past these sizes a wrong guess would make the fit slow, so subjects are left to the user.
 MOST_ROWS, _MOST_ROWS_EACH = 30_000, 500
 MOST_GROUPS = 8
-_LEAST_SUBJECTS = 3
+LEAST_SUBJECTS = 3
 _LEAST_NESTED = 6  # Fewer labels within groups are more likely treatments of two kinds.
 _MANY = 50  # Nobody compares more labels than this one by one.
 _PLACES = 3  # A label recurs if it typically has this many different x, over half the range.
@@ -77,7 +77,7 @@ def may_be_subject(table: Table, index: int) -> bool:
         return False
     count = len(_labels(column.values))
     # A row without a subject is not fitted, so a column with gaps would lose rows.
-    if count < _LEAST_SUBJECTS or np.isnan(column.values).mean() > 0.02:
+    if count < LEAST_SUBJECTS or np.isnan(column.values).mean() > 0.02:
         return False
     if not 2 <= len(table) / count <= _MOST_ROWS_EACH:
         return False

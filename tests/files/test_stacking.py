@@ -41,6 +41,7 @@ def under(header):
         ("t,rate a (1/s),rate b (1/s)\n1,5,3\n2,9,7", "t,group,rate (1/s)|1,a,5|1,b,3"),
         (under("t,wt 1,wt 2,ko 1,ko 2"), "t,group,value|2,wt,2|2,wt,2.1|2,ko,2.2"),
         (under("t,treated,,control,"), "t,group,value|2,treated,2|2,treated,2.1|2,control,2.2"),
+        (under("t,Mouse 1,Mouse 2,Mouse 3"), "t,value,Mouse|2,2,Mouse 1|2,2.1,Mouse 2"),
         (under("t,wt,,,ko,,"), "t,group,value|2,wt,2|2,wt,2.1|2,wt,2.2|2,ko,2.3"),
         (under("t,alive (%),,"), "t,alive (%)|2,2|2,2.1|2,2.2|4,4"),
         ("Time [s],0,60,120\nA1,1.5,2.1,3.3\nA2,1.1,2.6,3.9", "Time (s),well,value|0,A1,1.5"),
