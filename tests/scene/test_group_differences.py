@@ -116,6 +116,13 @@ def test_groups_are_compared_only_where_both_have_rows():
     assert resolved(Contrast("gone", "gone"), measurements) == Contrast("early")
 
 
+@pytest.mark.parametrize(
+    "labels", [("drug in DMSO", "DMSO"), ("WT treated", "WT control"), ("drug", "0.1% DMSO")]
+)
+def test_the_control_is_the_group_that_is_nothing_else(labels):
+    assert resolved(None, study(dict.fromkeys(labels, (T, RISE)))[1]).control == labels[1]
+
+
 def test_each_group_has_its_own_area_peak_and_steepest_slope():
     fit, measurements = study({"a": (T, np.sin(T / 2)), "b": (T, 2 * np.sin(T / 2))})
     table = group_features(fit, measurements, Span("1", "9"), 0.99).table

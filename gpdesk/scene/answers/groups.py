@@ -25,6 +25,7 @@ from gpdesk.text import figure, in_words, quoted
 _CONTROL = re.compile(
     r"\b(controls?|ctrl|untreated|placebo|vehicle|wild\W?type|wt|sham|mock|dmso|baseline)(?![a-z])"
 )
+_IN_SOLVENT = re.compile(r"([+&]| in | with ).*(dmso|vehicle)")  # "drug in DMSO" is no control.
 _MOST_KEYS, _MOST_STRETCHES = 6, 3  # Longer lists are not spelled out.
 
 
@@ -52,9 +53,18 @@ def roles_of(measurements: Measurements) -> list[Column]:
 def resolved(asked: Contrast | None, measurements: Measurements) -> Contrast:
     """The contrast with a control filled in, and without labels that the table does not have."""
     asked, labels = asked or Contrast(), roles_of(measurements)[-1].levels
-    likely = (label for label in labels if _CONTROL.search(label.lower().replace("_", " ")))
-    control = asked.control if asked.control in labels else next(likely, "".join(labels[:1]))
+    control = asked.control if asked.control in labels else _likely_control(labels)
     return Contrast(control, asked.other if asked.other in set(labels) - {control} else "")
+
+
+def _likely_control(labels: tuple[str, ...]) -> str:
+    """The label that says "control" and least else, or failing that the first."""
+    texts = {label: label.lower().replace("_", " ") for label in labels}
+    named = [
+        label for label, t in texts.items() if _CONTROL.search(t) and not _IN_SOLVENT.search(t)
+    ]
+    first = "".join(labels[:1])
+    return min(named, key=lambda label: len(_CONTROL.sub("", texts[label])), default=first)
 
 
 def group_differences(
@@ -65,7 +75,7 @@ def group_differences(
         raise InputError("A comparison needs two groups or more.")
     (x, category), y, asked = roles_of(measurements), measurements.y, resolved(asked, measurements)
     labels, control, lacks = category.levels, category.levels.index(asked.control), _lacks(fit, x)
-    names = _names(category)
+    names = group_names(category)
     if lacks[control]:
         raise InputError(f"{names[control]} has {lacks[control]}. Compare with another group.")
     others = [g for g, label in enumerate(labels) if g != control and asked.other in ("", label)]
@@ -88,7 +98,9 @@ def group_differences(
     )
     if not found:
         return GroupDifferences(tuple(sentences), (), None, table)
-    bands = "The band holds" if len(each) == 1 else f"All {len(each)} bands hold"
+    bands = {1: "The band holds", 2: "Both bands hold"}.get(
+        len(each), f"All {len(each)} bands hold"
+    )
     sentences.append(
         f"{bands} the true difference at every {x.name} at once, with a chance of {percent}."
     )
@@ -146,10 +158,10 @@ def _where(found: Difference, runs: list[slice], x: Column) -> str:
     return f"for {x.name} {in_words([stretch(run) for run in runs])} {x.unit}".strip()
 
 
-def _names(category: Column) -> list[str]:
+def group_names(category: Column) -> list[str]:
     """A label such as 2 or A cannot stand alone in a sentence."""
     return [
-        label if label[1:] and label[0].isalpha() else f"{category.name} {label}"
+        label if label[1:] and not re.match(r"[-+.\d]", label) else f"{category.name} {label}"
         for label in category.levels
     ]
 
@@ -205,7 +217,7 @@ def group_features(
     remark += "\nThese curves are too jagged to have a slope." * (not found[0].slope)
     for note in remarks:
         if whose := [
-            name for name, own in zip(_names(category), notes, strict=True) if own == note
+            name for name, own in zip(group_names(category), notes, strict=True) if own == note
         ]:
             listed = in_words(whose) if len(whose) <= _MOST_KEYS else f"{len(whose)} groups"
             remark += f"\nFor {listed}, {note}."

@@ -7,7 +7,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.groups import GroupDifferences, group_differences, resolved, roles_of
+from gpdesk.scene.answers.groups import (
+    GroupDifferences,
+    group_differences,
+    group_names,
+    resolved,
+    roles_of,
+)
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.groups import MAX_TOGETHER, grouping_of
 from gpdesk.scene.requests import Contrast
@@ -63,8 +69,9 @@ class GroupsTab(QWidget):
         if not scene.grouped:
             return
         asked = resolved(scene.contrast, scene.measurements)
-        labels = {label: label for label in roles_of(scene.measurements)[-1].levels or ("",)}
-        others = {label: label for label in labels if label != asked.control}
+        category = roles_of(scene.measurements)[-1]
+        labels = dict(zip(category.levels, group_names(category), strict=True)) or {"": ""}
+        others = {label: name for label, name in labels.items() if label != asked.control}
         self.control.offer(labels)
         self.control.show_value(asked.control)
         self.other.offer({"": "each group", **others} if len(others) != 1 else others)
