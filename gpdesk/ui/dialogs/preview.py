@@ -53,6 +53,7 @@ class Preview(QDialog):
         self.encoding = Choice("Encoding", tip, {}, self._choose_encoding)
         self.roles = RolesForm()
         self.roles.chosen.connect(self._show_roles)
+        self.roles.results_chosen.connect(lambda: self._show_roles(self.roles.roles))
         self._model = TableModel(self)
         self.skipped = configured(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
         self.skipped.setHeaderLabels(["Line", "Why it is left out", "Text"])
@@ -147,6 +148,7 @@ class Preview(QDialog):
 
     def _show_roles(self, roles: Roles | None) -> None:
         assert self.reading
+        self._model.results = self.roles.results if roles else ()
         self._model.show(self.reading.table, roles)
         fit_columns(self._view)
         summary = "" if roles else "This table has no column of numbers."

@@ -36,7 +36,6 @@ TAGS = {Use.MASKED: "masked ", Use.HELD_OUT: "held out ", Use.PENDING: "pending 
 
 class _SheetModel(TableModel):
     spare_rows = 1
-    results: tuple[int, ...] = ()  # every response's y column
     refused = False  # whether the last entry was refused
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
@@ -60,11 +59,6 @@ class _SheetModel(TableModel):
         text = super().headerData(section, orientation, role)
         vertical = text and orientation == Qt.Orientation.Vertical
         return TAGS.get(self._use(section), "") + text if vertical else text
-
-    def heading(self, section: int) -> tuple[str, ...]:
-        first, *rest = super().heading(section)
-        other = self.roles and section in self.results and section not in self.roles.columns
-        return f"also y: {first}" if other else first, *rest
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
         same = value == self.data(index, EDIT)

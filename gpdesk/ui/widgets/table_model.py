@@ -52,6 +52,7 @@ class TableModel(QAbstractTableModel):
         self._precision = precision
         self.table: Table | None = None
         self.roles: Roles | None = None
+        self.results: tuple[int, ...] = ()  # the y columns of any further responses
         self.inputs: Sequence[int] = ()  # the columns to keep in sight
         self.order = UNSORTED
         self.sorted_by, self.descending = -1, False
@@ -169,6 +170,8 @@ class TableModel(QAbstractTableModel):
             parts = {i: _TAGS.get(role, role) for role, i in roles.optional.items()}
             part = "y" if section == roles.y else parts.get(section, "x")
             tag = f"{part}: " * (column.label != part)
+        elif section in self.results:
+            tag = "also y: "
         wide = len(self.table.columns) > _FEW_COLUMNS
         if column.unit and (wide or len(tag + column.label) > _HEADING_CHARACTERS):
             return tag + column.name, f"({column.unit})"
