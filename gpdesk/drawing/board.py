@@ -176,6 +176,7 @@ class Board(pg.GraphicsWidget):
             own, faint = replace(frame, curves=each.curves), not each.title
             picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
             if self._titled:
+                picture = replace(picture, plain_points=True)
                 panel.header.show_title(each.title, theme.ink)
             panel.label_axes(
                 each.input.column, y if stacked else measurements.y, theme, self._style
@@ -193,7 +194,7 @@ class Board(pg.GraphicsWidget):
             panel.label_axes(across, up, self._theme, self._style)
             panel.title_y(False)
             panel.look_at(maps.view)
-            panel.header.show_surface(surface, self._theme.ink)
+            panel.header.show_surface(surface, self._theme.ink, maps.sides)
             panel.show_painting(MapPicture(self._theme, maps, surface, selection))
 
     def _make_panels(self, rows: int, count: int, mapped: bool, titled: bool) -> None:

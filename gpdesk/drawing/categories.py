@@ -31,7 +31,8 @@ class CategoryPicture:
             and len(picture.frame.recipe.measurements.inputs) > 1
         ):
             self._paint_setting(painter, view, picture.setting, pitch)
-        replace(picture, frame=None, setting=None).paint(painter, view)
+        frame = picture.frame and replace(picture.frame, curves=(), lines=())
+        replace(picture, frame=frame, setting=None).paint(painter, view)
         curves = list(picture.coloured_curves())
         width = min(_WIDEST * picture.theme.weight, _FILLED * pitch / max(len(curves), 1))
         for i, (curve, colour) in enumerate(curves):

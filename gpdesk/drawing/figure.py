@@ -208,7 +208,9 @@ def themed(style: FigureStyle) -> Theme:
     """The light theme in the user's colours. The bands follow the curve unless they have one."""
     main, points = style.curve_colour or LIGHT.main, style.point_colour or LIGHT.points
     band = style.band_colour or main
-    return replace(LIGHT, main=main, band=band, points=points, weight=_PRINT_WEIGHT)
+    answers = LIGHT.answers[0], style.point_colour or LIGHT.answers[1]
+    theme = replace(LIGHT, main=main, band=band, points=points, answers=answers)
+    return replace(theme, weight=_PRINT_WEIGHT)
 
 
 def _font(style: FigureStyle, pixels: int = _FONT) -> QFont:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from gpdesk.drawing import strokes
+from gpdesk.drawing.outcomes import ANSWER_SHAPES, ARROWS, PILE_ALPHA
 from gpdesk.drawing.picture import (
     FUNCTION_ALPHA,
     LINK_ALPHA,
@@ -22,7 +23,7 @@ from gpdesk.drawing.picture import (
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.cloud import Density, Markers
-from gpdesk.scene.frames.frame import PLAIN_NAMES, band_names
+from gpdesk.scene.frames.frame import band_names, curve_noun
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 
@@ -54,7 +55,8 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
     if coloured := picture.grouping and picture.grouping.coloured:  # What they share is grey.
         theme = replace(theme, main=theme.ink, band=theme.ink, samples=(theme.muted,))
         picture = replace(picture, theme=theme)
-    yield from (e for e in points if e.key == "points" and not (coloured and e.text == "Measured"))
+    first = [entry for entry in points if entry.key in ("points", "no")]
+    yield from (e for e in first if not (coloured and (e.text == "Measured" or picture.answers)))
     curves = {(c.role, c.label): (c, colour) for c, colour in picture.coloured_curves()}
     for curve, colour in reversed(curves.values()):
         if curve.role != "main" or not picture.frame:
@@ -64,8 +66,10 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
         subject = picture.frame.recipe.measurements.subject
         if subject and isinstance(picture.cloud, Markers) and len(picture.cloud.links[0]):
             yield LegendEntry("subjects", f"Each {subject.name}", theme.points, "thin", LINK_ALPHA)
-        obvious = coloured and len(curves) == 1 and curve.label == PLAIN_NAMES["trained"]
-        true, new = band_names(subject)
+        obvious = coloured and len(curves) == 1 and curve.label == "Fitted curve"
+        true, new = band_names(subject, curve_noun(picture.frame.recipe.model))
+        if (fit := picture.frame.fit) and fit.data.typical_trials > 1:
+            new += f" out of {fit.data.typical_trials:,.0f}"
         if curve.with_mean and (subject or not obvious):
             yield LegendEntry("curve", curve.label + f" for {true}" * bool(subject), colour, "line")
         band = f"{wording.percent(picture.frame.level)} band for"
@@ -78,9 +82,12 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
             yield LegendEntry("observed", f"{band} {new}", theme.band, "band", OBSERVED_ALPHA)
         if len(curve.samples):
             yield LegendEntry("samples", "Possible curves", theme.samples[0], "thin")
+    if len(picture.boundaries):
+        dashed = Qt.PenStyle.DashLine
+        yield LegendEntry("boundary", "Even chance", theme.muted, "thin", dashes=dashed)
     for line, colour in picture.coloured_lines():
         yield LegendEntry(f"line {line.label}", line.label, colour, "line")
-    yield from (entry for entry in points if entry.key != "points")
+    yield from (entry for entry in points if entry not in first)
     frame = picture.frame
     if picture.setting is not None and frame and len(frame.recipe.measurements.inputs) > 1:
         yield LegendEntry("setting", "Value used in the other plots", theme.manual, "thin")
@@ -113,7 +120,19 @@ def _point_entries(picture: Picture) -> Iterator[LegendEntry]:
     ):
         if use in cloud.uses if isinstance(cloud, Density) else (cloud.uses == use).any():
             alpha = 0.35 if picture.faint else 1.0
-            yield LegendEntry(key, text, picture.point_colour(use), SHAPES[use], alpha)
+            if not (picture.answers and use == Use.FITTED):
+                yield LegendEntry(key, text, picture.point_colour(use), SHAPES[use], alpha)
+                continue
+            for i, name in (1, key), (0, "no"):
+                yield LegendEntry(
+                    name, picture.answers[i], theme.answers[i], ANSWER_SHAPES[i], alpha
+                )
+    if picture.piled:
+        yield LegendEntry("piles", "Bars count the points", theme.muted, "band", PILE_ALPHA)
+    limits = cloud.limits if isinstance(cloud, Density) else cloud
+    for side, word in (-1, "Below"), (1, "Above"):
+        if limits and limits.sides is not None and side in limits.sides:
+            yield LegendEntry(word.lower(), f"{word} this limit", theme.points, ARROWS[side])
     if picture.frame and any(len(main.discounted) for main in picture.frame.mains):
         yield LegendEntry("outliers", "Outlier (mostly ignored)", theme.manual, "cross")
 
@@ -172,6 +191,7 @@ def _paint_swatch(painter: QPainter, entry: LegendEntry, area: QRectF, weight: f
         painter.fillRect(area, colour)
     elif entry.mark != "line" and entry.mark != "thin":
         centre, size = (np.array([middle.x()]), np.array([middle.y()])), 7 * weight
+        size *= 1.5 if entry.mark in ARROWS.values() else 1
         strokes.markers(painter, *centre, entry.mark, size, colour, QColor(0, 0, 0, 0))
 
 

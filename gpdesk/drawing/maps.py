@@ -13,15 +13,18 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.drawing import strokes
 from gpdesk.drawing.legend import Title
-from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.drawing.outcomes import ANSWER_SHAPES, paint_arrows
+from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.drawing.tick_labels import number_labels
 from gpdesk.scene.frames.maps import Maps, Surface
 from gpdesk.scene.frames.ticks import round_values
 from gpdesk.scene.view import View
+from gpdesk.table.wording import shortened
 
 _SHADES = 32  # points get one of this many colours, since markers are drawn a colour at a time
 _COARSE = 20  # a surface with at most this many rows is a preview, and is drawn unsmoothed
 _BAR = 10.0  # the height of the colour bar, in pixels
+_CHANCES = "#f0a848", "#f7f7f5", "#5b9fd8"  # from no to yes; pale, so that the points stand out
 
 
 @dataclass(frozen=True)
@@ -76,14 +79,21 @@ class MapPicture:
         def mark(rows: Mask, shape: strokes.Shape, size: float, fill: QColor) -> None:
             strokes.markers(painter, x[rows], y[rows], shape, size, fill, white)
 
-        if self.surface.of_y and len(maps.setting) == 2:
+        if maps.sides is not None:
+            paint_arrows(painter, x[plain], y[plain], maps.sides[plain], max(1.3 * size, 8), white)
+            plain &= maps.sides == 0
+        if maps.answers:
+            for answer, shape in enumerate(ANSWER_SHAPES):
+                mark(plain & (value == answer), shape, 1.1 * size, QColor(LIGHT.answers[answer]))
+            plain[:] = False
+        elif self.surface.of_y and len(maps.setting) == 2:
             shades = np.rint(self.surface.shares(np.nan_to_num(value)) * _SHADES) * 255 // _SHADES
             for shade in np.unique(shades[plain]):
                 colour = QColor(*_table(_scale(self.surface))[int(shade)].tolist())
                 mark(plain & (shades == shade), "dot", size, colour)
             plain[:] = False
         strokes.markers(painter, x[plain], y[plain], "dot", 0.65 * size, white, dark)
-        mark(~maps.fitted & ~pending, "cross", 0.7 * size, white)
+        mark(~maps.fitted & ~pending, "cross", 0.7 * size, dark if self.surface.answers else white)
         mark(pending, "diamond", 10, QColor(self.theme.manual))
         mark(np.isin(maps.rows, self.selection), "ring", 17, QColor(self.theme.warning))
 
@@ -93,9 +103,12 @@ class ColourBar(Title):
 
     _surface: Surface | None = None
 
-    def show_surface(self, surface: Surface, ink: str) -> None:
-        self._surface = surface
-        self.show_title(surface.title, ink, below=QFontMetricsF(self.font()).height() + _BAR + 10)
+    def show_surface(self, surface: Surface, ink: str, sides: Array | None = None) -> None:
+        """A map has no legend, so its title explains any arrows among the points' `sides`."""
+        self._surface, below = surface, QFontMetricsF(self.font()).height() + _BAR + 10
+        keys = {-1: "  ↓ below a limit", 1: "  ↑ above a limit"}
+        key = "".join(keys[side] for side in keys if sides is not None and side in sides)
+        self.show_title(surface.title + key * surface.of_y, ink, below)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if (surface := self._surface) is None:
@@ -107,7 +120,13 @@ class ColourBar(Title):
         painter.drawImage(QRectF(0, line + 3, width, _BAR), ramp)
         most = max(3, int(width / line / 3.5))
         ticks, free = round_values(surface.low, surface.high, most, log=surface.log), 0.0
-        for tick, text in zip(ticks, number_labels(ticks), strict=True):
+        texts = number_labels(ticks)
+        if surface.answers:
+            no, yes = (
+                shortened(answer, max(4, int(width / line / 2))) for answer in surface.answers
+            )
+            ticks, texts = [0, 0.5, 1], [f"0  ■ {no}", "0.5", f"● {yes}  1"]
+        for tick, text in zip(ticks, texts, strict=True):
             x = width * float(surface.shares(np.array(tick)))
             painter.drawLine(QPointF(x, line + _BAR + 3), QPointF(x, line + _BAR + 5))
             room = metrics.horizontalAdvance(text)
@@ -125,17 +144,21 @@ def _paint_surface(painter: QPainter, view: View, surface: Surface, *, smooth: b
     painter.drawImage(QRectF(0, 0, view.width, view.height), image)
     ends = ((surface.contours - 0.5) * [across, down] + 0.5) * [view.width, view.height]
     x0, y0, x1, y1 = ends.reshape(-1, 4).T
-    strokes.segments(painter, x0, y0, x1, y1, strokes.pen(translucent("#ffffff", 0.45), 1))
+    look = (LIGHT.ink, 1.6) if surface.answers else (translucent("#ffffff", 0.45), 1)
+    strokes.segments(painter, x0, y0, x1, y1, strokes.pen(*look))
 
 
 def _scale(surface: Surface) -> str:
     """The colour map: viridis for y, blue to red for a signed quantity, and otherwise magma."""
+    if surface.answers:
+        return "chances"
     return "viridis" if surface.of_y else "CET-D1" if surface.low == -surface.high else "magma"
 
 
 @cache
 def _table(scale: str) -> NDArray[np.uint8]:
-    return np.asarray(pg.colormap.get(scale).getLookupTable(0.02, 0.98, 256))
+    colours = pg.ColorMap(None, _CHANCES) if scale == "chances" else pg.colormap.get(scale)
+    return np.asarray(colours.getLookupTable(0.02, 0.98, 256, alpha=False))
 
 
 def _coloured(shares: Array, surface: Surface) -> QImage:

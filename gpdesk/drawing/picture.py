@@ -12,8 +12,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
+from gpdesk.drawing.outcomes import ANSWER_SHAPES, paint_arrows, paint_piles
 from gpdesk.drawing.theme import Theme, blended, translucent
-from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers
+from gpdesk.scene.frames.cloud import SHADES, Cloud, Density, Markers, Piles
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Frame
@@ -37,6 +38,7 @@ _BEYOND = "beyond the data"
 _PEN_REACH = 0.5  # how far a line spreads to either side, in pixels
 _FEW = 150  # up to this many markers are drawn solid, and over the curves
 _CROWD = 1000
+_EVEN = 0.01  # Far from the data a chance hovers this near to a half, which marks no boundary.
 _TINY = 110  # A plot that is narrower than this many pixels may have tiny markers.
 # The main curve's width in pixels. It is fine where it would hide a crowd of points, which is
 # when its rises and falls add up to more than _WINDING heights of the plot.
@@ -60,10 +62,34 @@ class Picture:
     guides: tuple[Guide, ...] = ()
     shape: strokes.Shape = "dot"  # of the fitted points
     crowd: int = 0  # If given, markers look as if so many were in view, so that tiles match.
+    plain_points: bool = False  # set if they are not values of y, as residuals are not
 
     @property
     def grouping(self) -> Grouping | None:
         return self.frame.grouping if self.frame else None
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """The names of no and yes, if the points are those."""
+        return self.frame.recipe.answers if self.frame and not self.plain_points else ()
+
+    @property
+    def piled(self) -> bool:
+        """Whether bars count the yes or no points."""
+        if not (self.answers and self.cloud):
+            return False
+        return bool(self.cloud.piles) if isinstance(self.cloud, Density) else self.cloud.overlap
+
+    @cached_property
+    def boundaries(self) -> Array:
+        """The x at which the chance of yes crosses a half, if the plot has just one such curve."""
+        curve = self.frame.main if self.frame and not self.frame.slices else None
+        if not (curve and self.answers and curve.with_mean) or curve.group or curve.envelope:
+            return np.empty(0)
+        lead = curve.prediction.median - 0.5
+        x, lead = curve.x[np.abs(lead) > _EVEN], lead[np.abs(lead) > _EVEN]
+        i = np.flatnonzero(lead[:-1] * lead[1:] < 0)
+        return np.asarray(x[i] + (x[i + 1] - x[i]) * lead[i] / (lead[i] - lead[i + 1]))
 
     def look_of(self, group: Group) -> tuple[str, strokes.Shape]:
         """The colour and the marker of a group."""
@@ -87,6 +113,7 @@ class Picture:
             pale = blended(colour, self.theme.background, 0.5)
             points = colour if self.grouping.coloured else self.theme.points
             theme = replace(self.theme, main=colour, band=colour, points=points, samples=(pale,))
+            theme = replace(theme, answers=(colour, colour)) if self.grouping.coloured else theme
             frame = replace(self.frame, curves=tuple(curves.get(group, ())), grouping=None)
             cloud, selection = (_of_group(each, group) for each in (self.cloud, self.selection))
             guides = tuple(guide for guide in self.guides if guide.group in (None, group.code))
@@ -141,6 +168,7 @@ class Picture:
         for part in parts:
             for curve, colour in part.coloured_curves():
                 part.paint_bands(painter, view, curve, part.band_colour(curve, colour))
+        self._paint_rules(painter, view, self.boundaries, dashed=True, colour=self.theme.muted)
         if not on_top:
             self._paint_points(painter, view, dotted)
         crowded = bool(self.cloud) and not (on_top or self.faint)
@@ -185,10 +213,12 @@ class Picture:
             seen = _inside(view, x, y)
             strokes.markers(painter, x[seen], y[seen], "ring", size, QColor(warning), QColor())
 
-    def _paint_rules(self, painter: QPainter, view: View, x: Array, *, dashed: bool) -> None:
+    def _paint_rules(
+        self, painter: QPainter, view: View, x: Array, *, dashed: bool, colour: str = ""
+    ) -> None:
         across = view.across(x).clip(-9, view.width + 9)
         top, bottom = np.zeros(len(x)), np.full(len(x), float(view.height))
-        pen = strokes.pen(self.theme.manual, 1.5 * self.theme.weight**2, dashed)
+        pen = strokes.pen(colour or self.theme.manual, 1.5 * self.theme.weight**2, dashed)
         strokes.segments(painter, across, top, across, bottom, pen)
 
     def _paint_guides(self, painter: QPainter, view: View) -> None:
@@ -273,9 +303,15 @@ class Picture:
 
     def _paint_points(self, painter: QPainter, view: View, parts: list["Picture"]) -> None:
         painter.setOpacity(0.25 if self.faint else 1)
+        clouds = [(part, part.cloud) for part in parts if isinstance(part.cloud, Markers)]
         if isinstance(self.cloud, Density):
             _paint_density(painter, view, self.cloud, tuple(map(self.theme.of_use, Use)))
-        clouds = [(part, part.cloud) for part in parts if isinstance(part.cloud, Markers)]
+            clouds = [(self, self.cloud.limits)] if self.cloud.limits else []
+            if self.piled and self.cloud.piles:
+                paint_piles(painter, view, [(self.cloud.piles, self.theme.answers)])
+        elif self.piled:
+            fitted = ((own.take(own.uses == Use.FITTED), part.theme) for part, own in clouds)
+            paint_piles(painter, view, [(Piles.of(view, c.x, c.y), t.answers) for c, t in fitted])
         seen = (_inside(view, view.across(c.x), view.down(c.y)).sum() for _, c in clouds)
         count = self.crowd or int(sum(seen))
         for part, cloud in clouds:
@@ -304,7 +340,17 @@ class Picture:
                 strokes.segments(painter, x[mine], low, x[mine], high, bar)
             ink = translucent(colour, alpha)
             shape = self.shape if use == Use.FITTED else SHAPES[use]
-            strokes.markers(painter, x[mine], y[mine], shape, size, ink, rim)
+            if cloud.sides is not None:
+                sides = cloud.sides[mine] * (-1 if view.reversed_y else 1)
+                paint_arrows(painter, x[mine], y[mine], sides, max(1.5 * size, 8), ink)
+                mine &= cloud.sides == 0
+            if not (self.answers and use == Use.FITTED):
+                strokes.markers(painter, x[mine], y[mine], shape, size, ink, rim)
+                continue
+            shapes = (shape, shape) if len(set(self.theme.answers)) == 1 else ANSWER_SHAPES
+            for answer, own in enumerate((mine & (cloud.y < 0.5), mine & (cloud.y >= 0.5))):
+                ink = translucent(self.theme.answers[answer], alpha)
+                strokes.markers(painter, x[own], y[own], shapes[answer], size, ink, rim)
 
 
 def _of_group(cloud: Cloud | None, group: Group) -> Markers | None:

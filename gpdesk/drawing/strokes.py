@@ -16,7 +16,7 @@ from gpdesk.arrays import Array
 
 Shape = Literal[
     "dot", "ring", "cross", "diamond", "triangle", "square", "wedge",
-    "open triangle", "open square", "open wedge",
+    "open triangle", "open square", "open wedge", "arrow down", "arrow up",
 ]  # fmt: skip
 # The corners of each polygon, in radii. They all look about as large as the dot.
 _CORNERS = {
@@ -102,6 +102,11 @@ def _marker(
     if shape == "cross":
         for arm in QPointF(r, r) * 0.7, QPointF(r, -r) * 0.7:
             painter.drawLine(centre - arm, centre + arm)
+    elif shape.startswith("arrow"):  # Its tail has a bar, which marks the limit.
+        way, side = QPointF(0, r if shape == "arrow down" else -r), QPointF(0.45 * r, 0)
+        tail, tip, barbs = centre - way, centre + way, centre + way * 0.3
+        painter.drawLines([QLineF(tail - side, tail + side), QLineF(tail, tip - way * 0.2)])
+        painter.drawPolyline([barbs - side, tip, barbs + side])
     elif corners := _CORNERS.get(shape.removeprefix("open ")):
         r *= 1 if solid else 0.8  # An outline spreads beyond the corners.
         painter.drawPolygon(QPolygonF([centre + QPointF(*corner) * r for corner in corners]))

@@ -21,6 +21,7 @@ class Theme:
     points: str
     band: str  # the colour of the main curve's bands
     groups: tuple[str, ...]  # Neighbours differ in lightness too, for print in grey.
+    answers: tuple[str, str]  # of the points that say no, and of those that say yes
     weight: float = 1.0  # a factor on the widths of lines and the sizes of markers
     grid: bool = True
 
@@ -57,6 +58,7 @@ LIGHT = Theme(
     points="#1f2630",
     band="#0072b2",
     groups=("#0065a4", "#e08e00", "#00916a", "#cc79a7", "#1f2630", "#45a9e2", "#c44e00", "#8f8a3c"),
+    answers=("#d97a00", "#08458c"),
 )
 DARK = Theme(
     background="#16191e",
@@ -71,4 +73,5 @@ DARK = Theme(
     points="#e6e9ee",
     band="#56b4e9",
     groups=("#3d9fdc", "#f5b942", "#1fb58c", "#eba3cb", "#f2f4f7", "#9a8cf0", "#e8702a", "#c9d36a"),
+    answers=("#f5a742", "#a5d8ff"),
 )

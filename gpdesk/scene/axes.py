@@ -14,12 +14,22 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.ruler import ruler
-from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, around, column_across, input_across, styled, widened
+from gpdesk.scene.scene import Scene, answers_of
+from gpdesk.scene.view import (
+    View,
+    around,
+    column_across,
+    confined,
+    input_across,
+    padded,
+    styled,
+    widened,
+)
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements
 from gpdesk.table.table import Column, Use
 
 _NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.
+_BEYOND_LIMIT = 0.04  # the margin at a limit of y, as a share of the range
 _LEAD = 0.01  # the share of the width before a series, so that its first point is whole
 
 
@@ -43,6 +53,8 @@ def shows_log_y(scene: Scene, leader: Model) -> bool:
     Left alone, it follows a model that takes logs of both a single x and y. A proportion or a power
     law is then straight, where a log axis for x alone would bend it.
     """
+    if leader.likelihood.outcome == "binary":
+        return False
     if scene.display.log_y is not None:
         return scene.display.log_y
     both = bool(shown_logs(scene, leader)) and leader.likelihood.transform == "log"
@@ -63,7 +75,8 @@ def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
         possible = scene.source is None or (low >= 0 and high > 0)
         if measurements.inputs[j].kind == "number" and (possible or j in logs):
             found[index] = j in logs
-    if scene.source is None or extremes(measurements)[-1][1] > 0 or scene.display.log_y:
+    positive = scene.source is None or extremes(measurements)[-1][1] > 0 or scene.display.log_y
+    if positive and leader.likelihood.outcome != "binary":
         found[measurements.roles.y] = shows_log_y(scene, leader)
     return found
 
@@ -120,6 +133,18 @@ def plane_of(scene: Scene, leader: Model) -> View:
     return replace(view, reversed_x=across.reversed, reversed_y=up.reversed, floor=floor)
 
 
+def within_limits(view: View, scene: Scene, leader: Model) -> View:
+    """The view, cut off where y cannot go. For yes or no, it holds every chance."""
+    scale = leader.likelihood.scale
+    if answers_of(scene.measurements, leader):
+        return confined(replace(view, bottom=-1.0, top=2.0), 0, 1)
+    if view.log_y or not scale.closed or view.top <= scale.low or view.bottom >= scale.high:
+        return view
+    bottom, top = max(view.bottom, scale.low), min(view.top, scale.high)
+    least, most = padded(np.array([bottom, top]), _BEYOND_LIMIT)
+    return replace(view, bottom=max(view.bottom, least), top=min(view.top, most))
+
+
 def fitted_view(
     scene: Scene, leader: Model, also: tuple[float, ...] = (), horizon: float | None = None
 ) -> View:
@@ -141,4 +166,4 @@ def fitted_view(
     if timeline and (timeline.dated or timeline.counts):  # Nobody asks about the time before it.
         first = float(view.placed(np.array(_range(column_across(measurements).coordinates)[0])))
         view = replace(view, left=max(view.left, first - _LEAD * (view.right - first)))
-    return styled(view, *axis_styles(scene))
+    return styled(within_limits(view, scene, leader), *axis_styles(scene))

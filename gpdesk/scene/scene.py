@@ -22,6 +22,8 @@ Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
 _READABLE_ROWS, _READABLE_COLUMNS = 4, 8  # of panels, in a window of 1366 by 768 pixels
+# One yes or no says little, so with the usual values a click would hardly move the chance.
+_YES_NO_KERNEL = "rbf(length=~2, amplitude=~2)"
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,17 @@ class Recipe:
     measurements: Measurements
     model: Model
     mode: Mode
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return answers_of(self.measurements, self.model)
+
+
+def answers_of(measurements: Measurements, leader: Model) -> tuple[str, ...]:
+    """The names of no and of yes, if each row is a single one of them."""
+    if leader.likelihood.outcome != "binary" or measurements.trials:
+        return ()
+    return measurements.labels or tuple(f"{measurements.y.name} = {y}" for y in (0, 1))
 
 
 def cells_read(measurements: Measurements) -> Hashable:
@@ -131,11 +144,15 @@ class Scene:
             raise ValueError(f"A scene has 1 to {MAX_RESPONSES} responses, and few pins.")
 
     @classmethod
-    def blank(cls, inputs: int = 1) -> "Scene":
+    def blank(cls, inputs: int = 1, *, yes_no: bool = False) -> "Scene":
         names = ["x"] if inputs == 1 else [f"x{j + 1}" for j in range(inputs)]
-        table = Table.of(*(Column(name, Cells.of([])) for name in (*names, "y")))
-        measurements = Measurements(table, Roles(tuple(range(inputs)), inputs))
+        *x, y = (Column(name, Cells.of([])) for name in (*names, "y"))
         model = ModelOptions("rbf", mean="zero").model().with_noise(0.1)
+        if yes_no:
+            y = replace(y, name="answer", kind="category", levels=("no", "yes"))
+            model = ModelOptions(_YES_NO_KERNEL, mean="zero", outcome="binary").model()
+            model = replace(model, likelihood=model.likelihood.suited(several_trials=False))
+        measurements = Measurements(Table.of(*x, y), Roles(tuple(range(inputs)), inputs))
         return cls((Response(measurements, model.bound(inputs)),))
 
     @classmethod

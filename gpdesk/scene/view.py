@@ -17,6 +17,7 @@ _GRAB = 9.0  # pixels within which the mouse is on a point
 # A log axis spans at most this many decades each way, and y <= 0 is put at the bottom.
 _DECADES = 95.0
 _SLIVER = 0.02  # A view that stops at 0 goes this share beyond, so that a point at 0 is whole.
+_BEYOND = 0.045  # the share by which a view may pass a limit of y, so that markers there are whole
 _AFTER = 0.05  # the margin beyond something that is brought into view
 
 
@@ -214,6 +215,17 @@ def holding(view: View, y: tuple[float, ...]) -> View:
     low, high = padded(np.append(places, [view.bottom, view.top]), _AFTER)
     bottom = low if (places < view.bottom).any() else view.bottom
     return replace(view, bottom=bottom, top=high if (places > view.top).any() else view.top)
+
+
+def confined(view: View, low: float, high: float) -> View:
+    """The view, moved and if need be lowered so that it stays within these limits of y."""
+    height = min(view.top - view.bottom, (high - low) / (1 - 2 * _BEYOND))
+    least, most = low - _BEYOND * height, high + _BEYOND * height
+    slack = 1e-9 * height  # A view that was confined before must come back unchanged.
+    if view.log_y or (least - slack <= view.bottom and view.top <= most + slack):
+        return view
+    bottom = min(max(view.bottom, least), most - height)
+    return replace(view, bottom=bottom, top=bottom + height)
 
 
 def _on_axis(values: Array, log: bool) -> Array:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from gpdesk.gp.kernels.families import Family
 from gpdesk.scene.axes import log_axes
 from gpdesk.scene.edits import axes, models, tables
-from gpdesk.scene.scene import Mode
+from gpdesk.scene.scene import Mode, answers_of
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
 from gpdesk.ui.dialogs import about, axis, table_forms
@@ -95,6 +95,8 @@ class Commands(QObject):
         documents = self._window.documents
         self.add(menu, "&New", documents.new, "Ctrl+N")
         self.add(menu, "New with &two inputs", partial(documents.new, 2))
+        self.add(menu, "Ne&w yes/no points", partial(documents.new, yes_no=True))
+        self.add(menu, "New yes/no &map", partial(documents.new, 2, yes_no=True))
         tip = "Open data or a project"
         self.open = self.add(menu, "&Open…", documents.choose, "Ctrl+O", "open", tip)
         recent = menu.addMenu("Open &recent")
@@ -274,6 +276,7 @@ class Commands(QObject):
         self.copy_to_manual.setEnabled(scene.mode == "trained")
         for field, action in self.switches.items():
             action.setChecked(getattr(scene.display, field))
+        self.switches["observed_band"].setVisible(not answers_of(scene.measurements, fits.leader))
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

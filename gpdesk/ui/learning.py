@@ -66,7 +66,9 @@ class Welcome(QWidget):
         examples.setMenu(library.list_examples(QMenu(examples)))
         self.setLayout(hbox(tour, examples, push_button("Open…", documents.choose), margins=FLUSH))
         plot.installEventFilter(self)
-        workspace.changed.connect(lambda scene: self.setVisible(scene.empty))
+        workspace.changed.connect(
+            lambda scene: self.setVisible(scene.empty and not scene.measurements.labels)
+        )
 
     def eventFilter(self, _plot: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

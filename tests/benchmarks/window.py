@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 from time import perf_counter, time
@@ -21,6 +22,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsPolygonItem, QTableView
 
+from gpdesk.drawing.maps import MapPicture
 from gpdesk.drawing.picture import Picture
 from gpdesk.scene.edits import added, models, tables
 from gpdesk.scene.scene import Scene
@@ -106,9 +108,9 @@ def bare_repaint(user: Driver) -> float:
     return floor
 
 
-def drag(user: Driver, grip: QPoint, way: QPoint, shown: Callable[[Picture], bool]) -> float:
+def drag(user: Driver, grip: QPoint, way: QPoint, shown: Callable, kind: type = Picture) -> float:
     """From a mouse event until a picture that answers it has been painted."""
-    painted, paint = [], Picture.paint
+    painted, paint = [], kind.paint
 
     def record(picture: Picture, *arguments: object) -> None:
         paint(picture, *arguments)
@@ -120,7 +122,7 @@ def drag(user: Driver, grip: QPoint, way: QPoint, shown: Callable[[Picture], boo
         while not any(map(shown, painted)):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    with patch.object(Picture, "paint", record), user.holding(grip):
+    with patch.object(kind, "paint", record), user.holding(grip):
         return best_median(move)
 
 
@@ -191,6 +193,29 @@ def trained_drag(user: Driver, floor: float, automatic: bool = False) -> None:
     seconds = drag(user, user.pixel(*user.points[0]), QPoint(0, 1), shown)
     name = "Automatic" if automatic else "Trained"
     report(f"drag a point in {name}, 30 points", seconds, floor, ms=TWO_FRAMES_MS)
+
+
+def yes_no_drags(user: Driver, floor: float) -> None:
+    def on_plot(picture: Picture) -> bool:
+        return picture.frame.recipe.measurements == user.scene.measurements
+
+    def on_map(picture: MapPicture) -> bool:
+        moved = picture.maps.points[0, 0] == user.scene.measurements.x.values[0]
+        return moved and picture.surface is picture.maps.surfaces[-1]
+
+    for inputs, mode in product((1, 2), ("manual", "trained")):
+        rng = np.random.default_rng(0)
+        x = np.vstack([np.zeros(inputs), rng.uniform(-5, 5, (99, inputs))])
+        y = 1.0 * (np.sin(x).sum(axis=1) > rng.normal(0, 0.5, 100))
+        scene = tables.add_rows(Scene.blank(inputs, yes_no=True), x, y)
+        user.window.workspace.open(replace(scene, mode=mode))
+        user.settle()
+        if inputs == 1:
+            seconds = drag(user, user.pixel(0, y[0]), QPoint(1, 0), on_plot)
+        else:
+            seconds = drag(user, user.on_panel(0, 0, 0), QPoint(1, 0), on_map, MapPicture)
+        name = f"drag 100 yes/no, {'map' if inputs == 2 else 'one input'}, {mode.capitalize()}"
+        report(name, seconds, floor, ms=TWO_FRAMES_MS)
 
 
 def profiler_drag(user: Driver, floor: float) -> None:
@@ -337,6 +362,7 @@ def main() -> None:
             floor = drags(user)
             trained_drag(user, floor)
             trained_drag(user, floor, automatic=True)
+            yes_no_drags(user, floor)
             likelihood_map(user, floor)
             profiler_drag(user, floor)
             stalls(user, folder, floor)

@@ -24,6 +24,8 @@ def draw_truth(scene: Scene, leader: Model | None = None) -> Scene:
     model = leader if leader and scene.model.automatic else scene.model
     if model.log_inputs or model.likelihood.transform:
         raise InputError("Drawing a true function needs a model with no log input or transform.")
+    if model.likelihood.counted:
+        raise InputError("A true chance or rate cannot be drawn at random. Type its formula.")
     last = scene.truth or Truth("0")
     return replace(scene, truth=Truth("", model.kernel, last.seed + 1, last.shown))
 
@@ -39,9 +41,17 @@ def measure_truth(scene: Scene, view: View, count: int, noise: float) -> Scene:
     rng = np.random.default_rng([scene.truth.seed, len(scene.table)])
     shares = rng.uniform(_INSET, 1 - _INSET, count)
     x = np.array([view.at(share * view.width, 0)[0] for share in shares.tolist()])
-    y = scene.truth(x) + rng.normal(0, noise, count)
+    y = scene.truth(x)
     if not (real := np.isfinite(y)).any():
         raise InputError("The true function has no values in this view.")
+    if (
+        outcome := scene.model.likelihood.outcome
+    ) == "binary":  # The function is the chance of yes.
+        y = 1.0 * (rng.random(count) < y)
+    elif outcome == "counts":
+        y = 1.0 * rng.poisson(np.nan_to_num(y).clip(0, 1e15))
+    else:
+        y = y + rng.normal(0, noise, count)
     return add_rows(scene, x[real, None], y[real])
 
 

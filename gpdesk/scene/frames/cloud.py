@@ -1,5 +1,6 @@
 """Prepares the data points for drawing: as markers if they are few, or else as a density image."""
 
+import math
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -9,12 +10,34 @@ from numpy.typing import NDArray
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, column_across, group_input
+from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Use
 
 MAX_MARKERS = 4000
 _MAX_GROUPED = 20_000  # markers of groups, which a density image could not tell apart
 SHADES = 64  # a density picture has this many shades for each `Use`
+_PILE_WIDTH = 12  # the most pixels over which yes or no points are counted together
+_UNPILED = 40  # So many of them can be told apart, unless they coincide.
 _BLOCK = 65_536  # This many rows are handled at a time, so that temporary arrays stay in the cache.
+
+
+@dataclass(frozen=True, eq=False)
+class Piles:
+    """A histogram along x of the points at y = 0, and of those at y = 1."""
+
+    x: Array
+    y: Array
+    counts: Indices
+
+    @classmethod
+    def of(cls, view: View, x: Array, y: Array) -> "Piles":
+        """The bins lie on a lattice that a pan does not move."""
+        step = 2.0 ** math.floor(math.log2((view.right - view.left) * _PILE_WIDTH / view.width))
+        seen = (x >= view.ends[0]) & (x <= view.ends[1])
+        bins, counts = np.unique(
+            2 * np.rint(view.placed(x[seen]) / step) + (y[seen] > 0.5), return_counts=True
+        )
+        return cls(view.unplaced(bins // 2 * step), bins % 2, counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +49,12 @@ class Markers:
     uses: NDArray[np.int8]
     groups: Array | None = None  # the code of each one's group
     subjects: Array | None = None  # and of its subject
+    sides: Array | None = None  # -1 if its value lies below y, 1 if above, and otherwise 0
+
+    @cached_property
+    def overlap(self) -> bool:
+        """Whether yes or no points would hide one another."""
+        return len(self.x) > _UNPILED or len(np.unique(self.x + 1j * self.y)) < len(self.x)
 
     def take(self, kept: Mask) -> "Markers":
         arrays = (getattr(self, field.name) for field in fields(self))
@@ -50,6 +79,8 @@ class Density:
     view: View
     pixels: NDArray[np.uint8]
     uses: frozenset[Use]
+    limits: Markers | None = None  # the rows that lie beyond a limit, which the image leaves out
+    piles: Piles | None = None  # of the fitted rows, if every y is 0 or 1
 
 
 Cloud = Markers | Density
@@ -72,24 +103,42 @@ def cloud(scene: Scene, view: View, among: Indices | None = None) -> Cloud:
     if not few and groups is not None and scene.by_group:
         kinds = groups[rows] * len(Use) + uses[rows]
         rows, few = rows[_distinct(view.across(x[rows]), view.down(y[rows]), kinds)], True
-    if few:
+
+    def markers(rows: Indices) -> Markers:
         more = measurements.bars, groups, subject.values if subject else None
-        errors, groups, subjects = (None if own is None else own[rows] for own in more)
-        return Markers(rows, x[rows], y[rows], errors, uses[rows], groups, subjects)
+        errors, codes, subjects = (None if own is None else own[rows] for own in more)
+        sides = sides_of(measurements, rows)
+        return Markers(rows, x[rows], y[rows], errors, uses[rows], codes, subjects, sides)
+
+    if few:
+        return markers(rows)
+    limits = piles = None
+    if (sides := sides_of(measurements, rows)) is not None:
+        beyond, rows = rows[sides != 0], rows[sides == 0]
+        across, down = view.across(x[beyond]), view.down(y[beyond])
+        limits = markers(beyond[_distinct(across / 4, down / 4, sides[sides != 0] + 1)])
+    elif np.isin(y[rows[:MAX_MARKERS]], (0, 1)).all():
+        fitted = rows[uses[rows] == Use.FITTED]
+        piles = Piles.of(view, x[fitted], y[fitted])
     shape = view.height + 1, view.width + 1
     cells = np.empty(len(rows), np.intp)
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
         down, across = view.down(y[block]).astype(np.intp), view.across(x[block]).astype(np.intp)
         cells[start : start + _BLOCK] = down * shape[1] + across
-    pixels, uses, present = np.zeros(shape, np.uint8), uses[rows], set()
+    pixels, used, present = np.zeros(shape, np.uint8), uses[rows], set()
     for use in Use.MASKED, Use.HELD_OUT, Use.FITTED:
-        if (mine := uses == use).any():
+        if (mine := used == use).any():
             counts = np.bincount(cells if mine.all() else cells[mine], minlength=pixels.size)
             shades = _shades(counts.reshape(shape))
             np.add(shades, np.uint8(use * SHADES), out=pixels, where=shades > 0)
             present.add(use)
-    return Density(view, pixels, frozenset(present))
+    return Density(view, pixels, frozenset(present), limits, piles)
+
+
+def sides_of(measurements: Measurements, rows: Indices) -> Array | None:
+    sides = measurements.y.sides
+    return None if sides is None else sides.array[rows].astype(float)
 
 
 def _distinct(across: Array, down: Array, kinds: Array) -> Indices:

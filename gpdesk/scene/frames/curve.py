@@ -30,6 +30,7 @@ _FEW_ROWS = 100  # up to this many rows, the grid includes their x, where the ba
 _ROWS_DRAWN = 3000  # With drivers, the grid includes the rows if no more than these are in view.
 _FINE = 3  # where the curve is not smooth, the grid is this much finer
 _SHARED_WIDTH = 8000  # The groups' curves together have the steps of a plot this many pixels wide.
+_SHARED_PLACES = 50_000  # and are computed at no more places than this, however fine their detail
 _MAX_OUTLIERS = 4000  # no more are marked on the plot
 
 
@@ -84,7 +85,7 @@ def curve_of(
 
     Given `days`, it joins its values on those days alone.
     """
-    course = course and course.reached_by(fit.model)
+    course, display = course and course.reached_by(fit.model), _suited(display, fit)
     grid = _grid_in_time(fit, view, course) if course else _grid(fit, display, view)
     grid = grid if days is None or display.grid else Grid(days)
     j, paths = course.input if course else 0, _paths(role, fit, display)
@@ -119,7 +120,7 @@ def group_curves(
     if not (groups := [group for group in grouping.shown if group.code in fitted or not fitted]):
         return []
     view = replace(view, width=min(view.width, _SHARED_WIDTH // len(groups)))
-    grid = _grid(fit, display, view, j)
+    grid = _grid(fit, display, view, j, _SHARED_PLACES // len(groups))
     places, count = grid.places, len(grid.places)
     x = np.repeat([[float(group.code)] * 2 for group in groups], count, axis=0)
     x[:, j] = np.tile(places, len(groups))
@@ -143,6 +144,7 @@ def sliced(
 ) -> list[Curve]:
     """Predict at all of `x` (m, d), and make a curve for each (grid, rows of `x`) in `parts`."""
     whole, samples = fit.predict(x), fit.draw(x, _paths(role, fit, display))
+    display = _suited(display, fit)
     curves = (traced(grid, whole.part(part), display, samples[:, part]) for grid, part in parts)
     return [replace(curve, label=label, role=role) for curve in curves]
 
@@ -175,16 +177,21 @@ def traced(
     return replace(curve, envelope=envelope if fine else None, sample_envelopes=envelopes)
 
 
-def _grid(fit: Fit, display: Display, view: View, j: int = 0) -> Grid:
+def _suited(display: Display, fit: Fit) -> Display:
+    return replace(display, observed_band=False) if fit.is_yes_no else display
+
+
+def _grid(fit: Fit, display: Display, view: View, j: int = 0, most: int = _SHARED_PLACES) -> Grid:
+    """It is refined, and then given probes, only as far as `most` places allow."""
     if display.grid:
         return Grid(np.linspace(display.grid[0], display.grid[1], int(display.grid[2])))
     x = view.grid()
     details = details_per_step(fit, x, j)
-    if details > SMOOTH:
+    if details > SMOOTH and _FINE * len(x) <= most:
         x, details = view.grid(_FINE), details / _FINE
     if 0 < len(fit.data) <= _FEW_ROWS:
         x = np.union1d(x, fit.data.x[:, j].clip(x[0], x[-1]))
-    return Grid.of(x, details)
+    return Grid(x, min(Grid.of(x, details).probes, max(most // len(x) - 1, 0)))
 
 
 def _grid_in_time(fit: Fit, view: View, course: Course) -> Grid:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
@@ -23,10 +24,10 @@ from gpdesk.scene.view import View
 from gpdesk.table.table import Column
 
 _DRAFT_ROWS = 3000
-PLAIN_NAMES = {
-    "trained": "Fitted curve",
-    "manual": "Curve from the manual values",
-    "prior": "Curve before any data",
+_PLAIN_NAMES = {
+    "trained": "fitted {}",
+    "manual": "{} from the manual values",
+    "prior": "{} before any data",
 }
 
 
@@ -98,10 +99,18 @@ class OtherFit:
     failed: bool = False  # If training has failed, only the points are drawn.
 
 
-def band_names(subject: Column | None) -> tuple[str, str]:
+def curve_noun(model: Model) -> str:
+    return {"binary": "chance", "counts": "rate"}.get(model.likelihood.outcome, "curve")
+
+
+def plain_name(recipe: Recipe) -> str:
+    return _PLAIN_NAMES[recipe.mode].format(curve_noun(recipe.model)).capitalize()
+
+
+def band_names(subject: Column | None, noun: str = "curve") -> tuple[str, str]:
     """What the band for the function and the band for an observation are for."""
     if subject is None:
-        return "the true curve", "a new measurement"
+        return f"the true {noun}", "a new measurement"
     return f"the average {subject.name}", f"a new {subject.name}"
 
 
@@ -116,6 +125,7 @@ class Renderer:
     def __init__(self) -> None:
         self._fits: dict[Recipe, Fit] = {}
         self.others: Sequence[OtherFit] = ()  # one for each response, or none to draw it alone
+        self.hurried = False  # If it is set, as during a drag, maps are coarser.
 
     def adopt(self, recipe: Recipe, fit: Fit) -> None:
         self._fits[recipe] = fit
@@ -139,7 +149,7 @@ class Renderer:
             shown, view = scene, replace(view, from_zero=starts_from_zero(scene))
         frame, fits = self._fitted(scene, recipe, wanted, draft)
         if scene.in_panels:
-            frame = _across_inputs(frame, shown, fits)
+            frame = _across_inputs(frame, shown, fits, self.hurried)
         else:
             frame = _along(frame, scene, fits, view)
         rows = range(len(self.others)) if stacked(scene) else ()
@@ -205,7 +215,7 @@ class Renderer:
 def _name(scene: Scene, recipe: Recipe) -> str:
     """What the legend calls the main curve."""
     if scene.in_plain_words:
-        return PLAIN_NAMES[recipe.mode]
+        return plain_name(recipe)
     name = recipe.mode.capitalize()
     if scene.model.automatic:
         return "Automatic" if recipe.mode == "trained" else f"{name}, leading model"
@@ -218,6 +228,7 @@ def _remark(scene: Scene, recipe: Recipe, fit: Fit) -> str:
         return ""
     models = [component.model for component in fit.model.components]
     remarks = ["median"] if any(model.likelihood.transform for model in models) else []
+    remarks += [curve_noun(fit.model)] if fit.model.likelihood.counted else []
     if recipe.mode == "trained":
         widened = round(fit.widening, 1) > 1 and f"band widened {fit.widening:.1f}×"
         mixed = len(models) > 1 and f"blend of {len(models)} models"
@@ -242,13 +253,15 @@ def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: 
     return replace(frame, lines=lines(scene, view), truth_held=truth_held(scene, frame.main, view))
 
 
-def _across_inputs(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]]) -> Frame:
+def _across_inputs(
+    frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], hurried: bool
+) -> Frame:
     """Add the maps or the profiler's slices. Maps show the main fit only, without pins."""
     if fits and fits[-1][1] == "main":
         label, _, main = fits[-1]
         frame = replace(frame, at_setting=main.predict(setting_of(scene)[None]))
         if scene.mapped:
-            return replace(frame, maps=maps(scene, _without_median(label), main))
+            return replace(frame, maps=maps(scene, _without_median(label), main, coarse=hurried))
     return replace(frame, slices=slices(scene, fits, scene))
 
 

@@ -67,7 +67,8 @@ def stripped(frame: Frame, layers: Layers) -> Frame:
     if maps := frame.maps:
         kept = shown_rows(frame.recipe.measurements.table.uses.array[maps.rows], layers)
         rows, points, fitted = maps.rows[kept], maps.points[kept], maps.fitted[kept]
-        maps = replace(maps, rows=rows, points=points, fitted=fitted)
+        sides = None if maps.sides is None else maps.sides[kept]
+        maps = replace(maps, rows=rows, points=points, fitted=fitted, sides=sides)
     grouping = frame.grouping and replace(frame.grouping, lists_hidden=False)
     others = tuple(replace(each, frame=stripped(each.frame, layers)) for each in frame.others)
     frame = replace(frame, curves=curves(frame.curves), slices=slices, maps=maps)

@@ -10,14 +10,15 @@ from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
+from gpdesk.scene.frames.cloud import sides_of
 from gpdesk.scene.frames.envelope import CELL_DETAILS, detail_of, scattered
 from gpdesk.scene.frames.ticks import round_values
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import View, styled
 from gpdesk.table.table import Column, Use
 
-_CELLS = 72
+_CELLS, _COARSE_CELLS = 72, 32
 _PROBES = 6  # this many points are averaged in each cell if the surface is finer than the cells
 _MAX_POINTS = 3000
 _CONTOURS = 8
@@ -35,6 +36,7 @@ class Surface:
     contours: Array  # (segments, 2 ends, 2), as shares of the way across and up
     of_y: bool  # whether it shows y, so that points can share its colour scale
     log: bool = False  # whether its colours are spaced by ratios
+    answers: tuple[str, ...] = ()  # the names of no and yes, if it shows the chance of yes
 
     def shares(self, values: Array) -> Array:
         """The position of each value along the colour bar, from 0 to 1."""
@@ -55,6 +57,8 @@ class Maps:
     points: Array  # (rows, 3): across, up, and y, which is NaN for a pending run
     fitted: np.ndarray  # whether each point is fitted
     setting: Array  # the value at which each input is held
+    sides: Array | None = None  # as in `Markers`
+    answers: tuple[str, ...] = ()
 
 
 def pair_of(scene: Scene) -> tuple[int, int]:
@@ -63,7 +67,7 @@ def pair_of(scene: Scene) -> tuple[int, int]:
     return (chosen[0], chosen[1]) if usable else (0, 1)
 
 
-def maps(scene: Scene, label: str, fit: Fit) -> Maps:
+def maps(scene: Scene, label: str, fit: Fit, *, coarse: bool = False) -> Maps:
     """Map the mean beside its sd or a sample. The prior's mean is flat, so it gets two samples."""
     (i, j), setting, display = pair_of(scene), setting_of(scene), scene.display
     across, up = inputs_of(scene)[i], inputs_of(scene)[j]
@@ -73,14 +77,16 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     up = replace(up, window=(view.bottom, view.top))
     fine = [_is_fine(across, fit, i), _is_fine(up, fit, j)]
     probes = _PROBES if any(fine) else 1
-    shares = scattered(2 * probes, _CELLS**2).reshape(2, probes, _CELLS, _CELLS)
+    cells = _COARSE_CELLS if coarse and not (across.category or up.category) else _CELLS
+    shares = scattered(2 * probes, cells**2).reshape(2, probes, cells, cells)
     shares[np.logical_not(fine)] = 0.5
-    x = np.tile(setting, (probes, _CELLS, _CELLS, 1))
+    x = np.tile(setting, (probes, cells, cells, 1))
     x[..., i] = _places(across, shares[0])
     x[..., j] = _places(up, shares[1]).mT
     x = x.reshape(-1, len(setting))
     measurements, name = scene.measurements, scene.measurements.y.label
-    prior = scene.mode == "prior"
+    prior, chance = scene.mode == "prior", fit.model.likelihood.outcome == "binary"
+    answers = answers_of(measurements, fit.model)
     count = 2 if prior else int(display.second_map == "sample")
     transform = fit.model.likelihood.transform
     draws = fit.draw(x, Paths(range(count), display.seed))
@@ -89,6 +95,8 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     if not prior:
         prediction, draft = fit.predict(x), " (draft)" * ("draft" in label)
         second = layers or [_uncertainty(measurements.y, fit.model.likelihood, prediction)]
+        if fit.model.likelihood.counted and not measurements.labels:
+            name = f"{'chance' if chance else 'rate'} of {name}"
         layers = [(f"Predicted {name}{draft}", prediction.median, True), *second]
     if probes > 1:
         layers = [
@@ -101,7 +109,7 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     points = np.column_stack(coordinates)
     rows = thinned(np.flatnonzero(measurements.complete), _MAX_POINTS)
     rows = np.union1d(rows, np.flatnonzero(measurements.pending))
-    fitted = (table.uses.array[rows] == Use.FITTED) & (not prior)
+    fitted = (table.uses.array[rows] == Use.FITTED) & (not prior or bool(answers))
     ys = np.concatenate([points[rows[fitted], 2], *(v for _, v, of_y in layers if of_y)])
     if not prior and np.ptp(ys) <= _FLAT * np.abs(ys).max():
         ys = np.append(ys, prediction.interval(display.level))
@@ -109,17 +117,22 @@ def maps(scene: Scene, label: str, fit: Fit) -> Maps:
     for title, flat, of_y in layers:
         low, high = (ys.min(), ys.max()) if of_y else (0.0, flat.max())
         high = max(high, low + _FLAT * abs(low), low + 1e-80)
-        values = flat.reshape(_CELLS, _CELLS)
-        log = bool(of_y and low > 0 and (transform == "log" or display.log_y))
+        values = flat.reshape(cells, cells)
+        if of_y and answers:  # Its one contour is the boundary, where yes is as likely as no.
+            boundary = contours(values, [0.5] if np.ptp(values) > _FLAT else [])
+            surfaces.append(Surface(title, values, 0, 1, boundary, of_y, answers=answers))
+            continue
+        log = bool(of_y and low > 0 and (transform == "log" or display.log_y) and not chance)
         stepped = across.category or up.category or probes > 1
         lines = contours(values, [] if stepped else round_values(low, high, _CONTOURS, log=log))
         surfaces.append(Surface(title, values, low, high, lines, of_y, log))
-    return Maps((i, j), (across, up), view, tuple(surfaces), rows, points[rows], fitted, setting)
+    marked = rows, points[rows], fitted, setting, sides_of(measurements, rows), answers
+    return Maps((i, j), (across, up), view, tuple(surfaces), *marked)
 
 
 def _places(each: Input, within: Array) -> Array:
     """A possible value in each cell. The margin below 0 repeats the value at 0."""
-    places = each.nearest(each.grid(_CELLS, within))
+    places = each.nearest(each.grid(within.shape[-1], within))
     return places.clip(0) if each.from_zero and each.ends[1] > 0 else places
 
 
@@ -128,7 +141,10 @@ def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> tuple[
     spread = found.spread
     if likelihood.transform == "log":
         return "Uncertainty (± % of the value)", 100 * spread, False
-    spread = spread * likelihood.scale.stretch(found.median)
+    if (scale := likelihood.scale).closed:  # A first order would pass the limits.
+        spread = (scale.inverse(found.centre + spread) - scale.inverse(found.centre - spread)) / 2
+    else:
+        spread = spread * scale.stretch(found.median)
     return f"Uncertainty (± {y.unit})" if y.unit else "Uncertainty (±)", spread, False
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import GOLDEN, thinned
+from gpdesk.scene.axes import within_limits
 from gpdesk.scene.figure_style import FigureStyle
-from gpdesk.scene.frames.cloud import Markers
+from gpdesk.scene.frames.cloud import Markers, sides_of
 from gpdesk.scene.frames.curve import Curve, Role, sliced
 from gpdesk.scene.frames.envelope import SMOOTH, Grid, details_per_step
 from gpdesk.scene.inputs import Input, inputs_of, setting_of
@@ -55,17 +56,18 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]], shown: Scene) -> tup
     ys = measurements.y.values[rows]
     if (scene.mode == "prior" or len(rows) < 2) and fits:
         ys = np.append(ys, fits[-1][2].predict(x).interval(0.99))
-    ys = np.log10(ys[ys > 0]) if scene.display.log_y else ys
-    log_y = bool(scene.display.log_y)
+    leader = models[-1].model if models else scene.model
+    log_y = bool(scene.display.log_y) and leader.likelihood.outcome != "binary"
+    ys = np.log10(ys[ys > 0]) if log_y else ys
     bottom, top = padded(ys if len(ys) else np.zeros(1), 0.2, stop_at_zero=not log_y)
     rows = thinned(rows, _MAX_POINTS)
     y, uses = measurements.y.values[rows], measurements.table.uses.array[rows]
-    found = []
+    found, sides = [], sides_of(measurements, rows)
     for j, each in enumerate(inputs):
         view = replace(each.view, bottom=bottom, top=top, log_y=log_y)
-        view = _framed(scene, view, each.column)
+        view = _framed(scene, within_limits(view, scene, leader), each.column)
         x = jittered(each, each.column.coordinates[rows])
-        points = Markers(rows, x, y, None, uses)
+        points = Markers(rows, x, y, None, uses, sides=sides)
         found.append(Slice(each, float(setting[j]), view, tuple(own[j] for own in curves), points))
     return tuple(found)
 

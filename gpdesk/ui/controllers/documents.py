@@ -63,7 +63,8 @@ class Documents(QObject):
         """Whether there is work to save. Restyling a blank plot or paging a lesson is not work."""
         scene = self._workspace.scene
         untouched = scene.empty and not (self.path or scene.pins)
-        blank = untouched and scene.model == Scene.blank(len(scene.measurements.inputs)).model
+        inputs, yes_no = len(scene.measurements.inputs), bool(scene.measurements.labels)
+        blank = untouched and scene.model == Scene.blank(inputs, yes_no=yes_no).model
         lesson = scene.lesson
         same_lesson = _from_the_start(scene) == self._lesson
         paging = lesson and same_lesson and replace(scene, lesson=None) == lesson.step.scene
@@ -73,8 +74,8 @@ class Documents(QObject):
     def project(self) -> Project:
         return Project.of(self._workspace.scene, self._frames.view, self._fits.results)
 
-    def new(self, inputs: int = 1) -> None:
-        self.replace(Project(Scene.blank(inputs)))
+    def new(self, inputs: int = 1, *, yes_no: bool = False) -> None:
+        self.replace(Project(Scene.blank(inputs, yes_no=yes_no)))
 
     def choose(self) -> None:
         kinds = f"Data and projects (*{' *'.join((project.SUFFIX, *SUFFIXES))});;All files (*)"

@@ -59,7 +59,7 @@ class Exports(QObject):
 
         frame, view = self._frames.frame, self._frames.view
         in_window = ranges_of(frame, view) if frame and view else {}
-        dialog = FigureDialog(self._window, self._scene, in_window)
+        dialog = FigureDialog(self._window, self._scene, in_window, self._frames.fits.leader)
         dialog.drafted.connect(partial(self._preview, dialog, Renderer()))
         dialog.finished.connect(self._previews.cancel)
         self._previews.failed.connect(dialog.problem.setText)

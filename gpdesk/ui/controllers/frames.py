@@ -79,8 +79,9 @@ class Frames(QObject):
             self._mode = request.scene.mode
             self.curves.cancel()
         extent = request.scene, view.ends, view.width, view.log_x
-        others = self.others
-        key = extent, request.recipe, request.state, [(each.recipe, each.state) for each in others]
+        others, hurried = self.others, bool(self._workspace.gesture) and request.scene.mapped
+        states = [(each.recipe, each.state) for each in others]
+        key = extent, request.recipe, request.state, states, hurried
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):
             return
@@ -89,12 +90,15 @@ class Frames(QObject):
             self.curves.cancel()  # A slow frame of an older fit must not hold up the final one.
         self._frame_key = key
         self._live_extent = extent if request.state is FitState.LIVE else ()
-        self.curves.submit(partial(self._render, request, others, view), self._show)
+        self.curves.submit(partial(self._render, request, others, view, hurried), self._show)
 
-    def _render(self, request: FitRequest, others: tuple[FitRequest, ...], view: View) -> Frame:
+    def _render(
+        self, request: FitRequest, others: tuple[FitRequest, ...], view: View, hurried: bool
+    ) -> Frame:
         """Runs in the worker thread."""
         request = request.resolved()
         self._renderer.others = other_fits(others, drafts=True)
+        self._renderer.hurried = hurried
         if request.fit:
             self._renderer.adopt(request.recipe, request.fit)
         return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)

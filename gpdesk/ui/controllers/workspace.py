@@ -22,7 +22,7 @@ class Workspace(QObject):
 
     changed = Signal(object)  # the scene
     opened = Signal(object)  # a new document's view, or None; `changed` is emitted next
-    rescaled = Signal()  # Training has put other inputs, or y, on a log scale.
+    rescaled = Signal()  # Training has put other inputs, or y, on another scale.
     selected = Signal()
     refused = Signal(str)  # why an edit could not be made
 
@@ -86,7 +86,7 @@ class Workspace(QObject):
 
     def follow(self, leader: Model) -> None:
         before, self.leader = self.leader, leader
-        transformed = leader.likelihood.transform != before.likelihood.transform
+        transformed = leader.likelihood.scale is not before.likelihood.scale
         if transformed or leader.log_inputs != before.log_inputs:
             self.rescaled.emit()
 

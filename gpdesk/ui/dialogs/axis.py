@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gpdesk.scene.axes import log_axes
 from gpdesk.scene.edits import axes
+from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.table import Column
 from gpdesk.ui.controllers.workspace import Workspace
@@ -29,9 +30,14 @@ def edit_axis(parent: QWidget, workspace: Workspace, column: Column | str) -> No
     """`column` is an input or y, or the name of one."""
     scene, name = workspace.scene, column if isinstance(column, str) else column.name
     for index in (*scene.measurements.roles.x, scene.measurements.roles.y):
-        if scene.table.columns[index].name == name:
+        if name in (scene.table.columns[index].name, _drawn(scene, index).name):
             AxisForm(parent, workspace, index).open()
             return
+
+
+def _drawn(scene: Scene, index: int) -> Column:
+    measurements = scene.measurements
+    return measurements.y if index == measurements.roles.y else scene.table.columns[index]
 
 
 class AxisForm(Form):
@@ -39,7 +45,7 @@ class AxisForm(Form):
 
     def __init__(self, parent: QWidget, workspace: Workspace, index: int) -> None:
         scene = workspace.scene
-        self._column = column = scene.table.columns[index]
+        self._column = column = _drawn(scene, index)
         super().__init__(parent, f"Axis of {column.name}", self._keep)
         self._workspace, self._index = workspace, index
         self._style = style = scene.figure.axis(column.name)

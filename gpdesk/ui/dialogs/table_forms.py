@@ -14,6 +14,7 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
 from gpdesk.ui.dialogs.form import Form
 from gpdesk.ui.widgets.choice import Choice
+from gpdesk.ui.widgets.looks import short_label
 
 USES = {Use.HELD_OUT: "Hold out", Use.MASKED: "Mask", Use.FITTED: "Fit"}
 _WAYS = {
@@ -29,11 +30,18 @@ def add_point(parent: QWidget, workspace: Workspace, x: Array | None = None) -> 
     def apply() -> None:
         pairs = zip(fields, axes, strict=True)
         point = [wording.read_position(field.text(), column) for field, column in pairs]
+        point += [float(answer.value)] if labels else []
         workspace.push("Add point", tables.add_point(workspace.scene, *point))
 
-    axes = [*workspace.scene.measurements.inputs, workspace.scene.measurements.y]
+    measurements = workspace.scene.measurements
+    labels = measurements.labels
+    axes = measurements.inputs + [measurements.y] * (not labels)
     form = Form(parent, "Add point", apply)
     fields = [form.field(column.label) for column in axes]
+    if labels:
+        name = measurements.table.columns[measurements.roles.y].name
+        answer = Choice(name, "", dict(enumerate(labels)), lambda _: None)
+        form.form.addRow(short_label(name, 40), answer)
     if x is not None:
         for field, column, value in zip(fields, axes, x, strict=False):
             field.setText(wording.cell(float(column.cells_at(value)), column))

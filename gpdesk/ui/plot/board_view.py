@@ -1,15 +1,16 @@
 """What the mouse and the keyboard do on the profiler and on the maps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from gpdesk.drawing import strokes
 from gpdesk.drawing.board import Board
 from gpdesk.drawing.panels import Panel
-from gpdesk.scene.edits import tables, zooms
+from gpdesk.scene.edits import rows, tables, zooms
 from gpdesk.scene.edits.zooms import AxisMove
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.maps import Maps
@@ -45,17 +46,31 @@ class _Grip:
     place: QPointF
 
 
+@dataclass
+class _Carried:
+    """A point that is held on a map."""
+
+    row: int
+    maps: Maps  # as they were at the press, since their axes may follow the point
+    panel: int
+    start: QPointF
+    dragged: bool = False
+
+
 class BoardView(Stage):
     """Draws the slices or maps. A drag moves the setting, and a click on a map edits points."""
 
     pointed = Signal(str)  # a readout of what is under the mouse
     locked_click = Signal()
+    swapped = Signal()  # `placing` has changed.
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__("Profiler or map", board := Board(), focus=True)
         self._workspace, self._frames, self.board = workspace, frames, board
         self._held: int | None = None  # the slice that is being dragged in
         self._pan: _Grip | None = None
+        self._carried: _Carried | None = None
+        self.placing = 1  # whether a click on a map of yes or no places a 0 or a 1
         self._current, self._keyed = 0, False  # the slice that keys act on, and if it is outlined
         self.setMinimumSize(360, 200)
         self.restyled.connect(self._draw)
@@ -75,9 +90,13 @@ class BoardView(Stage):
             )
         self._push_zoom(scene)
 
+    def place_next(self, answer: int) -> None:
+        self.placing = answer
+        self.swapped.emit()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         frame, index = self._frames.frame, self._panel_at(self.place(event))
-        if frame is None or self._held is not None:
+        if frame is None or self._held is not None or self._carried:
             return
         self._outline(False)
         left = event.button() == Qt.MouseButton.LeftButton
@@ -85,12 +104,8 @@ class BoardView(Stage):
         if (other := self.board.other_at(self.place(event))) is not None:
             self._workspace.show_response(other)
         elif frame.maps:
-            # In an outdated frame, the points' row numbers may be wrong.
-            if (
-                index is not None
-                and frame.recipe.measurements == self._workspace.scene.measurements
-            ):
-                self._click_map(frame.maps, self.board.panels[index], event)
+            if index is not None:
+                self._click_map(frame, frame.maps, index, event)
         elif index is None or shifted or not left:
             self._pan = self._grip(self.place(event))
         elif self._slices:
@@ -117,7 +132,9 @@ class BoardView(Stage):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = self.place(event)
-        if self._held is not None and self._workspace.gesture:
+        if self._carried and self._workspace.gesture:
+            self._carry(self._carried, place)
+        elif self._held is not None and self._workspace.gesture:
             panel = self.board.panels[self._held]
             across = min(max(_within(panel, place).x(), 0), panel.visible.width)
             each = inputs_of(self._workspace.scene)[self._held]
@@ -132,6 +149,8 @@ class BoardView(Stage):
             self._point(place)
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        if self._carried and self._workspace.gesture and not self._carried.dragged:
+            self._workspace.select(np.array([self._carried.row]))
         self._let_go()
 
     def leaveEvent(self, _event: QEvent) -> None:
@@ -148,6 +167,9 @@ class BoardView(Stage):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows pan one slice, or with Shift zoom it. Page Up and Page Down choose it."""
         key, count = _KEYS(event.key()), len(self._slices)
+        if key == _KEYS.Key_Space and (frame := self._frames.frame) and frame.maps:
+            self.place_next(1 - self.placing)
+            return
         if not count or (key not in _ARROWS and key not in _PAGES):
             event.ignore()
             return
@@ -221,26 +243,48 @@ class BoardView(Stage):
 
     def _let_go(self) -> None:
         self._pan = None
-        if self._held is not None:
-            self._held = None
+        if self._held is not None or self._carried:
+            self._held = self._carried = None
             self._workspace.end_gesture()
 
-    def _click_map(self, maps: Maps, panel: Panel, event: QMouseEvent) -> None:
-        workspace, view, at = self._workspace, panel.visible, _within(panel, self.place(event))
+    def _carry(self, point: _Carried, place: QPointF) -> None:
+        travel = (place - point.start).manhattanLength()
+        point.dragged = point.dragged or travel > QApplication.startDragDistance() / 2
+        if point.dragged:
+            panel, maps = self.board.panels[point.panel], point.maps
+            size = {"width": panel.visible.width, "height": panel.visible.height}
+            under = replace(maps.view, **size).at(*_within(panel, place).toTuple())
+            axes = zip(maps.pair, maps.inputs, under, strict=True)
+            places = {j: each.nearest(np.clip(x, each.low, each.high)) for j, each, x in axes}
+            self._workspace.edit("Move point", rows.move_on_map, point.row, places)
+
+    def _click_map(self, frame: Frame, maps: Maps, index: int, event: QMouseEvent) -> None:
+        workspace, panel = self._workspace, self.board.panels[index]
+        view, at = panel.visible, _within(panel, self.place(event))
         under = view.point_under(at.x(), at.y(), maps.points[:, 0], maps.points[:, 1])
-        rows = None if under is None else maps.rows[[under]]
+        hit = None if under is None else maps.rows[[under]]
         removing = event.button() == Qt.MouseButton.RightButton
-        if rows is not None and not removing:
-            workspace.select(rows)
+        drawn, own = frame.recipe.measurements, workspace.scene.measurements
+        if drawn.roles != own.roles or (hit is not None and drawn != own):
+            return  # In an outdated frame, the points' row numbers may be wrong.
+        if hit is not None and not removing and workspace.scene.editable:
+            self._carried = _Carried(int(hit[0]), maps, index, self.place(event))
+            workspace.begin_gesture()
+        elif hit is not None and not removing:
+            workspace.select(hit)
         elif not workspace.scene.editable:
             self.locked_click.emit()
-        elif rows is not None:
-            workspace.edit("Remove point", tables.remove_rows, rows)
+        elif hit is not None:
+            workspace.edit("Remove point", tables.remove_rows, hit)
         elif not removing:
             x = setting_of(workspace.scene)
             for j, value in zip(maps.pair, view.at(at.x(), at.y()), strict=True):
                 x[j] = inputs_of(workspace.scene)[j].nearest(value)
-            table_forms.add_point(self.window(), workspace, x)
+            if maps.answers:
+                shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+                workspace.edit("Add point", tables.add_point, *x, float(self.placing != shifted))
+            else:
+                table_forms.add_point(self.window(), workspace, x)
 
     def _panel_at(self, position: QPointF) -> int | None:
         panels = enumerate(self.board.panels)

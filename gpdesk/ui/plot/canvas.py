@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QSinglePoint
 from PySide6.QtWidgets import QApplication, QRubberBand
 
 from gpdesk.scene.answers.where import reaching
-from gpdesk.scene.edits import groups, tables
+from gpdesk.scene.edits import groups, rows, tables
 from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, Markers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.horizon import furthest
@@ -34,6 +34,7 @@ _MANY_TILES, _SLIDE_MS = 24, 250
 _EDITS = "move", "horizon"  # the drags that are gestures
 _GROUPS = "Hide or show groups"
 _INVITATION = "Click to add a point, or drop a file here"
+_OF_ANSWERS = "Click in the upper half for a yes, and in the lower half for a no"
 
 
 @dataclass
@@ -148,7 +149,7 @@ class Canvas(Viewer):
             self._slide_tiles()
             self.look_at(_part(press.view, -travel, 1, 1))
         elif press.action == "move":
-            x, y = self.plot.visible.at(*(at + press.grip - self.plot.origin).toTuple())
+            x, y = self._point_at(self.plot.visible, at + press.grip - self.plot.origin)
             self._workspace.edit("Move point", tables.move_point, press.row, x, y)
         elif press.action == "horizon":
             press.across = (at + press.grip).x()
@@ -210,8 +211,11 @@ class Canvas(Viewer):
             area.setHeight(area.height() / 6)
             font.setPointSizeF(1.35 * font.pointSizeF())
             painter.setFont(font)
-            painter.setPen(QColor(self.plot.picture.theme.muted))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _INVITATION)
+            labels, theme = self._workspace.scene.measurements.labels, self.plot.picture.theme
+            painter.setPen(QColor(theme.ink if labels else theme.muted))
+            painter.drawText(
+                area, Qt.AlignmentFlag.AlignCenter, _OF_ANSWERS if labels else _INVITATION
+            )
 
     @property
     def _drag(self) -> str:
@@ -261,7 +265,11 @@ class Canvas(Viewer):
         elif self._may_edit():
             at = press.start - self.plot.origin
             if at.y() >= 0:  # Above that is the title of a panel.
-                workspace.edit("Add point", tables.add_point, *press.view.at(at.x(), at.y()))
+                workspace.edit("Add point", tables.add_point, *self._point_at(press.view, at))
+
+    def _point_at(self, view: View, at: QPointF) -> tuple[float, float]:
+        x, y = view.at(at.x(), at.y())
+        return x, rows.nearest_possible(self._workspace.scene, self._workspace.leader, y)
 
     def _drag_horizon(self, press: _Press) -> None:
         view = self.plot.visible

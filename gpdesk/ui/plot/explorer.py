@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QRadioButton, QWidget
 
+from gpdesk.drawing.theme import LIGHT
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.frames.maps import pair_of
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import column_across
 from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
@@ -16,8 +18,8 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.plot.board_view import BoardView
 from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, vbox
-from gpdesk.ui.widgets.looks import configured, plain_label
+from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, panel, vbox
+from gpdesk.ui.widgets.looks import configured, muted_label, plain_label
 
 _LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
 _OF_GROUPS: dict[str | None, str] = {"together": "Groups together", "apart": "Groups apart"}
@@ -49,7 +51,14 @@ class Explorer(QWidget):
         across, up, beside = map(plain_label, ("across", "up", "beside it"))
         self._of_map = [across, self.pair[0], up, self.pair[1], beside, self.second]
         bar = hbox(self.kind, *self._of_map, self._hint, STRETCH, margins=(8, 2, 8, 2), spacing=8)
-        self.setLayout(vbox(bar, (self.view, 1), margins=FLUSH, spacing=0))
+        self._answers = no, yes = self._answer(0), self._answer(1)
+        keys = muted_label("Shift+click places the other, and Space swaps. Right-click removes.")
+        row = plain_label("A click places"), yes, no, (keys, 1)
+        self._placing = panel(hbox(*row, spacing=8))
+        self._placing.setContentsMargins(8, 0, 8, 2)
+        self.setLayout(vbox(bar, self._placing, (self.view, 1), margins=FLUSH, spacing=0))
+        self.view.swapped.connect(lambda: self._answers[self.view.placing].setChecked(True))
+        workspace.rescaled.connect(lambda: self._show(workspace.scene))
         workspace.changed.connect(self._show)
         self._show(workspace.scene)
 
@@ -62,7 +71,18 @@ class Explorer(QWidget):
         else:
             self._workspace.edit("Zoom to fit", tables.with_display, zooms=())
 
+    def _answer(self, answer: int) -> QRadioButton:
+        swatch = QPixmap(12, 12)
+        swatch.fill(QColor(LIGHT.answers[answer]))
+        button = configured(QRadioButton(), icon=QIcon(swatch), checked=answer == self.view.placing)
+        button.clicked.connect(lambda: self.view.place_next(answer))
+        return button
+
     def _show(self, scene: Scene) -> None:
+        answers = answers_of(scene.measurements, self._workspace.leader)
+        self._placing.setVisible(bool(answers) and scene.mapped and scene.editable)
+        for button, name in zip(self._answers, answers, strict=False):
+            button.setText(wording.shortened(name, 20).replace("&", "&&"))
         inputs = scene.measurements.inputs
         time = column_across(scene.measurements)
         against = f"Against {wording.shortened(time.name, 20)}"
@@ -77,7 +97,7 @@ class Explorer(QWidget):
         self.kind.show_value((layout, stacked(scene)))
         self.view.setVisible(scene.in_panels)
         self.kind.setEnabled(self.kind.count() > 1)
-        invitation = "" if len(scene.table) else "Click to add a point."
+        invitation = "" if len(scene.table) or answers else "Click to add a point."
         hint = "Drag an orange mark to try another value. Scroll to zoom."
         if scene.against_time:
             names = [column.name for column in inputs if column is not time]

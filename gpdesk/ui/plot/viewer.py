@@ -9,8 +9,8 @@ from gpdesk.scene.axes import axis_styles, fitted_view, plane_of
 from gpdesk.scene.frames.cloud import MAX_MARKERS
 from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.frames.horizon import shown_horizon
-from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, column_across, holding, input_across, widened
+from gpdesk.scene.scene import Scene, answers_of
+from gpdesk.scene.view import View, column_across, confined, holding, input_across, widened
 from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
@@ -38,8 +38,14 @@ class Viewer(Stage):
         frames.settling.connect(self._make_room)
 
     def look_at(self, view: View) -> None:
-        """A view on other scales than the scene's is ignored."""
+        """A view on other scales than the scene's is ignored. A chance or rate keeps its range."""
         self._unframed, self._fitted = None, False
+        outcome, up = (
+            self._workspace.leader.likelihood.counted,
+            axis_styles(self._workspace.scene)[1],
+        )
+        if outcome and view.resolvable and up.low is None and up.high is None:
+            view = confined(view, outcome.scale.low, outcome.scale.high)
         if view.resolvable and self._suits(view):
             self.plot.look_at(view.on(self._plane))
             self._tell_view()
@@ -146,6 +152,7 @@ class Viewer(Stage):
         axes += ((i, column.scaling, column.counting) for i, column in shown)
         axes += scene.against_time, (grouping := grouping_of(scene)) and grouping.apart
         axes.append(stacked(scene) and len(scene.responses))
+        axes.append(bool(answers_of(scene.measurements, self._workspace.leader)))
         before, self._axes = self._axes, axes
         turned, self._shown = scene.shown != self._shown, scene.shown
         if before and axes != before:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from gpdesk.scene.axes import log_axes, modelled_logs
 from gpdesk.scene.edits import axes, groups, tables
-from gpdesk.scene.frames.frame import band_names
+from gpdesk.scene.frames.frame import band_names, curve_noun
 from gpdesk.scene.frames.groups import grouping_of, uncrowded
-from gpdesk.scene.scene import MAX_SAMPLES, Scene
+from gpdesk.scene.scene import MAX_SAMPLES, Scene, answers_of
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice, TickList
@@ -74,6 +74,7 @@ class DisplayPanel(QWidget):
         form.addRow("Log scale", self.logs)
         form.addRow(self.switches["overlay_manual"])
         workspace.changed.connect(self._show)
+        workspace.rescaled.connect(lambda: self._show(workspace.scene))
 
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change display", tables.with_display, **{field: value})
@@ -92,7 +93,8 @@ class DisplayPanel(QWidget):
         if grouping:
             names = {group.code: group.name for group in grouping.groups}
             self.groups.offer(names, {group.code for group in grouping.shown})
-        bands = band_names(scene.measurements.subject)
+        leader = self._workspace.leader
+        bands = band_names(scene.measurements.subject, curve_noun(leader))
         for field, name in zip(("function_band", "observed_band"), bands, strict=True):
             self.switches[field].setText(wording.shortened(name, 19).replace("&", "&&"))
         own = {} if display.level in _LEVELS else {display.level: wording.percent(display.level)}
@@ -105,9 +107,12 @@ class DisplayPanel(QWidget):
         show_row(
             self.switches["animate"], display.samples > 0 and not (scene.in_panels or grouping)
         )
-        show_row(self.logs, bool(log_axes(scene, self._workspace.leader)))
+        show_row(self.logs, bool(log_axes(scene, leader)))
         show_row(self.level, not scene.mapped)
-        show_row(self._bands, not scene.mapped)
+        if self._form.isRowVisible(self._bands) == scene.mapped:
+            show_row(self._bands, not scene.mapped)
+        single = bool(answers_of(scene.measurements, leader))
+        self.switches["observed_band"].setHidden(single or scene.mapped)
         drawn = scene.mode == "prior" or display.second_map == "sample"  # A map may be redrawn.
         show_row(self._curves, drawn or not scene.mapped)
         self.samples.setHidden(scene.mapped)

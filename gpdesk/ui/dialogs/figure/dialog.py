@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
 
 from gpdesk.drawing.figure import Figure
 from gpdesk.errors import InputError
+from gpdesk.gp.model import Model
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.maps import pair_of
@@ -36,13 +37,13 @@ class FigureDialog(QDialog):
     exporting = Signal()  # This or `copying` follows `styled`, if the user asked for it.
     copying = Signal()
 
-    def __init__(self, parent: QWidget, scene: Scene, in_window: Ranges) -> None:
+    def __init__(self, parent: QWidget, scene: Scene, in_window: Ranges, leader: Model) -> None:
         super().__init__(parent)
         configured(self, windowTitle="Export figure", sizeGripEnabled=True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._first = scene.figure
         self.axes = AxesSection(scene.figure, _axis_columns(scene), in_window)
-        self.legend, self.look = LegendSection(scene), LookSection(scene)
+        self.legend, self.look = LegendSection(scene), LookSection(scene, leader)
         panels = 2 if scene.mapped else len(scene.measurements.inputs) if scene.in_panels else 1
         panels *= len(scene.responses) if stacked(scene) else 1
         self.page, self.preview = PageSection(scene.figure.page, panels), FigurePreview()

@@ -8,10 +8,12 @@ from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout
 
 from gpdesk.drawing.figure import themed
+from gpdesk.gp.model import Model
 from gpdesk.scene.figure_style import FigureStyle, Layer
+from gpdesk.scene.frames.frame import curve_noun
 from gpdesk.scene.frames.groups import grouping_of, uncrowded
 from gpdesk.scene.frames.layers import figure_layers, window_layers
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.table.table import Use
 from gpdesk.ui.dialogs.figure.section import Section
 from gpdesk.ui.widgets.choice import Choice
@@ -33,11 +35,12 @@ _COLOURS = "Curve", "Bands", "Points"
 
 
 class LookSection(Section):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, leader: Model) -> None:
         super().__init__()
         style, shown = scene.figure, figure_layers(scene)
         self._in_window, self._at_first = window_layers(uncrowded(scene)), shown
-        self.ticks = {layer: QCheckBox(_LAYERS[layer]) for layer in _offered(scene)}
+        names = _LAYERS | {"function": f"Band for the true {curve_noun(leader)}"}
+        self.ticks = {layer: QCheckBox(names[layer]) for layer in _offered(scene, leader)}
         for layer, tick in self.ticks.items():
             tick.setChecked(layer in shown)
             tick.toggled.connect(self.edited)
@@ -101,10 +104,11 @@ class LookSection(Section):
         self.edited.emit()
 
 
-def _offered(scene: Scene) -> list[Layer]:
+def _offered(scene: Scene, leader: Model) -> list[Layer]:
     """The layers that this kind of picture has."""
     absent = set() if (scene.table.uses.array == Use.MASKED).any() else {"masked"}
     absent |= {"beyond"} if scene.in_panels else set()
     absent |= {"setting"} if len(scene.measurements.inputs) == 1 or not scene.in_panels else set()
     absent |= set(_LAYERS) - {"points", "masked"} if scene.mapped else set()
+    absent |= {"observed"} if answers_of(scene.measurements, leader) else set()
     return [layer for layer in _LAYERS if layer not in absent]
