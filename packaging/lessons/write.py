@@ -7,6 +7,7 @@ from pathlib import Path
 
 import made_up
 import measured
+import outcomes
 import primer
 
 from gpdesk.assets import asset
@@ -24,6 +25,8 @@ LESSONS = (
     made_up.two_explanations,
     measured.mauna_loa,
     made_up.many_points,
+    outcomes.classification,
+    outcomes.how_automatic_chooses,
 )
 
 

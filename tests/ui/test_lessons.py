@@ -34,7 +34,8 @@ class Shown:
         self.frame, self.scene = user.picture.frame, user.scene
         self.fit = self.frame.fit
         self.x, self.y, self.count = self.fit.data.x[:, 0], self.fit.data.y, len(self.fit.data)
-        self.samples, self.likelihood = len(self.curve.samples), self.fit.log_marginal_likelihood
+        self.samples = len(self.curve.samples) if self.curve else 0
+        self.likelihood = self.fit.log_marginal_likelihood
         self.percent, self.sds = 100 * self.frame.level, deviations(self.frame.level)
         self.page = self.window.tabs.pages.get(self.window.tabs.current)
         checked = self.window.checker.checked
@@ -54,6 +55,16 @@ class Shown:
 
     def mean(self, x):
         return self.fit.predict([x]).mean[0]
+
+    def median(self, x):
+        return self.fit.predict([x]).median[0]
+
+    def low(self, x):
+        return self.fit.predict([x]).interval(self.frame.level)[0][0]
+
+    def cyclic(self):
+        """For each model of the mixture, whether it has a cycle."""
+        return [any("period" in name for name in c.model.names) for c in self.fit.model.components]
 
     def sd(self, x):
         return self.fit.predict([x]).spread[0]
@@ -163,6 +174,21 @@ QUOTED = {
         lambda s, seen: [s.count],
         lambda s, seen: [s.count, len(s.fit.data.sites)],
     ],
+    11: [
+        lambda s, seen: [s.fit.transform.low, s.fit.transform.high, s.samples],
+        lambda s, seen: at(s.x[0], seen[0].median, s.median, s.low),
+        lambda s, seen: [s.count, s.percent],
+        lambda s, seen: [s.count, *at(1, s.median, s.low)],
+        lambda s, seen: [s.fit.data.dimensions, s.count],
+    ],
+    12: [
+        lambda s, seen: [s.count, s.likelihood, *at(8, s.sd)],
+        lambda s, seen: [s.period, s.likelihood, *at(8, s.sd)],
+        lambda s, seen: [s.count],
+        lambda s, seen: [s.count],
+        lambda s, seen: [s.count],
+        lambda s, seen: [s.fit.transform.low],
+    ],
 }
 
 
@@ -205,6 +231,18 @@ def many_points(seen):
     assert all(s.fit.exact for s in seen)
 
 
+def classification(seen):
+    assert seen[2].frame.truth_held > 0.85
+    centre, edge = seen[-1].fit.predict([[0, 0], [4, 0]]).median
+    assert centre > 0.5 > edge
+
+
+def how_automatic_chooses(seen):
+    assert [set(s.cyclic()) for s in seen[:5]] == [{False}, {True}, {False}, {True, False}, {False}]
+    assert all(s.fit.kernel.startswith("matern52(") for s in (seen[2], seen[4]))
+    assert seen[5].fit.model.likelihood.outcome == "counts"
+
+
 # What the texts claim without a number, and values that scikit-learn gives.
 CLAIMS = {
     1: four_samples,
@@ -214,6 +252,8 @@ CLAIMS = {
     7: two_bands,
     8: two_explanations,
     10: many_points,
+    11: classification,
+    12: how_automatic_chooses,
 }
 
 
