@@ -64,8 +64,8 @@ def classification() -> Lesson:
         Step(
             "On a map, the boundary is a line",
             "With two inputs, the places of even chance form a line. Nobody told the model that "
-            "the yes points among these 60 lie in the middle. The map on the right shows the doubt, "
-            "which is greatest along the line and far from any point.\n\n"
+            "the yes points among these 60 lie in the middle. The map on the right shows the "
+            "doubt, which is greatest along the line and far from any point.\n\n"
             "Click to add a yes, Shift+click to add a no, or drag a point.",
             answers(places, np.hypot(*places.T) < 2.8),
             view,

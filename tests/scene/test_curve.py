@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 import gpdesk
-from gpdesk.scene.frames.curve import curve_of
+from gpdesk.gp.data import Data
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.frames.curve import curve_of, group_curves
+from gpdesk.scene.frames.groups import Group, Grouping
 from gpdesk.scene.scene import Display
 from gpdesk.scene.view import View
 
@@ -36,3 +40,15 @@ def test_a_smooth_curve_through_dense_data_stays_a_line():
     x = np.linspace(-5, 5, 600)
     fit = gpdesk.fit(x, np.sin(x), kernel="rbf(length=1, amplitude=1)", noise=0.1)
     assert curve_of("", "main", fit, DISPLAY, View(width=300)).envelope is None
+
+
+def test_many_groups_with_fine_detail_share_a_budget_of_places(monkeypatch):
+    x, codes = np.tile([0.0, 1.0], 500), np.repeat(np.arange(500.0), 2)
+    data = Data(np.column_stack([x, codes]), x, levels=(0, 500))
+    fit = Fit.prior(ModelOptions("rbf(length=0.001)").model(), data)
+    groups = tuple(Group(code, str(code), str(code), code) for code in range(500))
+    asked, predict = [], Fit.predict
+    monkeypatch.setattr(Fit, "predict", lambda own, x: asked.append(len(x)) or predict(own, x))
+    grouping = Grouping(1, groups, groups, apart=True)
+    assert len(group_curves("", "main", fit, Display(samples=0), View(0, 1), grouping)) == 500
+    assert sum(asked) <= 50_000

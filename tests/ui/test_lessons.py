@@ -295,7 +295,7 @@ def test_a_lesson_quotes_what_the_window_computes(user, number, capsys):
     result = json.loads(capsys.readouterr().out)
     last = seen[-1].fit
     assert result["rows"] == len(last.data)
-    assert result["parameters"] == pytest.approx(last.parameters)
+    assert result["parameters"] == {name: pytest.approx(n) for name, n in last.parameters.items()}
     assert result["mean"] == pytest.approx(last.predict(result["x"]).mean, abs=1e-6)
 
 

@@ -47,9 +47,9 @@ def measure_truth(scene: Scene, view: View, count: int, noise: float) -> Scene:
     if (
         outcome := scene.model.likelihood.outcome
     ) == "binary":  # The function is the chance of yes.
-        y = 1.0 * (rng.random(count) < y)
+        y = (rng.random(count) < y).astype(float)
     elif outcome == "counts":
-        y = 1.0 * rng.poisson(np.nan_to_num(y).clip(0, 1e15))
+        y = rng.poisson(np.nan_to_num(y).clip(0, 1e15)).astype(float)
     else:
         y = y + rng.normal(0, noise, count)
     return add_rows(scene, x[real, None], y[real])

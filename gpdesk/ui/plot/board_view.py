@@ -252,8 +252,8 @@ class BoardView(Stage):
         point.dragged = point.dragged or travel > QApplication.startDragDistance() / 2
         if point.dragged:
             panel, maps = self.board.panels[point.panel], point.maps
-            size = {"width": panel.visible.width, "height": panel.visible.height}
-            under = replace(maps.view, **size).at(*_within(panel, place).toTuple())
+            view = replace(maps.view, width=panel.visible.width, height=panel.visible.height)
+            under = view.at(*_within(panel, place).toTuple())
             axes = zip(maps.pair, maps.inputs, under, strict=True)
             places = {j: each.nearest(np.clip(x, each.low, each.high)) for j, each, x in axes}
             self._workspace.edit("Move point", rows.move_on_map, point.row, places)
