@@ -145,5 +145,5 @@ def _misfits(y: Array, covariance: Array, floor: float) -> tuple[float, float, f
             weights = weights - np.outer(free, weighted @ weights) / (weighted @ free)
         return float((np.abs(weights @ y) / sds(weights)).max())
 
-    scaled = score(a @ b / (b @ b), b) if a @ b > 0 else np.inf
+    scaled = score(float(a @ b / (b @ b)), b) if a @ b > 0 else np.inf
     return score(1), score(1, np.ones(len(b))), scaled

@@ -150,10 +150,11 @@ def fitted_view(
 ) -> View:
     """The view of the points, a horizon and the y values in `also`, unless other ends are typed."""
     measurements, plane = scene.measurements, plane_of(scene, leader)
-    view = around(measurements, also, plane, snug=scene.of_opened_data)
+    hidden = scene.display.hidden_groups if scene.by_group else ()
+    view = around(measurements, also, plane, snug=scene.of_opened_data, hidden=hidden)
     for own in scene.responses if scene.all_results else ():  # They share the x axis.
         if own is not scene.response and own.measurements.complete.any():
-            other = around(own.measurements, (), plane, snug=scene.of_opened_data)
+            other = around(own.measurements, (), plane, snug=scene.of_opened_data, hidden=hidden)
             view = replace(
                 view, left=min(view.left, other.left), right=max(view.right, other.right)
             )

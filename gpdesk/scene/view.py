@@ -169,14 +169,20 @@ def around(
     plane: View | None = None,
     *,
     snug: bool = False,
+    hidden: tuple[str, ...] = (),
 ) -> View:
     """A view that holds every point that its axes can show, and the y values in `also`.
 
     It has the scales of `plane`. A `snug` view leaves no room for more points, and its margins do
-    not cross 0 unless the values do.
+    not cross 0 unless the values do. The `hidden` groups are left out, unless no other has rows.
     """
     plane = plane or View()
     shown, errors = measurements.complete, measurements.bars
+    if hidden and (j := group_input(measurements)) is not None:
+        group = measurements.inputs[j]
+        codes = [code for code, label in enumerate(group.levels) if label in hidden]
+        rest = shown & ~np.isin(group.values, codes)
+        shown = rest if rest.any() else shown
     column = column_across(measurements)
     x, y = column.coordinates, measurements.y.values
     for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):

@@ -1,6 +1,7 @@
 """Differences between groups, and each group's features, against the curves that made the data."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from gpdesk.cancel import Cancelled, cancel_when
 from gpdesk.gp.options import ModelOptions
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.groups import group_differences, group_features, resolved
+from gpdesk.scene.axes import fitted_view
 from gpdesk.scene.requests import Contrast, Span
+from gpdesk.scene.scene import Scene
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements, Roles
+from gpdesk.table.source import Source
 from gpdesk.table.table import DAY, Column, Table
 
 T = np.linspace(0, 10, 21)
@@ -121,6 +125,17 @@ def test_groups_are_compared_only_where_both_have_rows():
 )
 def test_the_control_is_the_group_that_is_nothing_else(labels):
     assert resolved(None, study(dict.fromkeys(labels, (T, RISE)))[1]).control == labels[1]
+
+
+def test_the_fitted_view_leaves_out_hidden_groups():
+    scene = Scene.imported(study({"a": (T, RISE), "b": (T, RISE + 100)})[1], Source("a"))
+
+    def top(*hidden):
+        display = replace(scene.display, hidden_groups=hidden)
+        return fitted_view(replace(scene, display=display), scene.model).top
+
+    assert RISE.max() < top("b") < 10
+    assert top("a", "b") == top() > 100
 
 
 def test_each_group_has_its_own_area_peak_and_steepest_slope():
