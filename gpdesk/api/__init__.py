@@ -16,6 +16,7 @@ from gpdesk.analysis.features import Features, features
 from gpdesk.analysis.inversion import Inverse, StandardCurve
 from gpdesk.analysis.parts.parts import Part, parts
 from gpdesk.analysis.planning.batch import suggest
+from gpdesk.analysis.planning.objectives import Objective
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.request import Goal
 from gpdesk.analysis.totals import Totals, totals
@@ -152,8 +153,8 @@ class EncodedFit(Fit):
 
         Raises `InputError` if fewer than `count` settings remain.
         """
-        asked = request(self.encoding, count, goal, bounds, steps, pending)
-        found = suggest(self._core, asked, self._names)
+        asked = request(self.encoding, count, bounds, steps, pending)
+        found = suggest([Objective(self._core, goal)], asked, self._names)
         if len(found.x) < count:
             raise InputError(shortfall(len(found.x), count))
         return self.encoding.decode(found.x)

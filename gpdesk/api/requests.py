@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from gpdesk.analysis.planning.region import listed
-from gpdesk.analysis.planning.request import Goal, Request
+from gpdesk.analysis.planning.request import Request
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.table.encoding import Encoding
 
 
-def request(
-    encoding: Encoding, count: int, goal: Goal, bounds: Any, steps: Any, pending: Any
-) -> Request:
+def request(encoding: Encoding, count: int, bounds: Any, steps: Any, pending: Any) -> Request:
     d = len(encoding.labels)
     if d == 1 and (flat := listed(bounds)) and flat[0] is not None and listed(flat[0]) is None:
         bounds = [flat]
@@ -22,7 +20,7 @@ def request(
         steps = [None if labels else steps for labels in encoding.labels]
     bounds = [_bounds(encoding, j, entry) for j, entry in enumerate(_one_each(bounds, "bounds", d))]
     steps = list(map(_step, _one_each(steps, "steps", d), encoding.dates))
-    return Request(count, goal, bounds, steps, pending=_pending(encoding, pending))
+    return Request(count, bounds, steps, pending=_pending(encoding, pending))
 
 
 def _one_each(entries: Any, name: str, dimensions: int) -> list[Any]:

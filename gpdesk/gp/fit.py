@@ -190,6 +190,11 @@ class Fit:
             self._best.model, replace(problem, trend=replace(trend, extra=extra))
         ).misfit
 
+    @cached_property
+    def at_best(self) -> "Fit":
+        """The leading model alone, at its best hyperparameters."""
+        return Fit.single(self._best, self.data)
+
     def restricted(self, rows: Indices) -> "Fit":
         """The leading model alone, conditioned on these rows."""
         return self._on(self._best.problem.take(rows), self.data.take(rows))
@@ -218,8 +223,13 @@ class Fit:
 
     # The leading model, averaged over its hyperparameters
 
-    def joint(self, anchors: Array) -> JointPosterior:
-        return JointPosterior(self._best, self._leading, anchors)
+    def joint(self, anchors: Array, members: int | None = None) -> JointPosterior:
+        """With `members`, so many are picked by weight and count alike. One is the best."""
+        each = self._leading if members != 1 else [Member(self._best, 1.0)]
+        if members and len(each) > 1:
+            owners = _owners(each, (np.arange(members) + 0.5) / members)
+            each = [replace(each[owner], weight=1 / members) for owner in owners]
+        return JointPosterior(self._best, each, anchors)
 
     def components(
         self, groups: Sequence[Sequence[int]], x: Array, anchors: int

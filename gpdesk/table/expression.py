@@ -108,6 +108,12 @@ class Expression:
         return _is_date(self.tree, {f"v{i}" for i in dates})
 
 
+def spellings(names: Mapping[str, int]) -> dict[str, int]:
+    """The ways to write these names. One such as 2020 or %RH needs its brackets."""
+    bare = {text: i for text, i in names.items() if text[:1].isalpha()}
+    return bare | {f"[{text}]": i for text, i in names.items()}
+
+
 def _tokens(text: str, names: Mapping[str, int], dates: bool) -> Iterator[Token]:
     """The longest name wins, so a name may hold spaces and signs. Case counts only in a tie."""
     pattern = re.compile(f"{_DATE}|{_TOKEN}" if dates else _TOKEN, re.IGNORECASE)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.table.cells import Cells, sided
-from gpdesk.table.expression import Expression
+from gpdesk.table.expression import Expression, spellings
 from gpdesk.table.zones import Zone
 
 Kind = Literal["number", "date", "category"]
@@ -269,13 +269,12 @@ class Table:
 
     @cached_property
     def _spellings(self) -> dict[str, int]:
-        """Every way to name just one column. A name such as 2020 or %RH needs its brackets."""
+        """Every way to name just one column."""
         labels = Counter(column.label for column in self.columns)
         names = Counter(column.name for column in self.columns)
         unique = {c.name: i for i, c in enumerate(self.columns) if names[c.name] == 1}
         unique |= {c.label: i for i, c in enumerate(self.columns) if labels[c.label] == 1}
-        bare = {text: i for text, i in unique.items() if text[:1].isalpha()}
-        return bare | {f"[{text}]": i for text, i in unique.items()}
+        return spellings(unique)
 
 
 @lru_cache(maxsize=8)

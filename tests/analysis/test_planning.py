@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -9,10 +9,11 @@ from scipy.spatial.distance import cdist, pdist
 
 import gpdesk
 from gpdesk import InputError
+from gpdesk.analysis.planning import batch as batches
 from gpdesk.analysis.planning.acquisitions import log_approach, log_excess
-from gpdesk.analysis.planning.batch import score, suggest
 from gpdesk.analysis.planning.best import best_so_far, chance
-from gpdesk.analysis.planning.request import Request
+from gpdesk.analysis.planning.objectives import Objective
+from gpdesk.analysis.planning.request import Request as GoallessRequest
 from gpdesk.cancel import Cancelled, cancel_when
 from gpdesk.gp.likelihoods.transforms import IDENTITY, TRANSFORMS
 from tests.analysis.mixtures import mixture
@@ -20,6 +21,19 @@ from tests.benchmarks.planning import goldstein_price
 
 UNIT = ((0.0, 1.0),)
 HELD = {"kernel": "rbf(length=0.2, amplitude=1)", "mean": "zero"}
+
+
+@dataclass(frozen=True)
+class Request(GoallessRequest):
+    goal: object = "max"
+
+
+def suggest(fit, asked, names=()):
+    return batches.suggest([Objective(fit, asked.goal)], asked, names)
+
+
+def score(fit, asked, x):
+    return batches.score([Objective(fit, asked.goal)], asked, x)
 
 
 def noise(size, count, seed=0):
@@ -51,7 +65,7 @@ def test_exact_measurements_are_not_repeated_and_a_used_up_grid_says_so(size):
     with pytest.raises(InputError, match="only three remain"):
         fit.suggest(4, bounds=[(0, 6)], steps=[1])
     found = suggest(fit, Request(4, steps=(1,)))
-    assert len(found.x) == len(found.reasons) == len(found.prediction.mean) == 3
+    assert len(found.x) == len(found.reasons) == len(found.predictions[0].mean) == 3
     assert "only three remain" in found.note
     none = suggest(fit, Request(steps=(1,), pending=found.x))
     assert none.x.shape == (0, 1)
@@ -79,7 +93,7 @@ def test_each_goal_leads_to_its_own_setting(wave, goal, where):
     found = suggest(wave, Request(goal=goal))
     assert np.abs(found.x[0, 0] - where).min() < 0.03
     assert found.note == ""
-    assert found.prediction.mean == pytest.approx(wave.predict(found.x).mean)
+    assert found.predictions[0].mean == pytest.approx(wave.predict(found.x).mean)
 
 
 def test_learning_goes_to_each_gap_in_the_data():

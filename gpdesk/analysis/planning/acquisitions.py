@@ -13,9 +13,13 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.fit import Fit, JointPrediction
 from gpdesk.gp.sampling import thinned
 
-_DRAWS = 128  # Monte Carlo draws of the baseline's values, shared among a model's members
+_DRAWS, _FEW_DRAWS = (
+    128,
+    8,
+)  # of the baseline's values, shared among a model's members
 _REFERENCE = 128  # settings over which the variance of the whole region is summed
 _NEIGHBOURS = 1000  # measured settings that a space-filling run keeps away from
+_PAIRS = 50_000  # distances at a time: they stay in the cache
 _GRAIN = 0.05  # share of the range that is added to each gap, so that a gap of 0 stays finite
 _REPEAT_PENALTY = 100.0  # in logs: a repeat fills no space, so any new setting comes first
 
@@ -51,10 +55,10 @@ class ExpectedImprovement(_Modelled):
     jointly, and for each draw the expected improvement over their best has a closed form.
     """
 
-    def __init__(self, fit: Fit, aim: Aim, baseline: Array) -> None:
+    def __init__(self, fit: Fit, aim: Aim, baseline: Array, *, rough: bool = False) -> None:
         super().__init__(fit, baseline)
         self._aim, anchors, members = aim, self._joint.anchors, len(self._joint.weights)
-        shape = len(baseline), members, max(1, _DRAWS // (2 * members))
+        shape = len(baseline), members, max(1, (_FEW_DRAWS if rough else _DRAWS) // (2 * members))
         half = np.random.default_rng(0).standard_normal(shape).swapaxes(0, 1)
         self._draws = np.concatenate([half, -half], axis=2)
         self._incumbent = aim.utility(self._drawn(anchors)).max(axis=1, keepdims=True)
@@ -111,11 +115,15 @@ class VarianceReduction(_Modelled):
 class SpaceFilling:
     """Distance from other runs along every input, by the MaxPro criterion (Joseph et al., 2015)."""
 
-    def __init__(self, fit: Fit, region: Region, planned: Array) -> None:
+    def __init__(self, region: Region, tried: Array, planned: Array) -> None:
         self._region = region
-        self._others = np.vstack([thinned(fit.data.x, _NEIGHBOURS), planned])
+        self._others = np.vstack([thinned(tried, _NEIGHBOURS), planned])
 
     def __call__(self, x: Array, repeats: Mask) -> Array:
+        parts = np.array_split(np.arange(len(x)), 1 + len(x) * len(self._others) // _PAIRS)
+        return np.concatenate([self._score(x[rows], repeats[rows]) for rows in parts])
+
+    def _score(self, x: Array, repeats: Mask) -> Array:
         checkpoint()
         region = self._region
         if not len(self._others):

@@ -95,10 +95,13 @@ class NumberAxis:
 
 
 @dataclass(frozen=True)
-class CategoryAxis:
-    """The allowed categories, each of which has an equal part of the unit interval."""
+class Choices:
+    """The only values that an input may take, each with an equal part of the unit interval.
 
-    codes: tuple[int, ...]  # sorted
+    They are numbers, or the codes of categories.
+    """
+
+    codes: tuple[float, ...]  # sorted
 
     @property
     def size(self) -> float:
@@ -125,7 +128,7 @@ class CategoryAxis:
         return np.asarray(a[:, None] != b, float)
 
 
-InputAxis = NumberAxis | CategoryAxis
+InputAxis = NumberAxis | Choices
 
 
 def _decimals(value: float) -> int:

@@ -2,53 +2,72 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from gpdesk.analysis.planning import acquisitions, reasons, weights
-from gpdesk.analysis.planning.best import incumbents
-from gpdesk.analysis.planning.region import Region, peak_width, reaches
-from gpdesk.analysis.planning.request import MOST_RUNS, Aim, Request
+from gpdesk.analysis.planning import reasons
+from gpdesk.analysis.planning.acquisitions import Acquisition
+from gpdesk.analysis.planning.design import latin_hypercube
+from gpdesk.analysis.planning.failures import Failures
+from gpdesk.analysis.planning.objectives import Objective, fits_of, measured_settings
+from gpdesk.analysis.planning.region import Region, reaches
+from gpdesk.analysis.planning.request import MOST_RUNS, Request
 from gpdesk.analysis.planning.search import Candidates, search
+from gpdesk.analysis.planning.strategies import strategy_for
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_inputs
-from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
+
+_SINGLY, _SHARE = 24, 6  # After so many runs, a sixth as many as there are are chosen at a time.
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestions:
-    x: Array  # (k, d), the most useful first
-    prediction: Prediction
+    x: Array  # (k, d), the most useful first; a first design is in random order
+    predictions: tuple[Prediction | None, ...]  # for each objective; None without results
     reasons: tuple[str, ...]
-    note: str  # empty, unless the runs only fill the space or are fewer than were asked for
+    note: str  # empty, unless the runs only fill the space, keep to a mixture, or are too few
 
 
-def suggest(fit: Fit, request: Request, names: Sequence[str] = ()) -> Suggestions:
+def suggest(
+    objectives: Sequence[Objective], request: Request, names: Sequence[str] = ()
+) -> Suggestions:
     """`names` are what error messages call the inputs."""
-    planner, count = _Planner(fit, request, names), int(request.count)
-    planned, before = planner.pending, len(planner.pending)
-    available = Candidates(fit, planner.region, before + count)
-    for _ in range(count):
+    planner, count = _Planner(objectives, request, names), int(request.count)
+    strategy, planned, before = planner.strategy, planner.pending, len(planner.pending)
+    available = Candidates(
+        planner.region, planner.measured, planner.failed, before + count, repeats=strategy.repeats
+    )
+    available.shortlist(lambda: planner.acquisition(planned, rough=True), planned, count)
+    blank = not (len(planner.measured) or len(planner.failed) or before)
+    if blank and count > 2 and not (planner.region.rules or request.candidates is not None):
+        planned = latin_hypercube(planner.region, count)
+    while (done := len(planned) - before) < count:
         checkpoint()
-        run = search(planner.acquisition(planned), available, planned, planner.incumbents)
-        if run is None:
+        most = min(count - done, done // _SHARE if done >= _SINGLY else 1)
+        runs = search(planner.acquisition(planned), available, planned, strategy.centres, most)
+        if not len(runs):
             break
-        planned = np.vstack([planned, run])
-    x = planned[before:]
-    prediction = fit.predict(x)
-    lines = planner.explained(x, prediction, available.measured(x).tolist())
-    notes = [planner.filling] * bool(len(x)) + [reasons.shortfall(len(x), count)] * (len(x) < count)
-    return Suggestions(x, prediction, lines, " ".join(notes).strip())
+        planned = np.vstack([planned, runs])
+    # Drift during a first design must not pass for a factor's effect, so its order is random.
+    x = np.random.default_rng(0).permutation(planned) if blank else planned[before:]
+    lines = np.array([*strategy.reasons(x, available.measured(x))] if len(x) else [], object)
+    if planner.failures and len(x):
+        lines += list(map(reasons.for_failing, planner.failures.chance_of_success(x)))
+    short = reasons.shortfall(len(x), count, listed=request.candidates is not None)
+    notes = [*map(reasons.for_mixture, planner.region.noticed), strategy.note] * bool(len(x))
+    note = " ".join(filter(None, notes + [short] * (len(x) < count)))
+    predictions = tuple(each.model.predict(x) if each.has_results else None for each in objectives)
+    return Suggestions(x, predictions, tuple(lines), note)
 
 
-def score(fit: Fit, request: Request, x: Array) -> Array:
+def score(objectives: Sequence[Objective], request: Request, x: Array) -> Array:
     """The first run's acquisition at x (m, d), scaled to a maximum of 1; 0 out of bounds."""
-    planner, x = _Planner(fit, request), as_inputs(x, fit.data.dimensions)
+    planner = _Planner(objectives, request)
+    x = as_inputs(x, len(planner.region.axes))
     scores, inside = np.zeros(len(x)), planner.region.contains(x)
     if inside.any():
         logs = planner.acquisition(planner.pending)(x[inside], np.zeros(inside.sum(), bool))
@@ -57,62 +76,25 @@ def score(fit: Fit, request: Request, x: Array) -> Array:
 
 
 class _Planner:
-    """Validates a request, and chooses the acquisition function that answers it."""
+    """Validates a request, and holds what every run of its batch is judged by."""
 
-    def __init__(self, fit: Fit, request: Request, names: Sequence[str] = ()) -> None:
-        self._fit, self._goal = fit, request.goal
-        self._aim = Aim.of(request.goal, fit.model)
-        self.region = Region.of(fit, request, names)
-        nothing = np.empty((0, fit.data.dimensions))
+    def __init__(
+        self, objectives: Sequence[Objective], request: Request, names: Sequence[str] = ()
+    ) -> None:
+        fit, *others = fits_of(objectives)
+        self.region, nothing = Region.of(fit, request, names), fit.data.x[:0]
+        self.measured = measured_settings(objectives) if others else fit.data.x
         self.pending = nothing if request.pending is None else request.pending
+        self.failed = nothing if request.failed is None else request.failed
         for j in fit.model.log_inputs:
             if not reaches(fit.model, j, self.pending[:, j].min(initial=1)):
                 name = self.region.names[j]
                 raise InputError(f"{name} is on a log scale, but is not above 0 in a pending run.")
-        self.filling = reasons.why_fill(fit)
-        self.incumbents = nothing
-        if self._aim and not self.filling:
-            self.incumbents = incumbents(fit, self._aim, self.region)
+        self.strategy = strategy_for(objectives, self.region, self.failed)
+        self.failures = Failures.of(fit, self.measured, self.failed)
 
-    def acquisition(self, planned: Array) -> acquisitions.Acquisition:
-        planned = thinned(planned, 2 * MOST_RUNS)
-        if self.filling:
-            return acquisitions.SpaceFilling(self._fit, self.region, planned)
-        singles = self._fit.singles
-        if self._aim is None:
-            falls = [acquisitions.VarianceReduction(one, self.region, planned) for one in singles]
-            return acquisitions.averaged(falls, self._log_weights)
-        # A setting in the baseline has no expected improvement. On a long series each incumbent
-        # marks a separate peak that deserves a run, so only the best one joins the baseline.
-        measured = self.incumbents[:1] if peak_width(self._fit) else self.incumbents
-        baseline = np.vstack([measured, planned[self.region.contains(planned)]])
-        gains = [
-            acquisitions.ExpectedImprovement(one, self._aim_of(one), baseline) for one in singles
-        ]
-        return acquisitions.averaged(gains, self._log_weights)
-
-    def _aim_of(self, one: Fit) -> Aim:
-        """One model's aim. A log model in the mixture implies y > 0, so minimising aims at 0."""
-        others = (c.model.likelihood.transform for c in self._fit.model.components)
-        if self._goal == "min" and one.model.likelihood.transform != "log" and "log" in others:
-            return Aim(target=0.0)
-        return Aim.of(self._goal, one.model) or Aim()
-
-    @cached_property
-    def _log_weights(self) -> Array:
-        if self._aim is None:
-            return weights.for_learning(self._fit)
-        return weights.for_improving(self._fit, self.incumbents[:1])
-
-    def explained(self, x: Array, prediction: Prediction, repeats: list[bool]) -> tuple[str, ...]:
-        if self.filling:
-            blank = not len(self._fit.data) and not len(self.pending)
-            return tuple(reasons.for_filling(blank and not i, r) for i, r in enumerate(repeats))
-        each = [prediction.part(slice(i, i + 1)) for i in range(len(x))]
-        if self._aim is None:
-            return tuple(map(reasons.for_learning, each, repeats))
-        best = self.incumbents[:1]
-        best_y = self._fit.predict(best).median.item() if self.region.contains(best)[0] else None
-        gaps = self.region.distances(x, best)[:, 0] * self.region.zoom
-        runs = zip(each, gaps, repeats, strict=True)
-        return tuple(reasons.for_improving(p, self._goal, best_y, gap, r) for p, gap, r in runs)
+    def acquisition(self, planned: Array, *, rough: bool = False) -> Acquisition:
+        own = self.strategy.acquisition(thinned(planned, 2 * MOST_RUNS), rough=rough)
+        if (failures := self.failures) is None:
+            return own
+        return lambda x, repeats: own(x, repeats) + failures.log_factor(x)

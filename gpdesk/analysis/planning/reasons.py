@@ -1,24 +1,33 @@
 """Why each run was suggested, and why there are not more, in plain words."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from gpdesk.analysis.checks.check import check
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.checks.skill import no_gain
+from gpdesk.analysis.planning import pareto
 from gpdesk.analysis.planning.best import chance
+from gpdesk.analysis.planning.objectives import Objective, Within, meets_limits, utilities
 from gpdesk.analysis.planning.request import Goal
+from gpdesk.analysis.planning.rules import Rule
+from gpdesk.analysis.planning.tradeoffs import Outlook
+from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
 from gpdesk.text import figure, in_percent
 
 _NEAR = 0.1  # a distance, as a share of the range along every input
+_LIKELY, _SAFE = 0.6, 0.8  # chances: of a gain that is called likely, and of a run's success
+_LOTS, _SHUFFLES = 20, 10  # quantiles of each response, and how often they are paired anew
 _WORDS = "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
 
 
 def for_filling(first: bool, repeat: bool) -> str:
     if repeat:
         return "Repeats a measured setting, to show how much results scatter."
-    return "Starts in the middle of the range." if first else "Fills a gap between the other runs."
+    return "Part of a first design." if first else "Fills a gap between the other runs."
 
 
 def for_learning(prediction: Prediction, repeat: bool) -> str:
@@ -38,20 +47,57 @@ def for_improving(
         return "Promising, and nothing has been measured within these bounds yet."
     share = chance(prediction, best if isinstance(goal, str) else abs(best - goal), goal)
     percent = in_percent(share)
-    if share >= 0.6:
+    if share >= _LIKELY:
         return f"Likely to beat the best so far ({percent} chance)."
     if distance < _NEAR:
         return f"Near the best so far, and may beat it ({percent} chance)."
     return f"Explores further afield, and may beat the best so far ({percent} chance)."
 
 
-def shortfall(found: int, asked: int) -> str:
+def for_trading(objectives: Sequence[Objective], x: Array, measured: Outlook) -> Iterator[str]:
+    """For each setting, its chance of adding to the front of the `measured` ones, and how."""
+    rng, predictions = np.random.default_rng(0), [each.model.predict(x) for each in objectives]
+    lots = (np.arange(_LOTS) + 0.5) / _LOTS
+    quantiles = (np.array([each.quantile(q) for q in lots]) for each in predictions)
+    values = [own[rng.permutation(_LOTS * _SHUFFLES) % _LOTS] for own in quantiles]
+    found, meets = utilities(objectives, values), meets_limits(objectives, values)
+    front = measured.front.utilities[measured.front.feasible]
+    gains = (meets & (pareto.times_beaten(found, front) == 0)).mean(axis=0)
+    aimed = [each.name for each in objectives if each.aim]
+    limited = any(isinstance(each.goal, Within) for each in objectives)
+    outlook = Outlook.at(objectives, x)
+    for gain, own, within in zip(gains, outlook.utilities, outlook.chance, strict=True):
+        limits = f" The chance that it meets the limits is {in_percent(within)}." * limited
+        if not (aimed and len(front)):
+            yield f"Seeks a setting that meets the limits ({in_percent(within)} chance)."
+            continue
+        verb = "Likely to" if gain >= _LIKELY else "May"
+        what = f"beat the best {aimed[0]} so far"
+        if len(aimed) > 1:
+            span = np.ptp(measured.utilities, axis=0) + 1e-300
+            favoured = aimed[((own - front.max(axis=0)) / span).argmax()]
+            what = f"add a better trade-off, with {favoured} as its strength"
+        yield f"{verb} {what} ({in_percent(gain)} chance).{limits}"
+
+
+def for_mixture(rule: Rule) -> str:
+    return f"Every run so far has {rule.text}, and so do these."
+
+
+def for_failing(success: float) -> str:
+    return f" It may fail ({in_percent(1 - success)} chance)." * bool(success < _SAFE)
+
+
+def shortfall(found: int, asked: int, *, listed: bool = False) -> str:
+    """`listed` is whether the runs come from a list of candidates."""
     number = _WORDS[found - 1] if 0 < found <= len(_WORDS) else str(found)
     left = f"only {number} remain{'s' * (found == 1)}" if found else "none remain"
-    return (
-        f"You asked for {asked} run{'s' * (asked > 1)}, but {left}: every other setting is "
-        "measured or pending. Widen the bounds or use finer steps."
+    why = (
+        "every other candidate has been run, is pending, or breaks a bound or a rule."
+        if listed
+        else "every other setting is measured or pending. Widen the bounds or use finer steps."
     )
+    return f"You asked for {asked} run{'s' * (asked > 1)}, but {left}: {why}"
 
 
 _SPARE_SITES = 2  # d + 2 settings are needed, since a plane fits d + 1 exactly

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from gpdesk.analysis.planning.axes import CategoryAxis, InputAxis, NumberAxis
+from gpdesk.analysis.planning.axes import Choices, InputAxis, NumberAxis
+from gpdesk.analysis.planning.polytope import Polytope
 from gpdesk.analysis.planning.request import Request, is_number
+from gpdesk.analysis.planning.rules import Rule, mixtures
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
-from gpdesk.gp.sampling import even_points
+from gpdesk.gp.sampling import even_points, thinned
 from gpdesk.text import named
 
 _LARGEST = 1e90  # the limit on bounds, as on data, so that squared distances stay finite
@@ -21,52 +25,110 @@ _FINEST = 1e-14  # floats cannot resolve a step below this share of the bounds' 
 _LONG = 300  # the number of distinct x from which a series counts as long
 _PEAKS = 10  # the number of peaks across the range that the search resolves without zooming in
 _MOST_ZOOM = 1e6
+LISTED = 2500  # A region with at most this many settings is searched exhaustively.
+_FILTERED = 200_000  # Up to this many combinations are listed, to count those that obey the rules.
+_WEIGHED = 0.004  # of the range of a rule's sum
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Region:
     axes: tuple[InputAxis, ...]
     names: tuple[str, ...]
+    rules: Polytope | None = None
+    noticed: tuple[Rule, ...] = ()  # those of the rules that were found in the data
+    candidates: Array | None = None  # if given, the only settings
 
     @classmethod
     def of(cls, fit: Fit, request: Request, names: Sequence[str] = ()) -> Self:
         d = fit.data.dimensions
         names = tuple(named(names, d))
         bounds, steps = request.bounds or [None] * d, request.steps or [None] * d
-        return cls(tuple(_axis(fit, j, names[j], bounds[j], steps[j]) for j in range(d)), names)
+        axes = tuple(_axis(fit, j, names[j], bounds[j], steps[j]) for j in range(d))
+        noticed = tuple(_noticed(fit, request, axes, names))
+        rules = [*request.rules, *noticed]
+        for rule in rules:
+            for j in (j for j in rule.inputs if isinstance(axes[j], Choices)):
+                raise InputError(f"{names[j]} is in a rule, so it needs a range and not a list.")
+        region = cls(axes, names, Polytope(axes, rules) if rules else None, noticed)
+        if (x := request.candidates) is not None:
+            return replace(region, candidates=x[region.contains(x)] + 0.0)
+        region.spread(1)  # Rules that cannot be met are refused at once.
+        return region
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a search looks at `every` setting, and at no other."""
+        return self.candidates is not None or self.size <= LISTED
 
     @property
     def size(self) -> float:
-        """How many settings there are."""
+        """How many settings there are, or with rules at most."""
+        if self.candidates is not None:
+            return len(self.candidates)
+        if self.rules and self._combinations <= _FILTERED:
+            return len(self.every)
+        return self._combinations
+
+    @property
+    def _combinations(self) -> float:
         return math.prod(float(axis.size) for axis in self.axes)
 
     @property
     def zoom(self) -> float:
         return max(axis.zoom if isinstance(axis, NumberAxis) else 1.0 for axis in self.axes)
 
+    @cached_property
     def every(self) -> Array:
+        if self.candidates is not None:
+            return self.candidates
         settings = np.empty((1, 0))
         for values in (axis.every() for axis in self.axes):
             before = settings.repeat(len(values), axis=0)
             settings = np.column_stack([before, np.tile(values, len(settings))])
-        return settings
+        return settings[self.rules.obeyed(settings)] if self.rules else settings
+
+    def sample(self, count: int) -> Array:
+        """`every` setting if they are listed, and otherwise a `spread`."""
+        return self.every if self.is_listed else self.spread(count)
 
     def spread(self, count: int) -> Array:
         """Settings that cover the region evenly, from its centre on."""
-        return self.at(even_points(count, len(self.axes)))
+        if self.candidates is not None:
+            return thinned(self.candidates, count)
+        x = self.at(points := even_points(count, len(self.axes)))
+        if not self.rules:
+            return x
+        # The rules push settings to the bounds, so half of them move towards others.
+        rng, positions = np.random.default_rng(0), self.positions(x)
+        shares = rng.random((count, 1)) * (np.arange(count) % 2)[:, None]
+        inner = self.at(positions + shares * (rng.permutation(positions) - positions))
+        x = np.where([isinstance(axis, NumberAxis) for axis in self.axes], inner, x)
+        x = x[self.rules.obeyed(x)]
+        return x if len(x) else self.rules.example(self.at(points[:1])[0])[None]
 
     def at(self, positions: Array) -> Array:
-        return np.column_stack([axis.at(u) for axis, u in self._columns(positions.clip(0, 1))])
+        """The nearest settings. Where steps leave the rules little room, some may break them."""
+        x = np.column_stack([axis.at(u) for axis, u in self._columns(positions.clip(0, 1))])
+        return self.rules.nearest(x) if self.rules else x
 
     def positions(self, x: Array) -> Array:
         return np.column_stack([axis.position(column) for axis, column in self._columns(x)])
 
     def contains(self, x: Array) -> Mask:
-        """Whether each x is within the bounds. It need not lie on the steps."""
-        return np.asarray(np.all([axis.contains(c) for axis, c in self._columns(x)], axis=0))
+        """Whether each x is within the bounds, and obeys the rules about as well as a run that
+        was weighed out. It need not lie on the steps."""
+        inside = np.all([axis.contains(c) for axis, c in self._columns(x)], axis=0)
+        return np.asarray(inside & self.rules.obeyed(x, _WEIGHED) if self.rules else inside)
+
+    def allows(self, x: Array) -> Mask:
+        """Whether each of the region's own settings obeys the rules exactly."""
+        exact = self.rules and self.candidates is None
+        return self.rules.obeyed(x) if self.rules and exact else np.ones(len(x), bool)
 
     def achieved(self, x: Array) -> Array:
         """The rows of x that are achievable settings, rounded as the region's own are."""
+        if self.candidates is not None:
+            return x + 0.0
         x = x[np.all([axis.achieves(column) for axis, column in self._columns(x)], axis=0)]
         return np.column_stack([axis.nearest(column) for axis, column in self._columns(x)])
 
@@ -82,6 +144,18 @@ class Region:
         return zip(self.axes, x.T, strict=True)
 
 
+def _noticed(
+    fit: Fit, request: Request, axes: Sequence[InputAxis], names: Sequence[str]
+) -> Iterator[Rule]:
+    """The mixtures in the runs, unless the request has its own rule for one, or rules it out."""
+    numeric = np.array([isinstance(axis, NumberAxis) for axis in axes])
+    for rule in mixtures(fit.data.x, numeric, names) if request.candidates is None else ():
+        if not any({*rule.inputs} <= {*own.inputs} for own in request.rules):
+            with suppress(InputError):
+                Polytope(axes, [*request.rules, rule]).example(fit.data.x[0])
+                yield rule
+
+
 def listed(entries: Any) -> list[Any] | None:
     """A list of the entries, or None if they are not an ordered collection."""
     ordered = np.iterable(entries) and not isinstance(entries, str | bytes | dict | set)
@@ -95,7 +169,9 @@ def _axis(fit: Fit, j: int, name: str, bounds: Any, step: Any) -> InputAxis:
             raise InputError(f"{name} is a category, so it takes neither a range nor a step.")
         if not (codes := range(data.levels[j]) if bounds is None else bounds):
             raise InputError(f"Allow at least one category of {name}.")
-        return CategoryAxis(tuple(sorted(set(map(int, codes)))))
+        return Choices(tuple(sorted(set(map(int, codes)))))
+    if isinstance(bounds, Choices):
+        return bounds
     if bounds is None and not len(data):
         raise InputError(f"There are no data to take a range from, so {name} needs bounds.")
     ends = [data.x[:, j].min(), data.x[:, j].max()] if bounds is None else listed(bounds)

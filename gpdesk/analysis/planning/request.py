@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from gpdesk.analysis.planning.rules import MOST_RULES, Rule
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
@@ -22,15 +23,19 @@ class Request:
     """`bounds` and `steps` are empty, or have one entry for each input. `Region` checks them."""
 
     count: int = 1
-    goal: Goal = "max"
     bounds: Sequence[Any] = ()  # (low, high), or a category's allowed codes; None follows the data
     steps: Sequence[float | None] = ()  # the achievable values are low + k * step
     pending: Array | None = None  # (p, d): runs that have no result yet
+    failed: Array | None = None  # runs that gave no result
+    candidates: Array | None = None  # if given, the only settings that can be run
+    rules: Sequence[Rule] = ()
 
     def __post_init__(self) -> None:
         count = self.count
         if not (isinstance(count, Integral) and is_number(count) and 1 <= count <= MOST_RUNS):
             raise InputError(f"count must be a whole number from 1 to {MOST_RUNS}, not {count!r}.")
+        if len(self.rules) > MOST_RULES:
+            raise InputError(f"A plan may have up to {MOST_RULES} rules.")
 
 
 @dataclass(frozen=True)

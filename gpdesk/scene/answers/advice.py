@@ -6,6 +6,7 @@ import numpy as np
 
 from gpdesk.analysis.planning.batch import score, suggest
 from gpdesk.analysis.planning.best import Best, best_so_far, chance
+from gpdesk.analysis.planning.objectives import Objective
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
 from gpdesk.arrays import Array
@@ -50,14 +51,16 @@ def propose(
     fit: Fit, measurements: Measurements, inputs: tuple[Input, ...], plan: Plan, level: float
 ) -> NextRuns:
     request = _request(measurements, inputs, plan)
-    found = suggest(fit, request, [each.column.name for each in inputs])
-    low, high = found.prediction.interval(level)
+    goal = plan.target if plan.goal == "target" else plan.goal
+    found = suggest([Objective(fit, goal)], request, [each.column.name for each in inputs])
+    prediction = fit.predict(found.x)
+    low, high = prediction.interval(level)
     y, percent = measurements.y, wording.percent(level)
     reasons = tuple(dict.fromkeys(found.reasons))
     codes = Cells.of(list(map(reasons.index, found.reasons)))
     table = Table.of(
         *measurements.inputs_at(found.x),
-        Column(f"{y.name}: predicted", Cells.of(found.prediction.median), y.unit),
+        Column(f"{y.name}: predicted", Cells.of(prediction.median), y.unit),
         Column(f"{y.name}: {percent} low", Cells.of(low), y.unit),
         Column(f"{y.name}: {percent} high", Cells.of(high), y.unit),
         Column("why", codes, kind="category", levels=reasons),
@@ -68,17 +71,17 @@ def propose(
         detail = detail_of(fit, 0, log)
         first, last = np.log10(ends) if log else ends
         grid = Grid.between(first, last, log, detail, range(_SCORED, _SCORED))
-        scores = score(fit, request, grid.places.clip(*ends)[:, None])
+        scores = score([Objective(fit, goal)], request, grid.places.clip(*ends)[:, None])
         advice = Advice(found.x[:, 0], grid.x, grid.envelope_of(scores).high)
-    best, where = best_so_far(fit, request.goal), ""
+    best, where = best_so_far(fit, goal), ""
     region = Region.of(fit, request)
     if best and not region.contains(best.x[None])[0]:
-        within = best_so_far(fit, request.goal, region)
+        within = best_so_far(fit, goal, region)
         best, where = within or best, f" {'within' if within else 'outside'} the bounds"
     sentence = ""
     if best:
-        sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, request.goal, level)}"
-    bands = zip(found.prediction.median, low, high, strict=True)
+        sentence = f"Best so far{where}: {_best(best, fit, inputs, y, plan, goal, level)}"
+    bands = zip(prediction.median, low, high, strict=True)
     outlooks = tuple(
         f"{why} Predicted {y.name}: {quoted(band, y.unit)}.{_caution(band[0], fit.data.y)}"
         for why, band in zip(found.reasons, bands, strict=True)
@@ -99,8 +102,7 @@ def _request(measurements: Measurements, inputs: tuple[Input, ...], plan: Plan) 
         own_step = 1.0 if each.daily and float(low).is_integer() else None
         steps.append(None if each.category else limits.step or own_step)
     pending = measurements.places(np.flatnonzero(measurements.pending))
-    goal = plan.target if plan.goal == "target" else plan.goal
-    return Request(plan.count, goal, tuple(bounds), tuple(steps), pending)
+    return Request(plan.count, tuple(bounds), tuple(steps), pending)
 
 
 def _caution(prediction: float, y: Array) -> str:

@@ -1,0 +1,97 @@
+"""Linear rules among the factors, such as a mixture's total, and settings that obey them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gpdesk.arrays import Array, Mask
+from gpdesk.errors import InputError
+from gpdesk.gp.sampling import thinned
+from gpdesk.table.expression import Expression
+
+_RELATION = re.compile(r"(<=|>=|==|=<|=>|[<>=≤≥])(?![^\[]*\])")
+_EXAMPLE = "a + b + c = 100"
+MOST_RULES = 100
+_LEAST_SETTINGS = 5  # Fewer could sum to a constant by chance.
+_ROUNDED = 0.011  # Sums within this share of each other are equal: 33 + 33 + 33 is a mixture.
+
+
+@dataclass(frozen=True)
+class Rule:
+    """weights @ x = total, or at most that."""
+
+    text: str
+    weights: tuple[float, ...]
+    total: float
+    exact: bool
+
+    @property
+    def inputs(self) -> list[int]:
+        return np.flatnonzero(self.weights).tolist()
+
+    @property
+    def is_mixture(self) -> bool:
+        return self.exact and len(self.inputs) > 1 and len({*self.weights} - {0}) == 1
+
+
+def parse_all(texts: Iterable[str], names: Mapping[str, int], numeric: Mask) -> list[Rule]:
+    """`names` gives the input that each name stands for."""
+    texts = [texts] if isinstance(texts, str) else texts
+    return [rule for text in texts for rule in _parse(text, names, numeric)]
+
+
+def _parse(text: str, names: Mapping[str, int], numeric: Mask) -> list[Rule]:
+    """One rule for each comparison, so 10 <= a + b <= 20 makes two. < counts as <=."""
+    parts = _RELATION.split(text := " ".join(str(text).split()))
+    if len(parts) < 3 or not all(map(str.strip, parts)):
+        raise InputError(f"“{text[:80]}” is no rule. It should look like {_EXAMPLE}.")
+    sides = [_linear(side, text, names, numeric) for side in parts[::2]]
+    rules = []
+    for (left, right), relation in zip(pairwise(sides), parts[1::2], strict=True):
+        *weights, constant = (right - left if {">", "≥"} & {*relation} else left - right).tolist()
+        if not any(weights):
+            raise InputError(f"The rule “{text}” does not depend on any factor.")
+        rules.append(Rule(text, tuple(weights), -constant, not relation.strip("=")))
+    return rules
+
+
+def _linear(side: str, rule: str, names: Mapping[str, int], numeric: Mask) -> Array:
+    """The weight of each input, and then the constant."""
+    formula, d = Expression.parse(side, names, _EXAMPLE), len(numeric)
+    if not numeric[list(formula.variables)].all():
+        raise InputError(f"The rule “{rule}” names a category. Rules are for numbers.")
+    probes = np.random.default_rng(0).normal(0, 1, (8, d)) * 10.0 ** np.arange(-2, 6)[:, None]
+    x = np.vstack([np.eye(d), np.zeros(d), probes])
+    values = formula(lambda j: x[:, j], len(x))
+    weights, constant = values[:d] - values[d], values[d]
+    room = 1e-9 * (np.abs(x) @ (np.abs(weights) + abs(constant) * 1e-6) + abs(constant))
+    if not (np.abs(x @ weights + constant - values) <= room).all():
+        raise InputError(f"The rule “{rule}” must be a sum of factors, each times a number.")
+    return np.array([float(f"{number:.12g}") for number in (*weights, constant)])
+
+
+def mixtures(x: Array, numeric: Mask, names: Sequence[str]) -> Iterator[Rule]:
+    """The sets of inputs that have the same sum in every run, and are never negative."""
+    x = np.unique(thinned(x, 2000), axis=0)
+    if len(x) < _LEAST_SETTINGS:
+        return
+    columns = np.flatnonzero(numeric & (x.min(axis=0) >= 0) & (np.ptp(x, axis=0) > 0))
+    centred = x[:, columns] - x[:, columns].mean(axis=0)
+    # The directions with the least variance are the candidates. With few runs, so are all columns.
+    sizes, axes = np.linalg.eigh(centred.T @ centred)
+    flat = axes[:, sizes < 1e-9 * sizes.max(initial=0)]
+    directions = [*(flat @ flat.T), *axes.T, np.ones(len(columns))]
+    taken: set[int] = set()
+    for own in (columns[np.abs(d) > np.abs(d).max(initial=0) / 2] for d in directions):
+        sums = x[:, own].sum(axis=1)
+        total, spread = float(f"{np.median(sums):.12g}"), x[:, own].std(axis=0).min(initial=np.inf)
+        steady = np.abs(sums - total).max() <= _ROUNDED * total and sums.std() < spread / 10
+        if len(own) > 1 and steady and taken.isdisjoint(own):
+            taken.update(own)
+            rounded = float(f"{total:.2g}") if np.ptp(sums) > 1e-9 * total else total
+            total = rounded if abs(rounded - total) <= np.ptp(sums) else total
+            text = f"{' + '.join(names[j] for j in own)} = {total:.12g}"
+            yield Rule(text, tuple(np.isin(range(x.shape[1]), own).astype(float)), total, True)
