@@ -138,6 +138,7 @@ class Scene:
     contrast: Contrast | None = None  # the differences that were asked for, if any
     calibration: Calibration | None = None  # the x that were asked for, if any
     shown: int = 0  # the index of the response that is being worked on
+    rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
 
     def __post_init__(self) -> None:
         if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:

@@ -166,7 +166,11 @@ class Measurements:
     @property
     def pending(self) -> Mask:
         """The planned runs that have all their inputs."""
-        planned: Mask = self.table.uses.array == Use.PENDING
+        return self.runs(Use.PENDING)
+
+    def runs(self, use: Use) -> Mask:
+        """The rows in this state that have all their inputs, with a result or without."""
+        planned: Mask = self.table.uses.array == use
         if planned.any():
             planned &= np.isfinite([column.values for column in self.inputs]).all(axis=0)
         return planned

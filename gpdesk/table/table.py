@@ -32,6 +32,8 @@ class Use(IntEnum):
     MASKED = 1
     HELD_OUT = 2
     PENDING = 3  # a run that is planned and has no result yet
+    FAILED = 4  # a run that gave no result
+    CANDIDATE = 5  # a run that could be made; if there are any, only these are suggested
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from gpdesk.table.measurements import MAX_INPUTS, Measurements
 KEYS = {
     "Project": "scene view trained others",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
-    "figure where span report_title notes contrast calibration shown",
+    "figure where span report_title notes contrast calibration shown rules",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",
     "Page": "width height dpi font_size",
