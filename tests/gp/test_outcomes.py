@@ -155,6 +155,13 @@ def test_automatic_recognises_the_outcome(make, outcome, limits):
         assert 0 <= np.min(shown) <= np.max(shown) <= (1 if y.max() == 1 else limits[1] or np.inf)
 
 
+def test_a_series_that_decays_below_a_limit_keeps_a_positive_band():
+    day = np.arange(16.0)
+    y = np.maximum(1, 9 * np.exp(-day / 5 + np.random.default_rng(0).normal(0, 0.1, 16)))
+    low, high = gpdesk.fit(day, y, below=y == 1).predict([15]).interval()
+    assert 0 < low[0] < 9 * np.exp(-3) < high[0] < 1
+
+
 def test_separated_classes_give_a_finite_steep_curve():
     x = np.arange(20.0)
     fit = gpdesk.fit(x, np.where(x < 10, "alive", "dead"))

@@ -31,7 +31,6 @@ _LEAST_ROWS = 8  # fewer cannot tell one model from another
 _CLEARLY_WORSE, _FEW_ROWS = 0.05, 40
 _FAR_BEHIND = 30.0  # a model that scores this much less than the best is ruled out
 _RULED_OUT = 8.0  # the same, where the two have different numbers of hyperparameters
-_POSITIVE_BONUS = 3.0  # in score, for a model whose band stays above 0 as every y does
 # Work is counted in the solvers' nominal seconds, so the result does not depend on the machine.
 _QUICK, _THOROUGH = 0.35, 3.5
 _FIRST_SHARE = 0.3  # of the budget, for the smallest subsample if there is more to come
@@ -166,9 +165,7 @@ class _Search:
         entries = [entry for entry in entries if logs <= set(entry.model.log_inputs)]
         # Stacking needs each row's value, which a count or a limit does not give.
         stackable = self._data.censored is None and not self._model.likelihood.counted
-        if self._data.censored is not None:  # Nothing else keeps the curve above 0 below a limit.
-            near = (each for each in entries if each.score > entries[0].score - _POSITIVE_BONUS)
-            entries = [e for e in near if not stacking.dips_below_zero(e.posterior)] or entries
+        entries = stacking.kept_positive(entries, self._data)
         if len(entries) == 1 or len(self._data.sites) > _SITES_FOR_MIXTURE or not stackable:
             return self._fit(self._plain if close else entries[0])
         if close and self._plain not in entries:

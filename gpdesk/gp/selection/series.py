@@ -22,7 +22,7 @@ from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import runs_and_singles
-from gpdesk.gp.selection import proposals
+from gpdesk.gp.selection import proposals, stacking
 from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
 from gpdesk.gp.selection.moves import options
 from gpdesk.gp.selection.moves.parent import Move, Parent, with_terms
@@ -182,7 +182,8 @@ class SeriesSearch:
         return steady if blend < _TOLERATED * alone else None
 
     def _rank(self, entries: list[Entry]) -> None:
-        self.entries = sorted(entries, key=lambda entry: -entry.score)
+        ranking = sorted(entries, key=lambda entry: -entry.score)
+        self.entries = stacking.kept_positive(ranking, self._data)
         if _tempered(self.entries)[-1] < _LEAST_WEIGHT or len(self._data) > _BLENDED_ROWS:
             del self.entries[1:]
 
