@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+import gpdesk
 from gpdesk.assets import asset
 from gpdesk.files.projects.examples import EXAMPLES, Example, scene_of
 from gpdesk.files.reading import read
@@ -26,6 +27,9 @@ ROWS = {
     "bike-map.csv": 288,
     "concrete.csv": 1030,
     "made-up-reaction.csv": 42,
+    "made-up-growth.csv": 144,
+    "made-up-standards.csv": 27,
+    "made-up-larvae.csv": 18,
 }
 each_example = pytest.mark.parametrize("example", EXAMPLES, ids=list(BY_FILE))
 
@@ -107,6 +111,15 @@ def test_the_made_up_yields_follow_the_formula_in_the_credits() -> None:
     truth = 20 + a * np.exp(-(((temperature - b) / 22) ** 2)) * (1 - np.exp(-time / 25))
     assert measurements.inputs[2].levels == ("A", "B", "C")
     assert 0.7 < np.std((measurements.y.values - truth) / measurements.errors) < 1.3
+
+
+@pytest.mark.parametrize(
+    ("file", "truth"), [("made-up-standards.csv", 10), ("made-up-larvae.csv", 5)]
+)
+def test_the_made_up_doses_give_the_midpoint_in_the_credits(file: str, truth: float) -> None:
+    x, y, *trials = (column.values for column in scene_of(BY_FILE[file]).table.columns)
+    half = gpdesk.fit(x, y, trials=trials[0] if trials else None).invert_rise(0.5)
+    assert 0.8 * truth < half.low[0] < truth < half.high[0] < 1.25 * truth
 
 
 def test_importing_the_examples_loads_neither_pandas_nor_scipy() -> None:

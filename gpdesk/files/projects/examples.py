@@ -24,6 +24,8 @@ class Example:
     output: str
     error: str | None = None
     error_kind: ErrorKind = "sd"
+    subject: str | None = None
+    trials: str | None = None
 
 
 _BIKE_CREDIT = "(Fanaee-T and Gama, CC BY 4.0)"
@@ -90,6 +92,29 @@ EXAMPLES = (
         "yield",
         error="standard deviation",
     ),
+    Example(
+        "Plant growth (made up)",
+        "Three groups of six plants, each followed for four weeks, all made up for gpdesk.",
+        "made-up-growth.csv",
+        ("day", "treatment"),
+        "height",
+        subject="plant",
+    ),
+    Example(
+        "Standard curve (made up)",
+        "A dilution series from which to read concentrations, made up for gpdesk.",
+        "made-up-standards.csv",
+        ("concentration",),
+        "absorbance",
+    ),
+    Example(
+        "Dose and deaths (made up)",
+        "How many of 20 larvae died at each dose, made up for gpdesk.",
+        "made-up-larvae.csv",
+        ("dose",),
+        "dead",
+        trials="total",
+    ),
 )
 
 
@@ -103,9 +128,10 @@ def scene_of(example: Example) -> Scene:
 
 def _roles(example: Example, table: Table) -> Roles:
     index = [column.name for column in table.columns].index
-    error = None if example.error is None else index(example.error)
+    optional = example.error, example.subject, example.trials
+    error, subject, trials = (None if name is None else index(name) for name in optional)
     inputs = tuple(map(index, example.inputs))
-    return Roles(inputs, index(example.output), error, example.error_kind)
+    return Roles(inputs, index(example.output), error, example.error_kind, subject, trials)
 
 
 def lessons() -> dict[str, Path]:
