@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication  # noqa: E402
 from gpdesk.assets import asset  # noqa: E402
 from gpdesk.ui.widgets.looks import set_appearance  # noqa: E402
 from gpdesk.ui.window import Window  # noqa: E402
-from tests.ui.driver import Driver, keep_private  # noqa: E402
+from tests.ui.driver import SHIFT, Driver, keep_private  # noqa: E402
 
 SCREEN, SIZE = {"width": 1366, "height": 768}, (1200, 700)
 Steps = Callable[[Driver], None]
@@ -127,6 +127,63 @@ def inputs(user: Driver) -> None:
 @picture
 def maps(user: Driver) -> None:
     example(user, "Bike riders by hour and month, as a map")
+
+
+@picture
+def stacking(user: Driver) -> None:
+    user.paste(
+        "time (h)\tcontrol 1\tcontrol 2\ttreated 1\ttreated 2\n"
+        "0\t0.11\t0.10\t0.10\t0.12\n2\t0.24\t0.21\t0.15\t0.17\n4\t0.52\t0.56\t0.27\t0.25\n"
+        "6\t0.93\t0.88\t0.44\t0.47\n8\t1.12\t1.17\t0.66\t0.61\n"
+    )
+
+
+@picture
+def results(user: Driver) -> None:
+    example(user, "Plant growth (made up)")
+    user.open_page("Data")
+    user.tick("More results", "aphids")
+    user.open_page("Data")
+
+
+@picture
+def groups(user: Driver) -> None:
+    user.window.resize(1300, SIZE[1])  # Explain's four views need the room.
+    example(user, "Plant growth (made up)")
+    user.open_page("Groups")
+
+
+@picture
+def calibration(user: Driver) -> None:
+    example(user, "Standard curve (made up)")
+    user.choose("Shape of the curve", "Only rises")
+    user.open_page("Calibration")
+    user.click("Readings")
+    user.paste("well A\t0.45\nwell B\t1.7\nwell C\t2.4")
+    user.fill("Levels", "50%")
+
+
+@picture
+def k_of_n(user: Driver) -> None:
+    example(user, "Dose and deaths (made up)")
+    user.open_page("Calibration")
+
+
+@picture
+def limits(user: Driver) -> None:
+    days = 0, 2, 4, 6, 8, 11, 14, 16, 19, 22, 25, 28
+    residues = 9.1, 7.0, 6.1, 4.2, 3.6, 2.3, 1.8, 1.2, "<1", "<1", "<1", "<1"
+    rows = (f"{day}\t{residue}" for day, residue in zip(days, residues, strict=True))
+    user.paste("\n".join(["day\tresidue (mg/kg)", *rows]))
+
+
+@picture
+def yes_no_map(user: Driver) -> None:
+    user.menu("File", "New yes/no map")
+    for place in (-1, 0), (0, 1), (0.5, -0.5), (1.2, 0.8), (-0.5, -1):
+        user.click(user.on_panel(0, *place))
+    for place in (-3, 1), (-2.5, -1.8), (3, -1), (3.2, 1.8), (0, -2.3), (-1, 2.3):
+        user.click(user.on_panel(0, *place), held=SHIFT)
 
 
 @picture

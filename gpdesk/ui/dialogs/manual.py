@@ -11,8 +11,8 @@ from gpdesk.assets import manual_page
 from gpdesk.ui.widgets.layouts import hbox
 
 _PARTS = {
-    "guide": "first-fit gaussian-processes data model check explain predict forecast inputs plan "
-    "figures teaching glossary",
+    "guide": "first-fit gaussian-processes data model check explain predict forecast inputs groups "
+    "calibration outcomes plan figures teaching glossary",
     "reference": "window files models series groups outcomes checking explaining planning projects "
     "command python solvers measurements",
 }
