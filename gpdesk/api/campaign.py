@@ -56,7 +56,8 @@ def plan(
     goals: for each response "max", "min", a target, or limits such as "<= 800" or "6 to 8". In
         place of a response there may be a formula of the factors, such as "2 * heat + time".
     factors: for each (low, high), (low, high, step), a list of its values, or None to follow the
-        data. A last entry of "log" asks for a log scale. By default, every other column is one.
+        data, in steps of 1 if they are whole. A last entry of "log" asks for a log scale. By
+        default, every other column is one.
     rules: linear, such as "a + b + c = 100" or "heat + 2 * time <= 150".
     candidates: a data frame of the only settings that can be run.
     pending, failed: data frames of settings.
@@ -190,7 +191,8 @@ class _Factors:
             chosen = entries and not ranged
             ends = entries[:2] if ranged else [cells.min(), cells.max()]
             self._bounds.append(Choices(tuple(sorted({*entries}))) if chosen else ends)
-            self._steps.append(entries[2] if ranged and entries[2:] else None)
+            whole = declared is None and cells.dtype.kind in "iuf" and not (cells % 1).any()
+            self._steps.append(entries[2] if ranged and entries[2:] else 1.0 if whole else None)
             return pd.Series(cells.iloc[:1].tolist() or entries[:1])
         labels = list(dict.fromkeys([*cells.unique().tolist(), *entries]))
         self._bounds.append(entries or None)

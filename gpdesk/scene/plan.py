@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from gpdesk.table.table import Scaling
 
-Goal = Literal["max", "min", "target", "learn"]
+Goal = Literal["max", "min", "target", "within", "learn", "none"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Limits:
     column: int
     low: float | None = None
     high: float | None = None
-    step: float | None = None
+    step: float | None = None  # 0 allows any value, and None leaves the step to the data
     barred: tuple[int, ...] = ()  # the codes of the categories that may not be used
 
 
@@ -28,6 +28,9 @@ class Plan:
     count: int = 3
     limit: float | None = None  # a limit on y; the chance that the best run meets it is reported
     limits: tuple[Limits, ...] = ()
+    low: float | None = None  # the ends of the goal "within"
+    high: float | None = None
+    priority: float = 1.0  # counts only in recommending one setting
 
     def limits_of(self, column: int) -> Limits:
         return next((each for each in self.limits if each.column == column), Limits(column))
@@ -40,12 +43,17 @@ class Plan:
         old = self.limits_of(column)
         if old not in self.limits:
             return self
-        low, high = (None if end is None else float(scaling(end)) for end in (old.low, old.high))
+        low, high = _scaled(old.low, scaling), _scaled(old.high, scaling)
         step = old.step and float(old.step * scaling.factor)
         return self.with_limits(column, low=low, high=high, step=step)
 
     def with_scaled_y(self, scaling: Scaling) -> "Plan":
-        """Convert the target and the limit. With a target, the limit is a distance from it."""
+        """Convert the target and the limits. With a target, `limit` is a distance from it."""
         of_limit = Scaling(0.0, scaling.factor) if self.goal == "target" else scaling
-        limit = None if self.limit is None else float(of_limit(self.limit))
-        return replace(self, target=float(scaling(self.target)), limit=limit)
+        low, high = _scaled(self.low, scaling), _scaled(self.high, scaling)
+        target, limit = float(scaling(self.target)), _scaled(self.limit, of_limit)
+        return replace(self, target=target, limit=limit, low=low, high=high)
+
+
+def _scaled(end: float | None, scaling: Scaling) -> float | None:
+    return None if end is None else float(scaling(end))

@@ -21,6 +21,7 @@ from gpdesk.table.table import Column, Table
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
 MAX_SAMPLES = 20
+_GOAL_FIELDS = "goal", "target", "limit", "low", "high", "priority"
 _READABLE_ROWS, _READABLE_COLUMNS = 4, 8  # of panels, in a window of 1366 by 768 pixels
 # One yes or no says little, so with the usual values a click would hardly move the chance.
 _YES_NO_KERNEL = "rbf(length=~2, amplitude=~2)"
@@ -116,6 +117,15 @@ class Response:
     goal: Goal = Plan.goal
     target: float = Plan.target
     limit: float | None = Plan.limit
+    low: float | None = Plan.low
+    high: float | None = Plan.high
+    priority: float = Plan.priority
+
+    @property
+    def has_goal(self) -> bool:
+        """Limits count as a goal once one of their ends is given."""
+        unlimited = self.goal == "within" and self.low is None and self.high is None
+        return self.goal != "none" and not unlimited
 
 
 @dataclass(frozen=True)
@@ -139,6 +149,7 @@ class Scene:
     calibration: Calibration | None = None  # the x that were asked for, if any
     shown: int = 0  # the index of the response that is being worked on
     rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
+    keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
 
     def __post_init__(self) -> None:
         if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:
@@ -205,11 +216,12 @@ class Scene:
     @property
     def plan(self) -> Plan:
         own = self.response
-        return Plan(own.goal, own.target, self.run_count, own.limit, self.limits)
+        goal = {field: getattr(own, field) for field in _GOAL_FIELDS}
+        return Plan(count=self.run_count, limits=self.limits, **goal)
 
     def with_plan(self, plan: Plan) -> "Scene":
         scene = replace(self, run_count=plan.count, limits=plan.limits)
-        return scene.with_response(goal=plan.goal, target=plan.target, limit=plan.limit)
+        return scene.with_response(**{field: getattr(plan, field) for field in _GOAL_FIELDS})
 
     @property
     def table(self) -> Table:

@@ -149,7 +149,8 @@ def _noticed(
 ) -> Iterator[Rule]:
     """The mixtures in the runs, unless the request has its own rule for one, or rules it out."""
     numeric = np.array([isinstance(axis, NumberAxis) for axis in axes])
-    for rule in mixtures(fit.data.x, numeric, names) if request.candidates is None else ():
+    wanted = request.keep_mixtures and request.candidates is None
+    for rule in mixtures(fit.data.x, numeric, names) if wanted else ():
         if not any({*rule.inputs} <= {*own.inputs} for own in request.rules):
             with suppress(InputError):
                 Polytope(axes, [*request.rules, rule]).example(fit.data.x[0])

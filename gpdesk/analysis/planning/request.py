@@ -29,6 +29,7 @@ class Request:
     failed: Array | None = None  # runs that gave no result
     candidates: Array | None = None  # if given, the only settings that can be run
     rules: Sequence[Rule] = ()
+    keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
 
     def __post_init__(self) -> None:
         count = self.count

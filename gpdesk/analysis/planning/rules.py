@@ -1,7 +1,7 @@
 """Linear rules among the factors, such as a mixture's total, and settings that obey them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,6 +41,18 @@ def parse_all(texts: Iterable[str], names: Mapping[str, int], numeric: Mask) -> 
     """`names` gives the input that each name stands for."""
     texts = [texts] if isinstance(texts, str) else texts
     return [rule for text in texts for rule in _parse(text, names, numeric)]
+
+
+def respelled(text: str, names: Mapping[str, int], spell: Callable[[int], str]) -> str:
+    """The rule with each variable written by `spell`. A side that cannot be read stays as it is."""
+    parts = _RELATION.split(text)
+    for i in range(0, len(parts), 2):
+        try:
+            side = Expression.parse(parts[i], names, _EXAMPLE)
+        except InputError:
+            continue
+        parts[i] = side.spelled(spell)
+    return "".join(parts)
 
 
 def _parse(text: str, names: Mapping[str, int], numeric: Mask) -> list[Rule]:

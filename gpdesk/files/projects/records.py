@@ -20,7 +20,7 @@ from gpdesk.table.measurements import MAX_INPUTS, Measurements
 KEYS = {
     "Project": "scene view trained others",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
-    "figure where span report_title notes contrast calibration shown rules",
+    "figure where span report_title notes contrast calibration shown rules keep_mixtures",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",
     "Page": "width height dpi font_size",
@@ -30,7 +30,7 @@ KEYS = {
     "Span": "first last dip",
     "Contrast": "control other",
     "Calibration": "readings group levels",
-    "Response": "measurements model goal target limit",
+    "Response": "measurements model goal target limit low high priority",
     "Measurements": "table roles",
     "Table": "columns uses",
     "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting formula "

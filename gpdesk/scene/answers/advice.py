@@ -1,23 +1,30 @@
 """The suggested runs and the best setting so far, in the table's column names and units."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from gpdesk.analysis.planning.batch import score, suggest
 from gpdesk.analysis.planning.best import Best, best_so_far, chance
-from gpdesk.analysis.planning.objectives import Objective
+from gpdesk.analysis.planning.objectives import Known, Objective, Within
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal, Request
-from gpdesk.arrays import Array
+from gpdesk.analysis.planning.rules import Rule, parse_all, respelled
+from gpdesk.arrays import Array, Mask
+from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.frames.envelope import Grid, detail_of
-from gpdesk.scene.inputs import Input
+from gpdesk.scene.inputs import Input, inputs_of
 from gpdesk.scene.plan import Plan
+from gpdesk.scene.scene import Response, Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
+from gpdesk.table.expression import spellings
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Column, Table, Use
 from gpdesk.text import in_percent, quoted
 
 _SCORED = 400  # the acquisition function is drawn at this many points
@@ -45,6 +52,130 @@ class NextRuns:
     best: str
     best_x: Array | None
     advice: Advice | None
+
+
+def objectives_of(scene: Scene, fits: Sequence[Fit]) -> list[Objective]:
+    """Those of the responses that have a goal. `fits` has one for every response."""
+    every = zip(scene.responses, models_of(scene, fits), strict=True)
+    return [
+        Objective(model, _goal(own), own.measurements.y.name, own.priority)
+        for own, model in every
+        if own.has_goal
+    ]
+
+
+def models_of(scene: Scene, fits: Sequence[Fit]) -> list[Fit | Known]:
+    """Each response's fit or, if it is computed from the inputs alone, its formula."""
+    measured = _measured(scene)
+    return [
+        Known(partial(_computed, own.measurements, y))
+        if own not in measured and _is_known(own.measurements, y)
+        else fit
+        for own, y, fit in zip(scene.responses, scene.results, fits, strict=True)
+    ]
+
+
+def request_of(scene: Scene) -> Request:
+    """Raises `InputError` if a rule cannot be read."""
+    bounds, steps = [], []
+    for index, each in zip(scene.measurements.roles.x, factors_of(scene), strict=True):
+        limits = scene.plan.limits_of(index)
+        low = each.low if limits.low is None else limits.low
+        high = each.high if limits.high is None else limits.high
+        codes = tuple(code for code in range(len(each.column.levels)) if code not in limits.barred)
+        bounds.append(codes if each.category else (low, high))
+        whole = is_whole(scene, each) and low % 1 == 0 and (each.daily or high % 1 == 0)
+        step = float(whole) if limits.step is None else limits.step
+        steps.append(None if each.category else step or None)
+    pending, failed, listed = (
+        scene.measurements.places(np.flatnonzero(runs_of(scene, use)))
+        for use in (Use.PENDING, Use.FAILED, Use.CANDIDATE)
+    )
+    candidates, rules = listed if len(listed) else None, rules_of(scene)
+    return Request(
+        scene.run_count, bounds, steps, pending, failed, candidates, rules, scene.keep_mixtures
+    )
+
+
+def factors_of(scene: Scene) -> list[Input]:
+    """The inputs, with the ranges of all the rows that some response has not masked."""
+    rows = np.any([each.table.uses.array != Use.MASKED for each in scene.each], axis=0)
+    found = []
+    for each in inputs_of(scene):
+        values = each.column.coordinates[rows]
+        values = values[values > (0 if each.log else -np.inf)]
+        spans = scene.source and len(values) and not each.category
+        ends = (float(values.min()), float(values.max())) if spans else (each.low, each.high)
+        found.append(replace(each, low=ends[0], high=ends[1]))
+    return found
+
+
+def is_whole(scene: Scene, factor: Input) -> bool:
+    """Whether its step is 1 by default, as that of a count or of dates without times."""
+    numbers = scene.of_opened_data and factor.column.kind == "number"
+    return factor.daily or (numbers and factor.column.whole)
+
+
+def runs_of(scene: Scene, use: Use) -> Mask:
+    """The rows that are pending, failed or candidates, going by the responses that guide the plan.
+
+    A run is pending until one of them has its result. Outside a series, whose empty cells are
+    gaps, that holds for a row that was merely left empty too.
+    """
+    every = [own.measurements for own in _measured(scene)]
+    if use is not Use.PENDING:
+        return np.asarray(np.any([own.runs(use) for own in every], axis=0))
+    empty = (own.runs(Use.FITTED) & np.isnan(own.y.values) & (not scene.is_series) for own in every)
+    return np.asarray(np.all([a.pending | b for a, b in zip(every, empty, strict=True)], axis=0))
+
+
+def rules_of(scene: Scene) -> list[Rule]:
+    """Raises `InputError` if one cannot be read."""
+    columns, inputs = scene.table.columns, scene.measurements.inputs
+    names = spellings({column.name: j for j, column in enumerate(inputs)})
+
+    def checked(i: int) -> str:
+        if (spelling := f"[{columns[i].name}]") not in names:
+            hint = " Give it the goal “Keep within limits” instead." * (i in scene.results)
+            raise InputError(f"Rules are for inputs, and “{columns[i].name}” is not one.{hint}")
+        return spelling
+
+    for text in scene.rules:
+        respelled(text, spellings({column.name: i for i, column in enumerate(columns)}), checked)
+    return parse_all(scene.rules, names, np.array([c.kind != "category" for c in inputs]))
+
+
+def _goal(response: Response) -> Goal | Within:
+    match response.goal:
+        case "target":
+            return response.target
+        case "within":
+            low, high = response.low, response.high
+            return Within(-math.inf if low is None else low, math.inf if high is None else high)
+        case "none":
+            return "learn"
+    return response.goal
+
+
+def _measured(scene: Scene) -> list[Response]:
+    """The responses that guide the plan by their results. If all are formulas, all of them do."""
+    wanted = [own for own in scene.responses if own.has_goal] or list(scene.responses)
+    return [r for r in wanted if not _is_known(r.measurements, r.measurements.roles.y)] or wanted
+
+
+def _is_known(measurements: Measurements, index: int) -> bool:
+    """Whether the column is an input, or is computed from the inputs alone."""
+    sources = measurements.table.sources(index)
+    computed = bool(sources) and all(_is_known(measurements, i) for i in sources)
+    return index in measurements.roles.x or computed
+
+
+def _computed(measurements: Measurements, index: int, x: Array) -> Array:
+    if index in measurements.roles.x:
+        return x[:, measurements.roles.x.index(index)]
+    column = measurements.table.columns[index]
+    formula = measurements.table.parse(column.formula)
+    return column.scaling(formula(lambda i: _computed(measurements, i, x), len(x)))
 
 
 def propose(

@@ -177,7 +177,7 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
     setting = tuple(float(scaling(value)) if i == index else value for i, value in pairs)
-    scene = references.with_ends(scene, new.name, scaling)
+    scene = references.rescaled(scene, new.name, scaling)
     scene = references.without_places(scene) if index in roles.x else scene
     scene = with_measurements(scene.with_plan(plan), measurements)
     return with_display(scene, setting=setting)

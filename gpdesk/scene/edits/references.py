@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from gpdesk.analysis.planning.rules import respelled
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
+from gpdesk.table.expression import spellings
 from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Column, Scaling
 
@@ -13,7 +15,8 @@ Axes = tuple[AxisStyle, ...]
 
 
 def renamed(scene: Scene, old: Column, new: Column) -> Scene:
-    """Carry the axis, and the column in a file of places, over to a new name and unit."""
+    """Carry the axis, the rules and a file of places over to a column's new name and unit."""
+    scene = _with_spelling(scene, old.name, _spelling(new.name))
     if (where := scene.where) and where.file is not None:
         file = where.file
         for i in (file.named(old.label) or file.named(old.name))[:1]:
@@ -29,6 +32,13 @@ def renamed(scene: Scene, old: Column, new: Column) -> Scene:
     # An axis of the new name stays with a column that has that name already.
     taken = any(column.name == new.name for column in scene.table.columns)
     return scene if taken else _with_axes(scene, carried)
+
+
+def rescaled(scene: Scene, name: str, scaling: Scaling) -> Scene:
+    """Convert the axis to new units, and have the rules convert the column back to its old ones."""
+    shift = f" {'-' if scaling.shift < 0 else '+'} {abs(scaling.shift):.12g}" * bool(scaling.shift)
+    before = f"({1 / scaling.factor:.12g} * {_spelling(name)}{shift})"
+    return with_ends(_with_spelling(scene, name, before), name, scaling)
 
 
 def renumbered(roles: Roles, moved: Mapping[int, int]) -> Roles:
@@ -64,6 +74,21 @@ def along_other_inputs(scene: Scene, inputs: list[Column]) -> Scene:
     if where and where.file is not None and not all(where.file.named(c.name) for c in inputs):
         scene = replace(scene, where=replace(where, file=None))
     return without_places(scene)
+
+
+def _spelling(name: str) -> str:
+    return name if name.isidentifier() and name[0].isalpha() else f"[{name}]"
+
+
+def _with_spelling(scene: Scene, name: str, text: str) -> Scene:
+    """Write `text` wherever a rule names this column."""
+    names = [column.name for column in scene.table.columns]
+    known = spellings({own: i for i, own in enumerate(names)})
+
+    def spell(i: int) -> str:
+        return text if names[i] == name else _spelling(names[i])
+
+    return replace(scene, rules=tuple(respelled(rule, known, spell) for rule in scene.rules))
 
 
 def _with_axes(scene: Scene, change: Callable[[Axes], Axes]) -> Scene:

@@ -80,11 +80,11 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     if roles.y != before.y:
         measurements = _with_runs_done(measurements)
     same = (roles.y, roles.trials) == (before.y, before.trials)
-    limit = scene.response.limit if same else None
+    limits = {} if same else dict.fromkeys(("limit", "low", "high"))
     of_numbers = roles.optional.keys() & {"error", *FLAGS}
     if not same or (of_numbers and scene.model.likelihood.counted):
         scene = scene.with_response(model=without_outcome(scene.model))
-    changed = scene.with_response(limit=limit).for_each(
+    changed = scene.with_response(**limits).for_each(
         lambda each: each.with_response(model=_on_inputs(each.model, before, measurements))
     )
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
@@ -94,7 +94,7 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
 
 
 def with_results(scene: Scene, columns: Collection[int]) -> Scene:
-    """Fit these columns beside the shown response. A new one is Automatic, and has no masks."""
+    """Fit these columns beside the shown response. A new one is Automatic, with no mask or goal."""
     own = dict(zip(scene.results, scene.responses, strict=True))
     table, roles = scene.table, scene.measurements.roles
     if (wanted := {*columns, roles.y}) == own.keys():
@@ -105,7 +105,7 @@ def with_results(scene: Scene, columns: Collection[int]) -> Scene:
     fresh = Table(table.columns, Cells.of(pending, np.int8))
     for y in wanted - own.keys():
         new = _with_runs_done(Measurements(fresh, Roles(roles.x, y, subject=roles.subject)))
-        own[y] = Response(new, suited(ModelOptions().model(), new))
+        own[y] = Response(new, suited(ModelOptions().model(), new), goal="none")
     order = sorted(wanted)
     return replace(scene, responses=tuple(own[y] for y in order), shown=order.index(roles.y))
 
