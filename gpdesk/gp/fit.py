@@ -223,13 +223,8 @@ class Fit:
 
     # The leading model, averaged over its hyperparameters
 
-    def joint(self, anchors: Array, members: int | None = None) -> JointPosterior:
-        """With `members`, so many are picked by weight and count alike. One is the best."""
-        each = self._leading if members != 1 else [Member(self._best, 1.0)]
-        if members and len(each) > 1:
-            owners = _owners(each, (np.arange(members) + 0.5) / members)
-            each = [replace(each[owner], weight=1 / members) for owner in owners]
-        return JointPosterior(self._best, each, anchors)
+    def joint(self, anchors: Array) -> JointPosterior:
+        return JointPosterior(self._best, self._leading, anchors)
 
     def components(
         self, groups: Sequence[Sequence[int]], x: Array, anchors: int

@@ -22,12 +22,12 @@ from gpdesk.gp.likelihoods.transforms import IDENTITY
 
 _DRAWS = 2, 16  # the fewest and the most
 _WORK = 320  # draws times goals times settings of the baseline
-_AVERAGED = 500  # Up to this many sites times draws, each draw has its own hyperparameters.
 _MOST_POINTS = 200, 200, 60, 30, 16, 8  # on a front of 1, 2, ... goals, whose boxes multiply
 # The reference point lies this share of the way from the front's worst value to the worst of all,
 # and then this share of the whole range further.
-_TOWARDS_WORST, _MARGIN = 0.5, 0.05
-_BEYOND = np.array([0.02, 0.1, 0.4, 2.0])  # levels past the best, as shares of the range
+_TOWARDS_WORST, _MARGIN = 0.3, 0.02
+_BEYOND = np.array([0.01, 0.05])  # levels past the best, as shares of the range
+_DARING = 0.5
 _BLOCK = 60_000  # numbers at a time: they stay in the cache
 
 
@@ -88,33 +88,33 @@ def _front(found: Array) -> Array:
 
 
 class _Drawn:
-    """One response's leading model, in each draw of its true values at the baseline."""
+    """One response's leading model, in each draw of its true values at the baseline.
+
+    It has its best hyperparameters: an average over them sent too many runs to the corners.
+    """
 
     def __init__(self, objective: Objective, baseline: Array, count: int, seed: int) -> None:
         self.objective, self._count, fit = objective, count, objective.model
         self._scale = IDENTITY if isinstance(fit, Known) else fit.transform
         if not isinstance(fit, Known):
-            own = count * len(fit.modelled.sites) <= _AVERAGED
-            self._joint = fit.joint(baseline, members=count if own else 1)
-            half = np.random.default_rng(seed).standard_normal((len(baseline), count // 2)).T
-            members = len(self._joint.weights)
-            self._draws = np.vstack([half, -half]).reshape(members, count // members, -1)
+            self._joint = fit.at_best.joint(baseline)
+            half = np.random.default_rng(seed).standard_normal((count // 2, len(baseline)))
+            self._draws = np.vstack([half, -half])
         self.baseline = self._scale.inverse(self._at(baseline)[0][:, 0])
 
     def _at(self, x: Array) -> tuple[Array, Array]:
-        """The mean and the standard deviation (draws, 1, m), on the model's scale."""
+        """The mean (draws, 1, m) and the standard deviation, on the model's scale."""
         if isinstance(fit := self.objective.model, Known):
             mean = np.tile(fit.predict(x).median, (self._count, 1, 1))
             return mean, np.full(mean.shape, 1e-9 * np.abs(mean).max(initial=0) + 1e-100)
         found = self._joint.at(x)
-        mean = found.mean[:, None] + self._draws @ found.loadings.mT
-        sd = np.sqrt(found.rest).repeat(self._count // len(mean), axis=0)
-        return mean.reshape(self._count, 1, len(x)), sd[:, None]
+        return (found.mean + self._draws @ found.loadings[0].T)[:, None], np.sqrt(found.rest)
 
     def won(self, x: Array, levels: Array) -> Array:
         """How far the utility is expected to pass each of the levels (draws, levels), up to the
         last: (draws, levels, m)."""
         aim, (mean, sd) = self.objective.aim, self._at(x)
+        sd = sd * _DARING
         assert aim
         if aim.target is None:
             ends = aim.sign * np.array([self._scale.low, self._scale.high])

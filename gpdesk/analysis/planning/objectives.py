@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.training.optimise import best_posterior
 
 LEAST_RESULTS = 2  # With fewer, a response has no scale, and is left out of the search.
+_FEW_RUNS, _FAR_BETTER = 150, 0.5  # The latter is a ratio of errors on rows left out.
 
 
 @dataclass(frozen=True)
@@ -68,10 +71,21 @@ class Objective:
         """The utility of y itself. None for limits, and for "learn"."""
         return None if isinstance(self.goal, Within) else Aim.of(self.goal)
 
-    @property
-    def at_best(self) -> "Objective":
-        """With a model that is quick to ask."""
-        return replace(self, model=self.model.at_best) if isinstance(self.model, Fit) else self
+    @cached_property
+    def guide(self) -> "Objective":
+        """With one model at its best hyperparameters, which is quick to ask.
+
+        A search would follow an Automatic model's chance simplifications, such as a dropped input,
+        and never test them. So the plain model stands in, unless the chosen one is far better.
+        """
+        if isinstance(fit := self.model, Known):
+            return self
+        best, data = fit.at_best, fit.data
+        if fit.model.automatic and not fit.model.likelihood.counted and len(data) <= _FEW_RUNS:
+            plain = Fit.single(best_posterior(fit.model.plain_for(data), data), data)
+            misses = [np.abs(each.left_out().median - data.y).sum() for each in (best, plain)]
+            best = best if misses[0] < _FAR_BETTER * misses[1] else plain
+        return replace(self, model=best)
 
     @property
     def has_results(self) -> bool:

@@ -145,21 +145,21 @@ class _Trading(Strategy):
         super().__init__(region)
         self._objectives, self._tried = objectives, tried
         x = thinned(measured_settings(objectives), _RANKED)
-        found = Outlook.at([each.at_best for each in objectives], x)
+        found = Outlook.at([each.guide for each in objectives], x)
         inside = region.contains(x)
         self._frame = reference_frame(found.utilities, found.feasible & inside)
         self._leaders = found.take(np.flatnonzero(inside)).leaders
         self.centres = self._leaders.x
 
     def acquisition(self, planned: Array, *, rough: bool = False) -> Acquisition:
+        guides = self._leaders.objectives
         if not self._frame.size:
             spacing = acquisitions.SpaceFilling(self._region, self._tried, planned)
-            quick = self._leaders.objectives
             return lambda x, repeats: (
-                spacing(x, repeats) + _CAUTION * np.log(chance_of_limits(quick, x) + 1e-300)
+                spacing(x, repeats) + _CAUTION * np.log(chance_of_limits(guides, x) + 1e-300)
             )
         baseline = np.vstack([self._leaders.x[::-1], planned[self._region.contains(planned)]])
-        return HypervolumeImprovement(self._objectives, baseline, self._frame, rough=rough)
+        return HypervolumeImprovement(guides, baseline, self._frame, rough=rough)
 
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]:
         return reasons.for_trading(self._objectives, x, self._leaders)

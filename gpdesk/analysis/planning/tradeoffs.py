@@ -97,7 +97,7 @@ class Outlook:
 
 def predicted_front(objectives: Sequence[Objective], region: Region, known: Array) -> Outlook:
     """The front of the region's settings, starting from those `known` to be worth a look."""
-    rng, quick = np.random.default_rng(0), [each.at_best for each in objectives]
+    rng, quick = np.random.default_rng(0), [each.guide for each in objectives]
     x = np.vstack([known[region.contains(known) & region.allows(known)], region.sample(_SETTINGS)])
     for radius in () if region.is_listed else _RADII:
         x = thinned(Outlook.at(quick, x).front.x, _KEPT)

@@ -42,7 +42,7 @@ def change_transform(parent: Parent) -> Iterator[Model]:
         and LEAST_RATIO * y.min() < y.max()
         and not any(h.held for h in model.hyperparameters)
     ):
-        for transform in ("log", "sqrt", None) if y.min() > 0 else ("sqrt", None):
+        for transform in ("log", "sqrt", None) if _may_be_logged(y) else ("sqrt", None):
             yield from _rescaled(parent, model.with_likelihood(transform=transform))
 
 
@@ -59,7 +59,11 @@ def change_log_inputs(parent: Parent) -> Iterator[Model]:
     for inputs in crowded, *singly:
         changed = replace(model, log_inputs=tuple(sorted(inputs)))
         yield from _rescaled(parent, changed)
-        if {"transform", "mean"} <= set(model.choices) and whole.y.min() > 0 and now <= inputs:
+        if (
+            {"transform", "mean"} <= set(model.choices)
+            and _may_be_logged(whole.y)
+            and now <= inputs
+        ):
             possible = inputs and not model.noise.held and _may_have_trend(parent.data)
             power_law = replace(changed.with_likelihood(transform="log"), mean="linear")
             yield from _rescaled(parent, power_law) if possible else ()
@@ -121,6 +125,12 @@ def _with_fresh_starts(parent: Parent, model: Model) -> Iterator[Model]:
         yield space.model_at(point).with_noise(model.noise.number)
         point[space.noise] = _NOISY
         yield space.model_at(point)
+
+
+def _may_be_logged(y: Array) -> bool:
+    """Whether y is above 0. A few values of 1e-17, far from all others, are zeros with rounding."""
+    shares = y / (np.abs(y).max() + 1e-300)
+    return bool(shares.min() > 1e-14 * (shares[shares > 1e-14].min(initial=1) > 1e-7))
 
 
 def _may_have_trend(data: Data) -> bool:
