@@ -24,12 +24,12 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import ModelOptions
 from gpdesk.gp.selection import learn
+from gpdesk.table.cells import FAILED_WORDS
 from gpdesk.table.encoding import Encoding
 from gpdesk.table.expression import Expression, spellings
 from gpdesk.text import in_words
 
 _MOST_GOALS = 12
-_FAILED = "failed", "fail"
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ def _results(runs: pd.DataFrame, names: list[Any]) -> tuple[pd.DataFrame, np.nda
     results, failed = pd.DataFrame(index=runs.index), np.zeros(len(runs), bool)
     for name, cells in runs.reindex(columns=names).items():
         words = cells.astype(str).str.strip().str.casefold()
-        failed |= (marked := words.isin(_FAILED)).to_numpy()
+        failed |= (marked := words.isin(FAILED_WORDS)).to_numpy()
         results[name] = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
         if (text := results[name].isna() & cells.notna() & ~marked & (words != "")).any():
             raise InputError(f"The response “{name}” holds “{cells[text].iloc[0]}”, not a number.")

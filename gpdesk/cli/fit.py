@@ -47,7 +47,7 @@ from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.source import Source
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import PLANNED, Column, Table
 
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
 _SERIES_TABLES = {"clean": cleaned_table, "events": event_table}
@@ -242,7 +242,8 @@ def _checked(scene: Scene, recipe: Recipe, fit: Fit) -> Check | None:
 
 def _incomplete(measurements: Measurements, where: Where | None) -> int:
     """The rows with a missing value, apart from the later ones that wait for a forecast."""
-    left_out, timeline = ~measurements.complete & ~measurements.pending, measurements.timeline
+    planned = np.any([measurements.runs(use) for use in PLANNED], axis=0)
+    left_out, timeline = ~measurements.complete & ~planned, measurements.timeline
     if where and where.way == "ahead" and timeline:
         x = measurements.places(np.flatnonzero(left_out))
         left_out = ~(np.isfinite(x).all(axis=1) & (x[:, timeline.input] > timeline.last))

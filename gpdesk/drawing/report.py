@@ -3,12 +3,15 @@
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from html import escape
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QGuiApplication,
+    QPageLayout,
     QPageSize,
     QPainter,
     QPalette,
@@ -27,11 +30,13 @@ from gpdesk.scene.figure_style import UNSTYLED
 from gpdesk.scene.frames.frame import Renderer, fit_of
 from gpdesk.scene.frames.parts import decomposed
 from gpdesk.scene.scene import Recipe, Scene
+from gpdesk.table import wording
 
 NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
 _PAGE = Page(170, 105, dpi=220)
 _STRIP_MM, _TALLEST_MM = 30, 150  # the height of each part's plot, and the most for all together
 _MARGIN, _UNDER_HEADING = 0.78, 0.7  # inches: around a page, and for four lines of text
+_UPRIGHT_COLUMNS = 6  # A run sheet with more columns is printed across the page.
 
 
 @dataclass(frozen=True)
@@ -67,16 +72,36 @@ class Report:
     def encoded(self, suffix: str) -> bytes:
         pictures = [list(map(_address, pair)) for pair in self.figures]
         page = report_page(self.scene, self.chapters, pictures, self.remark)
-        if suffix == ".html":
-            return page.encode()
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        pdf = QPdfWriter(buffer)
-        pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        pdf.setTitle(title_of(self.scene))
-        pdf.setCreator("gpdesk")
-        _print(paginated(page, pdf), pdf)
-        return bytes(buffer.data().data())
+        return page.encode() if suffix == ".html" else _pdf(page, title_of(self.scene))
+
+
+def run_sheet(scene: Scene, title: str) -> bytes:
+    """A PDF of the pending runs, with empty boxes for their results."""
+    columns = [scene.table.columns[i] for i in sorted(scene.columns_in_use)]
+    rows = np.flatnonzero(
+        np.any([each.measurements.pending for each in scene.each], axis=0)
+    ).tolist()
+    head = "".join(f"<th>{escape(text)}</th>" for text in ("row", *(c.label for c in columns)))
+    lines = ([str(row + 1), *(wording.cell(c.cells[row], c, 10) for c in columns)] for row in rows)
+    body = "".join(f"<tr><td>{'</td><td>'.join(map(escape, line))}</td></tr>" for line in lines)
+    page = (
+        f'<h2>{escape(title)}</h2><table width="100%" border="1" cellspacing="0" cellpadding="7">'
+        f"<thead><tr>{head}</tr></thead>{body}</table>"
+    )
+    return _pdf(page, title, wide=len(columns) > _UPRIGHT_COLUMNS)
+
+
+def _pdf(html: str, title: str, *, wide: bool = False) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(buffer)
+    pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    if wide:
+        pdf.setPageOrientation(QPageLayout.Orientation.Landscape)
+    pdf.setTitle(title)
+    pdf.setCreator("gpdesk")
+    _print(paginated(html, pdf), pdf)
+    return bytes(buffer.data().data())
 
 
 def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Figure, Figure]]:

@@ -30,7 +30,7 @@ class Theme:
         return DARK if palette.window().color().lightness() < 128 else LIGHT
 
     def of_use(self, use: Use) -> str:
-        return (self.points, self.muted, self.held_out, self.manual)[use]
+        return (self.points, self.muted, self.held_out, self.manual, self.muted, self.muted)[use]
 
 
 def translucent(colour: str, alpha: float) -> QColor:

@@ -15,7 +15,7 @@ from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Ambiguity, Reading
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits.references import renumbered
-from gpdesk.scene.edits.tables import with_measurements
+from gpdesk.scene.edits.tables import settled, with_measurements
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.plan import Limits
 from gpdesk.scene.ruler import suited
@@ -84,7 +84,7 @@ def applied(scene: Scene, reading: Reading, path: Path, options: ReadOptions) ->
         figure=replace(scene.figure, axes=tuple(axes)),
         notes="",
     )
-    return _with_forecast(with_measurements(new, new.measurements))
+    return _with_forecast(settled(with_measurements(new, new.measurements)))
 
 
 def _with_forecast(scene: Scene) -> Scene:

@@ -10,6 +10,7 @@ import numpy as np
 from gpdesk.errors import InputError
 from gpdesk.files.reading.formats.decoding import FALLBACK
 from gpdesk.files.reading.records import BLANK, Reading
+from gpdesk.scene.edits.tables import settled
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.layouts import likely_stacking
@@ -65,7 +66,7 @@ def table_of(reading: Reading) -> Table:
 
 
 def imported(table: Table, roles: Roles, path: Path | None, options: ReadOptions) -> Scene:
-    return Scene.imported(measured(table, roles), source_of(table, path, options))
+    return settled(Scene.imported(measured(table, roles), source_of(table, path, options)))
 
 
 def source_of(table: Table, path: Path | None, options: ReadOptions) -> Source:

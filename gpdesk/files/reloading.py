@@ -7,22 +7,22 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Indices, Mask
+from gpdesk.arrays import Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.files.importing import digest, table_of
 from gpdesk.files.reading.records import Reading
-from gpdesk.scene.edits.tables import with_table
+from gpdesk.scene.edits.tables import settled, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, is_failed
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import labelled
-from gpdesk.table.table import Column, Scaling, Table, Use
+from gpdesk.table.roles import merged_levels
+from gpdesk.table.table import PLANNED, Column, Scaling, Table, Use
 
 # Scaled cells are compared after rounding to this fraction of the column's largest value. The
 # fraction is irrational, so that no round number lies on a rounding boundary.
 _GRAIN = np.pi * 1e-9
-_SAME = 1e-12  # the relative tolerance for equal inputs; a spreadsheet keeps 15 digits
+_BITS = 38  # Equal inputs agree in so many bits. A spreadsheet drops the last ones.
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,22 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     """Update the scene from a new reading of its file.
 
     If the file has only grown, its new rows are added, and masks and edits stay. Otherwise all rows
-    are read again, and unchanged rows keep their masks. Pending runs stay until the file has their
-    results.
+    are read again, and unchanged rows keep their masks. Planned runs stay, and the file's rows
+    with the same inputs fill them in.
     """
     source, new, table = scene.source, table_of(reading), scene.table
     assert source
+    # An experiment's rows belong to no file. A copy of its sheet may stand for any of them.
+    if copy := not source.rows:
+        source = replace(source, labels=tuple(column.label for column in table.columns))
     roles, in_file = scene.measurements.roles, len(source.labels)
     used = scene.columns_in_use.union(*map(table.sources, range(len(table.columns))))
     for ambiguity in reading.ambiguities:
         if used & set(ambiguity.columns):
             raise InputError(f"{ambiguity.message} Open the file again to settle this.")
-    new = _with_empty_columns(new, table.columns[:in_file], source.labels)
+    # An exported sheet may have columns of row states.
+    own = (c for c in new.columns if c.label in source.labels or not c.name.endswith(": use"))
+    new = _with_empty_columns(Table.of(*own), table.columns[:in_file], source.labels)
     labels = tuple(column.label for column in new.columns)
     if labels[:-1] == source.labels and new.columns[-1].kind == "date":
         # Drop the date that the reader joined from other columns, since the project lacks it.
@@ -57,19 +62,26 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
             restored = table.with_column(i, replace(theirs, cells=blank, levels=()))
             table = table.respelled(restored.columns)
     if labels != source.labels or not all(map(_continues, table.columns, new.columns)):
+        if copy:
+            raise InputError(
+                f"A filled-in sheet must have these columns: {', '.join(source.labels)}."
+            )
         raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
     for i, (ours, theirs) in enumerate(zip(table.columns, new.columns, strict=False)):
         if theirs.zone and not ours.zone:  # A project of 0.1.0 holds UTC, and goes on doing so.
             new = new.with_column(i, theirs.on_clock_of(ours))
         elif theirs.zone != ours.zone:  # The new rows may have passed a change of the clocks.
             table = table.with_column(i, replace(ours, zone=theirs.zone))
-    grown = len(new) >= source.rows and digest(new, source.rows) == source.digest
+    grown = copy or (len(new) >= source.rows and digest(new, source.rows) == source.digest)
     first = source.rows if grown else 0
     if grown and first == len(new):
         return Reloaded(scene, f"{source.name} has no new rows.")
     origins = np.arange(len(table))  # the old row whose states each row takes, or -1 for none
+    states = np.array([np.isin(each.table.uses.array, PLANNED) for each in scene.each])
+    states[[bool(table.columns[y].formula) for y in scene.results]] = states[scene.shown]
+    planned = np.asarray(states.any(axis=0) | copy if grown else states.all(axis=0))
     if not grown:
-        origins = np.flatnonzero(table.uses.array == Use.PENDING)
+        origins = np.flatnonzero(planned)
         table = table.only(origins)
     values = {}
     arrived = dict(enumerate(new.columns))
@@ -78,10 +90,10 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
             arrived[i] = Column.of_row_numbers(len(new), column.counting)
     for i, theirs in arrived.items():
         ours = table.columns[i]
-        fresh = replace(theirs, cells=ours.scaling.of_cells(theirs.cells))
+        fresh = theirs if copy else replace(theirs, cells=ours.scaling.of_cells(theirs.cells))
         values[i] = fresh.entries
         if ours.kind == "category":
-            merged, values[i] = _merged_levels(ours, fresh)
+            merged, values[i] = merged_levels(ours, fresh)
             table = table.with_column(i, merged)
     every = list(range(in_file))
     typed = [i for i in range(len(table.columns)) if _is_typed(table, i, in_file)]
@@ -90,7 +102,7 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     if grown and len(table) > first:
         whole = table.without(np.arange(len(table))).extended(len(new), values)
         compared = [i for i in (*roles.x, roles.y) if i not in typed] or every
-        ahead = _typed_ahead(table, whole, first, compared)
+        ahead = _typed_ahead(table, whole, first, compared, planned)
         replaced, table = table.only(ahead), table.without(ahead)
         origins = np.delete(origins, ahead)
     table = table.extended(len(new) - first, {i: cells[first:] for i, cells in values.items()})
@@ -102,18 +114,30 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         origins[after] = before
     if replaced:
         table = _with_typed_of(replaced, table, compared, len(new) - first, typed)
-    table, done = _with_done(table, roles, len(new) - first, typed)
-    carried = partial(_carried, np.delete(origins, done))
-    table = replace(table.without(done), uses=carried(scene.table.uses))
-    source = replace(source, rows=len(new), digest=digest(new, len(new)))
+    waiting = np.flatnonzero(planned[origins[: len(table) - len(new) + first]])
+    done, sheet = _runs_among(table, waiting, roles, len(new) - first, copy)
+    table = _filled_from(table, done, sheet, {*typed, *scene.results})
+    origins[sheet] = origins[done]
+    if copy:  # The runs keep their places, and the next copy may be another file.
+        order = np.arange(len(table))
+        order[done] = sheet
+        order, source = np.delete(order, sheet), replace(scene.source or source, path=None)
+        table, origins = table.only(order), origins[order]
+    else:
+        table, origins = table.without(done), np.delete(origins, done)
+        source = replace(source, rows=len(new), digest=digest(new, len(new)))
+    carried = partial(_carried, origins)
+    table = replace(table, uses=carried(scene.table.uses))
     sentence = (
-        f"{wording.count(len(new) - first, 'new row')} from {source.name}."
+        f"Read {wording.count(len(new), 'row')}, and found {len(done):,} of them in the table."
+        if copy
+        else f"{wording.count(len(new) - first, 'new row')} from {source.name}."
         if grown
         else f"Earlier rows of {source.name} have changed, so all were read again. Rows that "
         f"match the file keep their masks{' and added cells' * bool(typed)}. Undo brings back any "
         "cells that you edited."
     )
-    return Reloaded(replace(with_table(scene, table, carried), source=source), sentence)
+    return Reloaded(settled(replace(with_table(scene, table, carried), source=source)), sentence)
 
 
 def _with_empty_columns(new: Table, ours: tuple[Column, ...], labels: tuple[str, ...]) -> Table:
@@ -135,20 +159,13 @@ def _continues(ours: Column, theirs: Column) -> bool:
     return ours.kind == theirs.kind or relabelled
 
 
-def _merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
-    """Our column with any new categories added, and the file's cells recoded to match it."""
-    theirs = fresh if fresh.kind == "category" else labelled(fresh)
-    levels = {level: i for i, level in enumerate(dict.fromkeys(ours.levels + theirs.levels))}
-    recode = np.array([*(levels[level] for level in theirs.levels), np.nan])
-    codes = np.nan_to_num(theirs.values, nan=-1).astype(int)
-    return replace(ours, levels=tuple(levels)), recode[codes]
-
-
-def _typed_ahead(table: Table, file: Table, first: int, columns: list[int]) -> Indices:
+def _typed_ahead(
+    table: Table, file: Table, first: int, columns: list[int], planned: Mask
+) -> Indices:
     """The rows that the user typed in and that the file now has too, in row `first` or later."""
     ours, theirs = (_keys(each, columns, table) for each in (table, file))
     gained = np.unique(theirs[first:])
-    rows = np.flatnonzero(np.isin(ours, gained) & (table.uses.array != Use.PENDING))
+    rows = np.flatnonzero(np.isin(ours, gained) & ~planned)
     before = Counter(theirs[:first][np.isin(theirs[:first], gained)].tolist())
     surplus = (Counter(ours[rows].tolist()) - before) & Counter(theirs[first:].tolist())
     typed = (rows[ours[rows] == np.void(key)][-count:] for key, count in surplus.items())
@@ -188,8 +205,8 @@ def _matches(
     if wanted.any():
         before, after = _keys(old, columns, old), _keys(table, columns, old)[first:]
         waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
-        settled = old.uses.array != Use.PENDING
-        for row in np.flatnonzero(np.isin(before, before[wanted]) & settled):
+        made = ~np.isin(old.uses.array, PLANNED)
+        for row in np.flatnonzero(np.isin(before, before[wanted]) & made):
             waiting[before[row].tobytes()].append(int(row))
         for row in np.flatnonzero(np.isin(after, before[wanted])):
             if queue := waiting[after[row].tobytes()]:
@@ -212,26 +229,31 @@ def _keys(table: Table, columns: list[int], old: Table) -> NDArray[np.void]:
     return cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel()
 
 
-def _with_done(table: Table, roles: Roles, fresh: int, typed: list[int]) -> tuple[Table, Indices]:
-    """Find each pending run whose result is among the last `fresh` rows.
+def _runs_among(
+    table: Table, runs: Indices, roles: Roles, fresh: int, in_order: bool
+) -> tuple[Indices, Indices]:
+    """Pair planned runs with rows, among the last `fresh`, that have the same inputs.
 
-    The result's row takes the run's cells in the `typed` columns, unless it has its own.
+    Unless `in_order`, repeats are paired from the end, as earlier rows may be earlier runs.
     """
-    pending = np.flatnonzero(table.uses.array == Use.PENDING)
-    if not len(pending):
-        return table, pending
-    x = np.column_stack([table.columns[i].values for i in roles.x])
-    first = len(table) - fresh
-    unclaimed, done = np.isfinite(table.columns[roles.y].entries[first:]), []
-    scalings = [table.columns[i].scaling for i in roles.x]
-    rounding = np.array([_SAME * abs(each.shift * each.factor) for each in scalings])
-    for row in pending.tolist():
-        same = unclaimed & np.isclose(x[first:], x[row], _SAME, rounding).all(axis=1)
-        if same.any():
-            unclaimed[same.argmax()] = False
-            done.append(row)
-            result = first + int(same.argmax())
-            cells = {i: table.columns[i].cells for i in typed}
-            kept = {i: own[row] for i, own in cells.items() if np.isnan(own[result])}
-            table = table.with_cells(np.array([result]), kept)
-    return table, np.array(done, np.intp)
+    if not len(runs):
+        return runs, runs
+    mantissas, exponents = np.frexp(_keys(table, list(roles.x), table).view(float))
+    rounded = np.ldexp(np.rint(np.ldexp(mantissas, _BITS)), exponents - _BITS) + 0.0
+    keys = rounded.view(f"V{rounded.nbytes // len(table)}").tolist()
+    free: defaultdict[bytes, list[int]] = defaultdict(list)
+    step = 1 if in_order else -1
+    for row in range(len(table) - fresh, len(table))[::-step]:
+        free[keys[row]].append(row)
+    pairs = [(free[keys[run]].pop(), run) for run in runs[::step].tolist() if free[keys[run]]]
+    rows, found = np.array(sorted(pairs), np.intp).reshape(-1, 2).T
+    return found, rows
+
+
+def _filled_from(table: Table, runs: Indices, rows: Indices, columns: set[int]) -> Table:
+    """Each row takes its run's cells in these columns, unless it has its own."""
+    for i in (i for i in columns if not table.columns[i].formula):
+        cells = table.columns[i].entries
+        empty = np.isnan(cells[rows]) & ~is_failed(cells[rows])
+        table = table.with_cells(rows[empty], {i: cells[runs[empty]]})
+    return table

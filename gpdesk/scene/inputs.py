@@ -13,7 +13,7 @@ from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Use
+from gpdesk.table.table import PLANNED, Column, Use
 
 _MARGIN = 0.04
 
@@ -106,7 +106,7 @@ def inputs_for(
     An input on a log scale that has zeros is not `log`, since it may be 0, but has a `floor`.
     """
     found, uses = [], measurements.table.uses.array
-    measured, unmasked = uses != Use.PENDING, uses != Use.MASKED
+    measured, unmasked = ~np.isin(uses, PLANNED), uses != Use.MASKED
     for j, column in enumerate(measurements.inputs):
         values = column.coordinates
         log = j in logs and not (values[unmasked] == 0).any()
@@ -117,6 +117,7 @@ def inputs_for(
             commonest = np.bincount(known.astype(np.intp), minlength=1).argmax()
             found.append(Input(column, False, 0, max(len(column.levels), 1) - 1, float(commonest)))
             continue
+        known = known if len(known) else values
         if canvas or not len(known):
             blank = (0.1, 1, 10) if log else (View.left, 0, View.right)
             values, known = np.append(values, blank), np.append(known, blank)

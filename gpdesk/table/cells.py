@@ -2,6 +2,8 @@
 
 A cell may hold a limit, such as "<0.5". It is then a complex number whose imaginary part is its
 side, -1 for below and 1 for above, so that whatever moves the number moves its side with it.
+Likewise the word "failed" is a NaN with a payload of its own, as R's NA is. To any code that does
+not ask `is_failed`, it is a missing cell.
 """
 
 import weakref
@@ -14,11 +16,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpdesk.arrays import Indices
+from gpdesk.arrays import Indices, Mask
 
 _CHUNK = 16_384  # an edit copies the chunks that it touches, so undo stays cheap on long tables
 # The latest joined copies stay alive, since many parts of the window ask for them after an edit.
 _JOINED: deque[NDArray[Any]] = deque(maxlen=4)
+_FAILED_BITS = 0x7FF8_0000_0000_FA11
+FAILED: float = np.array(_FAILED_BITS, np.int64).view(float).item()
+FAILED_WORDS = "failed", "fail"
+
+
+def is_failed(cells: ArrayLike) -> Mask:
+    return np.asarray(np.asarray(cells).real.view(np.int64) == _FAILED_BITS)
 
 
 def sided(numbers: ArrayLike, sides: ArrayLike) -> NDArray[Any]:

@@ -160,7 +160,10 @@ class Measurements:
 
     @property
     def complete(self) -> Mask:
-        """The rows that have a value in every column with a role. A flag may be left empty."""
+        """The rows that have a value in every column with a role, and have not failed.
+
+        A flag may be left empty.
+        """
         return _complete(self)
 
     @property
@@ -258,6 +261,7 @@ def _complete(measurements: Measurements) -> Mask:
     others = (i for role, i in roles.optional.items() if role not in FLAGS)
     columns = measurements.y, *(table.columns[i] for i in (*roles.x, *others))
     complete: Mask = reduce(and_, (np.isfinite(column.values) for column in columns))
+    complete &= table.uses.array != Use.FAILED
     complete.flags.writeable = False
     return complete
 

@@ -57,6 +57,15 @@ def labelled(column: Column) -> Column:
     return replace(column, cells=Cells.of(codes), kind="category", levels=levels)
 
 
+def merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
+    """Our column with any new categories added, and the file's cells recoded to match it."""
+    theirs = fresh if fresh.kind == "category" else labelled(fresh)
+    levels = {level: i for i, level in enumerate(dict.fromkeys(ours.levels + theirs.levels))}
+    recode = np.array([*(levels[level] for level in theirs.levels), np.nan])
+    codes = np.nan_to_num(theirs.values, nan=-1).astype(int)
+    return replace(ours, levels=tuple(levels)), recode[codes]
+
+
 def likely_roles(table: Table) -> Roles | None:
     """Guess the roles, for the user to confirm or change. None if no column could be y."""
     table = replace(table, columns=tuple(column.at_face_value() for column in table.columns))

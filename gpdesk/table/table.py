@@ -36,6 +36,9 @@ class Use(IntEnum):
     CANDIDATE = 5  # a run that could be made; if there are any, only these are suggested
 
 
+PLANNED = Use.PENDING, Use.FAILED, Use.CANDIDATE  # the states of runs without a result
+
+
 @dataclass(frozen=True)
 class Scaling:
     """The map (value - shift) * factor, from a file's units to a column's present ones."""

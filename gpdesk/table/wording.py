@@ -9,6 +9,7 @@ import numpy as np
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.families import Parameter
 from gpdesk.gp.prediction import Prediction
+from gpdesk.table.cells import FAILED_WORDS, is_failed
 from gpdesk.table.encoding import EPOCH
 from gpdesk.table.table import DAY, Column
 from gpdesk.table.zones import Zone
@@ -214,7 +215,7 @@ def read_date(text: str, zone: str = "") -> float:
 
 def cell(entry: complex, column: Column, digits: int | None = None) -> str:
     if math.isnan(value := entry.real):
-        return ""
+        return FAILED_WORDS[0] if column.kind == "number" and is_failed(value) else ""
     if entry.imag:
         return ("<" if entry.imag < 0 else ">") + cell(value, column, digits)
     if column.kind == "category":

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from gpdesk.gp.kernels.families import Family
 from gpdesk.scene.axes import log_axes
-from gpdesk.scene.edits import axes, models, tables
+from gpdesk.scene.edits import axes, models, runs, tables
 from gpdesk.scene.scene import Mode, answers_of
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
@@ -21,6 +21,7 @@ from gpdesk.ui.plot.canvas import ZOOM_STEP, Canvas
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.sidebar.kernel import family_menu
 from gpdesk.ui.widgets import looks
+from gpdesk.ui.widgets.notices import Remedy
 
 if TYPE_CHECKING:
     from gpdesk.ui.plot.explorer import Explorer
@@ -94,6 +95,7 @@ class Commands(QObject):
     def _file_menu(self, menu: QMenu) -> None:
         documents = self._window.documents
         self.add(menu, "&New", documents.new, "Ctrl+N")
+        self.add(menu, "New exper&iment…", documents.new_experiment)
         self.add(menu, "New with &two inputs", partial(documents.new, 2))
         self.add(menu, "Ne&w yes/no points", partial(documents.new, yes_no=True))
         self.add(menu, "New yes/no &map", partial(documents.new, 2, yes_no=True))
@@ -114,6 +116,7 @@ class Commands(QObject):
         self.add(menu, "&Export report…", exports.report)
         self.add(menu, "Export &predictions…", lambda: self._window.tabs.open("Predict"))
         self.add(menu, "Export &data…", self._export_data)
+        self._sheet = self.add(menu, "Export r&un sheet…", exports.run_sheet)
         self.add(menu, "Export P&ython script…", exports.script)
         menu.addSeparator()
         self.add(menu, "&Quit", self._window.close, "Ctrl+Q")
@@ -142,9 +145,19 @@ class Commands(QObject):
             self.add(menu, "&Mask selected", partial(self._use, Use.MASKED), "Ctrl+K"),
             self.add(menu, "&Hold out selected", partial(self._use, Use.HELD_OUT), "Ctrl+T"),
             self.add(menu, "&Fit selected again", partial(self._use, Use.FITTED), "Ctrl+U"),
+            self.add(menu, "Mark selected as fa&iled", self._fail),
         ]
         choose = self.add(menu, "H&old out or mask rows…", self._choose_rows)
         self.rows = [choose, *self.uses, self.remove]
+        lists = menu.addMenu("Ca&ndidate runs")
+        take = partial(workspace.edit, "List candidates", runs.list_unmeasured)
+        self.add(lists, "Allow only the &rows without a result", take)
+        self.add(lists, "Allow only the rows of a &file…", self._window.documents.choose_candidates)
+        drop = self.add(lists, "&Drop the list", self._drop_list)
+        lists.aboutToShow.connect(
+            lambda: drop.setEnabled(len(runs.candidates(workspace.scene)) > 0)
+        )
+        self.lists = lists.menuAction()
         table_forms.follow_columns(menu.addMenu("Co&lumns"), workspace)
         menu.addSeparator()
         tip = "Let the mouse add, move and remove imported points"
@@ -254,7 +267,10 @@ class Commands(QObject):
         self.modes[scene.mode].setChecked(True)
         self.editable.setChecked(scene.editable)
         self.editable.setVisible(scene.source is not None)
-        self.reload.setEnabled(bool(scene.source and scene.source.path))
+        self.reload.setEnabled(bool(scene.source and (scene.source.path or not scene.source.rows)))
+        self._sheet.setVisible(Use.PENDING in scene.table.uses.array)
+        for action in self.lists, self.uses[-1]:
+            action.setVisible(scene.of_opened_data)
         self.apply.setEnabled(scene.of_opened_data)
         self.stack.setEnabled(len(scene.table) > 0)
         for action in *self.uses, self.remove:
@@ -328,6 +344,17 @@ class Commands(QObject):
         workspace = self._workspace
         workspace.edit(f"{table_forms.USES[use]} rows", tables.use_rows, workspace.selection, use)
         workspace.select(np.arange(0))
+
+    def _fail(self) -> None:
+        self._workspace.edit("Mark as failed", runs.fail_rows, self._workspace.selection)
+        self._workspace.select(np.arange(0))
+
+    def _drop_list(self) -> None:
+        workspace, rows = self._workspace, runs.candidates(self._workspace.scene)
+        workspace.edit("Drop the list", runs.drop_list)
+        delete = partial(workspace.edit, "Delete rows", tables.remove_rows, rows)
+        sentence = "Any setting may be suggested again. The list's rows are still in the table."
+        self._window.notices.inform("edit", sentence, Remedy("Delete them", delete))
 
     def _choose_rows(self) -> None:
         table_forms.ChooseRows(self._window, self._workspace).open()

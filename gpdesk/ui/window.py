@@ -36,7 +36,7 @@ class Window(Shell):
         self.model = ModelPanel(workspace, self.fits, self.frames, *model_actions)
         self.setting = SettingPanel(workspace, self.frames)
         self.display = DisplayPanel(workspace, commands.redraw)
-        self.row_actions = commands.rows
+        self.row_actions = [*commands.rows, commands.lists]
         for i, (tab, question) in enumerate(pages.TABS.items(), 1):
             toggle = partial(self.tabs.toggle, tab)
             commands.add(commands.view_menu, f"{tab} tab", toggle, f"{TAB_MODIFIERS}+{i}")

@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.cancel import Progress, checkpoint, unwatched
 from gpdesk.table import wording
+from gpdesk.table.cells import is_failed
 from gpdesk.table.encoding import to_dates
 from gpdesk.table.table import Column, Table
 from gpdesk.table.zones import Zone
@@ -67,7 +68,7 @@ def _formatter(column: Column, field: Callable[[str], str]) -> _Formatter:
     if column.kind == "category":
         levels = np.array([*map(field, column.levels), ""], object)
         return lambda rows: levels[np.nan_to_num(values[rows], nan=-1).astype(int)].tolist()
-    if column.limit_count:
+    if column.limit_count or is_failed(values).any():
         return lambda rows: [wording.cell(each, column) for each in column.entries[rows].tolist()]
     return lambda rows: _numbers(values[rows])
 

@@ -12,6 +12,7 @@ from gpdesk.errors import InputError
 from gpdesk.files.atomic import replacing
 from gpdesk.files.exports.table_text import csv_pieces, date_formatter, date_unit
 from gpdesk.table import wording
+from gpdesk.table.cells import is_failed
 from gpdesk.table.table import DAY, Column, Table
 from gpdesk.table.zones import Zone
 
@@ -73,9 +74,10 @@ def _sheet_cells(column: Column) -> Callable[[slice], Sequence[float | str]]:
     values, levels = column.values, column.levels
     if column.kind == "category":
         return lambda rows: [c if math.isnan(c) else levels[int(c)] for c in values[rows].tolist()]
-    if column.limit_count:
+    if column.limit_count or is_failed(values).any():
         return lambda rows: [
-            wording.cell(c, column) if c.imag else c.real for c in column.entries[rows].tolist()
+            (wording.cell(c, column) or c.real) if c.imag or math.isnan(c.real) else c.real
+            for c in column.entries[rows].tolist()
         ]
     if column.kind == "number":
         return lambda rows: values[rows].tolist()

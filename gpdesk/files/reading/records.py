@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+from gpdesk.errors import InputError
 from gpdesk.table.measurements import Roles
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Table
 
 BLANK = "blank line"
+
+
+class NoTableError(InputError):
+    """`headings` are set if the file has a line of names, and nothing below it."""
+
+    def __init__(self, place: str, headings: tuple[str, ...]) -> None:
+        super().__init__(f"The {place} holds no table: it has no rows of numbers or dates.")
+        self.headings = headings
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ def with_row_states(scene: Scene) -> Table:
     states = (
         Column(f"{each.measurements.y.name}: use", Cells.of(uses), kind="category", levels=_USES)
         for each in scene.each
-        if np.isin(uses := each.table.uses.array, (Use.MASKED, Use.HELD_OUT)).any()
+        if np.isin(uses := each.table.uses.array, (Use.MASKED, Use.HELD_OUT, Use.CANDIDATE)).any()
+        or (each.measurements.labels and Use.FAILED in uses)  # Labels cannot hold the word.
     )
     return Table.of(*scene.table.columns, *states)
 

@@ -12,13 +12,13 @@ from gpdesk.gp.likelihoods.transforms import TRANSFORMS
 from gpdesk.gp.model import Model
 from gpdesk.scene.edits import references
 from gpdesk.scene.edits.added import check_unused
-from gpdesk.scene.edits.tables import with_display, with_measurements, with_table
+from gpdesk.scene.edits.tables import settled, with_display, with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import FAILED, FAILED_WORDS, Cells, is_failed
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.roles import labelled
-from gpdesk.table.table import Column, Counting, Scaling, Table, Use
+from gpdesk.table.table import Column, Counting, Scaling, Table
 
 _WIDEST = 1e150  # the square of a wider range would overflow
 _ROW_PLACES = 3  # row numbers are recovered to this many decimals, which drops rounding error
@@ -112,14 +112,19 @@ def type_cells(
         table = table.extended(row + len(block) - len(table), {})
     for j in [j for j in range(width) if not table.columns[index + j].formula] or [0]:
         texts = [cells[j].strip() if j < len(cells) else "" for cells in block]
-        table = _with_texts(table, rows, index + j, texts)
-    return with_table(scene, table).for_each(partial(_with_results_in, rows))
+        table = _with_texts(table, rows, index + j, texts, result=index + j in scene.results)
+    typed = {*scene.results} & {*range(index, index + width)}
+    return settled(with_table(scene, _revived(table, rows, typed, {*scene.results} - typed)), rows)
 
 
-def _with_results_in(rows: Indices, scene: Scene) -> Scene:
-    pending = rows[scene.table.uses.array[rows] == Use.PENDING]
-    done = [row for row in pending.tolist() if math.isfinite(scene.measurements.y.cells[row])]
-    return with_table(scene, scene.table.with_use(np.array(done), Use.FITTED)) if done else scene
+def _revived(table: Table, rows: Indices, typed: set[int], others: set[int]) -> Table:
+    """Where a result was typed, or a lone one cleared, the other results no longer say failed."""
+    if typed and len(rows) > 1:
+        rows = rows[np.any([np.isfinite(table.columns[i].entries[rows]) for i in typed], axis=0)]
+    for i in (i for i in others if typed and not table.columns[i].formula):
+        if len(failed := rows[is_failed(table.columns[i].entries[rows])]):
+            table = table.with_cells(failed, {i: np.nan})
+    return table
 
 
 def _is_logged(scene: Scene, index: int) -> bool:
@@ -127,7 +132,9 @@ def _is_logged(scene: Scene, index: int) -> bool:
     return any(inputs[j] == index for own in scene.responses for j in own.model.log_inputs)
 
 
-def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Table:
+def _with_texts(
+    table: Table, rows: Indices, index: int, texts: list[str], *, result: bool
+) -> Table:
     column = table.columns[index]
     values: list[complex]
     if column.kind == "category":
@@ -139,7 +146,8 @@ def _with_texts(table: Table, rows: Indices, index: int, texts: list[str]) -> Ta
     else:
         dated = partial(wording.read_date, zone=column.zone)
         read = dated if column.kind == "date" else wording.read_entry
-        values = [read(text) if text else math.nan for text in texts]
+        words = {"": math.nan} | dict.fromkeys(FAILED_WORDS * result, FAILED)
+        values = [words[text.lower()] if text.lower() in words else read(text) for text in texts]
     return table.with_cells(rows, {index: values})
 
 

@@ -9,7 +9,7 @@ from gpdesk.scene.edits.tables import with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import column_across
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Use
+from gpdesk.table.table import PLANNED
 
 
 def numbered(measurements: Measurements, first: int, last: int) -> Indices:
@@ -23,12 +23,12 @@ def between(measurements: Measurements, low: float, high: float) -> Indices:
 
 
 def last_share(measurements: Measurements, share: float) -> Indices:
-    rows = _not_pending(measurements)
+    rows = _not_planned(measurements)
     return rows[len(rows) - round(share * len(rows)) :]
 
 
 def random_share(measurements: Measurements, share: float) -> Indices:
-    rows = _not_pending(measurements)
+    rows = _not_planned(measurements)
     return thinned(rows, round(share * len(rows)))
 
 
@@ -47,5 +47,5 @@ def move_on_map(scene: Scene, row: int, places: dict[int, Array]) -> Scene:
     return with_table(scene, scene.table.with_cells(np.array([row]), cells))
 
 
-def _not_pending(measurements: Measurements) -> Indices:
-    return np.flatnonzero(measurements.table.uses.array != Use.PENDING)
+def _not_planned(measurements: Measurements) -> Indices:
+    return np.flatnonzero(~np.isin(measurements.table.uses.array, PLANNED))

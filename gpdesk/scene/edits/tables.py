@@ -16,10 +16,10 @@ from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
-from gpdesk.table.cells import Cells, sided
+from gpdesk.table.cells import Cells, is_failed, sided
 from gpdesk.table.measurements import FLAGS, MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.roles import measured
-from gpdesk.table.table import Table, Use
+from gpdesk.table.table import PLANNED, Table, Use
 
 
 def with_table(
@@ -77,8 +77,6 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
         roles = replace(scene.measurements.roles, x=roles.x, subject=roles.subject)
     scene = with_results(scene, set(scene.results) - {*roles.x, roles.subject})
     before, measurements = scene.measurements.roles, measured(scene.table, roles)
-    if roles.y != before.y:
-        measurements = _with_runs_done(measurements)
     same = (roles.y, roles.trials) == (before.y, before.trials)
     limits = {} if same else dict.fromkeys(("limit", "low", "high"))
     of_numbers = roles.optional.keys() & {"error", *FLAGS}
@@ -89,7 +87,7 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     )
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
         changed = along_other_inputs(changed, measurements.inputs)
-    changed = with_measurements(changed, measurements)
+    changed = settled(with_measurements(changed, measurements))
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
 
 
@@ -101,13 +99,41 @@ def with_results(scene: Scene, columns: Collection[int]) -> Scene:
         return scene
     if len(wanted) > MAX_RESPONSES:
         raise InputError(f"A project may have up to {MAX_RESPONSES} results.")
-    pending = np.where(table.uses.array == Use.PENDING, Use.PENDING, Use.FITTED)
-    fresh = Table(table.columns, Cells.of(pending, np.int8))
+    planned = np.where(np.isin(table.uses.array, PLANNED), table.uses.array, Use.FITTED)
+    fresh = Table(table.columns, Cells.of(planned, np.int8))
     for y in wanted - own.keys():
-        new = _with_runs_done(Measurements(fresh, Roles(roles.x, y, subject=roles.subject)))
+        new = Measurements(fresh, Roles(roles.x, y, subject=roles.subject))
         own[y] = Response(new, suited(ModelOptions().model(), new), goal="none")
     order = sorted(wanted)
-    return replace(scene, responses=tuple(own[y] for y in order), shown=order.index(roles.y))
+    responses = tuple(own[y] for y in order)
+    return settled(replace(scene, responses=responses, shown=order.index(roles.y)))
+
+
+def settled(scene: Scene, rows: Indices | None = None) -> Scene:
+    """Bring the states of these rows, or of all, into line with their results.
+
+    A run has failed for all responses if one of them says so. A planned run is fitted once it has
+    its result, and a candidate that has one result is pending for the others.
+    """
+    among = slice(None) if rows is None else rows
+    columns = [scene.table.columns[y] for y in scene.results]
+    failed = np.any([is_failed(c.entries[among]) for c in columns], axis=0)
+    begun = np.any([np.isfinite(c.entries[among]) for c in columns if not c.formula], axis=0)
+
+    def settle(each: Scene) -> Scene:
+        old = each.table.uses.array[among]
+        if not (failed.any() or (old >= Use.PENDING).any()):
+            return each
+        listed = (old == Use.CANDIDATE) & ~begun
+        done = np.isfinite(each.measurements.y.values[among])
+        cases = [failed, listed | (old < Use.PENDING), done]
+        new = np.select(cases, [Use.FAILED, old, Use.FITTED], Use.PENDING)
+        if not len(changed := np.flatnonzero(new != old)):
+            return each
+        uses = each.table.uses.with_values(changed if rows is None else rows[changed], new[changed])
+        return with_table(each, replace(each.table, uses=uses))
+
+    return scene.for_each(settle)
 
 
 def with_setting(scene: Scene, j: int, value: float) -> Scene:
@@ -161,8 +187,9 @@ def remove_rows(scene: Scene, rows: Indices) -> Scene:
 
 
 def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:
-    """Set the rows' `Use`, except for pending runs that have no result yet."""
-    waiting = (scene.table.uses.array == Use.PENDING) & np.isnan(scene.measurements.y.values)
+    """Set the rows' `Use`, except for planned runs that have no result. A candidate may pend."""
+    kept = (Use.FAILED,) if use == Use.PENDING else PLANNED
+    waiting = np.isin(scene.table.uses.array, kept)
     return with_table(scene, scene.table.with_use(rows[~waiting[rows]], use))
 
 
@@ -176,14 +203,6 @@ def pin(scene: Scene, recipe: Recipe) -> Scene:
         numbered = (f"Pinned curve {i + 1}" for i in range(MAX_PINS + 1))
         label = next(name for name in numbered if all(name != old.label for old in scene.pins))
     return replace(scene, pins=(*scene.pins, Pin(label, recipe))[-MAX_PINS:])
-
-
-def _with_runs_done(measurements: Measurements) -> Measurements:
-    """A pending run may already have a value in a new y column."""
-    done = (measurements.table.uses.array == Use.PENDING) & measurements.complete
-    return replace(
-        measurements, table=measurements.table.with_use(np.flatnonzero(done), Use.FITTED)
-    )
 
 
 def _on_inputs(model: Model, before: Roles, measurements: Measurements) -> Model:

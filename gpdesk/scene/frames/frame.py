@@ -170,7 +170,7 @@ class Renderer:
         scene, other = shown.showing(index), self.others[index]
         main: tuple[Role, Recipe, str] = "main", other.recipe, _name(scene, other.recipe)
         frame, fits = self._fitted(scene, other.recipe, [] if other.failed else [main], other.draft)
-        frame = replace(frame, failed=not fits)
+        frame = replace(frame, failed=frame.failed or other.failed)
         if scene.in_panels:
             return OtherFrame(index, replace(frame, slices=slices(scene, fits, shown)), view)
         frame = _along(frame, replace(scene, truth=None), fits, view)
@@ -196,7 +196,9 @@ class Renderer:
                     remark = _remark(scene, each, fit)
                 else:
                     remark = f" (draft on {len(fit.data):,} rows)"
-                fits.append((label + remark, role, fit))
+                # Before the first result, a curve would pass for a prediction.
+                if len(fit.data) or each.mode != "trained" or not scene.of_opened_data:
+                    fits.append((label + remark, role, fit))
             except InputError as error:
                 failed = role == "main"
                 problem = str(error) if failed else f"{label}: {error}"

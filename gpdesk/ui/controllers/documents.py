@@ -1,6 +1,6 @@
 """The commands New, Open, Save, Reload and Apply to another file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,18 +10,21 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gpdesk.files.applying import applied, needed_columns, read_alike, unsettled
 from gpdesk.files.atomic import same_file
-from gpdesk.files.importing import missing_code_warning, reading_notes
+from gpdesk.files.importing import missing_code_warning, reading_notes, table_of
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Fingerprint, Project
 from gpdesk.files.reading import SUFFIXES, read
 from gpdesk.files.reading.records import Ambiguity
 from gpdesk.files.reloading import Reloaded, reloaded
+from gpdesk.scene.edits import runs
 from gpdesk.scene.scene import Lesson, Scene
+from gpdesk.table import wording
 from gpdesk.table.source import ReadOptions
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.foreground import ForegroundTask
 from gpdesk.ui.controllers.importer import Importer
 from gpdesk.ui.controllers.services import Services
+from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.widgets.looks import configured
 from gpdesk.ui.widgets.notices import Remedy
 
@@ -33,6 +36,7 @@ class Documents(QObject):
     """Opens and saves projects and data files, and asks before unsaved work is dropped."""
 
     changed = Signal()  # The name, or whether there is unsaved work, may have changed.
+    designed = Signal()  # A new experiment is on screen.
 
     def __init__(self, window: QWidget, services: Services) -> None:
         super().__init__(window)
@@ -43,6 +47,7 @@ class Documents(QObject):
         self.saving = ForegroundTask(services.status, notices, must_finish=True)
         self.importer = Importer(window, self.reading)
         self.importer.ready.connect(self._imported)
+        self.importer.headings_found.connect(self.new_experiment)
         self.path: Path | None = None  # the project's file
         self._fingerprint: Fingerprint = ()  # that file's checksums when we last opened or saved it
         self._lesson: Lesson | None = None  # the lesson as it was opened or saved
@@ -76,6 +81,24 @@ class Documents(QObject):
 
     def new(self, inputs: int = 1, *, yes_no: bool = False) -> None:
         self.replace(Project(Scene.blank(inputs, yes_no=yes_no)))
+
+    def new_experiment(self, headings: Sequence[str] = ()) -> None:
+        from gpdesk.ui.dialogs.experiment import ExperimentDialog
+
+        def show(scene: Scene) -> None:
+            self.show(Project(scene), unsaved=True)
+            self.designed.emit()
+
+        def finish(scene: Scene) -> None:
+            dialog.accept()
+            self.once_safe(partial(show, scene))
+
+        dialog = ExperimentDialog(self._window, headings)
+        worker = Worker(dialog)
+        worker.failed.connect(dialog.problem.setText)
+        dialog.submitted.connect(partial(worker.submit, done=finish))
+        dialog.finished.connect(lambda: worker.close(0))
+        dialog.open()
 
     def choose(self) -> None:
         kinds = f"Data and projects (*{' *'.join((project.SUFFIX, *SUFFIXES))});;All files (*)"
@@ -150,7 +173,10 @@ class Documents(QObject):
 
     def reload(self, file: Path | None = None) -> None:
         scene = self._workspace.scene
-        if not (scene.source and scene.source.path):
+        if not scene.source:
+            return
+        if not (file or scene.source.path):
+            self._find_data("Open the filled-in sheet")
             return
         if not (file := file or places.data_file(scene.source)):
             sentence = f"“{scene.source.name}” is not where this project expects it."
@@ -161,6 +187,30 @@ class Documents(QObject):
         self.reading.run(
             "Reading", lambda: reloaded(located, reader()), partial(self._reloaded, scene, file)
         )
+
+    def choose_candidates(self) -> None:
+        kinds = f"Data (*{' *'.join(SUFFIXES)});;All files (*)"
+        if path := places.to_open(self._window, "Open a list of the runs that can be made", kinds):
+            self.add_candidates(path)
+
+    def add_candidates(self, path: Path, options: ReadOptions | None = None) -> None:
+        scene = self._workspace.scene
+
+        def work() -> Ambiguity | Scene:
+            reading = read(path, options or ReadOptions(), self.reading.report)
+            return unsettled(scene, reading) or runs.list_file(scene, table_of(reading), path.name)
+
+        def done(result: Ambiguity | Scene) -> None:
+            if isinstance(result, Ambiguity):
+                self._notices.ask("file", result, partial(self.add_candidates, path))
+            elif self._workspace.scene is scene:
+                self._workspace.push("Add candidates", result)
+                listed = wording.count(len(runs.candidates(result)), "candidate")
+                self._notices.inform("edit", f"Runs are now suggested only from {listed}.")
+            else:
+                self.add_candidates(path, options)
+
+        self.reading.run("Reading", work, done)
 
     def choose_alike(self) -> None:
         kinds = f"Data (*{' *'.join(SUFFIXES)});;All files (*)"
@@ -196,8 +246,8 @@ class Documents(QObject):
 
         self.reading.run("Reading", work, done)
 
-    def _find_data(self) -> None:
-        if file := places.to_open(self._window, "Find the data file", "All files (*)"):
+    def _find_data(self, title: str = "Find the data file") -> None:
+        if file := places.to_open(self._window, title, "All files (*)"):
             self.reload(file)
 
     def _opened(self, path: Path, fingerprint: Fingerprint, new: Project) -> None:
@@ -278,7 +328,14 @@ class Documents(QObject):
         self.changed.emit()
 
     def _imported(self, scene: Scene) -> None:
-        self.replace(Project(scene), unsaved=not (scene.source and scene.source.path))
+        def show() -> None:
+            self.show(Project(scene), unsaved=not (scene.source and scene.source.path))
+            if (count := len(runs.unmeasured(scene))) > 1 and not scene.is_series:
+                sentence = f"{count:,} rows have no result. Are they the runs that you can make?"
+                take = partial(self._workspace.edit, "List candidates", runs.list_unmeasured)
+                self._notices.inform("example", sentence, Remedy("Suggest only these", take))
+
+        self.once_safe(show)
 
     def _reloaded(self, before: Scene, file: Path, result: Reloaded) -> None:
         if self._workspace.scene is not before:

@@ -98,6 +98,13 @@ class Exports(QObject):
             work = partial(Report.of, self._scene, recipes, self._fits.fitted)
             self.task.run("Drawing", work, partial(self._encode, path))
 
+    def run_sheet(self) -> None:
+        from gpdesk.drawing.report import run_sheet
+
+        if path := self._ask("Export run sheet", "runs", {".pdf": REPORT_FORMATS[".pdf"]}):
+            sheet = run_sheet(self._workspace.scene, Path(self._documents.name).stem)
+            self._write(path, partial(atomic.write, path, sheet))
+
     def script(self) -> None:
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
             untrained = FitState.TRAINING, FitState.FAILED  # The script then trains afresh.

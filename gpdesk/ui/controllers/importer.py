@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QWidget
 from gpdesk.files.importing import Opening, imported, is_plain, opening, table_of
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import NoTableError, Reading
 from gpdesk.scene.edits.columns import recount
 from gpdesk.scene.edits.tables import with_results
 from gpdesk.scene.scene import Scene
-from gpdesk.table.measurements import Roles
+from gpdesk.table.measurements import MAX_INPUTS, Roles
 from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Counting, Scaling, Table
@@ -28,6 +28,7 @@ class Importer(QObject):
     """Makes a scene from a file or a paste, through the preview dialog if anything is unclear."""
 
     ready = Signal(object)  # the scene
+    headings_found = Signal(object)  # those of a file that has no rows
 
     def __init__(self, window: QWidget, task: ForegroundTask) -> None:
         super().__init__(window)
@@ -66,18 +67,25 @@ class Importer(QObject):
         self._reread(earlier or ReadOptions())
 
     def _reread(self, options: ReadOptions) -> None:
-        def work() -> Opening | EncodingError:
+        def work() -> Opening | EncodingError | NoTableError:
             try:
                 return opening(reader(replace(options, stacking=None)), options, suggest=suggest)
             except EncodingError as error:
+                return error
+            except NoTableError as error:
+                if not 0 < len(error.headings) <= MAX_INPUTS or self.preview:
+                    raise
                 return error
 
         reader = self._read
         suggest = self.preview.may_suggest if self.preview else not options.stacking
         self._task.run("Reading", work, self._show)
 
-    def _show(self, outcome: Opening | EncodingError) -> None:
+    def _show(self, outcome: Opening | EncodingError | NoTableError) -> None:
         """A text that cannot be decoded gets a preview too, where its encoding can be chosen."""
+        if isinstance(outcome, NoTableError):
+            self.headings_found.emit(outcome.headings)
+            return
         if isinstance(outcome, EncodingError):
             preview = self._preview()
             preview.show_problem(str(outcome))

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QMenu, QTable
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene.edits import columns
 from gpdesk.scene.scene import Scene
+from gpdesk.table.cells import FAILED_WORDS
 from gpdesk.table.sorting import mapped
 from gpdesk.table.table import Use
 from gpdesk.ui.controllers.workspace import Workspace
@@ -31,7 +32,13 @@ from gpdesk.ui.widgets.table_model import (
 
 _BACKGROUND, _FOREGROUND = Role.BackgroundRole, Role.ForegroundRole
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-TAGS = {Use.MASKED: "masked ", Use.HELD_OUT: "held out ", Use.PENDING: "pending "}
+TAGS = {
+    Use.MASKED: "masked ",
+    Use.HELD_OUT: "held out ",
+    Use.PENDING: "pending ",
+    Use.FAILED: "failed ",
+    Use.CANDIDATE: "candidate ",
+}
 
 
 class _SheetModel(TableModel):
@@ -53,7 +60,9 @@ class _SheetModel(TableModel):
             return translucent(Theme.of(self._widget.palette()).warning, 0.3) if chosen else None
         if role == _FOREGROUND and (use := self._use(index.row())):
             return QColor(Theme.of(self._widget.palette()).of_use(use))
-        return super().data(index, role)
+        text = super().data(index, role)
+        empty = role in (DISPLAY, EDIT) and not text and index.column() in self.results
+        return FAILED_WORDS[0] if empty and self._use(index.row()) == Use.FAILED else text
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         text = super().headerData(section, orientation, role)
@@ -137,9 +146,16 @@ class Sheet(QWidget):
     def _paste(self) -> None:
         cell = self.view.currentIndex()
         block = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+        table = self._workspace.scene.table
+        row, column = (cell.row(), cell.column()) if cell.isValid() else (len(table), 0)
+        labels = [each.label for each in table.columns]
+        if block[1:] and (head := block[0])[0] in labels:
+            first = labels.index(head[0])
+            if head == labels[first : first + len(head)]:  # A copy of the sheet, with its headings.
+                block, column = block[1:], first
+                row = 0 if row < len(table) == len(block) else row
         if block:
-            row = cell.row() if cell.isValid() else len(self._workspace.scene.table)
-            self._model.enter("Paste", row, max(cell.column(), 0), block)
+            self._model.enter("Paste", row, column, block)
 
     def _forget(self) -> None:
         self._model.sort(-1)
@@ -163,7 +179,9 @@ class Sheet(QWidget):
         if self._headings and len(headings) > before:  # Bring an added column into sight.
             self.view.reveal(before)
         self._headings = headings
-        widest = "0" * len(str(len(table))) + ("held out " if table.uses.array.any() else "")
+        last = table.uses.array.max(initial=0)
+        tag = TAGS[Use.CANDIDATE if last == Use.CANDIDATE else Use.HELD_OUT] if last else ""
+        widest = "0" * len(str(len(table))) + tag
         self.view.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
         self.view.verticalHeader().viewport().update()
         self.view.viewport().update()

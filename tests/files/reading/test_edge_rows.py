@@ -60,7 +60,7 @@ def test_rows_with_flags_and_remarks_are_kept(mark, place, writer, gap, reading)
 @pytest.mark.parametrize("writer", WRITERS)
 @pytest.mark.parametrize("place", ["top", "top two", "middle", "bottom"])
 @pytest.mark.parametrize("remark", [[], ["draft"]], ids=["bare", "remark"])
-@pytest.mark.parametrize("cell", ["1.5E", "<LOD", "failed"])
+@pytest.mark.parametrize("cell", ["1.5E", "<LOD", "broken"])
 def test_a_row_with_a_damaged_cell_is_kept_and_asked_about(
     cell, remark, place, writer, gap, reading
 ):
@@ -80,16 +80,16 @@ def test_damaged_rows_at_the_top_of_a_labelled_table_are_no_header(reading):
 
 @pytest.mark.parametrize("names", ["site,day,a,b\n", ""])
 def test_a_damaged_first_row_with_a_remark_is_no_header(names, reading):
-    text = names + "north,1,2.5,failed,draft\n" + "south,2,3.5,4.5\n" * 4
+    text = names + "north,1,2.5,broken,draft\n" + "south,2,3.5,4.5\n" * 4
     assert len(reading(text).table) == 5
 
 
 def test_damaged_rows_under_no_header_are_known_by_their_labels(reading):
-    assert len(reading("north,1,failed\n" * 2 + "north,2,3.5\n" * 4).table) == 6
+    assert len(reading("north,1,broken\n" * 2 + "north,2,3.5\n" * 4).table) == 6
 
 
 def test_a_damaged_last_row_of_a_labelled_table_is_not_left_out_quietly(reading):
-    result = reading("site,day,y\n" + "south,2,3.5\n" * 4 + "\nnorth,3,failed,draft\n")
+    result = reading("site,day,y\n" + "south,2,3.5\n" * 4 + "\nnorth,3,broken,draft\n")
     assert "Line 7 looks like data" in result.warnings[0]
 
 

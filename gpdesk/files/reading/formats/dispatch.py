@@ -16,7 +16,7 @@ from gpdesk.files.reading.formats.text import TextSource
 from gpdesk.files.reading.layout.dialect import find_separator
 from gpdesk.files.reading.layout.tables import FoundTables
 from gpdesk.files.reading.limits import check_shape
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import NoTableError, Reading
 from gpdesk.files.reading.values.ambiguities import chosen
 from gpdesk.table.source import ReadOptions
 
@@ -100,7 +100,7 @@ def _read_archive(archive: ZipFile, options: ReadOptions, progress: Progress) ->
 
 def _read_chosen(found: FoundTables, options: ReadOptions) -> Reading:
     if found.best is None:
-        raise InputError("The file holds no table: it has no rows of numbers or dates.")
+        raise NoTableError("file", found.headings)
     best = next(name for name, block in found.tables.items() if block is found.best)
     name = chosen(options.sheet, list(found.tables)) if options.sheet else best
     return found.read(found.tables[name], options).among(list(found.tables), name)

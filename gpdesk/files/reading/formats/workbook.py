@@ -17,13 +17,12 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from gpdesk.arrays import Array
 from gpdesk.cancel import Progress, checkpoint
-from gpdesk.errors import InputError
 from gpdesk.files.reading.formats.text import all_are_rows, seconds_of
 from gpdesk.files.reading.formats.unpacking import refusing_damage
 from gpdesk.files.reading.layout.rows import STORED, Chunk, Pattern, Row
 from gpdesk.files.reading.layout.tables import FoundTables, is_table
 from gpdesk.files.reading.limits import check_shape
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import NoTableError, Reading
 from gpdesk.files.reading.values.ambiguities import chosen
 from gpdesk.files.reading.values.kinds import VALUES
 from gpdesk.files.reading.values.shapes import Stored, Texts, kinds_of
@@ -57,6 +56,7 @@ def read_workbook(data: bytes, options: ReadOptions, progress: Progress) -> Read
         wanted, part = match.groups()
 
     candidates: dict[str, FoundTables] = {}
+    headings: tuple[str, ...] = ()
     for name in [chosen(wanted, names)] if wanted and names else list(names):
         with refusing_damage("workbook"):
             try:
@@ -68,6 +68,7 @@ def read_workbook(data: bytes, options: ReadOptions, progress: Progress) -> Read
         found = FoundTables(Worksheet(sheet, merges, progress))
         if found.best is None:
             names.remove(name)
+            headings = headings or found.headings
             continue
         candidates[name] = found
         # A sheet with only a few stray values, such as a cover sheet, does not end the search.
@@ -76,7 +77,7 @@ def read_workbook(data: bytes, options: ReadOptions, progress: Progress) -> Read
             break
     if not candidates:
         place = f'sheet "{wanted}"' if wanted else "workbook"
-        raise InputError(f"The {place} holds no table: it has no rows of numbers or dates.")
+        raise NoTableError(place, headings)
 
     name = max(
         candidates, key=lambda name: best.value_count if (best := candidates[name].best) else 0

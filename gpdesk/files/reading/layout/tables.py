@@ -37,6 +37,7 @@ class FoundTables:
     def __init__(self, source: RowSource, *, pasted: bool = False) -> None:
         self._source = source
         self._pasted = pasted
+        self.headings: tuple[str, ...] = ()  # set if one line of names is all that there is
         self._finder = BlockFinder(source)
         blocks = self._finder.blocks or self._words_only()
         for block in blocks:
@@ -77,6 +78,8 @@ class FoundTables:
             if not self._pasted and not len(row.cells) == first.reach > 1:
                 return []
             block.add(row)
+        if not block.size and first.reach > 1:
+            self.headings = tuple(filter(None, first.cells))
         return [block] if block.size else []
 
     def _raw_columns(self, block: RowBlock, chunks: Sequence[Chunk]) -> list[RawColumn]:

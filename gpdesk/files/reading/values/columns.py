@@ -26,7 +26,7 @@ from gpdesk.files.reading.values.names import named
 from gpdesk.files.reading.values.numbers import NumberColumn
 from gpdesk.files.reading.values.profile import RawColumn, profile_of
 from gpdesk.files.reading.values.shapes import NO_VALUE
-from gpdesk.table.cells import Cells, sided
+from gpdesk.table.cells import FAILED, Cells, sided
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Column, Kind, Table
 from gpdesk.table.zones import Zone
@@ -48,6 +48,7 @@ class _Parsed:
     content: NumberColumn | DateColumn | MonthDays | Array | None
     unstated: tuple[int, ...] = ()  # see `ColumnProfile`
     doubtful: int | None = None
+    failed: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,9 @@ def _parsed(raw: RawColumn, options: ReadOptions, separator: str | None) -> _Par
         raw = replace(raw, name=_CLOCK_FORMAT.sub("", raw.name) or raw.name, unit="s")
         return _Parsed(raw, found.filled, clock_seconds(found, minutes_first=minutes_first))
     if found.kind != NUMBER:
-        return _Parsed(raw, found.filled, found.parsed if found.kind == EMPTY else None)
+        return _Parsed(
+            raw, found.filled, found.parsed if found.kind == EMPTY else None, failed=found.failed
+        )
 
     marks = {chunk.decimal for chunk in raw.chunks if raw.index in chunk.numbers}
     mark = _agreed(marks) or "."
@@ -131,7 +134,7 @@ def _parsed(raw: RawColumn, options: ReadOptions, separator: str | None) -> _Par
     numbers = NumberColumn.of(found, mark)
     if not found.unstated and numbers.names_classes(found.filled):
         return _Parsed(raw, found.filled, None)
-    return _Parsed(raw, found.filled, numbers, found.unstated, found.doubtful)
+    return _Parsed(raw, found.filled, numbers, found.unstated, found.doubtful, found.failed)
 
 
 def _agreed(claims: Iterable[str | None]) -> str | None:
@@ -179,6 +182,9 @@ def _settle(parsed: _Parsed, context: _Context) -> Column | Unresolved | None:
         if parsed.unstated:
             return Unresolved(Cause.NO_LIMIT, np.isin(np.arange(len(values)), parsed.unstated))
         return Unresolved(cause, damaged)
+    if parsed.failed:
+        values = values.copy()
+        values[list(parsed.failed)] = FAILED
     if isinstance(content, NumberColumn) and content.sides.any():
         return Column(raw.name, Cells.of(sided(values, content.sides * ~damaged)), unit)
     numbers_for_dates = isinstance(content, NumberColumn) and _DATE_NAME.search(raw.name)

@@ -12,6 +12,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.files.reading.layout.rows import Chunk
 from gpdesk.files.reading.values.kinds import ABSENT, DATE, EMPTY, NUMBER, TEXT, TIME
 from gpdesk.files.reading.values.shapes import ShapeGroup, Texts, kind_of, kinds_of, shapes_of
+from gpdesk.table.cells import FAILED_WORDS
 from gpdesk.table.wording import UNSTATED_LIMIT
 
 _ND = re.compile(r"(?i)n[./]?d\.?")  # This means "no data" as often as "not detected".
@@ -64,6 +65,7 @@ class ColumnProfile:
     unstated: tuple[int, ...] = ()  # the rows such as "<LOD", which count as damaged numbers
     doubtful: int | None = None  # the first row with "ND", which counts as missing
     offsets: tuple[tuple[slice, float], ...] = ()  # the parsed rows that had a zone's offset
+    failed: tuple[int, ...] = ()  # the rows that say so, which count as missing
 
 
 def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
@@ -74,6 +76,7 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
     groups: dict[str, list[ShapeGroup]] = {NUMBER: [], DATE: [], TIME: []}
     parsed_kinds, offsets = set(), []
     unstated: list[int] = []
+    failed: list[int] = []
     start, doubtful = 0, None
     for chunk in column.chunks:
         checkpoint()
@@ -98,6 +101,8 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
                 if (kind := kind_of(shape)) in ABSENT:
                     if doubtful is None and _ND.fullmatch(shape):
                         doubtful = start + int(at[0])
+                    if shape.lower() in FAILED_WORDS:
+                        failed += (start + at).tolist()
                     continue
                 counts[kind] += len(at)
                 filled[start + at] = True
@@ -109,14 +114,15 @@ def profile_of(column: RawColumn, missing: Sequence[str]) -> ColumnProfile:
 
     total = sum(counts.values())
     if total == 0:
-        return ColumnProfile(EMPTY, filled, parsed, [])
+        kind = TEXT if 0 < len(failed) == size else EMPTY
+        return ColumnProfile(kind, filled, parsed, [], failed=tuple(failed))
     kind = max(groups, key=counts.__getitem__)
     if 2 * (counts[TEXT] - len(unstated) * bool(counts[NUMBER])) >= total:
         return ColumnProfile(TEXT, filled, parsed, [])
     if parsed_kinds - {kind}:
         return profile_of(column.unparsed(), missing)
     return ColumnProfile(
-        kind, filled, parsed, groups[kind], tuple(unstated), doubtful, tuple(offsets)
+        kind, filled, parsed, groups[kind], tuple(unstated), doubtful, tuple(offsets), tuple(failed)
     )
 
 

@@ -15,6 +15,7 @@ from gpdesk.arrays import Indices
 from gpdesk.files.reading.values.date_spelling import date_spelling
 from gpdesk.files.reading.values.kinds import DATE, EMPTY, MISSING, NUMBER, TEXT, TIME
 from gpdesk.files.reading.values.number_spelling import number_spelling
+from gpdesk.table.cells import FAILED_WORDS
 
 Texts = NDArray[np.object_]
 
@@ -65,7 +66,7 @@ def kind_of(shape: str) -> str:
         return EMPTY
     if len(shape) > _LONGEST_VALUE:
         return TEXT
-    if NO_VALUE.fullmatch(shape) or _NO_NUMBER.fullmatch(shape):
+    if NO_VALUE.fullmatch(shape) or _NO_NUMBER.fullmatch(shape) or shape.lower() in FAILED_WORDS:
         return MISSING
     if number_spelling(shape):
         return NUMBER

@@ -1,0 +1,117 @@
+"""The New experiment dialog, which asks for factors and responses and gives a first design."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+
+from gpdesk.analysis.planning.request import MOST_RUNS
+from gpdesk.files.experiment import Factor, experiment, usual_size
+from gpdesk.table.outcomes import RESULT
+from gpdesk.ui.dialogs.form import Form
+from gpdesk.ui.widgets.keyboard import order_tabs
+from gpdesk.ui.widgets.layouts import STRETCH, digits, panel, scroll_area, vbox
+from gpdesk.ui.widgets.looks import configured, plain_label, spin_box
+
+# Each field's title, its width as a share, and its hint. None is a tick box.
+_Fields = dict[str, tuple[int, str | None]]
+_FACTOR: _Fields = {
+    "Factor (what you set)": (3, "name (unit)"),
+    "From": (1, ""),
+    "To": (1, ""),
+    "Step": (1, "any"),
+    "Log scale": (0, None),
+    "Or categories": (3, "with commas between"),
+}
+_RESPONSE: _Fields = {
+    "Response (what you measure)": (1, "name (unit)"),
+    "Goal: max, min, learn, a target such as 7, <= 800, or 6 to 8": (2, "max"),
+}
+
+
+class _Rows(QWidget):
+    """A grid of fields that always ends in an empty row."""
+
+    changed = Signal()
+
+    def __init__(self, fields: _Fields, names: Sequence[str]) -> None:
+        super().__init__()
+        self._fields, self._grid = fields, QGridLayout(self)
+        self.rows: list[list[QLineEdit | QCheckBox]] = []
+        for j, (title, (share, _)) in enumerate(fields.items()):
+            self._grid.addWidget(plain_label(title), 0, j)
+            self._grid.setColumnStretch(j, share)
+        self._add_row()
+        for name in names:
+            self.rows[-1][0].setText(name)
+
+    @property
+    def entries(self) -> list[list[str]]:
+        """The rows that hold anything. A box counts as text if it is ticked."""
+        return [texts for row in self.rows if any(texts := list(map(_text, row)))]
+
+    def _add_row(self) -> None:
+        row: list[QLineEdit | QCheckBox] = []
+        for j, (title, (_, hint)) in enumerate(self._fields.items()):
+            field = QCheckBox() if hint is None else QLineEdit()
+            if isinstance(field, QLineEdit):
+                field.setPlaceholderText(hint or "")
+                field.textChanged.connect(self._follow)
+            row.append(configured(field, accessibleName=f"{title}, row {len(self.rows) + 1}"))
+            self._grid.addWidget(field, len(self.rows) + 1, j)
+            field.show()
+        self.rows.append(row)
+
+    def _follow(self) -> None:
+        if any(map(_text, self.rows[-1])):
+            self._add_row()
+        self.changed.emit()
+
+
+class ExperimentDialog(Form):
+    """`headings` come from a file without rows. Its responses are taken to stand last."""
+
+    submitted = Signal(object)  # a function that makes the scene, for a worker to call
+
+    def __init__(self, parent: QWidget, headings: Sequence[str] = ()) -> None:
+        super().__init__(parent, "New experiment", lambda: None)
+        named = (i for i, text in enumerate(headings) if RESULT.fullmatch(text.split(" (")[0]))
+        first = next(named, 0) or -1
+        self.factors = _Rows(_FACTOR, headings[:first])
+        self.responses = _Rows(_RESPONSE, headings[first:])
+        area = scroll_area(panel(vbox(self.factors, self.responses, STRETCH)))
+        area.setMinimumSize(digits(self, 96), digits(self, 44))
+        self.form.addRow(area)
+        self.rules = self.field("Rules, if any")
+        self.rules.setPlaceholderText("a + b + c = 100; heat + 2 * time <= 150")
+        self.count = spin_box("Runs", 2, MOST_RUNS)
+        self.form.addRow("Runs", self.count)
+        self._usual = self.count.value()
+        for rows in self.factors, self.responses:
+            rows.changed.connect(self._follow)
+        self._follow()
+        self.factors.rows[0][bool(headings)].setFocus()
+
+    def submit(self) -> None:
+        self.count.interpretText()
+        self.problem.setText("Choosing the runs…")
+        goals = [(heading, goal) for heading, goal in self.responses.entries]
+        work = partial(experiment, self._factors, goals, self.rules.text(), self.count.value())
+        self.submitted.emit(work)
+
+    @property
+    def _factors(self) -> list[Factor]:
+        rows = self.factors.entries
+        return [Factor(name, a, b, step, bool(log), kinds) for name, a, b, step, log, kinds in rows]
+
+    def _follow(self) -> None:
+        """The number of runs follows the factors until the user changes it."""
+        order_tabs(self)
+        if self.count.value() == self._usual:
+            self._usual = usual_size(self._factors)
+            self.count.setValue(self._usual)
+
+
+def _text(field: QLineEdit | QCheckBox) -> str:
+    return field.text().strip() if isinstance(field, QLineEdit) else "yes" * field.isChecked()
