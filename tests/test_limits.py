@@ -17,12 +17,11 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.selection import learn
-from gpdesk.scene.answers.advice import propose
 from gpdesk.scene.answers.checking import checked
+from gpdesk.scene.answers.next_runs import Campaign, propose
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.parts import decomposed
-from gpdesk.scene.inputs import inputs_of
 from gpdesk.scene.plan import Plan
 from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.view import View
@@ -115,7 +114,7 @@ def test_parts_are_drawn(frame):
 
 
 def test_runs_are_planned(scene, frame):
-    found = propose(frame.fit, scene.measurements, inputs_of(scene), Plan(count=2), 0.95)
+    found = propose(Campaign(scene.with_plan(Plan(count=2)), (frame.fit,)))
     assert found.x.shape == (2, frame.fit.data.dimensions)
 
 

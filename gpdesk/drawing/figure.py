@@ -2,6 +2,7 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,8 +25,9 @@ from PySide6.QtWidgets import QApplication, QGraphicsScene, QStyleOptionGraphics
 
 from gpdesk.drawing.board import Board
 from gpdesk.drawing.inset import inset_of
-from gpdesk.drawing.legend import captioned
+from gpdesk.drawing.legend import Legend, captioned
 from gpdesk.drawing.plot import Axes, Plot
+from gpdesk.drawing.scatter import ScatterPainting
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.calibration import calibration_guides
@@ -35,10 +37,11 @@ from gpdesk.scene.frames.frame import Frame, Renderer, comparable
 from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
+from gpdesk.scene.frames.scatter import Scatter
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
 
-__all__ = ["Figure", "Page", "start_without_screen"]
+__all__ = ["ChartFigure", "Figure", "Page", "Printable", "start_without_screen"]
 
 _INCH = 25.4  # millimetres
 # The plot is laid out in pixels of such a size that its font is this many high.
@@ -51,41 +54,14 @@ _SVG_DPI = 96
 _FAMILY = re.compile(rb'font-family="[^"]*"')
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A figure to export. `of` may run in any thread, but drawing needs the GUI thread."""
+class Printable(ABC):
+    """A drawing that can be written as a PNG, SVG or PDF file."""
 
     page: Page
-    view: View
-    frame: Frame
-    cloud: Cloud
     style: FigureStyle
-    theme: Theme
-    guides: tuple[Guide, ...] = ()
 
-    @classmethod
-    def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
-        """It shows the whole of the data, unless ranges are typed."""
-        style, layers = scene.figure, figure_layers(scene)
-        pins = tuple(pin for pin in scene.pins if comparable(pin.recipe, recipe))
-        display = replace(displaying(scene.display, layers), zooms=())
-        scene = replace(scene, pins=pins, display=display)
-        view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
-        rows = len(renderer.others) if renderer.others and stacked(scene) else 1
-        view = replace(view, width=size.width(), height=size.height() // rows)
-        frame = renderer.render(scene, recipe, view)
-        if frame.problem:
-            raise InputError(frame.problem)
-
-        def points(own: Scene, view: View) -> Cloud:
-            shown = shown_rows(own.table.uses.array, layers)
-            return cloud(own, view, None if shown.all() else np.flatnonzero(shown))
-
-        others = (replace(o, cloud=points(scene.showing(o.index), o.view)) for o in frame.others)
-        frame = replace(frame, others=tuple(others))
-        theme = replace(themed(style), grid="grid" in layers)
-        guides = calibration_guides(scene, frame.fit) if frame.fit and frame.curves else ()
-        return cls(page, view, stripped(frame, layers), points(scene, view), style, theme, guides)
+    @abstractmethod
+    def painting(self, device: QPaintDevice) -> Generator[dict[str, str], None, None]: ...
 
     def image(self) -> QImage:
         size = QSizeF(self.page.width, self.page.height) * self.page.dpi / _INCH
@@ -121,6 +97,79 @@ class Figure:
             self._paint(pdf)
         return bytes(buffer.data().data())
 
+    def _paint(self, device: QPaintDevice) -> None:
+        deque(self.painting(device), maxlen=0)
+
+    def _settling(self, holder: pg.GraphicsView, plot: Axes | Board) -> Iterator[None]:
+        """Makes dry runs until nothing moves, since an axis is sized only as it is painted."""
+        scratch = QImage(_area(self.page).size().toSize(), QImage.Format.Format_RGB32)
+        boxes = None
+        for _ in range(_DRY_RUNS):
+            yield
+            self._render(holder, plot, scratch)
+            last, boxes = boxes, [axes.box.geometry() for axes in _panels(plot)]
+            if boxes == last:
+                break
+        yield
+
+    def _render(self, holder: pg.GraphicsView, plot: Axes | Board, device: QPaintDevice) -> None:
+        area = _area(self.page)
+        plot.setGeometry(area)
+        for axes in _panels(plot):
+            axes.layout().invalidate()
+            axes.layout().activate()
+        holder.scene().prepareForPaint()
+        with QPainter(device) as painter:
+            painter.setFont(_font(self.style))
+            painter.scale(device.width() / area.width(), device.height() / area.height())
+            painter.fillRect(area, Qt.GlobalColor.white)
+            _paint_items(painter, holder.scene())
+
+    def _finished_svg(self, svg: bytes) -> bytes:
+        """Gives the true size, and the real font with fallbacks in place of an alias of Qt's."""
+        size = f'width="{self.page.width:g}mm" height="{self.page.height:g}mm"'.encode()
+        svg = re.sub(rb'width="[^"]*" height="[^"]*"', size, svg, count=1)
+        own = escape(QFontInfo(_font(self.style)).family())
+        families = f"font-family=\"'{own}', Helvetica, Arial, sans-serif\"".encode()
+        return re.sub(rb"<[^>]*>", lambda tag: _FAMILY.sub(lambda _: families, tag[0]), svg)
+
+
+@dataclass(frozen=True)
+class Figure(Printable):
+    """A figure to export. `of` may run in any thread, but drawing needs the GUI thread."""
+
+    page: Page
+    view: View
+    frame: Frame
+    cloud: Cloud
+    style: FigureStyle
+    theme: Theme
+    guides: tuple[Guide, ...] = ()
+
+    @classmethod
+    def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
+        """It shows the whole of the data, unless ranges are typed."""
+        style, layers = scene.figure, figure_layers(scene)
+        pins = tuple(pin for pin in scene.pins if comparable(pin.recipe, recipe))
+        display = replace(displaying(scene.display, layers), zooms=())
+        scene = replace(scene, pins=pins, display=display)
+        view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
+        rows = len(renderer.others) if renderer.others and stacked(scene) else 1
+        view = replace(view, width=size.width(), height=size.height() // rows)
+        frame = renderer.render(scene, recipe, view)
+        if frame.problem:
+            raise InputError(frame.problem)
+
+        def points(own: Scene, view: View) -> Cloud:
+            shown = shown_rows(own.table.uses.array, layers)
+            return cloud(own, view, None if shown.all() else np.flatnonzero(shown))
+
+        others = (replace(o, cloud=points(scene.showing(o.index), o.view)) for o in frame.others)
+        frame = replace(frame, others=tuple(others))
+        theme = replace(themed(style), grid="grid" in layers)
+        guides = calibration_guides(scene, frame.fit) if frame.fit and frame.curves else ()
+        return cls(page, view, stripped(frame, layers), points(scene, view), style, theme, guides)
+
     def painting(self, device: QPaintDevice) -> Generator[dict[str, str], None, None]:
         """Paints in short steps, between which the window can answer the user.
 
@@ -139,9 +188,6 @@ class Figure:
             self._render(holder, plot, device)
         finally:
             holder.close()
-
-    def _paint(self, device: QPaintDevice) -> None:
-        deque(self.painting(device), maxlen=0)
 
     def _plot(self, holder: pg.GraphicsView) -> Plot | Board:
         frame, style = self.frame, self.style
@@ -170,38 +216,26 @@ class Figure:
         else:
             plot.legend.use_captions(self.style)
 
-    def _settling(self, holder: pg.GraphicsView, plot: Plot | Board) -> Iterator[None]:
-        """Makes dry runs until nothing moves, since an axis is sized only as it is painted."""
-        scratch = QImage(_area(self.page).size().toSize(), QImage.Format.Format_RGB32)
-        boxes = None
-        for _ in range(_DRY_RUNS):
-            yield
-            self._render(holder, plot, scratch)
-            last, boxes = boxes, [axes.box.geometry() for axes in _panels(plot)]
-            if boxes == last:
-                break
-        yield
 
-    def _render(self, holder: pg.GraphicsView, plot: Plot | Board, device: QPaintDevice) -> None:
-        area = _area(self.page)
-        plot.setGeometry(area)
-        for axes in _panels(plot):
-            axes.layout().invalidate()
-            axes.layout().activate()
-        holder.scene().prepareForPaint()
-        with QPainter(device) as painter:
-            painter.setFont(_font(self.style))
-            painter.scale(device.width() / area.width(), device.height() / area.height())
-            painter.fillRect(area, Qt.GlobalColor.white)
-            _paint_items(painter, holder.scene())
+@dataclass(frozen=True)
+class ChartFigure(Printable):
+    """A small chart as a figure, on the page and in the font of the project's own figure."""
 
-    def _finished_svg(self, svg: bytes) -> bytes:
-        """Gives the true size, and the real font with fallbacks in place of an alias of Qt's."""
-        size = f'width="{self.page.width:g}mm" height="{self.page.height:g}mm"'.encode()
-        svg = re.sub(rb'width="[^"]*" height="[^"]*"', size, svg, count=1)
-        own = escape(QFontInfo(_font(self.style)).family())
-        families = f"font-family=\"'{own}', Helvetica, Arial, sans-serif\"".encode()
-        return re.sub(rb"<[^>]*>", lambda tag: _FAMILY.sub(lambda _: families, tag[0]), svg)
+    page: Page
+    style: FigureStyle
+    scatter: Scatter
+
+    def painting(self, device: QPaintDevice) -> Generator[dict[str, str], None, None]:
+        holder, axes = pg.GraphicsView(), Axes(Legend())
+        try:
+            axes.use_font(_font(self.style))
+            axes.header.setFont(_font(self.style, _LEGEND_FONT))
+            holder.scene().addItem(axes)
+            ScatterPainting(self.scatter, themed(self.style)).show_on(axes)
+            yield from ({} for _ in self._settling(holder, axes))
+            self._render(holder, axes, device)
+        finally:
+            holder.close()
 
 
 def themed(style: FigureStyle) -> Theme:
@@ -238,7 +272,7 @@ def _paint_items(painter: QPainter, scene: QGraphicsScene) -> None:
             painter.restore()
 
 
-def _panels(plot: Plot | Board) -> Sequence[Axes]:
+def _panels(plot: Axes | Board) -> Sequence[Axes]:
     return plot.all_panels if isinstance(plot, Board) else [plot]
 
 

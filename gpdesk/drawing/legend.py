@@ -209,8 +209,11 @@ class Legend(pg.GraphicsWidget):
         new = list(entries_of(picture))
         more = {entry.key: entry for each in others for entry in _point_entries(each)}
         new += [e for key, e in more.items() if key not in ("points", *(own.key for own in new))]
-        if (new, picture.theme) != (self.entries, self._theme):
-            self.entries, self._theme = new, picture.theme
+        self.show_entries(new, picture.theme)
+
+    def show_entries(self, entries: list[LegendEntry], theme: Theme) -> None:
+        if (entries, theme) != (self.entries, self._theme):
+            self.entries, self._theme = entries, theme
             self.resizeEvent(None)
 
     def group_at(self, place: QPointF) -> int | None:

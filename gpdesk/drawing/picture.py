@@ -25,7 +25,7 @@ from gpdesk.scene.view import View
 from gpdesk.table.table import Use
 
 if TYPE_CHECKING:
-    from gpdesk.scene.answers.advice import Advice
+    from gpdesk.scene.answers.next_runs import Advice
 
 SHAPES: dict[Use, strokes.Shape] = {Use.FITTED: "dot", Use.MASKED: "cross", Use.HELD_OUT: "diamond"}
 _GROUP_SHAPES: tuple[strokes.Shape, ...] = (

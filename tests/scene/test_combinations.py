@@ -1,5 +1,7 @@
 """When features are combined, messages and exports keep the user's units and rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,18 +11,18 @@ import gpdesk
 from gpdesk import InputError
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
-from gpdesk.scene.answers.advice import propose
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, places_in
+from gpdesk.scene.answers.next_runs import Campaign, propose
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import columns, models, rows, tables, teaching
 from gpdesk.scene.frames.frame import Renderer, fit_of
-from gpdesk.scene.inputs import inputs_for
 from gpdesk.scene.plan import Plan
 from gpdesk.scene.requests import Where
 from gpdesk.scene.view import View
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
+from gpdesk.table.source import Source
 from gpdesk.table.table import Table, Use
 from tests.scene.examples import column, scene_of, table_of
 
@@ -32,8 +34,8 @@ def frame_of(scene):
 
 
 def proposal(scene, plan):
-    inputs = inputs_for(scene.measurements, (), False)
-    return propose(fit_of(scene.manual), scene.measurements, inputs, plan, 0.95)
+    opened = replace(scene.with_plan(plan), source=Source("runs"))
+    return propose(Campaign(opened, (fit_of(scene.manual),)))
 
 
 def line(x):

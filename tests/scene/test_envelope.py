@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 
 from gpdesk.drawing.figure import Figure, Page
-from gpdesk.scene.answers.advice import propose
+from gpdesk.scene.answers.next_runs import Campaign, propose
 from gpdesk.scene.edits import tables
 from gpdesk.scene.figure_style import AxisStyle, FigureStyle
 from gpdesk.scene.frames.covariances import covariances
 from gpdesk.scene.frames.envelope import Band
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.parts import decomposed
-from gpdesk.scene.inputs import inputs_of
-from gpdesk.scene.plan import Plan
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
 from gpdesk.ui.tabs.shape import Span, _slope
@@ -87,7 +85,7 @@ def test_the_slope():
 def test_the_score_of_the_next_run_rises_wherever_a_crest_is():
     scene = fast()
     scene = scene.with_response(model=scene.model.at([PERIOD, 1, 100, 0.01, 1.0]))
-    advice = propose(rendered(scene).fit, scene.measurements, inputs_of(scene), Plan(), 0.95).advice
+    advice = propose(Campaign(scene, (rendered(scene).fit,))).advice
     assert np.median(advice.score) > 0.1
 
 

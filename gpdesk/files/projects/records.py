@@ -20,7 +20,8 @@ from gpdesk.table.measurements import MAX_INPUTS, Measurements
 KEYS = {
     "Project": "scene view trained others",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
-    "figure where span report_title notes contrast calibration shown rules keep_mixtures",
+    "figure where span report_title notes contrast calibration shown rules "
+    "keep_mixtures list_used_up",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",
     "Page": "width height dpi font_size",

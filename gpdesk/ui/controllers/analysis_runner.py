@@ -13,15 +13,36 @@ from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.worker import Worker
 
 
-class AnalysisRunner(QObject):
+class Runner(QObject):
+    """Calls `_follow` when the panel is shown, and whenever a fit may have settled."""
+
+    answered = Signal(object)  # the result, or None when the last one no longer applies
+    failed = Signal(str)  # the reason why the work failed, or why there is no fit
+
+    def __init__(self, panel: QWidget, frames: Frames) -> None:
+        super().__init__(panel)
+        self._panel, self._frames = panel, frames
+        self._asked: object = None
+        self.worker = Worker(self)
+        self.worker.failed.connect(self.failed)
+        frames.settling.connect(self._follow)
+        panel.installEventFilter(self)
+
+    def eventFilter(self, _panel: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._follow()
+        return False
+
+    def _follow(self) -> None:
+        raise NotImplementedError
+
+
+class AnalysisRunner(Runner):
     """Runs `work(frame, fit, question)` in a worker whenever the fit or the question changes.
 
     The question holds the panel's own options. A `live` runner follows every frame of a drag, and
     any other waits until training and dragging have ended.
     """
-
-    answered = Signal(object)  # the result, or None when the last one no longer applies
-    failed = Signal(str)  # the reason why the work failed, or why there is no fit
 
     def __init__(
         self,
@@ -31,24 +52,13 @@ class AnalysisRunner(QObject):
         *,
         live: bool = False,
     ) -> None:
-        super().__init__(panel)
-        self._panel, self._frames, self._work = panel, frames, work
-        self._live = live
+        super().__init__(panel, frames)
+        self._work, self._live = work, live
         self._question: Hashable = None
-        self._asked: object = None
-        self.worker = Worker(self)
-        self.worker.failed.connect(self.failed)
-        frames.settling.connect(self._follow)
-        panel.installEventFilter(self)
 
     def ask(self, question: Hashable) -> None:
         self._question = question
         self._follow()
-
-    def eventFilter(self, _panel: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
-            self._follow()
-        return False
 
     def _follow(self) -> None:
         frame = self._frames.frame if self._live else self._frames.settled

@@ -34,9 +34,10 @@ from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.dialogs.report import ReportDialog
 
 if TYPE_CHECKING:
-    from gpdesk.drawing.figure import Figure
+    from gpdesk.drawing.figure import Figure, Printable
     from gpdesk.drawing.report import Report
     from gpdesk.ui.dialogs.figure.dialog import FigureDialog
+    from gpdesk.ui.widgets.chart import ScatterChart
 
 _CONFIRMATION_MS = 4000
 _CELL_BYTES = 27  # enough for any number or date, with its tab
@@ -72,6 +73,13 @@ class Exports(QObject):
 
     def copy_figure(self) -> None:
         self._with_figure(lambda figure: self._copied(figure.image(), "the figure"))
+
+    def chart(self, chart: "ScatterChart", what: str) -> None:
+        from gpdesk.drawing.figure import ChartFigure
+
+        style, scatter = replace(self._scene.figure, title=""), chart.scatter
+        if scatter and (path := self._ask("Export chart", what, FIGURE_FORMATS)):
+            self._encode(path, ChartFigure(style.page, style, scatter))
 
     def report(self) -> None:
         from gpdesk.drawing.report import NOTHING_TO_REPORT
@@ -177,7 +185,7 @@ class Exports(QObject):
         if path := self._ask("Export figure", "figure", FIGURE_FORMATS):
             self._with_figure(partial(self._encode, path))
 
-    def _encode(self, path: Path, drawing: "Figure | Report") -> None:
+    def _encode(self, path: Path, drawing: "Printable | Report") -> None:
         self._write(path, partial(atomic.write, path, drawing.encoded(path.suffix.lower())))
 
     def _ask(

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.families import LENGTH
-from gpdesk.scene.inputs import Input, inputs_of
+from gpdesk.scene.answers.advice import factors_of, is_whole
+from gpdesk.scene.inputs import Input
 from gpdesk.scene.plan import Limits
 from gpdesk.table import wording
 from gpdesk.table.table import Column
@@ -26,13 +28,15 @@ class LimitsForm(Form):
         self._rows: list[tuple[int, Input, list[QLineEdit] | TickList]] = []
         grid = QGridLayout()
         self.form.addRow(grid)
-        self.form.addRow(plain_label("Steps count up from the lower bound."))
+        self.form.addRow(
+            plain_label("Steps count up from the lower bound. Type “any” for no steps.")
+        )
         for i, heading in enumerate(_HEADINGS):
             grid.addWidget(plain_label(heading), 0, i + 1)
-        inputs = zip(scene.measurements.roles.x, inputs_of(scene), strict=True)
+        inputs = zip(scene.measurements.roles.x, factors_of(scene), strict=True)
         for row, (index, each) in enumerate(inputs, 1):
             grid.addWidget(short_label(each.column.label, 24), row, 0)
-            add = _add_levels if each.category else _add_range
+            add = _add_levels if each.category else partial(_add_range, is_whole(scene, each))
             self._rows.append((index, each, add(grid, row, each, scene.plan.limits_of(index))))
 
     def _keep(self) -> None:
@@ -55,12 +59,15 @@ def _add_levels(grid: QGridLayout, row: int, each: Input, limits: Limits) -> Tic
     return ticks
 
 
-def _add_range(grid: QGridLayout, row: int, each: Input, limits: Limits) -> list[QLineEdit]:
+def _add_range(
+    whole: bool, grid: QGridLayout, row: int, each: Input, limits: Limits
+) -> list[QLineEdit]:
     column, fields = each.column, []
     ends = limits.low, limits.high
     texts = ["" if end is None else wording.cell(end * column.scale, column) for end in ends]
-    texts.append("" if limits.step is None else wording.value_text(limits.step, LENGTH, column))
-    hints = each.text(each.low), each.text(each.high), "1" if each.daily else "any"
+    unstepped = "" if limits.step is None else "any"
+    texts.append(wording.value_text(limits.step, LENGTH, column) if limits.step else unstepped)
+    hints = each.text(each.low), each.text(each.high), "1" if whole else "any"
     for i, (heading, text, hint) in enumerate(zip(_HEADINGS, texts, hints, strict=True)):
         name = f"{column.label} {heading.lower()}"
         fields.append(configured(QLineEdit(text), placeholderText=hint, accessibleName=name))
@@ -82,7 +89,8 @@ def _read(index: int, each: Input, controls: list[QLineEdit] | TickList, old: Li
         return Limits(index, barred=barred)
     *ends, step = (field.text().strip() for field in controls)
     low, high = (wording.read_position(end, column) if end else None for end in ends)
-    size = wording.read_value(step, LENGTH, column) if step else None
+    free = step.casefold() == "any"
+    size = 0.0 if free else wording.read_value(step, LENGTH, column) if step else None
     # The step is displayed rounded, so keep the exact one unless it was edited.
     size = size if controls[-1].isModified() else old.step
     least, most = each.low if low is None else low, each.high if high is None else high
@@ -90,6 +98,6 @@ def _read(index: int, each: Input, controls: list[QLineEdit] | TickList, old: Li
         raise InputError(f"“{column.name}” cannot go from {each.text(least)} to {each.text(most)}.")
     if each.log and least <= 0:
         raise InputError(f"“{column.name}” is on a log scale, so it must be above 0.")
-    if size is not None and size <= 0:
+    if size is not None and size <= 0 and not free:
         raise InputError(f"The step of “{column.name}” must be above 0.")
     return Limits(index, low, high, size)

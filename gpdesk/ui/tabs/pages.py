@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.scene.scene import Scene
@@ -35,6 +36,13 @@ def add_pages(shell: Shell) -> None:
         shell.tabs.allow("Backtest", bool(checked and checked.forecasts))
         shell.tabs.allow("Cycle", bool(checked and checked.has_cycle))
 
+    def resume() -> None:
+        """A project opens on its pending runs, once all panels have heard of the new scene."""
+        if not shell.workspace.scene.lesson:
+            once = Qt.ConnectionType.SingleShotConnection
+            shell.workspace.changed.connect(lambda _: _show_pending(shell), once)
+
+    shell.workspace.opened.connect(resume)
     shell.checker.changed.connect(follow_fit)
     follow_fit()
 
@@ -58,6 +66,23 @@ def _one_curve_of_numbers(scene: Scene) -> bool:
 
 def _one_curve_each(scene: Scene) -> bool:
     return scene.grouped or not scene.several
+
+
+def _goals(scene: Scene) -> int:
+    """How many responses are optimised or limited."""
+    return sum(own.has_goal and own.goal != "learn" for own in scene.responses)
+
+
+def _campaign(scene: Scene) -> bool:
+    """The rows of a series are no runs, unless the user has set about planning some."""
+    planned = scene.limits or scene.measurements.pending.any()
+    return scene.of_opened_data and _goals(scene) > 0 and bool(planned or not scene.is_series)
+
+
+def _show_pending(shell: Shell) -> None:
+    if len(rows := np.flatnonzero(shell.workspace.scene.measurements.pending)):
+        shell.tabs.open("Data")
+        shell.workspace.select(rows)
 
 
 @_page(Listing("Data", "Data", "Table"))
@@ -143,14 +168,26 @@ def _calibration(shell: Shell) -> QWidget:
 def _next(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.next import NextTab
 
-    def show_pending() -> None:
-        shell.tabs.open("Data")
-        shell.workspace.select(np.flatnonzero(shell.workspace.scene.measurements.pending))
-
     runs = NextTab(shell.workspace, shell.frames, shell.exports)
     runs.advised.connect(lambda advice: shell.canvas.plot.draw(advice=advice))
-    runs.added.connect(show_pending)
+    runs.added.connect(partial(_show_pending, shell))
     return runs
+
+
+@_page(Listing("Plan", "Trade-off", "Trade-off", lambda scene: _goals(scene) > 1, share=0.45))
+def _trade_off(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.trade_off import TradeOffTab
+
+    page = TradeOffTab(shell)
+    page.added.connect(partial(_show_pending, shell))
+    return page
+
+
+@_page(Listing("Plan", "Progress", "Progress", _campaign))
+def _progress(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.progress import ProgressTab
+
+    return ProgressTab(shell)
 
 
 @_page(Listing("Theory", "Training", "Training and likelihood"))

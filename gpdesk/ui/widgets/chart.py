@@ -7,19 +7,24 @@ from itertools import cycle
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
+from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.axis import Axis
+from gpdesk.drawing.legend import Legend
 from gpdesk.drawing.maps import ColourBar
 from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.scatter import ScatterPainting
 from gpdesk.drawing.theme import Theme, translucent
+from gpdesk.scene.frames.scatter import Scatter
 from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.view import View
 from gpdesk.ui.widgets.looks import small_font
 from gpdesk.ui.widgets.stage import Stage
 
 _FEW_POINTS = 300
+_REACH = 14  # pixels within which a click is on a mark
 
 
 class Chart(Stage):
@@ -115,6 +120,44 @@ class _TracePainting:
             painter.setPen(QColor(colour))
             painter.drawText(left, metrics.height(), words)
             left += area.width() + 16
+
+
+class ScatterChart(Stage):
+    """Marks under a legend. It is blank while it has no `scatter`."""
+
+    clicked = Signal(float, float)  # in the pixels that `nearest` takes
+    stepped = Signal(int)  # -1 or 1, for the left and the right arrow key
+
+    def __init__(self, name: str) -> None:
+        axes = Axes(Legend())
+        super().__init__(name, axes, focus=True)
+        self.axes = axes
+        axes.header.setFont(small_font())
+        axes.tighten()
+        self.restyled.connect(lambda: self.draw(self.scatter))
+        self.draw(None)
+
+    def draw(self, scatter: Scatter | None) -> None:
+        self.scatter: Scatter | None = scatter
+        self.axes.setVisible(scatter is not None)
+        if scatter:
+            ScatterPainting(scatter, self.theme).show_on(self.axes)
+
+    def nearest(self, x: Array, y: Array, left: float, top: float) -> int | None:
+        """Which of the points is at a pixel, if any."""
+        across, down = self.axes.pixels(x, y)
+        gaps = np.nan_to_num(np.hypot(across - left, down - top), nan=np.inf)
+        return int(gaps.argmin()) if gaps.min() <= _REACH else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = self.place(event) - self.axes.box.scenePos()
+        self.clicked.emit(at.x(), at.y())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.stepped.emit(1 if event.key() == Qt.Key.Key_Right else -1)
+        else:
+            event.ignore()
 
 
 class Pane(Stage):

@@ -1,0 +1,92 @@
+"""How far a campaign has come, and how much more it is likely to gain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpdesk.analysis.planning.objectives import Objective, Within, meets_limits
+from gpdesk.analysis.planning.reasons import why_fill
+from gpdesk.analysis.planning.tradeoffs import Outlook, likely_gain, predicted_front
+from gpdesk.arrays import Array
+from gpdesk.errors import InputError
+from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import thinned
+from gpdesk.scene.answers.next_runs import Campaign
+from gpdesk.scene.answers.trade_off import limits_of, misses_limits
+from gpdesk.scene.frames.scatter import Marks, Scatter
+from gpdesk.table import wording
+from gpdesk.table.cells import Cells
+from gpdesk.table.table import Column
+from gpdesk.text import quoted
+
+_MOST_RUNS, _RIVALS, _SPREAD = 3000, 60, 300  # runs drawn, runs that may be best, other settings
+_LITTLE = 0.02  # a gain, as a share of the range of the results
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    charts: tuple[Scatter, ...]  # one for each objective, those that are optimised first
+    sentences: tuple[str, ...]
+
+
+def progress(campaign: Campaign) -> Progress:
+    """Runs are numbered in the table's order. Each goal's best counts only within the limits."""
+    objectives, (rows, values) = campaign.objectives, campaign.results
+    if not len(rows):
+        raise InputError(f"There are no results yet. {campaign.pending}")
+    x, runs = campaign.scene.measurements.places(rows), np.arange(1.0, len(rows) + 1)
+    within, missed = meets_limits(objectives, values), misses_limits(objectives, values)
+    limits = [each for each in objectives if isinstance(each.goal, Within)]
+    met = f"{within.sum():,} of {wording.count(len(rows), 'run')} met the limits."
+    charts, sentences = [], [campaign.pending, met * bool(limits)]
+    every = zip(objectives, campaign.columns, values, strict=True)
+    for objective, column, y in sorted(every, key=lambda each: not each[0].aim):
+        marks = [
+            Marks("outside", "Misses a limit", *_drawn(runs[missed], y[missed])),
+            Marks("run", "Run", *_drawn(runs[~missed], y[~missed])),
+        ]
+        if objective.aim and len(own := np.flatnonzero(within & np.isfinite(y))):
+            utility = objective.aim.utility(y[own])
+            records = own[np.unique(np.maximum.accumulate(utility), return_index=True)[1]]
+            steps = np.append(runs[records].repeat(2)[1:], runs[-1]), y[records].repeat(2)
+            marks.append(Marks("predicted", "Best so far", *steps, line=True))
+            marks.append(Marks("best", "", runs[records], y[records]))
+            best, last = quoted([y[records[-1]]], column.unit, digits=5), records[-1]
+            place = f"run {last + 1}" + f" (row {rows[last] + 1})" * int(rows[last] != last)
+            gain = _gain(campaign, [objective, *limits], x[own], column)
+            sentences.append(f"The best {column.name} measured is {best}, in {place}. {gain}")
+        ends = np.empty(0), limits_of(objective)
+        if np.isfinite(y).any():
+            charts.append(Scatter(Column("Run", Cells.of(runs)), column, tuple(marks), ends))
+    if sum(bool(each.aim) for each in objectives) > 1:
+        sentences.append("Each gain is for that goal alone, and may cost something in the others.")
+    return Progress(tuple(charts), tuple(filter(None, sentences)))
+
+
+def _drawn(x: Array, y: Array) -> tuple[Array, Array]:
+    return thinned(x, _MOST_RUNS), thinned(y, _MOST_RUNS)
+
+
+def _gain(campaign: Campaign, objectives: list[Objective], measured: Array, y: Column) -> str:
+    """For the first of the objectives. The others are the limits."""
+    fit, region = objectives[0].model, campaign.region
+    if not isinstance(fit, Fit):
+        return ""
+    if why_fill(fit) or not all(each.has_results for each in objectives):
+        return "It is too early to say how much more can be gained."
+    quick = [each.at_best for each in objectives]
+    measured = measured[np.argsort(-Outlook.at(quick, measured).utilities[:, 0])[:_RIVALS]]
+    if not region.size:
+        return "No other setting is left to try."
+    peak = predicted_front(objectives, region, measured).x
+    others = np.vstack([peak, campaign.suggestions.x[:_RIVALS], region.spread(_SPREAD)])
+    others = others[Outlook.at(quick, others).feasible]
+    _, likely, most = likely_gain(objectives[0], measured, others)
+    about, at_most = (quoted([gain], y.unit, digits=2) for gain in (likely, most))
+    if y.unit == "%":
+        about, at_most = (f"{text[:-1]} percentage points" for text in (about, at_most))
+    if most < _LITTLE * np.ptp(fit.data.y):
+        return "Further runs are unlikely to gain much."
+    if likely < _LITTLE * np.ptp(fit.data.y) / 10:
+        return f"It may well be the best there is, with a 10% chance of gaining {at_most} or more."
+    return f"Further runs are likely to gain about {about}, with a 10% chance of {at_most} or more."
