@@ -91,7 +91,8 @@ def test_the_best_so_far_is_within_the_bounds_and_names_its_own_x():
 
 def test_a_masked_typo_does_not_stretch_the_next_runs():
     scene = tables.use_rows(line([*range(12), 9999]), np.array([12]), Use.MASKED)
-    assert proposal(scene, Plan()).x.max() <= 11
+    assert proposal(scene, Plan().with_limits(0, step=0.0)).x.max() <= 11
+    assert "Steps of 1 are assumed for x" in proposal(scene, Plan()).note
 
 
 def test_pending_runs_outlast_commands_on_all_rows():

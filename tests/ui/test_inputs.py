@@ -88,7 +88,8 @@ def test_any_pair_is_mapped_and_the_other_tabs_follow(lab):
 def test_suggested_runs_are_pending_until_their_results_are_typed(lab, tmp_path):
     lab.click("Next")
     tab = lab.window.tabs.pages["Next"]
-    assert_allclose(tab.proposal.x, gpdesk.fit(X, Y, kernel="matern52", categories=[3]).suggest(3))
+    fit = gpdesk.fit(X, Y, kernel="matern52", categories=[3])
+    assert_allclose(tab.proposal.x, fit.suggest(3, steps=[1, None, None]))  # The heat is whole.
     lab.click("Bounds and steps…")
     lab.fill("heat from", "200")
     assert "cannot go from" in lab.front.problem.text()

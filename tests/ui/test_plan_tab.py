@@ -56,7 +56,9 @@ def test_the_window_plans_as_python_does(user, tmp_path):
     assert_allclose(tab.proposal.x, theirs[["a", "b"]])
     assert (tab.proposal.x[:, 1] % 1 == 0).all()
     why = tab.proposal.table.columns[-1]
-    assert [why.levels[int(code)] for code in why.values] == list(theirs.reason)
+    assert [why.levels[int(code)] for code in why.values] == [
+        reason.replace("3 a + b", "cost") for reason in theirs.reason
+    ]
     assert_allclose(tab.proposal.table.columns[8].values, tab.proposal.x @ [3, 1])
     assert "2 runs are pending, in rows 13 and 14" in tab.text.text()
     user.fill("Rules", "a + viscosity <= 13")

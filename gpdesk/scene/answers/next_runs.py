@@ -145,6 +145,10 @@ def propose(campaign: Campaign) -> NextRuns:
     table = Table.of(*columns, Column("why", codes, kind="category", levels=reasons))
     outlooks = tuple(map(" ".join, zip(found.reasons, campaign.predicted(found.x), strict=True)))
     note, region = f"{campaign.pending} {found.note}".strip(), campaign.region
+    if len(found.x) < scene.run_count and region.candidates is None:
+        steps = zip(scene.measurements.roles.x, request_of(scene).steps, _names(scene), strict=True)
+        whole = [name for i, step, name in steps if step and not scene.plan.limits_of(i).step]
+        note += f" Steps of 1 are assumed for {in_words(whole)}." if whole else ""
     best, advice = _best(campaign, region), _advice(campaign, found.x)
     return NextRuns(found.x, table, outlooks, note, *best, advice, bool(region.noticed))
 

@@ -94,7 +94,7 @@ class NextTab(QWidget):
             widget.setEnabled(bool(proposal and len(proposal.x)))
         self.go.setEnabled(bool(proposal and proposal.best))
         text = f"{proposal.note} {proposal.best}".strip() if proposal else "Working…"
-        self.text.setText(text)
+        configured(self.text, text=text, visible=bool(text))
         if proposal:
             self._model.show(proposal.table, inputs=proposal.x.shape[1])
             several = len(self._workspace.scene.responses) > 1  # Their ends are in the sentence.

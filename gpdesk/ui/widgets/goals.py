@@ -15,7 +15,7 @@ from gpdesk.ui.dialogs.limits import LimitsForm
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.formula_field import FormulaField
 from gpdesk.ui.widgets.keyboard import SharedUndo
-from gpdesk.ui.widgets.layouts import FLUSH, hbox
+from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
 from gpdesk.ui.widgets.looks import ElidedLabel, configured, paragraph, push_button, spin_box
 
 _GOALS = {
@@ -112,8 +112,8 @@ class GoalForm(QWidget):
         bounds = push_button(
             "Bounds and steps…", lambda: LimitsForm(self.window(), workspace).open()
         )
-        self._form = QFormLayout(self, verticalSpacing=3)
-        self._form.setContentsMargins(*FLUSH)
+        self._form = QFormLayout(verticalSpacing=4)
+        self.setLayout(vbox(self._form, (QWidget(), 1), margins=FLUSH, spacing=0))
         self._form.addRow("Limit", self._limit_row)
         self._form.addRow("Runs", hbox(self._count, (bounds, 1), spacing=3))
         self._form.addRow("Rules", self._rules)
