@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gpdesk import log
 
-COMMANDS = ("table", "fit")
+COMMANDS = ("table", "fit", "plan")
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 

@@ -1,4 +1,4 @@
-"""The commands `gpdesk table` and `gpdesk fit`, which need no window."""
+"""The commands `gpdesk table`, `gpdesk fit` and `gpdesk plan`, which need no window."""
 
 import errno
 import io
@@ -20,6 +20,10 @@ def run(arguments: Sequence[str]) -> int:
         options = parse(arguments)
         if options.command == "table":
             write_csv(read_table(options.file, options), sys.stdout)
+        elif options.command == "plan":
+            from gpdesk.cli.plan import plan_command  # It alone needs pandas at once.
+
+            plan_command(options)
         else:
             fit_command(options)
         sys.stdout.flush()

@@ -136,7 +136,7 @@ def _result(
             note(f"{kind}{_prefix(scene)}{sentence}")
 
     (trained, fit), measurements, level = (
-        _fitted(scene, trained),
+        fitted(scene, trained),
         scene.measurements,
         scene.display.level,
     )
@@ -163,16 +163,16 @@ def _result(
         )
         if where and options.totals:
             table = by_period(where, measurements, fit, level).table
-            more["totals"] = _records(table, _TOTAL_KEYS)
+            more["totals"] = as_records(table, _TOTAL_KEYS)
     if scene.calibration and inverts(options):
         inverse = calibrated(scene.calibration, measurements, fit, level)
         table, keys = inverse.table, ("sample", *["group"] * scene.grouped, *_INVERSE_KEYS)
-        more["inverse"] = _records(table, keys)
+        more["inverse"] = as_records(table, keys)
         say(inverse.caveat)
     if compares(options):
         found = group_differences(fit, measurements, scene.contrast, level)
         table = found.table
-        more |= {"comparison": found.sentences, "differences": _records(table, _DIFFERENCE_KEYS)}
+        more |= {"comparison": found.sentences, "differences": as_records(table, _DIFFERENCE_KEYS)}
         for sentence in found.sentences * (not options.json):
             say(sentence)
     named = {"y": measurements.y.name} if len(scene.responses) > 1 else {}
@@ -217,7 +217,7 @@ def _protect_inputs(options: Namespace, source: Source | None) -> None:
             raise InputError(f"{first} and {second} need different files.")
 
 
-def _fitted(scene: Scene, trained: Trained | None) -> tuple[Trained | None, Fit]:
+def fitted(scene: Scene, trained: Trained | None) -> tuple[Trained | None, Fit]:
     """A project that holds a finished fit is neither searched nor trained again."""
     needs_training = scene.mode == "trained" or scene.model.automatic
     if needs_training and not (trained and trained.finished):
@@ -292,7 +292,7 @@ def _record(finding: Finding, fit: Fit, data: Data) -> dict[str, object]:
     }
 
 
-def _records(table: Table, keys: Sequence[str]) -> list[dict[str, object]]:
+def as_records(table: Table, keys: Sequence[str]) -> list[dict[str, object]]:
     rows = zip(*map(_plain, table.columns), strict=True)
     return [dict(zip(keys, row, strict=True)) for row in rows]
 

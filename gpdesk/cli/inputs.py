@@ -187,7 +187,7 @@ def _stacked(
     reading: Reading, used: ReadOptions, options: Namespace
 ) -> tuple[Reading, ReadOptions]:
     """Stacks as the window's preview would, unless the options choose among the file's columns."""
-    if options.stack == "none":
+    if options.stack == "none" or (options.command == "plan" and not options.stack):
         return reading, used
     offer = opening(reading, used, suggest=True)
     likely, own = offer.options.stacking, reading.table

@@ -18,7 +18,7 @@ from gpdesk.table.source import Way
 from gpdesk.table.wording import read_number
 
 OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *(FIGURE_FORMATS | REPORT_FORMATS), ".py", ".gpdesk")
-_SIGNED = ("--missing", "--noise", "--start", "--step", "--invert", "--levels")
+_SIGNED = ("--missing", "--noise", "--start", "--step", "--invert", "--levels", "--rule")
 
 
 class _Once(Action):
@@ -68,12 +68,13 @@ def _limit(word: str) -> float | None:
 def _parser() -> ArgumentParser:
     main = _Parser(
         "gpdesk",
-        usage="gpdesk [FILE] | gpdesk table FILE ... | gpdesk fit FILE ...",
+        usage="gpdesk [FILE] | gpdesk table FILE ... | gpdesk fit FILE ... | gpdesk plan ...",
         description="Gaussian process regression. With no command, opens the window.",
     )
     main.add_argument("--version", action="version", version=f"gpdesk {__version__}")
     commands = main.add_subparsers(dest="command", required=True, prog="gpdesk")
     _add_reading(commands.add_parser("table", help="print a file's table as it was understood"))
+    _add_planning(commands.add_parser("plan", help="suggest the next runs of an experiment"))
     fit = commands.add_parser("fit", help="fit a data file, or export a project")
     _add_reading(fit)
 
@@ -142,8 +143,26 @@ def _parser() -> ArgumentParser:
     return main
 
 
-def _add_reading(command: ArgumentParser) -> None:
-    command.add_argument("file", type=Path, metavar="FILE")
+def _add_planning(command: ArgumentParser) -> None:
+    _add_reading(command, optional=True)
+    add = command.add_argument_group("the experiment (a project has its own)").add_argument
+    repeated = partial(add, action="append", default=[])
+    repeated("--goal", help='"yield=max", "cost=min", "pH=7", "pH=6 to 8" or "viscosity<=800"')
+    ways = '"heat=20:90", "time=10:60:5", "dose=1:100:log" or "solvent=water,ethanol"'
+    repeated("--factor", help=f"{ways}; by default, every other column")
+    repeated("--rule", help='"a + b + c = 100" or "heat + 2 * time <= 150"')
+    add("--candidates", type=Path, metavar="FILE", help="the only settings that can be run")
+    add("--pending", type=Path, metavar="FILE", help="runs that have no result yet")
+    add("--failed", type=Path, metavar="FILE", help="runs that gave no result")
+    add = command.add_argument_group("results").add_argument
+    add("--count", type=int, metavar="N", help="how many runs; by default 1, or the project's")
+    add("--front", action="store_true", help="give the measured runs that no other beats instead")
+    add("--out", type=Path, metavar="FILE", help=f"one of {' '.join(TABLE_FORMATS)} .json")
+    add("--json", action="store_true", help="print one JSON object instead of CSV")
+
+
+def _add_reading(command: ArgumentParser, *, optional: bool = False) -> None:
+    command.add_argument("file", type=Path, metavar="FILE", nargs="?" if optional else None)
     add = command.add_argument_group("to settle an ambiguous file").add_argument
     add("--sheet", metavar="NAME", help="the sheet, variable or table to read")
     add("--encoding", metavar="NAME", help="of a text, such as cp1251, gbk or shift-jis")

@@ -21,8 +21,10 @@ from gpdesk.drawing.panels import Panel, arrange, best_columns
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import y_title
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
+from gpdesk.drawing.triangle import TrianglePanel
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.view import View
 
@@ -44,7 +46,7 @@ class Board(pg.GraphicsWidget):
         self.title, self.legend = Heading(), Legend()
         for item in self.title, self.legend:
             item.setParentItem(self)
-        self._mapped = self._titled = False
+        self._mapped = self._titled = self._triangular = False
         self._theme, self._style = LIGHT, UNSTYLED
         self._y_title = ""  # It is written once, beside all the rows.
         self._y_lettering = Lettering((), QPointF())
@@ -71,7 +73,7 @@ class Board(pg.GraphicsWidget):
         titled = any(each.title for each in slices)
         frames = [other.frame for other in frame.others] if frame and slices else []
         count = len(maps.surfaces if maps else slices)
-        self._make_panels(len(frames) + 1, count, maps is not None, titled)
+        self._make_panels(len(frames) + 1, count, maps, titled)
         self.panels = self.rows[frame.row if frame and frames else 0]
         if style != self._style:
             self.legend.use_captions(style)
@@ -82,7 +84,7 @@ class Board(pg.GraphicsWidget):
             frames.insert(frame.row, frame)
             pictures = [self._draw_slices(*pair) for pair in zip(self.rows, frames, strict=True)]
             self.legend.describe(pictures[frame.row], *pictures)
-        shared = self.panels and not titled and len(self.rows) == 1
+        shared = self.panels and not (titled or self._triangular) and len(self.rows) == 1
         self._y_title = self.panels[0].up.title if shared else ""
         self.title.show_title(style.title if self.panels and not titled else "", theme.ink)
         self.legend.setVisible(bool(slices) and not titled)
@@ -100,7 +102,7 @@ class Board(pg.GraphicsWidget):
 
     def axis_at(self, place: QPointF) -> tuple[int, Axis] | None:
         """The axis whose labels or title are at a place in the scene, and its panel's number."""
-        for i, panel in enumerate(self.panels):
+        for i, panel in enumerate([] if self._triangular else self.panels):
             for axis in self.rows[-1][i].across, panel.up:
                 if axis.mapRectToScene(axis.rect()).contains(place):
                     return i, axis
@@ -175,6 +177,7 @@ class Board(pg.GraphicsWidget):
         for panel, each in zip(row, frame.slices, strict=True):
             own, faint = replace(frame, curves=each.curves), not each.title
             picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
+            picture = replace(picture, guides=tuple(Guide(y, *[math.nan] * 3) for y in each.limits))
             if self._titled:
                 picture = replace(picture, plain_points=True)
                 panel.header.show_title(each.title, theme.ink)
@@ -192,21 +195,24 @@ class Board(pg.GraphicsWidget):
         across, up = (each.column for each in maps.inputs)
         for panel, surface in zip(self.panels, maps.surfaces, strict=True):
             panel.label_axes(across, up, self._theme, self._style)
+            panel.title_x(not self._triangular)
             panel.title_y(False)
             panel.look_at(maps.view)
             panel.header.show_surface(surface, self._theme.ink, maps.sides)
-            panel.show_painting(MapPicture(self._theme, maps, surface, selection))
+            panel.show_painting(MapPicture(self._theme, maps, surface, selection, self._style))
 
-    def _make_panels(self, rows: int, count: int, mapped: bool, titled: bool) -> None:
-        before = len(self.rows), len(self.panels), self._mapped, self._titled
-        if (rows, count, mapped, titled) != before:
+    def _make_panels(self, rows: int, count: int, maps: Maps | None, titled: bool) -> None:
+        mapped, triangular = maps is not None, bool(maps and maps.plane.triangle)
+        before = len(self.rows), len(self.panels), self._mapped, self._titled, self._triangular
+        if (rows, count, mapped, titled, triangular) != before:
             self.scene().installEventFilter(self)
             for old in self.all_panels:
                 self.scene().removeItem(old)
             header = ColourBar if mapped else Title if titled else pg.GraphicsWidget
-            self.rows = [[Panel(header()) for _ in range(count)] for _ in range(rows)]
+            kind = TrianglePanel if triangular else Panel
+            self.rows = [[kind(header()) for _ in range(count)] for _ in range(rows)]
             for panel in self.all_panels:
                 panel.setParentItem(self)
                 panel.use_font(self.font())
                 panel.header.setFixedHeight(0)
-        self._mapped, self._titled = mapped, titled
+        self._mapped, self._titled, self._triangular = mapped, titled, triangular

@@ -1,14 +1,14 @@
 """A surface as a coloured map with contours and points, and its colour bar."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPolygonF
 
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.drawing import strokes
@@ -16,6 +16,8 @@ from gpdesk.drawing.legend import Title
 from gpdesk.drawing.outcomes import ANSWER_SHAPES, paint_arrows
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.drawing.tick_labels import number_labels
+from gpdesk.drawing.triangle import paint_scales
+from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.maps import Maps, Surface
 from gpdesk.scene.frames.ticks import round_values
 from gpdesk.scene.view import View
@@ -60,10 +62,23 @@ class MapPicture:
     maps: Maps
     surface: Surface
     selection: Indices
+    style: FigureStyle = UNSTYLED
 
     def paint(self, painter: QPainter, view: View) -> None:
         smooth = not any(each.category for each in self.maps.inputs)
-        _paint_surface(painter, view, self.surface, smooth=smooth)
+        inner, triangle = view, self.maps.plane.triangle
+        painter.save()
+        if (possible := possible_area(self.maps, view)) is not None:
+            painter.setClipPath(possible, Qt.ClipOperation.IntersectClip)
+            if triangle:
+                area = possible.boundingRect()
+                painter.translate(area.topLeft())
+                inner = replace(view, width=round(area.width()), height=round(area.height()))
+        _paint_surface(painter, inner, self.surface, smooth=smooth)
+        painter.restore()
+        if triangle:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_scales(painter, view, triangle, self.theme, self.style)
         self._paint_points(painter, view)
 
     def _paint_points(self, painter: QPainter, view: View) -> None:
@@ -86,7 +101,7 @@ class MapPicture:
             for answer, shape in enumerate(ANSWER_SHAPES):
                 mark(plain & (value == answer), shape, 1.1 * size, QColor(LIGHT.answers[answer]))
             plain[:] = False
-        elif self.surface.of_y and len(maps.setting) == 2:
+        elif self.surface.of_y and maps.complete:
             shades = np.rint(self.surface.shares(np.nan_to_num(value)) * _SHADES) * 255 // _SHADES
             for shade in np.unique(shades[plain]):
                 colour = QColor(*_table(_scale(self.surface))[int(shade)].tolist())
@@ -134,6 +149,16 @@ class ColourBar(Title):
             if start >= free:
                 painter.drawText(QPointF(start, line + _BAR + 6 + metrics.ascent()), text)
                 free = start + room + line / 3
+
+
+def possible_area(maps: Maps, view: View) -> QPainterPath | None:
+    """The pixels that stand for possible blends, or None if no mixture is on the map."""
+    if (outline := maps.plane.outline) is None:
+        return None
+    pixels = np.column_stack([view.across(outline[:, 0]), view.down(outline[:, 1])])
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(*at) for at in pixels.clip(-1e4, 1e4).tolist()]))
+    return path
 
 
 def _paint_surface(painter: QPainter, view: View, surface: Surface, *, smooth: bool) -> None:

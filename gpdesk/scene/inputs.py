@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -16,6 +17,7 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import PLANNED, Column, Use
 
 _MARGIN = 0.04
+_TRACE = 1e-6  # of an input's lowest value
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,18 @@ def setting_of(scene: Scene) -> Array:
     """The value at which each input is held in the slices and maps that do not vary it."""
     inputs, chosen = inputs_of(scene), scene.display.setting
     if len(chosen) != len(inputs):
-        return np.array([each.usual for each in inputs])
+        x = np.array([each.usual for each in inputs])
+        for blend in scene.blends:
+            x[list(blend.inputs)] = blend.total * np.array(blend.centre)
+        return x
     pairs = zip(inputs, chosen, strict=True)
-    return np.array([i.usual if i.log and value <= 0 else i.nearest(value) for i, value in pairs])
+    x = np.array([i.usual if i.log and value <= 0 else i.nearest(value) for i, value in pairs])
+    return reachable(inputs, balanced(scene.blends, x))
+
+
+def reachable(inputs: tuple[Input, ...], x: Array) -> Array:
+    """x, with a trace of each input on a log scale that a mixture has left at 0."""
+    return np.where((x <= 0) & [each.log for each in inputs], [_TRACE * i.low for i in inputs], x)
 
 
 @lru_cache(maxsize=4)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.blends import blends_for
 from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
 from gpdesk.scene.requests import Calibration, Contrast, Span, Where
@@ -120,6 +122,11 @@ class Response:
     low: float | None = Plan.low
     high: float | None = Plan.high
     priority: float = Plan.priority
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """The limits that it is to keep within, if that is its goal."""
+        return tuple(e for e in (self.low, self.high) if e is not None and self.goal == "within")
 
     @property
     def has_goal(self) -> bool:
@@ -291,9 +298,19 @@ class Scene:
         return rows > 1 and (readable if chosen is None else chosen)
 
     @property
+    def blends(self) -> tuple[Blend, ...]:
+        """The mixtures among the inputs, be they typed as rules or noticed in the runs."""
+        return blends_for(self.measurements, self.rules, self.keep_mixtures)
+
+    @property
+    def free_inputs(self) -> int:
+        """How many inputs can be set at will. A mixture's total fixes one of its components."""
+        return len(self.measurements.roles.x) - len(self.blends)
+
+    @property
     def mapped(self) -> bool:
-        """Whether it is shown as a map over two inputs."""
-        count = len(self.measurements.roles.x)
+        """Whether it is shown as a map over two inputs, or over three components."""
+        count = self.free_inputs
         usual = "profiler" if count != 2 or self.measurements.levels or self.all_results else "map"
         layout = self.display.layout if self.display.layout in ("profiler", "map") else usual
         return count > 1 and self.in_panels and layout == "map"
@@ -301,7 +318,7 @@ class Scene:
     @property
     def has_setting(self) -> bool:
         """Whether any input is held fixed, which is not so when a map shows the only two."""
-        return self.in_panels and not (self.mapped and len(self.measurements.roles.x) == 2)
+        return self.in_panels and not (self.mapped and self.free_inputs == 2)
 
     @cached_property
     def manual(self) -> Recipe:

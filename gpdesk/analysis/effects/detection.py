@@ -1,10 +1,11 @@
 """Can the data show an input's effect, or rule one out? Used by both Check and Effects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend, blend_of, within
 from gpdesk.analysis.groups import sharing
 from gpdesk.arrays import Array, Mask
 from gpdesk.gp.data import Data
@@ -43,10 +44,10 @@ class Detection:
         return self.effect * np.sqrt(self.independence) >= self.least
 
 
-def detect(fit: Fit, left_out: Prediction) -> Detection:
+def detect(fit: Fit, left_out: Prediction, blends: Sequence[Blend] = ()) -> Detection:
     """Measure each input's effect and whether it is detectable. The fit needs two rows or more."""
     data = fit.modelled
-    effect, independence = _effects(data, fit.best_curve), _independence(data)
+    effect, independence = _effects(fit, fit.best_curve, blends), _independence(data, blends)
     # A fit to few rows may understate the noise, but not its errors on rows that it has not seen.
     errors = np.delete(data.y - left_out.centre, fit.outliers)
     error = np.linalg.norm(errors) / len(errors)
@@ -60,9 +61,11 @@ def detect(fit: Fit, left_out: Prediction) -> Detection:
     labels = [j for inputs in fit.model.kernel.batch_inputs for j in inputs or ()]
     batch = np.isin(range(data.dimensions), labels) & ~used
     used |= ("kernel" in fit.model.automatic) & ~batch
+    for own in (list(blend.inputs) for blend in blends):  # Each component moves the others.
+        used[own] = used[own].any()
     idle = used & (effect < least) & (least < _HIDDEN * data.spread * np.sqrt(independence))
     if idle.any() and len(data.sites) <= _SITES:  # With few rows, sample curves must agree too.
-        possible = _effects(data, lambda x: fit.independent_curves(x, CURVES))
+        possible = _effects(fit, lambda x: fit.independent_curves(x, CURVES), blends)
         idle &= np.quantile(possible, 0.9, axis=1) < _HIDDEN * data.spread
     return Detection(effect, independence, least, idle, used, batch)
 
@@ -91,17 +94,28 @@ def _used(model: Model, data: Data) -> Mask:
     return np.isin(range(data.dimensions), inputs) | (model.mean == "linear") & ~data.categorical
 
 
-def _effects(data: Data, function: Callable[[Array], Array]) -> Array:
+def varied_rows(fit: Fit, blends: Sequence[Blend]) -> Data:
+    """The rows whose inputs are recombined. Components are summed in the user's own units."""
+    return fit.data if blends else fit.modelled
+
+
+def probed(fit: Fit, blends: Sequence[Blend], x: Array) -> Array:
+    """Recombined `varied_rows` as modelled x, at blends that exist."""
+    return fit.model.placed(within(blends, x, fit.data.sites.x)) if blends else x
+
+
+def _effects(fit: Fit, function: Callable[[Array], Array], blends: Sequence[Blend]) -> Array:
     """Each input's effect as an sd: (inputs,), or (inputs, curves) for several curves."""
+    data = varied_rows(fit, blends)
     x = thinned(data.sites.x, _PROBES)
     here, there = x[(even_points(_PROBES, 2).T * len(x)).astype(np.intp)]
     probes = [here, *(np.where(swap, there, here) for swap in np.eye(data.dimensions, dtype=bool))]
-    values = np.array(np.split(function(np.concatenate(probes)), len(probes)))
+    values = np.array(np.split(function(probed(fit, blends, np.concatenate(probes))), len(probes)))
     return np.asarray(np.sqrt(((values[1:] - values[0]) ** 2).mean(axis=1) / 2))
 
 
-def _independence(data: Data) -> Array:
-    """1 - R^2 of each input, regressed on the others; 0 for one that never varies."""
+def _independence(data: Data, blends: Sequence[Blend]) -> Array:
+    """1 - R^2 of each input, regressed on those that do not move with it; 0 if it never varies."""
     x = thinned(data.sites.x, _SITES)
     bend = len(x) >= _SITES_TO_BEND * data.dimensions
     own, terms = [], []
@@ -110,7 +124,8 @@ def _independence(data: Data) -> Array:
         terms.append(np.hstack([own[-1], own[-1] ** 2]) if bend and not category else own[-1])
     independence = np.zeros(data.dimensions)
     for j in np.flatnonzero(np.ptp(x, axis=0)):
-        others = np.hstack([np.ones((len(x), 1)), *terms[:j], *terms[j + 1 :]])
+        apart = (t for i, t in enumerate(terms) if i != j and not blend_of(blends, i, j))
+        others = np.hstack([np.ones((len(x), 1)), *apart])
         left = own[j] - others @ np.linalg.lstsq(others, own[j], rcond=1e-9)[0]
         independence[j] = left.var(axis=0).sum() / own[j].var(axis=0).sum()
     # An input that rarely varies may be constant in the subsample. It counts as independent.

@@ -2,6 +2,7 @@
 
 The shares are found for many sample curves of the mixture, on the leading model's scale of y, with
 each input ranging independently over its observed values. Their means are reported, with intervals.
+The components of a blend are then rescaled to their total, so that only real blends are compared.
 """
 
 from collections.abc import Sequence
@@ -12,10 +13,11 @@ from typing import Literal
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend, blend_of, blends_in
 from gpdesk.analysis.checks import skill
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.effects import sobol
-from gpdesk.analysis.effects.detection import CURVES, Detection, detect
+from gpdesk.analysis.effects.detection import CURVES, Detection, detect, probed, varied_rows
 from gpdesk.analysis.groups import sharing
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.arrays import Array
@@ -72,8 +74,13 @@ class Effects:
     remark: str  # a caveat about the shares, or ""
 
 
-def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects:
-    """Each input's effect. The sentences use `names`, and the intervals have coverage `level`."""
+def effects(
+    fit: Fit, names: Sequence[str] = (), level: float = 0.95, blends: Sequence[Blend] | None = None
+) -> Effects:
+    """Each input's effect. The sentences use `names`, and the intervals have coverage `level`.
+
+    By default the `blends` are those that the fit's rows show.
+    """
     if not 0 < level < 1:
         raise InputError(f"The level must lie between 0 and 1, not {level!r}.")
     data, names = fit.modelled, named(names, fit.data.dimensions)
@@ -82,14 +89,17 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
         remark = "Every point has the same inputs." if len(data) > 1 else _too_few(len(data))
         return Effects(tuple(unknown), (), remark)
     left_out = fit.left_out()
-    detection, varies = detect(fit, left_out), np.ptp(data.sites.x, axis=0) > 0
-    pairs = _likeliest_pairs(detection)
+    blends = blends_in(fit.data.x, ~data.categorical) if blends is None else blends
+    detection, varies = detect(fit, left_out, blends), np.ptp(data.sites.x, axis=0) > 0
+    pairs = _likeliest_pairs(detection, blends)
 
     def mean_and_curves(x: Array) -> Array:
-        curves = fit.independent_curves(x, CURVES)
+        curves = fit.independent_curves(probed(fit, blends, x), CURVES)
         return np.column_stack([curves.mean(axis=1), curves])
 
-    found = sobol.shares(mean_and_curves, data.x, pairs, _probes(fit, len(pairs)))
+    found = sobol.shares(
+        mean_and_curves, varied_rows(fit, blends).x, pairs, _probes(fit, len(pairs))
+    )
     flat = not data.spread_about(data.y.mean())
     own, totals = (shares[:, 1:] * (not flat) for shares in (found.own, found.total))
 
@@ -102,7 +112,7 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
     inputs, scale = [], _SCALES[fit.model.likelihood.link]
     for j, name in enumerate(names):
         total = float(totals[j].mean())
-        share = min(float(own[j].mean()), total)
+        share = total if blend_of(blends, j) else min(float(own[j].mean()), total)
         low, high = _interval(totals[j], found.total[j, 0] * (not flat), found.error(total), level)
         verdict: Verdict = "unclear"
         constant = f"{name} never varies, so its effect is unknown."
@@ -126,7 +136,8 @@ def effects(fit: Fit, names: Sequence[str] = (), level: float = 0.95) -> Effects
         elif not caveat and j == fit.data.group_input and sharing(fit) not in (None, "same"):
             verdict, sentence = "matters", f"{name} matters, but its share is uncertain."
         inputs.append(Effect(name, share, total, low, high, verdict, sentence))
-    remark = "Every point has the same y." if flat else caveat or _collinear(collinear)
+    notes = [*(_blended(blend, names) for blend in blends), _collinear(collinear)]
+    remark = "Every point has the same y." if flat else caveat or " ".join(notes).strip()
     return Effects(tuple(inputs), _interactions(found, pairs, inputs, detection, level), remark)
 
 
@@ -153,9 +164,13 @@ def _interval(shares: Array, of_mean: float, error: float, level: float) -> tupl
     return max(least - below, 0.0), min(most + above, 1.0)
 
 
-def _likeliest_pairs(detection: Detection) -> list[sobol.Pair]:
-    """The pairs most likely to interact, ranked by the weaker input, whose effect is a bound."""
-    pairs = combinations(np.flatnonzero(detection.shown).tolist(), 2)
+def _likeliest_pairs(detection: Detection, blends: Sequence[Blend]) -> list[sobol.Pair]:
+    """The pairs most likely to interact, ranked by the weaker input, whose effect is a bound.
+
+    Two components of a blend always seem to, since each dilutes the other.
+    """
+    every = combinations(np.flatnonzero(detection.shown).tolist(), 2)
+    pairs = (pair for pair in every if not blend_of(blends, *pair))
     return sorted(pairs, key=lambda pair: -detection.effect[list(pair)].min())[:_PAIRS]
 
 
@@ -196,6 +211,13 @@ def _too_few(rows: int) -> str:
     if not rows:
         return "There are no points to show which inputs matter."
     return f"With only {points(rows)}, the shares rest on assumptions."
+
+
+def _blended(blend: Blend, names: Sequence[str]) -> str:
+    return (
+        f"{in_words([names[j] for j in blend.inputs])} sum to {blend.total:g}, so the effect of "
+        "each is that of adding more of it while the others make room."
+    )
 
 
 def _collinear(names: list[str]) -> str:

@@ -7,7 +7,7 @@ from html import escape
 from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.summary import Summary, TextTable
-from gpdesk.scene.frames.frame import band_names
+from gpdesk.scene.frames.frame import band_names, curve_noun
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.text import in_words
@@ -94,9 +94,11 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
 def _caption(scene: Scene, fit: Fit) -> str:
     slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
+    held += "The other parts of a mixture make up its total. " * (slices and bool(scene.blends))
     left_out = "the scatter of single measurements"
     left_out += " and the differences between subjects" * bool(scene.measurements.subject)
-    bands = f" That for {band_names(scene.measurements.subject)[0]} leaves out {left_out}."
+    true, _ = band_names(scene.measurements.subject, curve_noun(fit.model))
+    bands = f" That for {true} leaves out {left_out}."
     return (
         f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "
         f"its value with a chance of {wording.percent(scene.display.level)}."

@@ -126,7 +126,7 @@ def _inverse(request: Calibration, scene: Scene, fit: Fit) -> TextTable:
 
 def _effects(scene: Scene, fit: Fit) -> Iterator[str]:
     names = [column.name for column in scene.measurements.inputs]
-    found = effects(fit, names, scene.display.level)
+    found = effects(fit, names, scene.display.level, scene.blends)
     yield from (each.sentence for each in sorted(found.inputs, key=lambda each: -each.total))
     for first, second in (each.pair for each in found.interactions):
         yield f"The effect of {names[first]} depends on {names[second]}."

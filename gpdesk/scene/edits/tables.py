@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
@@ -141,7 +142,7 @@ def with_setting(scene: Scene, j: int, value: float) -> Scene:
     if each.log and value <= 0:
         raise InputError(f"“{each.column.name}” is on a log scale, so it must be above 0.")
     setting[j] = each.nearest(value)
-    return with_display(scene, setting=tuple(setting.tolist()))
+    return with_display(scene, setting=tuple(balanced(scene.blends, setting, [j]).tolist()))
 
 
 def with_plan(scene: Scene, **changes: Any) -> Scene:

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from gpdesk.analysis.blends import Blend
+from gpdesk.analysis.planning.objectives import Within, chance_of_limits
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
+from gpdesk.scene.answers.advice import objectives_of
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.curve import Curve, Role, curve_of, group_curves
@@ -44,6 +48,8 @@ class Frame:
     slices: tuple[Slice, ...] = ()
     maps: Maps | None = None
     at_setting: Prediction | None = None
+    chance_of_limits: float | None = None  # that every response is within its limits there
+    blends: tuple[Blend, ...] = ()
     lines: tuple[Line, ...] = ()
     truth_held: float | None = None  # the fraction of the true function that lies in the band
     failed: bool = False  # whether `problem` concerns the main curve
@@ -154,7 +160,8 @@ class Renderer:
             frame = _along(frame, scene, fits, view)
         rows = range(len(self.others)) if stacked(scene) else ()
         others = (self._other(shown, i, view) for i in rows if i != scene.shown)
-        return replace(frame, others=tuple(others))
+        frame = replace(frame, others=tuple(others), blends=scene.blends)
+        return replace(frame, chance_of_limits=_chance_of_limits(frame, shown))
 
     def tidy_view(self, scene: Scene, recipe: Recipe) -> View:
         """The view that Zoom to fit gives: all the data and the band, on the scene's own axes."""
@@ -265,6 +272,20 @@ def _across_inputs(
         if scene.mapped:
             return replace(frame, maps=maps(scene, _without_median(label), main, coarse=hurried))
     return replace(frame, slices=slices(scene, fits, scene))
+
+
+def _chance_of_limits(frame: Frame, scene: Scene) -> float | None:
+    """At the setting. None unless each response that has limits is drawn, and has results."""
+    drawn = {scene.shown: frame.fit} | {other.index: other.frame.fit for other in frame.others}
+    limited = [i for i, own in enumerate(scene.responses) if own.ends]
+    if not (limited and frame.fit and frame.at_setting and all(map(drawn.get, limited))):
+        return None
+    fits = [drawn.get(i) or frame.fit for i in range(len(scene.responses))]
+    with suppress(InputError):  # The Plan tab says what is wrong with the limits.
+        objectives = objectives_of(scene, fits)
+        if all(each.has_results for each in objectives if isinstance(each.goal, Within)):
+            return float(chance_of_limits(objectives, setting_of(scene)[None])[0])
+    return None
 
 
 def _without_median(label: str) -> str:

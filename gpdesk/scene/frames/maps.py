@@ -1,9 +1,11 @@
 """Maps over two inputs, with the others held at the setting."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend, balanced, blend_of
 from gpdesk.arrays import Array, Indices
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.paths import Paths
@@ -13,7 +15,8 @@ from gpdesk.gp.sampling import thinned
 from gpdesk.scene.frames.cloud import sides_of
 from gpdesk.scene.frames.envelope import CELL_DETAILS, detail_of, scattered
 from gpdesk.scene.frames.ticks import round_values
-from gpdesk.scene.inputs import Input, inputs_of, setting_of
+from gpdesk.scene.frames.triangle import CORNERS, Triangle
+from gpdesk.scene.inputs import Input, inputs_of, reachable, setting_of
 from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import View, styled
 from gpdesk.table.table import Column, Use
@@ -22,6 +25,7 @@ _CELLS, _COARSE_CELLS = 72, 32
 _PROBES = 6  # this many points are averaged in each cell if the surface is finer than the cells
 _MAX_POINTS = 3000
 _CONTOURS = 8
+_EDGE_STEPS = 257  # points along the edge of the possible blends, which is curved on a log axis
 _FLAT = 1e-9  # A mean with less relative variation is flat, and its colours span the band instead.
 
 
@@ -46,10 +50,60 @@ class Surface:
 
 
 @dataclass(frozen=True, eq=False)
+class Plane:
+    """Which setting each place on a map stands for."""
+
+    pair: tuple[int, int]
+    inputs: tuple[Input, ...]  # all of the scene's
+    blends: tuple[Blend, ...]  # those that have a component on an axis
+    triangle: Triangle | None
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Plane":
+        pair = pair_of(scene)
+        both = blend_of(scene.blends, *pair)
+        triangle = Triangle.of(scene, both) if both and len(both.inputs) == 3 else None
+        blends = tuple(blend for blend in scene.blends if {*pair} & {*blend.inputs})
+        return cls(pair, inputs_of(scene), blends, triangle)
+
+    @property
+    def shown(self) -> tuple[int, ...]:
+        """The inputs that have an axis."""
+        return self.triangle.blend.inputs if self.triangle else self.pair
+
+    @property
+    def moving(self) -> set[int]:
+        return {*self.pair, *(j for blend in self.blends for j in blend.inputs)}
+
+    @property
+    def outline(self) -> Array | None:
+        """A polygon around the places that are possible blends, or None if all places are."""
+        if self.triangle or not self.blends:
+            return CORNERS if self.triangle else None
+        if both := blend_of(self.blends, *self.pair):
+            across = np.linspace(0, both.total, _EDGE_STEPS)
+            return np.vstack([[0, 0], np.column_stack([across, both.total - across])])
+        own = (blend_of(self.blends, j) for j in self.pair)
+        across, up = (np.array([0, blend.total] if blend else [-1e90, 1e90]) for blend in own)
+        return np.column_stack([across[[0, 1, 1, 0]], up[[0, 0, 1, 1]]])
+
+    def places(self, x: Array) -> Array:
+        return self.triangle.places(x) if self.triangle else x[:, self.pair]
+
+    def settings(self, places: Array, setting: Array) -> Array:
+        """For places (m, 2). One that lies beyond the `outline` gets a blend on its edge."""
+        x = np.tile(setting, (len(places), 1))
+        values = self.triangle.amounts(places) if self.triangle else places
+        for j, own in zip(self.shown, values.T, strict=True):
+            x[:, j] = self.inputs[j].nearest(own)
+        return reachable(self.inputs, balanced(self.blends, x, self.shown))
+
+
+@dataclass(frozen=True, eq=False)
 class Maps:
     """The surfaces that are shown side by side, and the rows that are marked on them."""
 
-    pair: tuple[int, int]
+    plane: Plane
     inputs: tuple[Input, Input]
     view: View
     surfaces: tuple[Surface, ...]
@@ -59,31 +113,37 @@ class Maps:
     setting: Array  # the value at which each input is held
     sides: Array | None = None  # as in `Markers`
     answers: tuple[str, ...] = ()
+    complete: bool = True  # whether no input is held
 
 
 def pair_of(scene: Scene) -> tuple[int, int]:
+    """The two components of a mixture of two would span only a line, so they are no pair."""
     chosen, count = scene.display.pair, len(scene.measurements.roles.x)
     usable = len(set(chosen)) == len(chosen) == 2 and all(0 <= j < count for j in chosen)
-    return (chosen[0], chosen[1]) if usable else (0, 1)
+    pairs = [(chosen[0], chosen[1])] if usable else []
+    lines = [{*blend.inputs} for blend in scene.blends]
+    return next((p for p in (*pairs, *combinations(range(count), 2)) if {*p} not in lines), (0, 1))
 
 
 def maps(scene: Scene, label: str, fit: Fit, *, coarse: bool = False) -> Maps:
     """Map the mean beside its sd or a sample. The prior's mean is flat, so it gets two samples."""
-    (i, j), setting, display = pair_of(scene), setting_of(scene), scene.display
-    across, up = inputs_of(scene)[i], inputs_of(scene)[j]
+    plane, setting, display = Plane.of(scene), setting_of(scene), scene.display
+    i, j = plane.pair
+    across, up = plane.inputs[i], plane.inputs[j]
     view = View(*across.ends, *up.ends, log_x=across.log, log_y=up.log)
     view = styled(view, *(scene.figure.axis(each.column.name) for each in (across, up)))
     across = replace(across, window=(view.left, view.right))
     up = replace(up, window=(view.bottom, view.top))
     fine = [_is_fine(across, fit, i), _is_fine(up, fit, j)]
+    if plane.triangle:
+        view, fine = View(0, 1, 0, 1), [any(fine)] * 2
+        across, up = (replace(each, log=False, window=(0, 1)) for each in (across, up))
     probes = _PROBES if any(fine) else 1
     cells = _COARSE_CELLS if coarse and not (across.category or up.category) else _CELLS
     shares = scattered(2 * probes, cells**2).reshape(2, probes, cells, cells)
     shares[np.logical_not(fine)] = 0.5
-    x = np.tile(setting, (probes, cells, cells, 1))
-    x[..., i] = _places(across, shares[0])
-    x[..., j] = _places(up, shares[1]).mT
-    x = x.reshape(-1, len(setting))
+    places = np.stack([_places(across, shares[0]), _places(up, shares[1]).mT], axis=-1)
+    x = plane.settings(places.reshape(-1, 2), setting)
     measurements, name = scene.measurements, scene.measurements.y.label
     prior, chance = scene.mode == "prior", fit.model.likelihood.outcome == "binary"
     answers = answers_of(measurements, fit.model)
@@ -105,12 +165,11 @@ def maps(scene: Scene, label: str, fit: Fit, *, coarse: bool = False) -> Maps:
         ]
 
     table = measurements.table
-    coordinates = across.column.coordinates, up.column.coordinates, measurements.y.values
-    points = np.column_stack(coordinates)
     rows = thinned(np.flatnonzero(measurements.complete), _MAX_POINTS)
     rows = np.union1d(rows, np.flatnonzero(measurements.pending))
+    points = np.column_stack([plane.places(measurements.places(rows)), measurements.y.values[rows]])
     fitted = (table.uses.array[rows] == Use.FITTED) & (not prior or bool(answers))
-    ys = np.concatenate([points[rows[fitted], 2], *(v for _, v, of_y in layers if of_y)])
+    ys = np.concatenate([points[fitted, 2], *(v for _, v, of_y in layers if of_y)])
     if not prior and np.ptp(ys) <= _FLAT * np.abs(ys).max():
         ys = np.append(ys, prediction.interval(display.level))
     surfaces = []
@@ -126,8 +185,8 @@ def maps(scene: Scene, label: str, fit: Fit, *, coarse: bool = False) -> Maps:
         stepped = across.category or up.category or probes > 1
         lines = contours(values, [] if stepped else round_values(low, high, _CONTOURS, log=log))
         surfaces.append(Surface(title, values, low, high, lines, of_y, log))
-    marked = rows, points[rows], fitted, setting, sides_of(measurements, rows), answers
-    return Maps((i, j), (across, up), view, tuple(surfaces), *marked)
+    marked = rows, points, fitted, setting, sides_of(measurements, rows), answers
+    return Maps(plane, (across, up), view, tuple(surfaces), *marked, scene.free_inputs == 2)
 
 
 def _places(each: Input, within: Array) -> Array:

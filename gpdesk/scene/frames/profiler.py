@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import GOLDEN, thinned
@@ -13,7 +14,7 @@ from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.cloud import Markers, sides_of
 from gpdesk.scene.frames.curve import Curve, Role, sliced
 from gpdesk.scene.frames.envelope import SMOOTH, Grid, details_per_step
-from gpdesk.scene.inputs import Input, inputs_of, setting_of
+from gpdesk.scene.inputs import Input, inputs_of, reachable, setting_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded, styled
 from gpdesk.table.table import Column
@@ -37,25 +38,35 @@ class Slice:
     curves: tuple[Curve, ...]  # the main one comes last
     points: Markers | None  # rows are marked even if their other inputs are far from the setting
     title: str = ""  # set if the slice has a y axis of its own
+    limits: tuple[float, ...] = ()  # that y is to keep within
 
 
 def slices(scene: Scene, fits: list[tuple[str, Role, Fit]], shown: Scene) -> tuple[Slice, ...]:
     """All slices are predicted in one call. They share a y axis, which a drag does not move.
 
     The x axes and the setting are those of the `shown` response, so that all rows line up.
+    Along a component of a mixture, the others make up the total.
     """
     inputs, setting = inputs_of(shown), setting_of(shown)
     steps = max(_SHARED_STEPS // len(inputs), min(_STEPS, _AFFORDABLE_STEPS // len(inputs)))
     sizes, models = range(steps, _COLUMNS), [fit for _, _, fit in fits]
     planes = [_framed(scene, each.view, each.column) for each in inputs]
+    totals = {j: blend.total for blend in shown.blends for j in blend.inputs}
+    planes = [_up_to(plane, totals.get(j)) for j, plane in enumerate(planes)]
     grids = [grid_along(j, each, planes[j], models, sizes) for j, each in enumerate(inputs)]
     x, parts = crossing(setting, inputs, grids)
+    for j in totals:
+        own = parts[j][1]
+        x[own] = reachable(inputs, balanced(shown.blends, x[own], [j]))
     curves = [sliced(*each, scene.display, x, parts) for each in fits]
     measurements = scene.measurements
     rows = np.flatnonzero(measurements.complete)
     ys = measurements.y.values[rows]
     if (scene.mode == "prior" or len(rows) < 2) and fits:
         ys = np.append(ys, fits[-1][2].predict(x).interval(0.99))
+    limits = scene.response.ends
+    if len(ys):  # A limit that is far from every run would flatten the curves.
+        ys = np.append(ys, [y for y in limits if np.abs(ys - y).min() <= 2 * np.ptp(ys)])
     leader = models[-1].model if models else scene.model
     log_y = bool(scene.display.log_y) and leader.likelihood.outcome != "binary"
     ys = np.log10(ys[ys > 0]) if log_y else ys
@@ -68,7 +79,8 @@ def slices(scene: Scene, fits: list[tuple[str, Role, Fit]], shown: Scene) -> tup
         view = _framed(scene, within_limits(view, scene, leader), each.column)
         x = jittered(each, each.column.coordinates[rows])
         points = Markers(rows, x, y, None, uses, sides=sides)
-        found.append(Slice(each, float(setting[j]), view, tuple(own[j] for own in curves), points))
+        along = tuple(own[j] for own in curves)
+        found.append(Slice(each, float(setting[j]), view, along, points, limits=limits))
     return tuple(found)
 
 
@@ -78,6 +90,13 @@ def _framed(scene: Scene, view: View, across: Column) -> View:
     typed = styled(view, *map(scene.figure.axis, names))
     zooms = FigureStyle(axes=scene.display.zooms)
     return styled(typed, *map(zooms.axis, names)).on(typed)
+
+
+def _up_to(view: View, total: float | None) -> View:
+    """A component's curve ends where it is the whole of its mixture."""
+    if total is None or not view.ends[0] < total < view.ends[1]:
+        return view
+    return replace(view, right=float(view.placed(np.array(total))))
 
 
 def jittered(each: Input, x: Array) -> Array:

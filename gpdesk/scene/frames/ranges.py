@@ -9,6 +9,9 @@ Ranges = dict[str, tuple[float, float]]  # the lower and upper end, by the colum
 def ranges_of(frame: Frame, view: View) -> Ranges:
     """`view` is that of the plot against one input. Slices and maps have their own."""
     measurements = frame.recipe.measurements
+    if frame.maps and (triangle := frame.maps.plane.triangle):
+        ends = zip(triangle.inputs, triangle.low.tolist(), strict=True)
+        return {each.column.name: (low, low + triangle.span) for each, low in ends}
     if frame.maps:
         across, up = (each.column.name for each in frame.maps.inputs)
         return {across: frame.maps.view.ends, up: _upright(frame.maps.view)}

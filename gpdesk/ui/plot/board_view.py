@@ -7,8 +7,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.board import Board
+from gpdesk.drawing.maps import possible_area
 from gpdesk.drawing.panels import Panel
 from gpdesk.scene.edits import rows, tables, zooms
 from gpdesk.scene.edits.zooms import AxisMove
@@ -54,6 +56,7 @@ class _Carried:
     maps: Maps  # as they were at the press, since their axes may follow the point
     panel: int
     start: QPointF
+    start_setting: Array
     dragged: bool = False
 
 
@@ -252,10 +255,15 @@ class BoardView(Stage):
         point.dragged = point.dragged or travel > QApplication.startDragDistance() / 2
         if point.dragged:
             panel, maps = self.board.panels[point.panel], point.maps
-            view = replace(maps.view, width=panel.visible.width, height=panel.visible.height)
-            under = view.at(*_within(panel, place).toTuple())
-            axes = zip(maps.pair, maps.inputs, under, strict=True)
-            places = {j: each.nearest(np.clip(x, each.low, each.high)) for j, each, x in axes}
+            at, seen = _within(panel, place).toTuple(), panel.visible
+            if maps.plane.triangle:
+                under = np.array([seen.at(*at)])
+            else:
+                lows, highs = zip(*((each.low, each.high) for each in maps.inputs), strict=True)
+                view = replace(maps.view, width=seen.width, height=seen.height)
+                under = np.clip([view.at(*at)], lows, highs)
+            x = maps.plane.settings(under, point.start_setting)[0]
+            places = {j: x[j] for j in maps.plane.moving}
             self._workspace.edit("Move point", rows.move_on_map, point.row, places)
 
     def _click_map(self, frame: Frame, maps: Maps, index: int, event: QMouseEvent) -> None:
@@ -268,7 +276,9 @@ class BoardView(Stage):
         if drawn.roles != own.roles or (hit is not None and drawn != own):
             return  # In an outdated frame, the points' row numbers may be wrong.
         if hit is not None and not removing and workspace.scene.editable:
-            self._carried = _Carried(int(hit[0]), maps, index, self.place(event))
+            self._carried = _Carried(
+                int(hit[0]), maps, index, self.place(event), own.places(hit)[0]
+            )
             workspace.begin_gesture()
         elif hit is not None and not removing:
             workspace.select(hit)
@@ -276,10 +286,9 @@ class BoardView(Stage):
             self.locked_click.emit()
         elif hit is not None:
             workspace.edit("Remove point", tables.remove_rows, hit)
-        elif not removing:
-            x = setting_of(workspace.scene)
-            for j, value in zip(maps.pair, view.at(at.x(), at.y()), strict=True):
-                x[j] = inputs_of(workspace.scene)[j].nearest(value)
+        elif not removing and _is_possible(maps, view, at):
+            place = np.array([view.at(at.x(), at.y())])
+            x = maps.plane.settings(place, setting_of(workspace.scene))[0]
             if maps.answers:
                 shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
                 workspace.edit("Add point", tables.add_point, *x, float(self.placing != shifted))
@@ -319,12 +328,20 @@ def _slice_readout(frame: Frame, each: Slice, panel: Panel, place: QPointF) -> s
     return f"{each.input.column.name} {x}   ·   {frame.recipe.measurements.y.name} {y}"
 
 
+def _is_possible(maps: Maps, view: View, at: QPointF) -> bool:
+    return (area := possible_area(maps, view)) is None or area.contains(at)
+
+
 def _map_readout(maps: Maps, panel: Panel, place: QPointF) -> str:
     view, at = panel.visible, _within(panel, place)
-    under = zip(maps.inputs, view.at(at.x(), at.y()), strict=True)
-    parts = [f"{each.column.name} {each.text(float(each.nearest(v)))}" for each, v in under]
+    if not _is_possible(maps, view, at):
+        return "" if maps.plane.triangle else "No blend is possible here."
+    plane, under = maps.plane, view.at(at.x(), at.y())
+    x = plane.settings(np.array([under]), maps.setting)[0].tolist()
+    parts = [f"{plane.inputs[j].column.name} {plane.inputs[j].text(x[j])}" for j in plane.shown]
+    shares = np.clip(under, 0, 1).tolist() if plane.triangle else _shares(view, at)
     for surface in maps.surfaces:
-        column, row = (round((len(surface.values) - 1) * share) for share in _shares(view, at))
+        column, row = (round((len(surface.values) - 1) * share) for share in shares)
         value = surface.values[row, column]
         size = value if surface.log else surface.high - surface.low
         parts.append(f"{surface.title} {wording.to_match(value, size / 10)}")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from gpdesk.drawing.theme import LIGHT
 from gpdesk.scene.edits import tables
 from gpdesk.scene.frames.groups import grouping_of, stacked
-from gpdesk.scene.frames.maps import pair_of
+from gpdesk.scene.frames.maps import Plane, pair_of
 from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import column_across
 from gpdesk.table import wording
@@ -87,6 +87,7 @@ class Explorer(QWidget):
         time = column_across(scene.measurements)
         against = f"Against {wording.shortened(time.name, 20)}"
         layouts = _OF_GROUPS | _LAYOUTS if scene.grouped else _LAYOUTS
+        layouts = layouts if scene.free_inputs > 1 else {"profiler": _LAYOUTS["profiler"]}
         layouts = {None: against, **layouts} if scene.driven else layouts
         layout = None if scene.against_time else "map" if scene.mapped else "profiler"
         if len(inputs) == 1:
@@ -99,6 +100,8 @@ class Explorer(QWidget):
         self.kind.setEnabled(self.kind.count() > 1)
         invitation = "" if len(scene.table) or answers else "Click to add a point."
         hint = "Drag an orange mark to try another value. Scroll to zoom."
+        if scene.blends:
+            hint = "Drag an orange mark. The other parts of the mixture make up the total."
         if scene.against_time:
             names = [column.name for column in inputs if column is not time]
             drivers = " and ".join(names) if len(names) < 3 else f"the other {len(names)} inputs"
@@ -114,8 +117,9 @@ class Explorer(QWidget):
             more = " Drag an orange mark in it to try another value." * scene.in_panels
             hint = f"Click a result to work on it.{more}"
         self._hint.setText(invitation if scene.mapped else hint)
-        for widget in self._of_map:
-            widget.setVisible(scene.mapped)
+        sole = scene.mapped and not scene.has_setting and Plane.of(scene).triangle
+        for i, widget in enumerate(self._of_map):  # The first four choose the axes.
+            widget.setVisible(scene.mapped and not (sole and i < 4))
         if scene.mapped:
             for choice, j in zip(self.pair, pair_of(scene), strict=True):
                 choice.offer({i: column.label for i, column in enumerate(inputs)})

@@ -35,7 +35,7 @@ def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: s
         places: tuple[Array, ...] = ()
         if points and frame and panel in board.panels:
             x = points.x
-            places = tuple(x[:, i] for i in frame.maps.pair) if frame.maps else (x[:, j], points.y)
+            places = tuple(frame.maps.plane.places(x).T) if frame.maps else (x[:, j], points.y)
         _Flags.on(panel).place(*places, colour=colour)
 
 

@@ -10,6 +10,7 @@ from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.table import Column, Kind
+from gpdesk.text import in_percent
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
@@ -100,6 +101,9 @@ class SettingPanel(QWidget):
             value, _, ends = wording.predicted(frame.at_setting, 0, frame.level).partition(" (")
             estimate = f"{value} {shortened(y.unit, 16)}".strip()
             sure = wording.percent(frame.level)
-            self.prediction.setText(f"{shortened(y.name)} here: {estimate} ({sure} sure: {ends}")
+            text = f"{shortened(y.name)} here: {estimate} ({sure} sure: {ends}"
+            if (chance := frame.chance_of_limits) is not None:
+                text += f"\nChance of meeting all limits: {in_percent(chance)}"
+            self.prediction.setText(text)
         else:
             self.prediction.clear()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.effects.effects import Effects, effects
 from gpdesk.drawing import strokes
 from gpdesk.drawing.theme import Theme, translucent
@@ -29,6 +30,8 @@ class EffectsTab(QScrollArea):
         runner.answered.connect(self._show)
         runner.failed.connect(self._say)
         self._say("Working…")
+        frames.framed.connect(lambda frame: runner.ask(frame and frame.blends))
+        runner.ask(frames.frame and frames.frame.blends)
 
     def _say(self, sentence: str) -> None:
         self.effects = None
@@ -80,8 +83,8 @@ class _Bar(QWidget):
                 painter.drawLine(low, high)
 
 
-def _effects(frame: Frame, fit: Fit, _question: None) -> Effects:
+def _effects(frame: Frame, fit: Fit, blends: tuple[Blend, ...]) -> Effects:
     names = [column.name for column in frame.recipe.measurements.inputs]
     if frame.recipe.mode == "prior":
         raise InputError("The prior ignores the points. Switch to Trained to see what matters.")
-    return effects(fit, names, frame.level)
+    return effects(fit, names, frame.level, blends)

@@ -111,7 +111,7 @@ class Status(QStatusBar):
             if frame.recipe.mode == "prior":
                 parts = ["the prior ignores the points"]
             elif len(fit.data) and (self._theory or not fit.model.automatic):
-                parts.append("exact" if fit.exact else "approximate")
+                parts.append("exact" if fit.exact and fit.modelled.is_gaussian else "approximate")
                 if fit.jitter:
                     parts.append(f"jitter {wording.number(fit.jitter, 2)}")
                 parts.append(f"log likelihood {wording.to_match(fit.log_marginal_likelihood, 0.1)}")

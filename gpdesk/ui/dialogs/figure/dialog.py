@@ -11,7 +11,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.groups import stacked
-from gpdesk.scene.frames.maps import pair_of
+from gpdesk.scene.frames.maps import Plane
 from gpdesk.scene.frames.ranges import Ranges, ranges_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import column_across
@@ -119,6 +119,6 @@ def _axis_columns(scene: Scene) -> list[Column]:
     """The columns that have an axis in the figure. With many inputs, y comes first."""
     inputs = scene.measurements.inputs
     if scene.mapped:
-        return [inputs[j] for j in pair_of(scene)]
+        return [inputs[j] for j in Plane.of(scene).shown]
     ys = [each.measurements.y for each in scene.each] if stacked(scene) else [scene.measurements.y]
     return [*ys, *inputs] if scene.in_panels else [column_across(scene.measurements), *ys]
