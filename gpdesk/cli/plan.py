@@ -59,7 +59,7 @@ def plan_command(options: Namespace) -> None:
         save_table(out, table)
     if options.json:
         sys.stdout.write(text)
-    elif not out and table.columns:
+    elif not out:
         write_csv(table, sys.stdout, for_spreadsheet=True)
 
 
@@ -126,7 +126,7 @@ def _of_files(options: Namespace) -> _Answer:
     units = {name + end: c.unit for name, c in known.items() for end in (" low", " high", "")}
     both = (
         Table.of(*(_column(cells, units.get(str(name), "")) for name, cells in frame.items()))
-        for frame in (found.runs, found.front)
+        for frame in (found.runs, found.front if options.file else found.runs[:0])
     )
     return _Answer(next(both), next(both), found.note)
 

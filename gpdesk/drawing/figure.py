@@ -263,7 +263,7 @@ def _area(page: Page) -> QRectF:
 def _paint_items(painter: QPainter, scene: QGraphicsScene) -> None:
     """Stands in for `QGraphicsScene.render`, whose nested clips an SVG file does not restore."""
     for item in scene.items(Qt.SortOrder.AscendingOrder):
-        if item.isVisible():
+        if item.isVisible() and item.effectiveOpacity():
             painter.save()
             painter.setTransform(item.sceneTransform(), combine=True)
             if item.isClipped():

@@ -67,7 +67,7 @@ def paint_scales(
 
     for j, (each, low) in enumerate(zip(triangle.inputs, triangle.low, strict=True)):
         start, corner, far = corners[j - 1], corners[j], corners[j - 2]
-        values = round_values(low, low + triangle.span, max(2, min(6, int(side / line / 3))))
+        values = round_values(low, low + triangle.span, max(2, min(6, int(side / line / 3))), log=False)
         shares = (np.array(values)[:, None] - low) / triangle.span
         at, opposite = start + shares * (corner - start), far + shares * (corner - far)
         out = (start - far) / side

@@ -10,9 +10,7 @@ from gpdesk.scene.inputs import Input, inputs_of
 from gpdesk.scene.scene import Scene
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, 1]])  # where each component is at its most
-_NEARLY_NONE = (
-    0.1  # A component whose lowest amount is below this share of its highest starts at 0.
-)
+_NEARLY_NONE = 0.1  # A scale starts at 0 if its lowest amount is below this share of its highest.
 
 
 @dataclass(frozen=True, eq=False)
