@@ -59,6 +59,7 @@ def command(gpdesk: Installation) -> None:
     for solver, (name, kernel) in SOLVERS.items():
         _solve(gpdesk, solver, name, kernel)
     _forecast(gpdesk)
+    _plan(gpdesk)
     gpdesk.run("fit", gpdesk.file("wave.v73.mat"), "--out", gpdesk.file("fit.gpdesk"))
     [offered] = re.findall(r"--out FILE\s+one of((?:\s+\.\w+)+)", gpdesk.run("fit", "--help"))
     for suffix in offered.split():
@@ -84,6 +85,14 @@ def _forecast(gpdesk: Installation) -> None:
     noons = ["2020-10-25T12:00:00+01:00", "2020-10-26T12:00:00+01:00"]
     expect(fit["x"] == noons, f"forecasts past a change of the clocks (at {fit['x']})")
     expect(math.dist(fit["mean"], [10, 10]) < _MISFIT, "and finds the level")
+
+
+def _plan(gpdesk: Installation) -> None:
+    """SciPy's integer programming decides whether the rule leaves room for the mixture."""
+    options = "--goal=strength=max", "--rule=a <= 60", "--count=2", "--json"
+    runs = json.loads(gpdesk.run("plan", gpdesk.file("blends.csv"), *options))["runs"]
+    obeyed = [run["a"] <= 60 and run["a"] + run["b"] + run["c"] == 100 for run in runs]
+    expect(obeyed == [True, True], f"plans on a mixture, under a rule ({runs})")
 
 
 def opening(gpdesk: Installation, platform: str) -> None:

@@ -85,6 +85,13 @@ def zoned(folder: Path) -> None:
     (folder / "zoned.csv").write_text("time,level\n" + "".join(rows))
 
 
+def blends(folder: Path) -> None:
+    """A mixture of three, which is the stronger the more it has of the first."""
+    parts = [(a, b, 100 - a - b) for a in range(0, 101, 25) for b in range(0, 101 - a, 25)]
+    rows = (f"{a},{b},{c},{a + b / 2 + i % 3}\n" for i, (a, b, c) in enumerate(parts))
+    (folder / "blends.csv").write_text("a,b,c,strength\n" + "".join(rows))
+
+
 if __name__ == "__main__":
-    for write in texts, workbooks, arrays, long_tables, groups, zoned:
+    for write in texts, workbooks, arrays, long_tables, groups, zoned, blends:
         write(Path(sys.argv[1]))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gpdesk.analysis.planning.axes import Choices
 from gpdesk.analysis.planning.region import listed
 from gpdesk.analysis.planning.request import Request
 from gpdesk.arrays import Array
@@ -14,7 +15,8 @@ from gpdesk.table.encoding import Encoding
 
 def request(encoding: Encoding, count: int, bounds: Any, steps: Any, pending: Any) -> Request:
     d = len(encoding.labels)
-    if d == 1 and (flat := listed(bounds)) and flat[0] is not None and listed(flat[0]) is None:
+    flat = listed(bounds) if d == 1 else None
+    if flat and not isinstance(flat[0], Choices | None) and listed(flat[0]) is None:
         bounds = [flat]
     if steps is not None and not np.iterable(steps):
         steps = [None if labels else steps for labels in encoding.labels]

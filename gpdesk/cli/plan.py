@@ -92,8 +92,8 @@ def _of_project(options: Namespace) -> _Answer:
         )
         for ending, values in zip(("", " low", " high"), band, strict=True):
             columns.append(Column(own.y.name + ending, Cells.of(values), own.y.unit))
-    values = [np.where(own.runs(Use.FITTED), own.y.values, np.nan) for own in ys]
-    rows = measured_front(objectives, np.column_stack(values))
+    results = [np.where(own.runs(Use.FITTED), own.y.values, np.nan) for own in ys]
+    rows = measured_front(objectives, np.column_stack(results))
     front = (replace(c, cells=Cells.of(c.entries[rows])) for c in scene.table.columns)
     reasons = _column(pd.Series(found.reasons, name="reason"))
     return _Answer(Table.of(*columns, reasons), Table.of(*front), found.note)

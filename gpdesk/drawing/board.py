@@ -177,7 +177,8 @@ class Board(pg.GraphicsWidget):
         for panel, each in zip(row, frame.slices, strict=True):
             own, faint = replace(frame, curves=each.curves), not each.title
             picture = Picture(theme, own, each.points, faint=faint, setting=each.setting)
-            picture = replace(picture, guides=tuple(Guide(y, *[math.nan] * 3) for y in each.limits))
+            levels = tuple(Guide(limit, math.nan, math.nan, math.nan) for limit in each.limits)
+            picture = replace(picture, guides=levels)
             if self._titled:
                 picture = replace(picture, plain_points=True)
                 panel.header.show_title(each.title, theme.ink)

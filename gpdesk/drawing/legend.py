@@ -205,10 +205,13 @@ class Legend(pg.GraphicsWidget):
         self._rows = LegendLayout([], self.font(), 0)
 
     def describe(self, picture: Picture, *others: Picture) -> None:
-        """`others` add the kinds of point that the first picture lacks."""
+        """`others` add the kinds of point, and the limits, that the first picture lacks."""
         new = list(entries_of(picture))
         more = {entry.key: entry for each in others for entry in _point_entries(each)}
         new += [e for key, e in more.items() if key not in ("points", *(own.key for own in new))]
+        if any(each.frame and each.frame.slices and each.guides for each in others):
+            dashed = Qt.PenStyle.DashLine
+            new.append(LegendEntry("limit", "Limit", picture.theme.ink, "thin", dashes=dashed))
         self.show_entries(new, picture.theme)
 
     def show_entries(self, entries: list[LegendEntry], theme: Theme) -> None:

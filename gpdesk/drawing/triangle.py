@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
+from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.lettering import Lettering
 from gpdesk.drawing.panels import Panel
@@ -57,7 +58,10 @@ def paint_scales(
     metrics, ink = QFontMetricsF(painter.font()), strokes.pen(theme.ink, theme.weight)
     side, line, middle = corners[1, 0] - corners[0, 0], metrics.height(), corners.mean(axis=0)
 
-    def write(text: str, at: np.ndarray, room: float, angle: float = 0) -> None:
+    def join(starts: Array, ends: Array, pen: QPen) -> None:
+        strokes.segments(painter, starts[:, 0], starts[:, 1], ends[:, 0], ends[:, 1], pen)
+
+    def write(text: str, at: Array, room: float, angle: float = 0) -> None:
         text = metrics.elidedText(" ".join(text[:200].split()), Qt.TextElideMode.ElideRight, room)
         lettering = Lettering((text,), QPointF(*at), angle)
         area = lettering.area(metrics)
@@ -67,13 +71,15 @@ def paint_scales(
 
     for j, (each, low) in enumerate(zip(triangle.inputs, triangle.low, strict=True)):
         start, corner, far = corners[j - 1], corners[j], corners[j - 2]
-        values = round_values(low, low + triangle.span, max(2, min(6, int(side / line / 3))), log=False)
+        values = round_values(
+            low, low + triangle.span, max(2, min(6, int(side / line / 3))), log=False
+        )
         shares = (np.array(values)[:, None] - low) / triangle.span
         at, opposite = start + shares * (corner - start), far + shares * (corner - far)
         out = (start - far) / side
-        strokes.segments(painter, *at.T, *opposite.T, strokes.pen(translucent("#808080", 0.3), 1))
-        strokes.segments(painter, *at.T, *(at + 0.3 * line * out).T, ink)
-        strokes.line(painter, *np.array([start, corner]).T, ink)
+        join(at, opposite, strokes.pen(translucent("#808080", 0.3), 1))
+        join(at, at + 0.3 * line * out, ink)
+        join(start[None], corner[None], ink)
         texts = number_labels(values)
         reach = np.array([max(map(metrics.horizontalAdvance, texts), default=0), line])
         for text, place, share in zip(texts, at, shares[:, 0], strict=True):

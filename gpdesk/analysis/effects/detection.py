@@ -123,7 +123,7 @@ def _independence(data: Data, blends: Sequence[Blend]) -> Array:
         own.append(_indicators(column) if category else column[:, None])
         terms.append(np.hstack([own[-1], own[-1] ** 2]) if bend and not category else own[-1])
     independence = np.zeros(data.dimensions)
-    for j in np.flatnonzero(np.ptp(x, axis=0)):
+    for j in np.flatnonzero(np.ptp(x, axis=0)).tolist():
         apart = (t for i, t in enumerate(terms) if i != j and not blend_of(blends, i, j))
         others = np.hstack([np.ones((len(x), 1)), *apart])
         left = own[j] - others @ np.linalg.lstsq(others, own[j], rcond=1e-9)[0]

@@ -216,7 +216,7 @@ def _too_few(rows: int) -> str:
 def _blended(blend: Blend, names: Sequence[str]) -> str:
     return (
         f"{in_words([names[j] for j in blend.inputs])} sum to {blend.total:g}, so the effect of "
-        "each is that of adding more of it while the others make room."
+        "each is that of adding more of it while the others make room. Their shares overlap."
     )
 
 
