@@ -23,9 +23,11 @@ from gpdesk.files.exports.suffixes import TABLE_FORMATS
 from gpdesk.files.exports.table_text import write_csv
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.files.projects import project
+from gpdesk.files.reading.records import NoTableError
+from gpdesk.files.reading.values.names import named
 from gpdesk.scene.answers.advice import objectives_of, request_of
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import FAILED_WORDS, Cells, is_failed
 from gpdesk.table.encoding import to_dates, to_seconds
 from gpdesk.table.table import Column, Table, Use
 
@@ -102,10 +104,8 @@ def _of_project(options: Namespace) -> _Answer:
 def _of_files(options: Namespace) -> _Answer:
     if not options.goal:
         raise InputError('Say what you want, as in --goal "yield=max" or --goal "viscosity<=800".')
-    tables = {
-        role: side_table(path, options) for role in _LISTS if (path := getattr(options, role))
-    }
-    tables |= {"runs": read_table(options.file, options)} if options.file else {}
+    paths = {role: getattr(options, role) for role in _LISTS} | {"runs": options.file}
+    tables = {role: _read(path, options) for role, path in paths.items() if path}
     known = {column.name: column for table in tables.values() for column in table.columns}
 
     def by_name(entries: list[tuple[str, Any]], flag: str) -> dict[str, Any]:
@@ -118,7 +118,7 @@ def _of_files(options: Namespace) -> _Answer:
         return found
 
     goals = by_name(list(map(_goal, options.goal)), "--goal")
-    factors = by_name([_named(text) for text in options.factor], "--factor")
+    factors = by_name([_factor(text) for text in options.factor], "--factor")
     factors = {name: _values(name, text, known.get(name)) for name, text in factors.items()}
     frames = {role: _frame(table) for role, table in tables.items()}
     runs, count = frames.pop("runs", None), 1 if options.count is None else options.count
@@ -131,6 +131,16 @@ def _of_files(options: Namespace) -> _Answer:
     return _Answer(next(both), next(both), found.note)
 
 
+def _read(path: Path, options: Namespace) -> Table:
+    """A file may have headers and no rows."""
+    try:
+        return (read_table if path == options.file else side_table)(path, options)
+    except NoTableError as error:
+        if not error.headings:
+            raise InputError(f"{path.name}: {error}") from None
+        return Table.of(*named([Column(heading, Cells.of([])) for heading in error.headings]))
+
+
 def _unbracketed(name: str) -> str:
     return found[1] if (found := re.fullmatch(r"\s*\[([^\]]*)\]\s*", name)) else name.strip()
 
@@ -141,7 +151,7 @@ def _goal(text: str) -> tuple[str, str]:
     return _unbracketed(found[1]), found[2]
 
 
-def _named(text: str) -> tuple[str, str]:
+def _factor(text: str) -> tuple[str, str]:
     name, *values = re.split(r"=(?![^\[]*\])", text, maxsplit=1)
     return _unbracketed(name), "".join(values).strip()
 
@@ -173,8 +183,8 @@ def _frame(table: Table) -> pd.DataFrame:
             return pd.Series(to_dates(np.nan_to_num(column.values))).where(known)
         if column.levels or column.limit_count:
             texts = [wording.cell(entry, column) for entry in column.entries.tolist()]
-            return pd.Series(texts, dtype=object).where(np.isfinite(column.entries))
-        return pd.Series(column.values)
+            return pd.Series([text or None for text in texts], dtype=object)
+        return pd.Series(column.values).mask(is_failed(column.values), FAILED_WORDS[0])
 
     return pd.concat([cells(column).rename(column.name) for column in table.columns], axis=1)
 

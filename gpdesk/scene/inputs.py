@@ -87,7 +87,8 @@ def asked_logs(model: Model) -> tuple[int, ...]:
 
 
 def inputs_of(scene: Scene) -> tuple[Input, ...]:
-    return inputs_for(scene.measurements, scene.model.log_inputs, scene.source is None)
+    canvas = scene.source is None and not scene.blends
+    return inputs_for(scene.measurements, scene.model.log_inputs, canvas)
 
 
 def setting_of(scene: Scene) -> Array:

@@ -54,6 +54,14 @@ def test_a_first_design_needs_no_file_and_its_text_stays_text(plan):
     assert (table.dose < 10).sum() == 3
 
 
+def test_a_file_may_have_only_headers_or_failed_runs(plan):
+    Path("new.csv").write_text(header := "heat (°C),yield (%)\n", "utf-8")
+    asked = "new.csv", "--goal=yield=max", "--factor=heat=20,50,90"
+    assert plan(*asked).out.startswith("heat (°C),yield (%),yield low (%)")
+    Path("new.csv").write_text(f"{header}20,failed\n90,FAILED\n50,3.5\n50,4\n", "utf-8")
+    assert plan(*asked).out.splitlines()[1].startswith("50,")
+
+
 def test_a_project_plans_with_its_own_goals_and_rules(plan):
     model = "--kernel", "rbf", "--out", "work.gpdesk"
     assert cli.run(["fit", "runs.csv", "--x=heat", "--y=yield", *model]) == 0
