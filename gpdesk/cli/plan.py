@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gpdesk.analysis.planning.batch import suggest
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.tradeoffs import measured_front
 from gpdesk.api.campaign import plan
@@ -25,13 +24,14 @@ from gpdesk.files.exports.tables_out import save_table
 from gpdesk.files.projects import project
 from gpdesk.files.reading.records import NoTableError
 from gpdesk.files.reading.values.names import named
-from gpdesk.scene.answers.advice import objectives_of, request_of
+from gpdesk.scene.answers.next_runs import Campaign
 from gpdesk.table import wording
 from gpdesk.table.cells import FAILED_WORDS, Cells, is_failed
 from gpdesk.table.encoding import to_dates, to_seconds
-from gpdesk.table.table import Column, Table, Use
+from gpdesk.table.table import Column, Table
 
 _LISTS = "candidates", "pending", "failed"
+_ENDINGS = "", " low", " high"  # of the names of a median and its interval
 _GOAL = re.compile(r"((?:\[[^\]]*\]|[^<>=≤≥])+)=?(.*)", re.DOTALL)
 
 
@@ -77,25 +77,17 @@ def _of_project(options: Namespace) -> _Answer:
     saved = project.load(options.file)
     scene = saved.scene if options.count is None else replace(saved.scene, run_count=options.count)
     _protect(options.out, Path(scene.source.path) if scene.source and scene.source.path else None)
-    request, inputs = request_of(scene), scene.measurements.inputs
-    if not (ys := [own.measurements for own in scene.responses if own.has_goal]):
-        raise InputError("No result of this project has a goal. Give it one in the Plan tab.")
-    fits = [fitted(*pair)[1] for pair in zip(scene.each, saved.results, strict=True)]
-    objectives = objectives_of(scene, fits)
-    found = suggest(objectives, request, [column.name for column in inputs])
-    if len(found.x) < request.count:
-        listed = request.candidates is not None
-        raise InputError(shortfall(len(found.x), request.count, listed=listed))
+    fits = (fitted(*pair)[1] for pair in zip(scene.each, saved.results, strict=True))
+    campaign = Campaign(scene, tuple(fits))
+    if len((found := campaign.suggestions).x) < scene.run_count:
+        listed = campaign.region.candidates is not None
+        raise InputError(shortfall(len(found.x), scene.run_count, listed=listed))
     columns = scene.measurements.inputs_at(found.x)
-    for own, prediction in zip(ys, found.predictions, strict=True):
-        none = np.full((3, len(found.x)), np.nan)
-        band = (
-            (prediction.median, *prediction.interval(scene.display.level)) if prediction else none
-        )
-        for ending, values in zip(("", " low", " high"), band, strict=True):
-            columns.append(Column(own.y.name + ending, Cells.of(values), own.y.unit))
-    results = [np.where(own.runs(Use.FITTED), own.y.values, np.nan) for own in ys]
-    rows = measured_front(objectives, np.column_stack(results))
+    for y, band in campaign.predictions(found.x):
+        pairs = zip(_ENDINGS, band, strict=True)
+        columns += [Column(y.name + ending, Cells.of(own), y.unit) for ending, own in pairs]
+    rows, values = campaign.results
+    rows = rows[measured_front(campaign.objectives, values.T)]
     front = (replace(c, cells=Cells.of(c.entries[rows])) for c in scene.table.columns)
     reasons = _column(pd.Series(found.reasons, name="reason"))
     return _Answer(Table.of(*columns, reasons), Table.of(*front), found.note)
@@ -104,6 +96,8 @@ def _of_project(options: Namespace) -> _Answer:
 def _of_files(options: Namespace) -> _Answer:
     if not options.goal:
         raise InputError('Say what you want, as in --goal "yield=max" or --goal "viscosity<=800".')
+    if not (options.factor or options.file or options.candidates):
+        raise InputError('Give a file of runs, or the factors, as in --factor "heat=20:90".')
     paths = {role: getattr(options, role) for role in _LISTS} | {"runs": options.file}
     tables = {role: _read(path, options) for role, path in paths.items() if path}
     known = {column.name: column for table in tables.values() for column in table.columns}
@@ -123,7 +117,7 @@ def _of_files(options: Namespace) -> _Answer:
     frames = {role: _frame(table) for role, table in tables.items()}
     runs, count = frames.pop("runs", None), 1 if options.count is None else options.count
     found = plan(runs, goals, factors or None, options.rule, count=count, **frames)
-    units = {name + end: c.unit for name, c in known.items() for end in (" low", " high", "")}
+    units = {name + end: c.unit for name, c in known.items() for end in _ENDINGS}
     both = (
         Table.of(*(_column(cells, units.get(str(name), "")) for name, cells in frame.items()))
         for frame in (found.runs, found.front if options.file else found.runs[:0])
