@@ -27,7 +27,7 @@ from gpdesk.table.table import Column, Table
 
 
 @dataclass(frozen=True)
-class Factor:
+class TypedFactor:
     """As it was typed. A heading may end in a unit, as in "heat (°C)"."""
 
     heading: str
@@ -44,12 +44,12 @@ class Factor:
         return tuple(dict.fromkeys(filter(None, map(str.strip, labels))))
 
 
-def usual_size(factors: Sequence[Factor]) -> int:
+def usual_size(factors: Sequence[TypedFactor]) -> int:
     return design_size([len(factor.levels) for factor in factors] or [0])
 
 
 def experiment(
-    factors: Sequence[Factor], goals: Sequence[tuple[str, str]], rules: str, count: int
+    factors: Sequence[TypedFactor], goals: Sequence[tuple[str, str]], rules: str, count: int
 ) -> Scene:
     """`goals` has each response's heading and goal. Semicolons or lines separate the `rules`."""
     if not (factors and goals):
@@ -84,7 +84,7 @@ def _column(heading: str, levels: tuple[str, ...] = ()) -> Column:
     return Column(name, Cells.of([]), unit, "category" if levels else "number", levels)
 
 
-def _limits(index: int, name: str, factor: Factor) -> Limits:
+def _limits(index: int, name: str, factor: TypedFactor) -> Limits:
     texts = [text.strip() for text in (factor.low, factor.high, factor.step)]
     if factor.levels:
         if any(texts) or factor.log:

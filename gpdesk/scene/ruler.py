@@ -11,7 +11,7 @@ from gpdesk.gp.kernels.families import AMPLITUDE, NOISE
 from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.model import Model
-from gpdesk.gp.sampling import subsample
+from gpdesk.gp.sampling import subsample, thinned
 from gpdesk.gp.training.space import with_typical_numbers
 from gpdesk.table.measurements import Measurements
 
@@ -22,6 +22,8 @@ _ROWS = 2000
 def ruler(measurements: Measurements) -> Data:
     """A subsample that quickly gives the data's scale, or two made-up rows if there is no data."""
     rows = subsample(len(measurements.table), _ROWS)
+    if len(rows) < len(measurements.table) and measurements.complete[rows].mean() < 0.5:
+        rows = thinned(np.flatnonzero(measurements.complete), _ROWS)  # as among many candidates
     roles, columns = measurements.roles, [*measurements.inputs, measurements.y]
     cells = np.column_stack([column.values[rows] / column.scale for column in columns])
     cells = cells[usable := (np.abs(cells) < 1e80).all(axis=1)]

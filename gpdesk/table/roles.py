@@ -10,7 +10,7 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
 from gpdesk.table import studies, wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, is_failed
 from gpdesk.table.identifiers import is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.outcomes import RESULT, TRIALS, has_stray_labels, likely_outcome
@@ -291,8 +291,8 @@ def _result(table: Table, numbers: list[int], axis: int) -> int:
 
 
 def _is_result(column: Column) -> bool:
-    """Whether it is named as one, or has limits, which only what was measured can have."""
-    return bool(RESULT.fullmatch(column.name) or column.sides)
+    """Whether it is named as one, or has limits or failed runs, as only a measurement can."""
+    return bool(RESULT.fullmatch(column.name) or column.sides or is_failed(column.values).any())
 
 
 def _factors(table: Table, y: int) -> list[int]:
@@ -324,4 +324,8 @@ def _distinct(column: Column) -> int:
 def _sample(*columns: Column) -> Array:
     """Some of the rows that are complete, with one row of the result for each column."""
     cells = np.array([thinned(column.values, _ROWS_INSPECTED) for column in columns])
-    return cells[:, np.isfinite(cells).all(axis=0)]
+    if (complete := np.isfinite(cells).all(axis=0)).sum() >= _FEW_VALUES:
+        return cells[:, complete]
+    # The few results in a long list of candidates would be missed.
+    rows = np.flatnonzero(np.all([np.isfinite(column.values) for column in columns], axis=0))
+    return np.array([column.values[thinned(rows, _ROWS_INSPECTED)] for column in columns])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpdesk.errors import InputError
-from gpdesk.files.experiment import Factor, experiment
+from gpdesk.files.experiment import TypedFactor, experiment
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
@@ -19,9 +19,9 @@ from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Use
 
 FACTORS = [
-    Factor("heat (°C)", "20", "90", "5"),
-    Factor("dose", "0.01", "100", log=True),
-    Factor("solvent", categories="water; 1,4-dioxane"),
+    TypedFactor("heat (°C)", "20", "90", "5"),
+    TypedFactor("dose", "0.01", "100", log=True),
+    TypedFactor("solvent", categories="water; 1,4-dioxane"),
 ]
 GOALS = [("yield (%)", "max"), ("viscosity", "<= 800")]
 FITTED, PENDING, FAILED, CANDIDATE = Use.FITTED, Use.PENDING, Use.FAILED, Use.CANDIDATE
@@ -52,7 +52,9 @@ def test_a_first_design_keeps_its_steps_scales_and_goals(design):
 
 
 def test_a_design_obeys_a_mixture_and_repeats_settings_if_they_are_few():
-    scene = experiment([Factor(n, "0", "100", "50") for n in "abc"], GOALS, "a + b + c = 100", 12)
+    scene = experiment(
+        [TypedFactor(n, "0", "100", "50") for n in "abc"], GOALS, "a + b + c = 100", 12
+    )
     x = scene.measurements.places(slice(None))
     assert (x.sum(axis=1) == 100).all()
     assert np.unique(x, axis=0, return_counts=True)[1].tolist() == [2] * 6
@@ -61,11 +63,11 @@ def test_a_design_obeys_a_mixture_and_repeats_settings_if_they_are_few():
 @pytest.mark.parametrize(
     ("factor", "rule", "cause"),
     [
-        (Factor("a", "5", "1"), "", "“a”, From must be less"),
-        (Factor("a", "0", "1", log=True), "", "“a” is on a log scale"),
-        (Factor("a", "0", "ten"), "", "“a”, “ten” is not a number"),
-        (Factor("yield", "0", "1"), "", "Two columns are called “yield”"),
-        (Factor("a", "0", "1"), "a >= 2", "a >= 2"),
+        (TypedFactor("a", "5", "1"), "", "“a”, From must be less"),
+        (TypedFactor("a", "0", "1", log=True), "", "“a” is on a log scale"),
+        (TypedFactor("a", "0", "ten"), "", "“a”, “ten” is not a number"),
+        (TypedFactor("yield", "0", "1"), "", "Two columns are called “yield”"),
+        (TypedFactor("a", "0", "1"), "a >= 2", "a >= 2"),
     ],
 )
 def test_a_mistake_is_named(factor, rule, cause):

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from gpdesk.analysis.planning.request import MOST_RUNS
-from gpdesk.files.experiment import Factor, experiment, usual_size
+from gpdesk.files.experiment import TypedFactor, experiment, usual_size
 from gpdesk.table.outcomes import RESULT
 from gpdesk.ui.dialogs.form import Form
 from gpdesk.ui.widgets.keyboard import order_tabs
@@ -30,7 +30,7 @@ _RESPONSE: _Fields = {
 }
 
 
-class _Rows(QWidget):
+class _FieldGrid(QWidget):
     """A grid of fields that always ends in an empty row."""
 
     changed = Signal()
@@ -78,8 +78,8 @@ class ExperimentDialog(Form):
         super().__init__(parent, "New experiment", lambda: None)
         named = (i for i, text in enumerate(headings) if RESULT.fullmatch(text.split(" (")[0]))
         first = next(named, 0) or -1
-        self.factors = _Rows(_FACTOR, headings[:first])
-        self.responses = _Rows(_RESPONSE, headings[first:])
+        self.factors = _FieldGrid(_FACTOR, headings[:first])
+        self.responses = _FieldGrid(_RESPONSE, headings[first:])
         area = scroll_area(panel(vbox(self.factors, self.responses, STRETCH)))
         area.setMinimumSize(digits(self, 96), digits(self, 44))
         self.form.addRow(area)
@@ -101,9 +101,11 @@ class ExperimentDialog(Form):
         self.submitted.emit(work)
 
     @property
-    def _factors(self) -> list[Factor]:
+    def _factors(self) -> list[TypedFactor]:
         rows = self.factors.entries
-        return [Factor(name, a, b, step, bool(log), kinds) for name, a, b, step, log, kinds in rows]
+        return [
+            TypedFactor(name, a, b, step, bool(log), kinds) for name, a, b, step, log, kinds in rows
+        ]
 
     def _follow(self) -> None:
         """The number of runs follows the factors until the user changes it."""

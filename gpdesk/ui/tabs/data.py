@@ -69,7 +69,7 @@ class DataTab(QWidget):
         parts = [wording.count(len(uses), "row")]
         for use, tag in TAGS.items():
             if count := np.count_nonzero(uses == use.value):
-                parts.append(f"{count:,} {tag.strip()}")
+                parts.append(f"{count:,} {tag.strip()}{'s' * (use == Use.CANDIDATE and count > 1)}")
         self.counts.setText(", ".join(parts))
 
     def _copy(self, order: RowOrder) -> None:
