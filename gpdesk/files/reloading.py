@@ -41,7 +41,7 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     source, new, table = scene.source, table_of(reading), scene.table
     assert source
     # An experiment's rows belong to no file. A copy of its sheet may stand for any of them.
-    if copy := not source.rows:
+    if copy := scene.is_experiment:
         source = replace(source, labels=tuple(column.label for column in table.columns))
     roles, in_file = scene.measurements.roles, len(source.labels)
     used = scene.columns_in_use.union(*map(table.sources, range(len(table.columns))))

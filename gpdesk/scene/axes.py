@@ -30,6 +30,7 @@ from gpdesk.table.table import Column, Use
 
 _NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.
 _BEYOND_LIMIT = 0.04  # the margin at a limit of y, as a share of the range
+_AROUND_RUNS = 0.05  # the margin beside a design, as a share of its range
 _LEAD = 0.01  # the share of the width before a series, so that its first point is whole
 
 
@@ -158,6 +159,11 @@ def fitted_view(
             view = replace(
                 view, left=min(view.left, other.left), right=max(view.right, other.right)
             )
+    if scene.is_experiment:  # The runs that are still to come have their room.
+        x = plane.placed(column_across(measurements).coordinates)
+        if len(x := x[np.isfinite(x)]):
+            left, right = padded(x, _AROUND_RUNS, stop_at_zero=not plane.log_x)
+            view = replace(view, left=left, right=right)
     if horizon is None and scene.against_time:  # Rows that give only drivers are there to be seen.
         given = np.logical_and.reduce([np.isfinite(each.values) for each in measurements.inputs])
         horizon = _range(column_across(measurements).coordinates[given])[1]

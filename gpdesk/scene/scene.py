@@ -18,7 +18,7 @@ from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.source import Source
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Column, Table, Use
 
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
@@ -249,6 +249,16 @@ class Scene:
         return self.source is not None and self.lesson is None
 
     @property
+    def is_experiment(self) -> bool:
+        """Whether it began as a design, so that its rows belong to no file."""
+        return bool(self.source and self.source.labels and not (self.source.rows or self.lesson))
+
+    def awaits_results(self, recipe: Recipe) -> bool:
+        """Whether the recipe's prior would pass for a prediction."""
+        trained = self.of_opened_data and recipe.mode == "trained"
+        return trained and not recipe.measurements.used_as(Use.FITTED).any()
+
+    @property
     def in_plain_words(self) -> bool:
         """Whether labels avoid the terms of GPs, which a user who sets no model has not met."""
         return self.of_opened_data and bool(self.model.automatic)
@@ -256,7 +266,7 @@ class Scene:
     @property
     def is_series(self) -> bool:
         """Whether opened data run along time, or along numbers that are evenly spaced."""
-        return self.of_opened_data and self.measurements.timeline is not None
+        return self.of_opened_data and not self.is_experiment and bool(self.measurements.timeline)
 
     @property
     def several(self) -> bool:

@@ -267,7 +267,7 @@ class Commands(QObject):
         self.modes[scene.mode].setChecked(True)
         self.editable.setChecked(scene.editable)
         self.editable.setVisible(scene.source is not None)
-        self.reload.setEnabled(bool(scene.source and (scene.source.path or not scene.source.rows)))
+        self.reload.setEnabled(scene.is_experiment or bool(scene.source and scene.source.path))
         self._sheet.setVisible(Use.PENDING in scene.table.uses.array)
         for action in self.lists, self.uses[-1]:
             action.setVisible(scene.of_opened_data)

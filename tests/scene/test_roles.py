@@ -4,9 +4,10 @@ import pytest
 from gpdesk import InputError
 from gpdesk.files.reading import read_text
 from gpdesk.table import wording
+from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles, measured
-from gpdesk.table.table import Table
+from gpdesk.table.table import Column, Table
 from tests.scene.examples import column, table_of
 
 COUNT, ANY = [1, 2, 3], [5, 2, 7]
@@ -92,3 +93,11 @@ def test_an_identifier_gets_no_role_wherever_it_stands(name, values):
 )
 def test_a_running_number_is_x_only_if_it_is_a_time_or_nothing_else_can_be(columns, roles):
     assert likely_roles(table_of(**columns)) == roles
+
+
+def test_a_few_results_among_many_candidates_are_found():
+    a, b, result = np.random.default_rng(0).random((3, 50_000))
+    result[20:] = np.nan
+    named = {"heat": a, "speed": b, "strength": result}
+    table = Table.of(*(Column(name, Cells.of(cells)) for name, cells in named.items()))
+    assert likely_roles(table) == Roles((0, 1), 2)

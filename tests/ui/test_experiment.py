@@ -1,4 +1,4 @@
-"""Starting a campaign in the window, and the offer of a list of candidates."""
+"""Starting a campaign in the window."""
 
 from gpdesk.table.table import Use
 from gpdesk.ui.dialogs.experiment import ExperimentDialog

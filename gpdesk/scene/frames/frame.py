@@ -203,8 +203,7 @@ class Renderer:
                     remark = _remark(scene, each, fit)
                 else:
                     remark = f" (draft on {len(fit.data):,} rows)"
-                # Before the first result, a curve would pass for a prediction.
-                if len(fit.data) or each.mode != "trained" or not scene.of_opened_data:
+                if not scene.awaits_results(each):
                     fits.append((label + remark, role, fit))
             except InputError as error:
                 failed = role == "main"

@@ -41,7 +41,7 @@ class AnalysisRunner(Runner):
     """Runs `work(frame, fit, question)` in a worker whenever the fit or the question changes.
 
     The question holds the panel's own options. A `live` runner follows every frame of a drag, and
-    any other waits until training and dragging have ended.
+    any other waits until training and dragging have ended. One that `predicts` waits for a result.
     """
 
     def __init__(
@@ -51,9 +51,10 @@ class AnalysisRunner(Runner):
         work: Callable[[Frame, Fit, Any], object],
         *,
         live: bool = False,
+        predicts: bool = False,
     ) -> None:
         super().__init__(panel, frames)
-        self._work, self._live = work, live
+        self._work, self._live, self._predicts = work, live, predicts
         self._question: Hashable = None
 
     def ask(self, question: Hashable) -> None:
@@ -69,7 +70,9 @@ class AnalysisRunner(Runner):
             self.worker.cancel()
         self._asked = asked if self._panel.isVisible() else None
         self.answered.emit(None)
-        if frame and frame.fit and self._asked:
+        if frame and self._predicts and self._frames.scene.awaits_results(frame.recipe):
+            self.failed.emit("There are no results yet. Type them in the Data tab.")
+        elif frame and frame.fit and self._asked:
             work = partial(self._work, frame, frame.fit, self._question)
             self.worker.submit(work, self.answered.emit)
         elif frame and self._asked:

@@ -153,6 +153,8 @@ class Viewer(Stage):
         axes += scene.against_time, (grouping := grouping_of(scene)) and grouping.apart
         axes.append(stacked(scene) and len(scene.responses))
         axes.append(bool(answers_of(scene.measurements, self._workspace.leader)))
+        if scene.is_experiment and not scene.editable:  # A typed result may lie anywhere.
+            axes.append(scene.table.columns[roles.y].cells)
         before, self._axes = self._axes, axes
         turned, self._shown = scene.shown != self._shown, scene.shown
         if before and axes != before:

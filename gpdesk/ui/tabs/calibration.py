@@ -72,7 +72,7 @@ class CalibrationTab(QWidget):
         side = vbox(plain_label("Readings"), (self.readings, 1), self._form, buttons, spacing=4)
         answers = vbox((self.view, 1), hbox((self.note, 1), self.cure), spacing=4)
         self.setLayout(hbox((answers, 1), panel(side, width=28)))
-        self.runner = AnalysisRunner(self, shell.frames, _calibrate)
+        self.runner = AnalysisRunner(self, shell.frames, _calibrate, predicts=True)
         self.runner.answered.connect(self._show)
         self.runner.failed.connect(self._explain)
         self._show(None)

@@ -69,7 +69,10 @@ class DataTab(QWidget):
         parts = [wording.count(len(uses), "row")]
         for use, tag in TAGS.items():
             if count := np.count_nonzero(uses == use.value):
-                parts.append(f"{count:,} {tag.strip()}{'s' * (use == Use.CANDIDATE and count > 1)}")
+                noun = use == Use.CANDIDATE
+                parts.append(
+                    wording.count(int(count), "candidate") if noun else f"{count:,} {tag.strip()}"
+                )
         self.counts.setText(", ".join(parts))
 
     def _copy(self, order: RowOrder) -> None:

@@ -47,7 +47,7 @@ class GroupsTab(QWidget):
         self.setLayout(
             hbox((self.chart, 1), panel(side, width=58, margins=(6, 4, 0, 0)), margins=SLIM)
         )
-        self._runner = AnalysisRunner(self, shell.frames, _answer)
+        self._runner = AnalysisRunner(self, shell.frames, _answer, predicts=True)
         self._runner.answered.connect(self._show)
         self._runner.failed.connect(partial(self._show, None))
         shell.workspace.changed.connect(self._follow)

@@ -27,7 +27,9 @@ class PartsTab(QWidget):
         self.board.use_font(small_font())
         self._scroll = configured(scroll_area(self._view), accessibleName="Pictures of the parts")
         self.setLayout(hbox((self.text, 2), (self._scroll, 4), margins=SLIM))
-        runner = AnalysisRunner(self, frames, lambda frame, fit, _: decomposed(frame, fit))
+        runner = AnalysisRunner(
+            self, frames, lambda frame, fit, _: decomposed(frame, fit), predicts=True
+        )
         runner.answered.connect(self._show_parts)
         runner.failed.connect(self._clear)
         frames.framed.connect(lambda frame: None if frame else self._clear(""))

@@ -111,7 +111,7 @@ class PredictTab(QWidget):
         self._form.addRow(hbox(self.copy, self.save))
         self._form.addRow(self.problem)
         self.setLayout(hbox((self.view, 1), panel(self._form, width=33)))
-        self.runner = AnalysisRunner(self, frames, self._predict)
+        self.runner = AnalysisRunner(self, frames, self._predict, predicts=True)
         self.runner.answered.connect(self._show)
         self.runner.failed.connect(self._explain)
         self.copy.clicked.connect(
