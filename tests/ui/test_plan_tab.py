@@ -45,7 +45,8 @@ def planning(user, scene, page="Next"):
 def test_the_window_plans_as_python_does(user, tmp_path):
     frame = runs()
     frame.loc[12:, ["strength", "viscosity"]] = frame.loc[3, "viscosity"] = np.nan
-    scene = added.add_computed(scene_of(frame, tmp_path), "cost", "", "3 a + b")
+    scene = plans.with_runs(scene_of(frame[:12], tmp_path), frame[12:].to_numpy()[:, :2])
+    scene = added.add_computed(scene, "cost", "", "3 a + b")
     tab = planning(user, tables.with_results(scene, [2, 3, 4]))
     user.choose("viscosity goal", "Keep within limits")
     user.fill("viscosity at most", "28")

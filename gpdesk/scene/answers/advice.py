@@ -85,14 +85,10 @@ def is_whole(scene: Scene, factor: Input) -> bool:
 def runs_of(scene: Scene, use: Use) -> Mask:
     """The rows that are pending, failed or candidates, going by the responses that guide the plan.
 
-    A run is pending until one of them has its result. Outside a series, whose empty cells are
-    gaps, that holds for a row that was merely left empty too.
+    A run is pending only until one of them has its result.
     """
-    every = [own.measurements for own in _measured(scene)]
-    if use is not Use.PENDING:
-        return np.asarray(np.any([own.runs(use) for own in every], axis=0))
-    empty = (own.runs(Use.FITTED) & np.isnan(own.y.values) & (not scene.is_series) for own in every)
-    return np.asarray(np.all([a.pending | b for a, b in zip(every, empty, strict=True)], axis=0))
+    every = np.array([own.measurements.runs(use) for own in _measured(scene)])
+    return np.asarray(every.all(axis=0) if use is Use.PENDING else every.any(axis=0))
 
 
 def rules_of(scene: Scene) -> list[Rule]:
