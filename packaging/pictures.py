@@ -15,9 +15,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+import numpy as np  # noqa: E402
 from PySide6.QtWidgets import QApplication  # noqa: E402
 
 from gpdesk.assets import asset  # noqa: E402
+from gpdesk.files.experiment import Factor, experiment  # noqa: E402
+from gpdesk.scene.edits.columns import type_cells  # noqa: E402
 from gpdesk.ui.widgets.looks import set_appearance  # noqa: E402
 from gpdesk.ui.window import Window  # noqa: E402
 from tests.ui.driver import SHIFT, Driver, keep_private  # noqa: E402
@@ -190,6 +193,44 @@ def yes_no_map(user: Driver) -> None:
 def plan(user: Driver) -> None:
     example(user, "Reaction yield (made up)")
     user.open_page("Next")
+
+
+@picture
+def campaign(user: Driver) -> None:
+    """Three rounds on a made-up reaction, with two goals and a cap."""
+    factors = [
+        Factor("heat (°C)", "40", "100", "1"),
+        Factor("time (min)", "10", "60", "5"),
+        Factor("catalyst (g)", "0.5", "3", "0.1"),
+    ]
+    goals = [("yield (%)", "max"), ("impurity (%)", "min"), ("viscosity (cP)", "<= 750")]
+    workspace, rng = user.window.workspace, np.random.default_rng(0)
+    workspace.open(experiment(factors, goals, "heat + time <= 140", 11))
+    for done in range(3):
+        if done:
+            user.click("Add to the table")
+        rows = np.flatnonzero(user.scene.measurements.pending)
+        heat, time, catalyst = user.scene.measurements.places(rows).T
+        results = np.c_[
+            90 * np.exp(-(((heat - 80) / 35) ** 2)) * (1 - np.exp(-time * catalyst / 30)),
+            0.5 + ((heat - 40) / 30) ** 2 * time / 40,
+            200 + 8 * time + 90 * catalyst,
+        ] + rng.normal(0, [1, 0.05, 10], (len(rows), 3))
+        cells = [[f"{value:.3g}" for value in run] for run in results]
+        workspace.edit("Paste", type_cells, int(rows[0]), 3, cells)
+        user.open_page("Next")
+
+
+@picture
+def trade_off(user: Driver) -> None:
+    campaign(user)
+    user.open_page("Trade-off")
+
+
+@picture
+def progress(user: Driver) -> None:
+    campaign(user)
+    user.open_page("Progress")
 
 
 @picture

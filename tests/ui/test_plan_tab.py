@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import gpdesk
+from gpdesk.files.experiment import Factor, experiment
 from gpdesk.files.importing import imported
 from gpdesk.files.reading import read
 from gpdesk.scene.answers.advice import request_of, rules_of
@@ -140,3 +141,18 @@ def test_progress_counts_only_runs_within_the_limits_and_a_project_resumes(user,
     user.drop(tmp_path / "runs.gpdesk")
     assert (user.window.tabs.current, *user.window.workspace.selection) == ("Data", 14)
     assert user.scene.responses[1].high == 25
+
+
+def test_nothing_is_predicted_before_results_nor_recommended_where_runs_fail(user):
+    scene = experiment([Factor("a", "0", "10")], [("p", "max"), ("q", "<= 99")], "", 12)
+    assert len(planning(user, scene).proposal.table.columns) == 2
+    for page, words in ("Progress", "no results yet"), ("Trade-off", "needs results for p and q"):
+        user.open_page(page)
+        tab = user.window.tabs.pages[page]
+        assert words in tab.text.toPlainText()
+    a = scene.measurements.x.values
+    cells = [[f"{v:.2f}", f"{v * v:.2f}"] if v < 6 else ["failed", ""] for v in a]
+    user.window.workspace.edit("Paste", columns.type_cells, 0, 1, cells)
+    user.settle()
+    point = tab.answer.points[-1]
+    assert point.x[0] < a[a >= 6].min() or "It may fail" in point.outcome

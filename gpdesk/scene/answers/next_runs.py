@@ -10,7 +10,7 @@ from gpdesk.analysis.planning.batch import Suggestions, score, suggest
 from gpdesk.analysis.planning.best import best_so_far, chance
 from gpdesk.analysis.planning.objectives import Objective, Within, fits_of
 from gpdesk.analysis.planning.region import Region
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.advice import models_of, objectives_of, request_of, runs_of
@@ -104,10 +104,11 @@ class Campaign:
     def predicted(self, x: Array) -> list[str]:
         """A sentence for each setting, which is empty while there are no results."""
         every, sentences = self.predictions(x), []
+        fits = (each.model for each in self.objectives if isinstance(each.model, Fit))
+        far = np.any([_is_far(fit, x) for fit in fits], axis=0)
         for i in range(len(x)):
             parts = [f"{y.name}: {quoted(band[:, i], y.unit)}" for y, band in every]
-            far = any(_is_far(band[0, i], y.values) for y, band in every)
-            caution = " That is far beyond anything measured, so treat it as a guess." * far
+            caution = " That is far beyond anything measured, so treat it as a guess." * int(far[i])
             sentences.append(f"Predicted {'; '.join(parts)}.{caution}" if parts else "")
         return sentences
 
@@ -176,11 +177,11 @@ def _advice(campaign: Campaign, runs: Array) -> Advice | None:
     return Advice(runs[:, 0], grid.x, grid.envelope_of(scores).high)
 
 
-def _is_far(prediction: float, y: Array) -> bool:
-    y = y[np.isfinite(y)]
-    return len(y) > 1 and bool(
-        abs(prediction - (y.min() + y.max()) / 2) > (0.5 + _FAR) * np.ptp(y) > 0
-    )
+def _is_far(fit: Fit, x: Array) -> Mask:
+    if len(y := fit.data.y) < 2 or not np.ptp(y):
+        return np.zeros(len(x), bool)
+    gaps = np.abs(fit.predict(x).median - (y.min() + y.max()) / 2)
+    return np.asarray(gaps > (0.5 + _FAR) * np.ptp(y))
 
 
 def _best(campaign: Campaign, region: Region) -> tuple[str, Array | None]:

@@ -30,14 +30,14 @@ class Progress:
 
 
 def progress(campaign: Campaign) -> Progress:
-    """Runs are numbered in the table's order. Each goal's best counts only within the limits."""
+    """A run's number is that of its row. Each goal's best counts only within the limits."""
     objectives, (rows, values) = campaign.objectives, campaign.results
     if not len(rows):
         raise InputError(f"There are no results yet. {campaign.pending}")
-    x, runs = campaign.scene.measurements.places(rows), np.arange(1.0, len(rows) + 1)
+    x, runs = campaign.scene.measurements.places(rows), rows + 1.0
     within, missed = meets_limits(objectives, values), misses_limits(objectives, values)
     limits = [each for each in objectives if isinstance(each.goal, Within)]
-    met = f"{within.sum():,} of {wording.count(len(rows), 'run')} met the limits."
+    met = f"Of {wording.count(len(rows), 'run')} with results, {within.sum():,} met the limits."
     charts, sentences = [], [campaign.pending, met * bool(limits)]
     every = zip(objectives, campaign.columns, values, strict=True)
     for objective, column, y in sorted(every, key=lambda each: not each[0].aim):
@@ -51,10 +51,9 @@ def progress(campaign: Campaign) -> Progress:
             steps = np.append(runs[records].repeat(2)[1:], runs[-1]), y[records].repeat(2)
             marks.append(Marks("predicted", "Best so far", *steps, line=True))
             marks.append(Marks("best", "", runs[records], y[records]))
-            best, last = quoted([y[records[-1]]], column.unit, digits=5), records[-1]
-            place = f"run {last + 1}" + f" (row {rows[last] + 1})" * int(rows[last] != last)
+            best, run = quoted([y[records[-1]]], column.unit, digits=5), rows[records[-1]] + 1
             gain = _gain(campaign, [objective, *limits], x[own], column)
-            sentences.append(f"The best {column.name} measured is {best}, in {place}. {gain}")
+            sentences.append(f"The best {column.name} measured is {best}, in run {run}. {gain}")
         ends = np.empty(0), limits_of(objective)
         if np.isfinite(y).any():
             charts.append(Scatter(Column("Run", Cells.of(runs)), column, tuple(marks), ends))

@@ -5,18 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpdesk.analysis.planning.objectives import Objective, Within, meets_limits
-from gpdesk.analysis.planning.reasons import why_fill
+from gpdesk.analysis.planning.failures import Failures
+from gpdesk.analysis.planning.objectives import (
+    Objective,
+    Within,
+    fits_of,
+    measured_settings,
+    meets_limits,
+)
+from gpdesk.analysis.planning.reasons import for_failing, why_fill
 from gpdesk.analysis.planning.tradeoffs import Outlook, measured_front, predicted_front
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import thinned
+from gpdesk.scene.answers.advice import runs_of
 from gpdesk.scene.answers.next_runs import Campaign
 from gpdesk.scene.frames.scatter import Marks, Role, Scatter
+from gpdesk.table.table import Use
 from gpdesk.text import in_percent, in_words, quoted
 
 _MOST_RUNS = 3000  # are drawn, besides those on the front
+_LIKELY = 0.5  # the chance of giving a result, for a setting on the predicted front
 _NAMES: dict[Role, str] = {
     "outside": "Misses a limit",
     "run": "Run",
@@ -76,7 +86,12 @@ def trade_off(campaign: Campaign) -> TradeOff:
     if unsure := [o.name for o in objectives if isinstance(o.model, Fit) and why_fill(o.model)]:
         note = f"No setting is recommended yet: {in_words(unsure)} cannot be predicted well enough."
         return TradeOff(campaign, tuple(points), note)
-    front = predicted_front(objectives, campaign.region, thinned(x, _MOST_RUNS))
+    region = campaign.region
+    if not (region.size or region.contains(x).any()):
+        return TradeOff(campaign, tuple(points), "No run or candidate lies within the bounds.")
+    front = predicted_front(objectives, region, thinned(x, _MOST_RUNS))
+    if (likely := _chance_of_success(campaign, front.x) >= _LIKELY).any():
+        front = front.take(np.flatnonzero(likely))
     points += _predicted(campaign, "predicted", front, "Predicted best")
     if not front.feasible.any():
         points.append(replace(points.pop(), role="recommended", title="The likeliest"))
@@ -98,10 +113,18 @@ def misses_limits(objectives: Sequence[Objective], values: Array) -> Mask:
     return np.asarray(np.any([np.isfinite(y) & ~meets_limits([o], [y]) for o, y in pairs], axis=0))
 
 
+def _chance_of_success(campaign: Campaign, x: Array) -> Array:
+    scene, objectives = campaign.scene, campaign.objectives
+    failed = scene.measurements.places(np.flatnonzero(runs_of(scene, Use.FAILED)))
+    failures = Failures.of(fits_of(objectives)[0], measured_settings(objectives), failed)
+    return failures.chance_of_success(x) if failures else np.ones(len(x))
+
+
 def _predicted(campaign: Campaign, role: Role, outlook: Outlook, title: str) -> list[Point]:
     limited, points = any(isinstance(each.goal, Within) for each in outlook.objectives), []
+    risks = list(map(for_failing, _chance_of_success(campaign, outlook.x)))
     for i, sentence in enumerate(campaign.predicted(outlook.x)):
         chance = f" The chance of meeting all limits is {in_percent(outlook.chance[i])}." * limited
         own = outlook.x[i], outlook.values[:, i]
-        points.append(Point(role, *own, title.format(i + 1), sentence + chance))
+        points.append(Point(role, *own, title.format(i + 1), sentence + chance + risks[i]))
     return points

@@ -68,9 +68,9 @@ class NextTab(QWidget):
         self.add = push_button("Add to the table", self._add, tip)
         self.save = push_button("Save…", self._save)
         self.go = push_button("Show the best", self._go, "Move the setting there.")
-        buttons = hbox((self.reason, 1), self.add, self.save, self.go)
-        results = vbox(self.text, (self.view, 1), buttons, spacing=4)
-        self.setLayout(hbox(self._side, (results, 1), margins=(6, 4, 6, 2)))
+        asking = vbox((self._side, 1), hbox(self.add, self.save), spacing=4)
+        results = vbox(self.text, (self.view, 1), hbox((self.reason, 1), self.go), spacing=4)
+        self.setLayout(hbox(asking, (results, 1), margins=(6, 4, 6, 2)))
         self._runner = PlanRunner(self, frames, propose)
         self._runner.answered.connect(self._show_proposal)
         self._runner.failed.connect(self._explain)
@@ -85,7 +85,7 @@ class NextTab(QWidget):
         self.advised.emit(None)
 
     def _show(self, scene: Scene) -> None:
-        self._side.setFixedWidth(digits(self, 33 if len(scene.responses) == 1 else 50))
+        self._side.setFixedWidth(digits(self, 31 if len(scene.responses) == 1 else 48))
         self.go.setVisible(scene.has_setting and sum(r.has_goal for r in scene.responses) == 1)
 
     def _show_proposal(self, proposal: NextRuns | None) -> None:

@@ -164,7 +164,7 @@ def _calibration(shell: Shell) -> QWidget:
     return CalibrationTab(shell)
 
 
-@_page(Listing("Plan", "Next", "Next runs", share=0.32))
+@_page(Listing("Plan", "Next", "Next runs", share=0.36))
 def _next(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.next import NextTab
 

@@ -24,7 +24,7 @@ class ProgressTab(QWidget):
             "Save chart…", partial(shell.exports.chart, self.chart, "progress")
         )
         side = vbox((self.text, 1), hbox((self._result, 1), (self._save, 1)), spacing=3)
-        self.setLayout(hbox((self.chart, 1), panel(side, width=52), margins=SLIM))
+        self.setLayout(hbox((self.chart, 1), panel(side, width=48), margins=SLIM))
         runner = PlanRunner(self, shell.frames, progress)
         runner.answered.connect(self._show)
         runner.failed.connect(self._explain)

@@ -47,7 +47,7 @@ class TradeOffTab(QWidget):
         )
         axes = hbox((self._up, 1), plain_label("against"), (self._across, 1))
         side = vbox(axes, self._grid, (self.text, 1), hbox(self._add, self._save), spacing=3)
-        side_panel = panel(side, width=52, margins=(6, 4, 0, 0))
+        side_panel = panel(side, width=48, margins=(6, 4, 0, 0))
         self.setLayout(hbox((self.chart, 1), side_panel, margins=SLIM))
         runner = PlanRunner(self, shell.frames, trade_off)
         runner.answered.connect(self._show)
