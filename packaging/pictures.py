@@ -19,7 +19,7 @@ import numpy as np  # noqa: E402
 from PySide6.QtWidgets import QApplication  # noqa: E402
 
 from gpdesk.assets import asset  # noqa: E402
-from gpdesk.files.experiment import Factor, experiment  # noqa: E402
+from gpdesk.files.experiment import TypedFactor, experiment  # noqa: E402
 from gpdesk.scene.edits.columns import type_cells  # noqa: E402
 from gpdesk.ui.widgets.looks import set_appearance  # noqa: E402
 from gpdesk.ui.window import Window  # noqa: E402
@@ -199,9 +199,9 @@ def plan(user: Driver) -> None:
 def campaign(user: Driver) -> None:
     """Three rounds on a made-up reaction, with two goals and a cap."""
     factors = [
-        Factor("heat (°C)", "40", "100", "1"),
-        Factor("time (min)", "10", "60", "5"),
-        Factor("catalyst (g)", "0.5", "3", "0.1"),
+        TypedFactor("heat (°C)", "40", "100", "1"),
+        TypedFactor("time (min)", "10", "60", "5"),
+        TypedFactor("catalyst (g)", "0.5", "3", "0.1"),
     ]
     goals = [("yield (%)", "max"), ("impurity (%)", "min"), ("viscosity (cP)", "<= 750")]
     workspace, rng = user.window.workspace, np.random.default_rng(0)

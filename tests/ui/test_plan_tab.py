@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import gpdesk
-from gpdesk.files.experiment import Factor, experiment
+from gpdesk.files.experiment import TypedFactor, experiment
 from gpdesk.files.importing import imported
 from gpdesk.files.reading import read
 from gpdesk.scene.answers.advice import request_of, rules_of
@@ -144,7 +144,7 @@ def test_progress_counts_only_runs_within_the_limits_and_a_project_resumes(user,
 
 
 def test_nothing_is_predicted_before_results_nor_recommended_where_runs_fail(user):
-    scene = experiment([Factor("a", "0", "10")], [("p", "max"), ("q", "<= 99")], "", 12)
+    scene = experiment([TypedFactor("a", "0", "10")], [("p", "max"), ("q", "<= 99")], "", 12)
     assert len(planning(user, scene).proposal.table.columns) == 2
     for page, words in ("Progress", "no results yet"), ("Trade-off", "needs results for p and q"):
         user.open_page(page)
