@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -13,9 +14,10 @@ from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Use
+from gpdesk.table.table import PLANNED, Column, Use
 
 _MARGIN = 0.04
+_TRACE = 1e-6  # of an input's lowest value
 
 
 @dataclass(frozen=True)
@@ -85,16 +87,26 @@ def asked_logs(model: Model) -> tuple[int, ...]:
 
 
 def inputs_of(scene: Scene) -> tuple[Input, ...]:
-    return inputs_for(scene.measurements, scene.model.log_inputs, scene.source is None)
+    canvas = scene.source is None and not scene.blends
+    return inputs_for(scene.measurements, scene.model.log_inputs, canvas)
 
 
 def setting_of(scene: Scene) -> Array:
     """The value at which each input is held in the slices and maps that do not vary it."""
     inputs, chosen = inputs_of(scene), scene.display.setting
     if len(chosen) != len(inputs):
-        return np.array([each.usual for each in inputs])
+        x = np.array([each.usual for each in inputs])
+        for blend in scene.blends:
+            x[list(blend.inputs)] = blend.total * np.array(blend.centre)
+        return x
     pairs = zip(inputs, chosen, strict=True)
-    return np.array([i.usual if i.log and value <= 0 else i.nearest(value) for i, value in pairs])
+    x = np.array([i.usual if i.log and value <= 0 else i.nearest(value) for i, value in pairs])
+    return reachable(inputs, balanced(scene.blends, x))
+
+
+def reachable(inputs: tuple[Input, ...], x: Array) -> Array:
+    """x, with a trace of each input on a log scale that a mixture has left at 0."""
+    return np.where((x <= 0) & [each.log for each in inputs], [_TRACE * i.low for i in inputs], x)
 
 
 @lru_cache(maxsize=4)
@@ -106,7 +118,7 @@ def inputs_for(
     An input on a log scale that has zeros is not `log`, since it may be 0, but has a `floor`.
     """
     found, uses = [], measurements.table.uses.array
-    measured, unmasked = uses != Use.PENDING, uses != Use.MASKED
+    measured, unmasked = ~np.isin(uses, PLANNED), uses != Use.MASKED
     for j, column in enumerate(measurements.inputs):
         values = column.coordinates
         log = j in logs and not (values[unmasked] == 0).any()
@@ -117,6 +129,7 @@ def inputs_for(
             commonest = np.bincount(known.astype(np.intp), minlength=1).argmax()
             found.append(Input(column, False, 0, max(len(column.levels), 1) - 1, float(commonest)))
             continue
+        known = known if len(known) else values
         if canvas or not len(known):
             blank = (0.1, 1, 10) if log else (View.left, 0, View.right)
             values, known = np.append(values, blank), np.append(known, blank)

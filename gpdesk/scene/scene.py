@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
+from gpdesk.scene.blends import blends_for
 from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
 from gpdesk.scene.requests import Calibration, Contrast, Span, Where
@@ -16,7 +18,7 @@ from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.source import Source
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Column, Table, Use
 
 Mode = Literal["prior", "manual", "trained"]
 MAX_PINS = 4  # each has its own colour
@@ -122,10 +124,19 @@ class Response:
     priority: float = Plan.priority
 
     @property
+    def ends(self) -> tuple[float, ...]:
+        """The limits that it is to keep within, if that is its goal."""
+        return tuple(e for e in (self.low, self.high) if e is not None and self.goal == "within")
+
+    @property
     def has_goal(self) -> bool:
         """Limits count as a goal once one of their ends is given."""
         unlimited = self.goal == "within" and self.low is None and self.high is None
         return self.goal != "none" and not unlimited
+
+    @property
+    def is_optimised(self) -> bool:
+        return self.goal in ("max", "min", "target")
 
 
 @dataclass(frozen=True)
@@ -150,6 +161,7 @@ class Scene:
     shown: int = 0  # the index of the response that is being worked on
     rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
+    list_used_up: bool = False  # whether the last candidate has been planned, so that none is left
 
     def __post_init__(self) -> None:
         if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:
@@ -237,6 +249,16 @@ class Scene:
         return self.source is not None and self.lesson is None
 
     @property
+    def is_experiment(self) -> bool:
+        """Whether it began as a design, so that its rows belong to no file."""
+        return bool(self.source and self.source.labels and not (self.source.rows or self.lesson))
+
+    def awaits_results(self, recipe: Recipe) -> bool:
+        """Whether the recipe's prior would pass for a prediction."""
+        trained = self.of_opened_data and recipe.mode == "trained"
+        return trained and not recipe.measurements.used_as(Use.FITTED).any()
+
+    @property
     def in_plain_words(self) -> bool:
         """Whether labels avoid the terms of GPs, which a user who sets no model has not met."""
         return self.of_opened_data and bool(self.model.automatic)
@@ -244,7 +266,7 @@ class Scene:
     @property
     def is_series(self) -> bool:
         """Whether opened data run along time, or along numbers that are evenly spaced."""
-        return self.of_opened_data and self.measurements.timeline is not None
+        return self.of_opened_data and not self.is_experiment and bool(self.measurements.timeline)
 
     @property
     def several(self) -> bool:
@@ -286,9 +308,19 @@ class Scene:
         return rows > 1 and (readable if chosen is None else chosen)
 
     @property
+    def blends(self) -> tuple[Blend, ...]:
+        """The mixtures among the inputs, be they typed as rules or noticed in the runs."""
+        return blends_for(self.measurements, self.rules, self.keep_mixtures)
+
+    @property
+    def free_inputs(self) -> int:
+        """How many inputs can be set at will. A mixture's total fixes one of its components."""
+        return len(self.measurements.roles.x) - len(self.blends)
+
+    @property
     def mapped(self) -> bool:
-        """Whether it is shown as a map over two inputs."""
-        count = len(self.measurements.roles.x)
+        """Whether it is shown as a map over two inputs, or over three components."""
+        count = self.free_inputs
         usual = "profiler" if count != 2 or self.measurements.levels or self.all_results else "map"
         layout = self.display.layout if self.display.layout in ("profiler", "map") else usual
         return count > 1 and self.in_panels and layout == "map"
@@ -296,7 +328,7 @@ class Scene:
     @property
     def has_setting(self) -> bool:
         """Whether any input is held fixed, which is not so when a map shows the only two."""
-        return self.in_panels and not (self.mapped and len(self.measurements.roles.x) == 2)
+        return self.in_panels and not (self.mapped and self.free_inputs == 2)
 
     @cached_property
     def manual(self) -> Recipe:
