@@ -132,7 +132,9 @@ class ShapeAccount(Account):
         line = np.vander((x[:, j] - data.centre[j]) / data.span[j], 1 + trend)
         sizes = (curves - line @ np.linalg.lstsq(line, curves, rcond=None)[0]).std(axis=0)
         luck = _BY_LUCK / math.sqrt((1 / fit.row_variances).sum())
-        return int((sizes >= max(_FAINT * data.spread, luck)).sum())
+        # How far groups lie apart says nothing about whether their curves move.
+        faint = _FAINT * data.spread * (data.group_input is None)
+        return int((sizes >= max(faint, luck)).sum())
 
     def changes_between_rows(self) -> bool:
         """Whether the curve changes within the median gap of x, so that it cannot look smooth."""

@@ -48,7 +48,8 @@ def suggest(
     while (done := len(planned) - before) < count:
         checkpoint()
         most = min(count - done, done // _SHARE if done >= _SINGLY else 1)
-        runs = search(planner.acquisition(planned), available, planned, strategy.centres, most)
+        acquisition = planner.acquisition(planned, rough=done >= _SINGLY)
+        runs = search(acquisition, available, planned, strategy.centres, most)
         if not len(runs):
             break
         planned = np.vstack([planned, runs])

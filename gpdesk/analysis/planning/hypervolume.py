@@ -28,7 +28,7 @@ _MOST_POINTS = 200, 200, 60, 30, 16, 8  # on a front of 1, 2, ... goals, whose b
 _TOWARDS_WORST, _MARGIN = 0.3, 0.02
 _BEYOND = np.array([0.01, 0.05])  # levels past the best, as shares of the range
 _DARING = 0.5
-_BLOCK = 60_000  # numbers at a time: they stay in the cache
+_BLOCK = 400  # settings at a time: their numbers stay in the cache
 
 
 class HypervolumeImprovement:
@@ -58,7 +58,7 @@ class HypervolumeImprovement:
         self._first_boxes = np.cumsum([0, *(each.shape[1] for each in corners[:-1])])
 
     def __call__(self, x: Array, repeats: Mask) -> Array:
-        blocks = np.array_split(x, 1 + len(x) * len(self._low) // (4 * _BLOCK))
+        blocks = np.array_split(x, 1 + len(x) // _BLOCK)
         return np.concatenate([self._score(block) for block in blocks])
 
     def _score(self, x: Array) -> Array:

@@ -41,7 +41,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def acquisition(self, planned: Array, *, rough: bool = False) -> Acquisition:
-        """A `rough` one is quick enough for a long list."""
+        """A `rough` one is quick enough for a long list or a large batch."""
 
     @abstractmethod
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]: ...

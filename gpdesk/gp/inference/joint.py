@@ -76,7 +76,7 @@ class JointPosterior:
     @property
     def block(self) -> int:
         """How many settings to pass to `at` at a time. A large fit has a high cost per call."""
-        return max(8, _BLOCK // self._whitener[..., 0].size) if self.whole else 4096
+        return max(32, _BLOCK // self._whitener[..., 0].size) if self.whole else 4096
 
     def at(self, settings: Array) -> JointPrediction:
         checkpoint()
@@ -117,13 +117,14 @@ class JointPosterior:
             b.reshape(*pairs.b.shape[:-1], b.shape[1]),
         )
         kernel = self._best.model.kernel.covariance(pairs, numbers or self._numbers)
-        return np.asarray(kernel + np.einsum("...i,...i", a, b))
+        total = np.asarray(kernel + np.einsum("...i,...i", a, b))
+        return total.reshape(-1, *total.shape[-2:])
 
 
 def _stacked(kernels: Sequence[Kernel]) -> list[Array]:
     """Each hyperparameter across kernels of one structure, shaped to broadcast against pairs."""
     numbers = np.array([[h.number for h in kernel.hyperparameters] for kernel in kernels])
-    return list(numbers.T[..., None, None])
+    return list(numbers.T[..., None, None] if len(kernels) > 1 else numbers[0])
 
 
 def _whitener(covariance: Array, noises: Array) -> Array:
