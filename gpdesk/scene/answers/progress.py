@@ -34,7 +34,7 @@ def progress(campaign: Campaign) -> Progress:
     objectives, (rows, values) = campaign.objectives, campaign.results
     if not len(rows):
         raise InputError(f"There are no results yet. {campaign.pending}")
-    x, runs = campaign.scene.measurements.places(rows), rows + 1.0
+    x, runs = campaign.scene.measurements.places(rows), (rows + 1).astype(float)
     within, missed = meets_limits(objectives, values), misses_limits(objectives, values)
     limits = [each for each in objectives if isinstance(each.goal, Within)]
     met = f"Of {wording.count(len(rows), 'run')} with results, {within.sum():,} met the limits."

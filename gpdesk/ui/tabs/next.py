@@ -14,7 +14,7 @@ from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.planner import PlanRunner
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.widgets.goals import GoalForm
+from gpdesk.ui.tabs.goals import GoalForm
 from gpdesk.ui.widgets.layouts import digits, hbox, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, push_button
 from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
