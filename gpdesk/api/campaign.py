@@ -164,7 +164,10 @@ class _Factors:
         self._steps: list[Any] = []
         self._logs: list[int] = []
         columns = {name: self._declared(name, given[name]) for name in given}
-        self._encoding = Encoding.of(pd.DataFrame(columns), ())
+        # Random draws depend on the codes, so labels are numbered as a table does: as they come.
+        order = (getattr(column.dtype, "categories", ()) for column in columns.values())
+        encoding = Encoding.of(pd.DataFrame(columns), ())
+        self._encoding = replace(encoding, labels=tuple(map(tuple, order)))
         self.numeric = np.array([not labels for labels in self._encoding.labels])
         x = self._encoding.encode(self._every) if filled else np.empty((0, len(given)))
         ends = np.cumsum([len(frame) for frame in frames.values()])[:-1]

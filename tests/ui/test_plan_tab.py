@@ -68,6 +68,15 @@ def test_the_window_plans_as_python_does(user, tmp_path):
     assert not tab.add.isEnabled()
 
 
+def test_categories_that_are_not_in_alphabetical_order_plan_alike(user, tmp_path):
+    frame = runs()
+    frame.insert(0, "wax", ["soy", "bee", "palm"] * 4 + ["soy", "bee"])
+    tab = planning(user, plans.with_goal(scene_of(frame, tmp_path, 3), 1, goal="min"))
+    theirs = gpdesk.plan(frame, {"strength": "max", "viscosity": "min"}, count=3).runs
+    assert_allclose(tab.proposal.x[:, 1:], theirs[["a", "b"]])
+    assert [("soy", "bee", "palm")[int(code)] for code in tab.proposal.x[:, 0]] == list(theirs.wax)
+
+
 def test_rules_and_limits_follow_renaming_and_scaling(tmp_path):
     scene = plans.with_rules(scene_of(runs(), tmp_path), "2a + b <= 13; a >= 1")
     scene = plans.with_goal(scene, 1, goal="within", high=float(runs().viscosity.max()))
