@@ -39,7 +39,7 @@ class Lettering:
         """The upright rectangle that holds it."""
         width = max(map(metrics.horizontalAdvance, self.lines), default=0.0)
         height, turn = len(self.lines) * metrics.height(), math.radians(self.angle)
-        cosine, sine = math.cos(turn), math.sin(turn)
+        cosine, sine = math.cos(turn), abs(math.sin(turn))
         area = QRectF(0, 0, width * cosine + height * sine, width * sine + height * cosine)
         area.moveCenter(self.centre)
         return area

@@ -19,7 +19,8 @@ from gpdesk.scene.frames.triangle import CORNERS, Triangle
 from gpdesk.scene.view import View
 
 _HEIGHT = 3**0.5 / 2  # of an equilateral triangle, as a share of its side
-_ABOVE, _BELOW, _BESIDE = 1.5, 3.2, 1.2  # the room for the words, in lines of text
+_ABOVE, _BELOW, _BESIDE = 1.5, 3.8, 1.2  # the room for the words, in lines of text
+_ROOMY = 22  # On a side of fewer lines, the lowest edge's name goes below those of its corners.
 _ANGLES = 60, 0, -60  # of each component's edge, in degrees
 
 
@@ -58,6 +59,8 @@ def paint_scales(
     metrics, ink = QFontMetricsF(painter.font()), strokes.pen(theme.ink, theme.weight)
     side, line, middle = corners[1, 0] - corners[0, 0], metrics.height(), corners.mean(axis=0)
 
+    crowded = side < _ROOMY * line
+
     def join(starts: Array, ends: Array, pen: QPen) -> None:
         strokes.segments(painter, starts[:, 0], starts[:, 1], ends[:, 0], ends[:, 1], pen)
 
@@ -87,8 +90,14 @@ def paint_scales(
                 write(text, place + out * (0.5 * line + 0.6 * reach), side)
         name, edge = style.axis(each.column.name).title or each.column.label, (start + corner) / 2
         normal = (edge - middle) / np.linalg.norm(edge - middle)
-        beyond = edge + normal * (1.1 * line + np.abs(normal) @ reach)
-        write(f"{name} →" if j == 1 else f"← {name}", beyond, side / 2.5, _ANGLES[j])
-        most = f"{each.text(low + triangle.span)} {each.column.unit}".strip()
+        beyond = edge + normal * (1.1 * line + np.abs(normal) @ reach + line * (crowded and j == 1))
+        write(
+            f"{name} →" if j == 1 else f"← {name}",
+            beyond,
+            side / (1 if crowded or j != 1 else 2.5),
+            _ANGLES[j],
+        )
+        most = f"{each.column.name} {each.text(low + triangle.span)} {each.column.unit}".strip()
+        room = side / (1 if j == 2 else 1.8 if crowded else 3)
         beside = corner + np.array([0, -0.8 if j == 2 else 1.9]) * line
-        write(f"{each.column.name} {most}", beside, side / 3 if j < 2 else side)
+        write(most if metrics.horizontalAdvance(most) < room else each.column.name, beside, room)
