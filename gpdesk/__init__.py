@@ -8,18 +8,18 @@ from gpdesk.gp.prediction import Prediction
 if TYPE_CHECKING:
     from gpdesk.api import EncodedFit as Fit
     from gpdesk.api import fit
-    from gpdesk.api.campaign import Plan, plan
+    from gpdesk.api.campaign import plan
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "InputError", "Plan", "Prediction", "fit", "plan"]
+__all__ = ["Fit", "InputError", "Prediction", "fit", "plan"]
 
 
 def __getattr__(name: str) -> object:
     """Imports `gpdesk.api` on first use, since it loads every analysis and would slow a launch."""
-    if name in ("Plan", "plan"):
-        from gpdesk.api import campaign
+    if name == "plan":
+        from gpdesk.api.campaign import plan
 
-        return getattr(campaign, name)
+        return plan
     if name not in ("Fit", "fit"):
         raise AttributeError(f"module 'gpdesk' has no attribute {name!r}")
     from gpdesk import api

@@ -33,7 +33,7 @@ _MOST_GOALS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Proposed:
     runs: pd.DataFrame  # the factors, each response's prediction with its interval, and a reason
     front: pd.DataFrame  # the measured runs within the limits that no other beats on every goal
     note: str  # why the runs only fill the space, or which mixture was noticed
@@ -48,7 +48,7 @@ def plan(
     pending: Any = None,
     failed: Any = None,
     count: int = 1,
-) -> Plan:
+) -> Proposed:
     """Suggest the next `count` runs.
 
     runs: a data frame of factors and responses. It may be empty. NaN is "not measured", a run with
@@ -97,7 +97,7 @@ def plan(
     table["reason"] = found.reasons
     values = [own.formula(x) if (own := formulas.get(name)) else results[name] for name in goals]
     front = runs.iloc[measured_front(objectives, np.column_stack(values))]
-    return Plan(table, front, found.note)
+    return Proposed(table, front, found.note)
 
 
 def _frame(given: Any, role: str) -> pd.DataFrame:

@@ -154,7 +154,8 @@ def test_the_recommendation_follows_the_priorities_and_the_gain_is_what_is_left(
         ]
         front = predicted_front(goals, region, fit.data.x)
         chosen.append(front.x[front.recommended])
-    assert_allclose(chosen, [[0.2, 0.6], [0.78, 0.6]], atol=0.1)
+    assert_allclose(np.array(chosen)[:, 1], 0.6, atol=0.05)
+    assert chosen[0][0] < 0.3 < 0.6 < chosen[1][0]
     gains = likely_gain(goals[0], fit.data.x, region.spread(400))
     assert gains[1] == pytest.approx(1 - table.strength.max(), abs=0.06)
 

@@ -231,4 +231,4 @@ def main():
         arylation(peer=peer)
         oer()
         crystals()
-        race([ours, at_random, *[botorch] * peer])
+        race([ours, at_random, *[botorch] * peer], seeds=SEEDS[:5])

@@ -25,18 +25,26 @@ _WORK = 320  # draws times goals times settings of the baseline
 _MOST_POINTS = 200, 200, 60, 30, 16, 8  # on a front of 1, 2, ... goals, whose boxes multiply
 # The reference point lies this share of the way from the front's worst value to the worst of all,
 # and then this share of the whole range further.
-_TOWARDS_WORST, _MARGIN = 0.3, 0.02
-_BEYOND = np.array([0.01, 0.05])  # levels past the best, as shares of the range
-_DARING = 0.5
+_TOWARDS_WORST, _MARGIN = 0.5, 0.05
+_BEYOND = np.array([0.02, 0.1, 0.4, 2.0])  # levels past the best, as shares of the range
 _BLOCK = 400  # settings at a time: their numbers stay in the cache
 
 
 class HypervolumeImprovement:
     def __init__(
-        self, objectives: Sequence[Objective], baseline: Array, frame: Array, *, rough: bool = False
+        self,
+        objectives: Sequence[Objective],
+        baseline: Array,
+        frame: Array,
+        daring: float = 1.0,
+        *,
+        rough: bool = False,
     ) -> None:
-        """`frame` is from `reference_frame`. A `rough` acquisition makes the fewest draws."""
-        goals = frame.shape[1]
+        """`frame` is from `reference_frame`, and `daring` multiplies a run's standard deviations.
+
+        A `rough` acquisition makes the fewest draws.
+        """
+        self._daring, goals = daring, frame.shape[1]
         count = 2 * int(np.clip(_WORK * (not rough) // (goals * len(baseline) + 1), *_DRAWS) // 2)
         drawn = [_Drawn(each, baseline, count, seed) for seed, each in enumerate(objectives)]
         self._aimed = [each for each in drawn if each.objective.aim]
@@ -64,7 +72,7 @@ class HypervolumeImprovement:
     def _score(self, x: Array) -> Array:
         volumes = np.ones((len(self._low), len(x)))
         for j, each in enumerate(self._aimed):
-            lengths = each.won(x, self._levels[..., j]).reshape(-1, len(x))
+            lengths = each.won(x, self._levels[..., j], self._daring).reshape(-1, len(x))
             volumes *= lengths[self._low[:, j]] - lengths[self._high[:, j]]
         logs = np.log(np.add.reduceat(volumes, self._first_boxes) + 1e-300)
         logs += sum(each.log_chance(x) for each in self._limited)
@@ -110,11 +118,11 @@ class _Drawn:
         found = self._joint.at(x)
         return (found.mean + self._draws @ found.loadings[0].T)[:, None], np.sqrt(found.rest)
 
-    def won(self, x: Array, levels: Array) -> Array:
+    def won(self, x: Array, levels: Array, daring: float) -> Array:
         """How far the utility is expected to pass each of the levels (draws, levels), up to the
         last: (draws, levels, m)."""
         aim, (mean, sd) = self.objective.aim, self._at(x)
-        sd = sd * _DARING
+        sd = sd * daring
         assert aim
         if aim.target is None:
             ends = aim.sign * np.array([self._scale.low, self._scale.high])

@@ -76,7 +76,7 @@ def for_trading(objectives: Sequence[Objective], x: Array, measured: Outlook) ->
         if len(aimed) > 1:
             span = np.ptp(measured.utilities, axis=0) + 1e-300
             favoured = aimed[((own - front.max(axis=0)) / span).argmax()]
-            what = f"add a better trade-off, with {favoured} as its strength"
+            what = f"add a better trade-off, favouring {favoured}"
         yield f"{verb} {what} ({in_percent(gain)} chance).{limits}"
 
 

@@ -28,6 +28,9 @@ from gpdesk.text import in_words
 
 _CENTRES = 4  # the best settings for one goal, around which the search looks closely
 _RANKED = 3000  # measured settings, of which the leaders on several goals are picked
+# A search of ranges finds their corners, where every model is unsure, and there are far more of
+# them than runs. So it takes only this share of a run's standard deviations as a promise.
+_DARING = 0.5
 _CAUTION = 3.0  # the power of the chance of meeting the limits, against the spacing of runs
 
 
@@ -159,7 +162,8 @@ class _Trading(Strategy):
                 spacing(x, repeats) + _CAUTION * np.log(chance_of_limits(guides, x) + 1e-300)
             )
         baseline = np.vstack([self._leaders.x[::-1], planned[self._region.contains(planned)]])
-        return HypervolumeImprovement(guides, baseline, self._frame, rough=rough)
+        daring = 1.0 if self._region.is_listed else _DARING
+        return HypervolumeImprovement(guides, baseline, self._frame, daring, rough=rough)
 
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]:
         return reasons.for_trading(self._objectives, x, self._leaders)

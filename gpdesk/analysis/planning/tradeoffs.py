@@ -85,14 +85,24 @@ class Outlook:
     def recommended(self) -> int:
         """The setting of a front with the highest desirability (Derringer & Suich, 1980).
 
-        That is the geometric mean of the utilities, each scaled to the front's range and weighted
-        by its priority, times the chance of meeting the limits.
+        That is the geometric mean of the utilities, weighted by priority, times the chance of
+        meeting the limits. Each utility is a cautious one, scaled to the range of all results.
         """
-        found = self.utilities
-        shares = 0.05 + (found - found.min(axis=0)) / (np.ptp(found, axis=0) + 1e-300)
-        weights = np.array([each.priority for each in self.objectives if each.aim])
+        aimed = [each for each in self.objectives if each.aim]
+        shares = np.array([_share(each, self.x) for each in aimed]).reshape(-1, len(self.x)).T
+        weights = np.array([each.priority for each in aimed])
         desirability = np.log(shares) @ weights / (weights.sum() + 1e-300)
         return int((desirability + np.log(self.chance + 1e-300)).argmax())
+
+
+def _share(objective: Objective, x: Array) -> Array:
+    """The worse quartile of its utility at x, from near 0 for the worst seen to 1 for the best."""
+    aim, found = objective.aim, objective.model.predict(x)
+    assert aim
+    cautious = aim.utility(np.array(found.interval(0.5))).min(axis=0)
+    results = objective.model.data.y if isinstance(objective.model, Fit) else found.median
+    seen = np.append(aim.utility(results), cautious)
+    return np.asarray(0.05 + (cautious - seen.min()) / (np.ptp(seen) + 1e-300))
 
 
 def predicted_front(objectives: Sequence[Objective], region: Region, known: Array) -> Outlook:

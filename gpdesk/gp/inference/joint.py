@@ -118,7 +118,7 @@ class JointPosterior:
         )
         kernel = self._best.model.kernel.covariance(pairs, numbers or self._numbers)
         total = np.asarray(kernel + np.einsum("...i,...i", a, b))
-        return total.reshape(-1, *total.shape[-2:])
+        return total if total.ndim == 3 else total[None]
 
 
 def _stacked(kernels: Sequence[Kernel]) -> list[Array]:
