@@ -24,12 +24,12 @@ _LITTLE = 0.02  # a gain, as a share of the range of the results
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
+class Headway:
     charts: tuple[Scatter, ...]  # one for each objective, those that are optimised first
     sentences: tuple[str, ...]
 
 
-def progress(campaign: Campaign) -> Progress:
+def progress(campaign: Campaign) -> Headway:
     """A run's number is that of its row. Each goal's best counts only within the limits."""
     objectives, (rows, values) = campaign.objectives, campaign.results
     if not len(rows):
@@ -59,7 +59,7 @@ def progress(campaign: Campaign) -> Progress:
             charts.append(Scatter(Column("Run", Cells.of(runs)), column, tuple(marks), ends))
     if sum(bool(each.aim) for each in objectives) > 1:
         sentences.append("Each gain is for that goal alone, and may cost something in the others.")
-    return Progress(tuple(charts), tuple(filter(None, sentences)))
+    return Headway(tuple(charts), tuple(filter(None, sentences)))
 
 
 def _drawn(x: Array, y: Array) -> tuple[Array, Array]:
@@ -73,7 +73,7 @@ def _gain(campaign: Campaign, objectives: list[Objective], measured: Array, y: C
         return ""
     if why_fill(fit) or not all(each.has_results for each in objectives):
         return "It is too early to say how much more can be gained."
-    quick = [each.at_best for each in objectives]
+    quick = [each.guide for each in objectives]
     measured = measured[np.argsort(-Outlook.at(quick, measured).utilities[:, 0])[:_RIVALS]]
     if not region.size:
         return "No other setting is left to try."
