@@ -3,7 +3,7 @@
 The intervals come from sample curves, so they hold under transforms and averaging alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from weakref import WeakKeyDictionary
@@ -60,7 +60,7 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """Joint sample curves of every group. A fit without groups counts as one."""
+    """Joint sample curves of some groups. A fit without groups counts as one."""
 
     x: Array  # (m,)
     median: Array  # (groups, m)
@@ -69,7 +69,7 @@ class Draws:
 
 
 # The last draws from each fit with groups, which serve its features and all its differences.
-_DRAWN: WeakKeyDictionary[Fit, tuple[tuple[float, float], Draws]] = WeakKeyDictionary()
+_DRAWN: WeakKeyDictionary[Fit, tuple[tuple[float, ...], Draws]] = WeakKeyDictionary()
 
 
 def features(
@@ -83,22 +83,22 @@ def features(
     """The features between two x, or over all the data. With `dip`, the peak is the minimum."""
     if not fit.data.is_series:
         raise InputError(_ONE_INPUT)
-    return features_by_group(fit, *span(fit, low, high), level, dip=dip)[0]
+    return features_by_group(fit, [0], *span(fit, low, high), level, dip=dip)[0]
 
 
 def features_by_group(
-    fit: Fit, low: float, high: float, level: float, *, dip: bool = False
+    fit: Fit, groups: Sequence[int], low: float, high: float, level: float, *, dip: bool = False
 ) -> list[Features]:
     """As in `Fit.slope`, a mixture's jagged models are left out of the slope."""
     deviations(level)
-    drawn, sign = draws(fit, low, high), -1 if dip else 1
+    drawn, sign = draws(fit, groups, low, high), -1 if dip else 1
     scale = fit.transform
     limits = (scale.low, scale.high) if scale.closed else (-np.inf, np.inf)
     weights = (component.weight for component in fit.model.components)
     kept = {f: w for f, w in zip(fit.singles, weights, strict=True) if _is_smooth(f)}
     smooth = drawn if len(kept) == len(fit.singles) else None
     if kept and not smooth:
-        smooth = _draws_on(Fit.mixture(list(kept), list(kept.values())), drawn.x)
+        smooth = _draws_on(Fit.mixture(list(kept), list(kept.values())), groups, drawn.x)
 
     def estimate(values: Array) -> Estimate:
         """The interval is widened to hold the first value, as most samples peak above it."""
@@ -141,18 +141,18 @@ def places(data: Data, x: Array, group: int | Array = 0) -> Array:
     return np.where(data.categorical, np.reshape(group, (-1, 1)), x[:, None])
 
 
-def draws(fit: Fit, low: float, high: float) -> Draws:
-    if (last := _DRAWN.get(fit)) and last[0] == (low, high):
+def draws(fit: Fit, groups: Sequence[int], low: float, high: float) -> Draws:
+    if (last := _DRAWN.get(fit)) and last[0] == (low, high, *groups):
         return last[1]
-    found = _draws_on(fit, _grid(fit, low, high))
+    found = _draws_on(fit, groups, _grid(fit, len(groups), low, high))
     if fit.data.levels:
-        _DRAWN[fit] = (low, high), found
+        _DRAWN[fit] = (low, high, *groups), found
     return found
 
 
-def _draws_on(fit: Fit, x: Array) -> Draws:
-    count = max(fit.data.levels, default=1)
-    at = np.vstack([places(fit.data, x, group) for group in range(count)])
+def _draws_on(fit: Fit, groups: Sequence[int], x: Array) -> Draws:
+    count = len(groups)
+    at = np.vstack([places(fit.data, x, group) for group in groups])
     prediction = fit.predict(at)
     plain = all(each is IDENTITY for each in prediction.transforms)
     mean = prediction.mean.reshape(count, -1) if plain else None
@@ -176,7 +176,7 @@ def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]
     return low, high
 
 
-def _grid(fit: Fit, low: float, high: float) -> Array:
+def _grid(fit: Fit, groups: int, low: float, high: float) -> Array:
     """Steps that resolve every model's curve between two x, and vary in size only gradually."""
     models = [component.model for component in fit.model.components]
     time = Timeline.of(fit.data) if fit.model.training == "series" else None
@@ -186,7 +186,7 @@ def _grid(fit: Fit, low: float, high: float) -> Array:
     rises = [np.diff(np.interp(x, grid, np.arange(len(grid)))) for grid in grids]
     counts = np.append(0, np.max(rises, axis=0).cumsum())
     steps = round(counts[-1])
-    if groups := max(fit.data.levels, default=0):  # A third keeps six steps to a length.
+    if any(fit.data.levels):  # A third keeps six steps to a length.
         steps = min(steps, max(steps // 3, _GROUP_PLACES // groups))
     return np.asarray(np.interp(np.linspace(0, counts[-1], steps + 1), counts, x))
 

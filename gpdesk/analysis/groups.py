@@ -47,16 +47,18 @@ def differences(
     """
     data, ends, scale = fit.data, ranges(fit.data), fit.transform
     ends = ends.clip(*ends[control])
+    groups = sorted({control, *others})
     if not (others := [g for g in others if ends[g, 0] < ends[g, 1]]):
         return {}
-    drawn = draws(fit, *span(fit, None, None))
+    drawn = draws(fit, groups, *span(fit, None, None))
+    curves = dict(zip(groups, drawn.curves, strict=True))
     grids, largest = [], np.zeros(drawn.curves.shape[1])
     floor = _NEGLIGIBLE * np.abs(drawn.median).max() + 1e-300
     for g in others:
         checkpoint()
         grids.append(np.unique(drawn.x.clip(*ends[g])))
         first, last = drawn.x.searchsorted(ends[g])
-        gaps = (drawn.curves[g] - drawn.curves[control])[:, first : last + 1]
+        gaps = (curves[g] - curves[control])[:, first : last + 1]
         scores = np.abs(gaps - np.median(gaps, axis=0)) / (gaps.std(axis=0) + floor)
         if scale.closed:  # Near a limit the draws are far from normal, so their ranks are used.
             scores = np.abs(CHANCE.forward(np.apply_along_axis(ranks, 0, gaps)))

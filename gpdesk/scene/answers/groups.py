@@ -27,11 +27,12 @@ _CONTROL = re.compile(
 )
 _IN_SOLVENT = re.compile(r"([+&]| in | with ).*(dmso|vehicle)")  # "drug in DMSO" is no control.
 _MOST_KEYS, _MOST_STRETCHES = 6, 3  # Longer lists are not spelled out.
+MOST_COMPARED = 100  # groups at once, which is enough for a plate of 96 wells
 
 
 @dataclass(frozen=True, eq=False)
 class GroupDifferences:
-    sentences: tuple[str, ...]  # one for each group, and a last one about the bands
+    sentences: tuple[str, ...]  # one for each group compared, and a last one about the bands
     groups: tuple[int, ...]  # those that are drawn
     traces: Traces | None
     table: Table  # the curves and their bands
@@ -79,6 +80,8 @@ def group_differences(
     if lacks[control]:
         raise InputError(f"{names[control]} has {lacks[control]}. Compare with another group.")
     others = [g for g, label in enumerate(labels) if g != control and asked.other in ("", label)]
+    if too_many := len(labels) > MOST_COMPARED and not asked.other:
+        others = [g for g in others if g < MOST_COMPARED]
     found = differences(fit, control, others, level)
     sentences = [
         _sentence(found[g], names[g], names[control], x, y.unit)
@@ -87,6 +90,8 @@ def group_differences(
         f"{lacks[g] or f'no range of {x.name} in common with {names[control]}'}."
         for g in others
     ]
+    if too_many:
+        sentences.insert(0, f"{_only_first(MOST_COMPARED, category)} Compare any other by itself.")
     percent, each = wording.percent(level), list(found.values())
     along, *values = np.hstack([np.empty((4, 0)), *(np.array(astuple(d)) for d in each)])
     up = Column(f"{y.name} minus that of {names[control]}", Cells.of([]), y.unit)
@@ -119,6 +124,10 @@ def group_differences(
     )
     drawn = Traces(x, replace(up, name=f"difference in {y.name}"), view, tuple(traces))
     return GroupDifferences(tuple(sentences), tuple(found), drawn, table)
+
+
+def _only_first(count: int, category: Column) -> str:
+    return f"Only the first {count} of the {len(category.levels)} groups are included."
 
 
 def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) -> str:
@@ -175,12 +184,16 @@ def _lacks(fit: Fit, x: Column) -> list[str]:
 
 
 def group_features(
-    fit: Fit, measurements: Measurements, asked: Span, level: float
+    fit: Fit, measurements: Measurements, asked: Span, level: float, most: int | None = None
 ) -> GroupFeatures:
-    """Raises `InputError` if the range cannot be read. All groups have the same range."""
+    """Raises `InputError` if the range cannot be read. All groups have the same range.
+
+    With `most`, only so many groups are included.
+    """
     (x, category), y, percent = roles_of(measurements), measurements.y, wording.percent(level)
     low, high = span(fit, *asked.ends(x))
-    found, lacks = features_by_group(fit, low, high, level, dip=asked.dip), _lacks(fit, x)
+    lacks, names = _lacks(fit, x)[:most], group_names(category)[:most]
+    found = features_by_group(fit, range(len(names)), low, high, level, dip=asked.dip)
     peak, none = "dip" if asked.dip else "peak", Cells.of([])
     kinds = {
         "area": Column("area", none, unit_of_area(x, y)),
@@ -201,7 +214,7 @@ def group_features(
         )
         texts[i] = [write(e) if e else lack * (i == 1) for e, lack in zip(each, lacks, strict=True)]
     slack = (high - low) / 20  # A curve may be carried this far past its rows without remark.
-    beyond = [first > low + slack or last < high - slack for first, last in ranges(fit.data)]
+    beyond = [first > low + slack or last < high - slack for first, last in ranges(fit.data)[:most]]
     remarks = "the range goes beyond the rows", f"the {peak} is at an end of the range"
     notes = [
         lack or (remarks[0] if out else remarks[1] * f.at_edge)
@@ -214,11 +227,10 @@ def group_features(
     remark = (
         f"From {first} to {last}. Each true value lies in its brackets with a chance of {percent}."
     )
+    remark += f"\n{_only_first(len(names), category)}" * (len(names) < len(category.levels))
     remark += "\nThese curves are too jagged to have a slope." * (not found[0].slope)
     for note in remarks:
-        if whose := [
-            name for name, own in zip(group_names(category), notes, strict=True) if own == note
-        ]:
+        if whose := [name for name, own in zip(names, notes, strict=True) if own == note]:
             listed = in_words(whose) if len(whose) <= _MOST_KEYS else f"{len(whose)} groups"
             remark += f"\nFor {listed}, {note}."
     return GroupFeatures(Table.of(*columns), Table.of(columns[0], *columns[1:-1:3]), texts, remark)

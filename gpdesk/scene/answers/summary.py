@@ -13,7 +13,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
-from gpdesk.scene.answers.groups import group_differences, group_features
+from gpdesk.scene.answers.groups import MOST_COMPARED, group_differences, group_features
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
@@ -111,10 +111,11 @@ def _written(found: Predictions, level: float) -> TextTable:
 
 
 def _features(scene: Scene, fit: Fit) -> TextTable:
-    found = group_features(fit, scene.measurements, scene.span or Span("", ""), scene.display.level)
+    span, level = scene.span or Span("", ""), scene.display.level
+    found = group_features(fit, scene.measurements, span, level, MOST_COMPARED)
     columns = found.shown.columns
-    rows = [list(row) for row in zip(columns[0].levels, *found.texts.values(), strict=True)]
-    return TextTable([c.label for c in columns], rows[:MOST_ROWS], len(rows), found.remark)
+    rows = [list(row) for row in zip(columns[0].levels, *found.texts.values(), strict=False)]
+    return TextTable([c.label for c in columns], rows, len(rows), found.remark)
 
 
 def _inverse(request: Calibration, scene: Scene, fit: Fit) -> TextTable:
