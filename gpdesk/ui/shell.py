@@ -3,7 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
@@ -67,7 +66,6 @@ class Shell(QMainWindow):
         self.checker.details_wanted.connect(partial(self.tabs.open, "Check"))
         self.canvas.locked_click.connect(self._messenger.explain_lock)
         self.canvas.hovered.connect(self.status.hover)
-        self.documents.designed.connect(self._show_design)
         workspace.opened.connect(self._drop_typing)
         workspace.changed.connect(self._choose_plot)
         self.tabs.changed.connect(self._follow_tab)
@@ -90,10 +88,6 @@ class Shell(QMainWindow):
         self.status.show_theory(self.tabs.current_tab == "Theory")
         self.frames.predicting = self.tabs.current_tab == "Predict"
         self.canvas.follow_horizon()
-
-    def _show_design(self) -> None:
-        self.tabs.open("Data")
-        self.workspace.select(np.arange(1))  # The cursor goes to a pending run's result.
 
     def _show_step(self, step: Step) -> None:
         self.tabs.offer(self.workspace.scene)  # The tabs may not yet have heard of the new scene.

@@ -36,7 +36,6 @@ class Documents(QObject):
     """Opens and saves projects and data files, and asks before unsaved work is dropped."""
 
     changed = Signal()  # The name, or whether there is unsaved work, may have changed.
-    designed = Signal()  # A new experiment is on screen.
 
     def __init__(self, window: QWidget, services: Services) -> None:
         super().__init__(window)
@@ -85,13 +84,9 @@ class Documents(QObject):
     def new_experiment(self, headings: Sequence[str] = ()) -> None:
         from gpdesk.ui.dialogs.experiment import ExperimentDialog
 
-        def show(scene: Scene) -> None:
-            self.show(Project(scene), unsaved=True)
-            self.designed.emit()
-
         def finish(scene: Scene) -> None:
             dialog.accept()
-            self.once_safe(partial(show, scene))
+            self.replace(Project(scene), unsaved=True)
 
         dialog = ExperimentDialog(self._window, headings)
         worker = Worker(dialog)
