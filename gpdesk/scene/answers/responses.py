@@ -20,11 +20,15 @@ _USES = tuple(use.name.lower().replace("_", " ") for use in Use)
 
 
 def with_row_states(scene: Scene) -> Table:
-    """The data, and a column of row states for each response that leaves some rows out."""
+    """The data, and a column of row states for each response whose states need telling.
+
+    With one response, masked and held-out rows alone add no column, so the file keeps its layout.
+    """
+    told = [Use.CANDIDATE] + [Use.MASKED, Use.HELD_OUT] * (len(scene.responses) > 1)
     states = (
         Column(f"{each.measurements.y.name}: use", Cells.of(uses), kind="category", levels=_USES)
         for each in scene.each
-        if np.isin(uses := each.table.uses.array, (Use.MASKED, Use.HELD_OUT, Use.CANDIDATE)).any()
+        if np.isin(uses := each.table.uses.array, told).any()
         or (each.measurements.labels and Use.FAILED in uses)  # Labels cannot hold the word.
     )
     return Table.of(*scene.table.columns, *states)
