@@ -69,7 +69,7 @@ class Reading:
     ambiguities: tuple[Ambiguity, ...] = ()
     warnings: tuple[str, ...] = ()  # sentences about left-out parts that may be data
     encoding: str | None = None  # None unless the file is text
-    roles: Roles | None = None  # set if columns were stacked, which suggests the roles
+    roles: Roles | None = None  # set if stacking suggests them, or the data are open already
 
     def among(self, sheets: list[str], sheet: str) -> "Reading":
         """Records which sheet was read, if there is more than one to choose from."""

@@ -51,7 +51,8 @@ class Importer(QObject):
             self._start(path, partial(read, path, progress=self._task.report), scene.source.options)
         else:
             plain = partial(replace, formula="", counting=None, scaling=Scaling())
-            reading = Reading(Table.of(*map(plain, scene.table.columns)))
+            table = Table.of(*map(plain, scene.table.columns))
+            reading = Reading(table, roles=scene.measurements.roles)
             self._start(None, lambda _: reading, ReadOptions())
 
     def _start(
