@@ -150,7 +150,7 @@ def maps(scene: Scene, label: str, fit: Fit, *, coarse: bool = False) -> Maps:
     count = 2 if prior else int(display.second_map == "sample")
     transform = fit.model.likelihood.transform
     draws = fit.draw(x, Paths(range(count), display.seed))
-    samples = "One possible map", "Another possible map"
+    samples = "One possible map" + f" of {name}" * prior, "Another possible map"
     layers = [(title, draw, True) for title, draw in zip(samples, draws, strict=False)]
     if not prior:
         prediction, draft = fit.predict(x), " (draft)" * ("draft" in label)
