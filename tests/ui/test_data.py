@@ -191,6 +191,20 @@ def test_enter_goes_down_a_row_unless_the_entry_was_refused(user):
     assert user.scene.measurements.y.values.tolist() == [7, 8, 3]
 
 
+def test_enter_returns_to_the_column_where_the_tabs_began(user):
+    user.paste("t\ta\tb\tc\n1\t2\t2\t2\n2\t5\t5\t5\n3\t3\t3\t3\n")
+    user.click("Open")
+    user.press(f"{TAB_MODIFIERS}+1")
+    user.click(cell(user, 0, 1))
+    for entry, key in zip(
+        "789146", ["Tab", "Tab", "Return", "Tab", "Return", "Return"], strict=True
+    ):
+        user.type(entry)
+        user.press(key)
+    typed = [column.values.tolist() for column in user.scene.table.columns[1:]]
+    assert typed == [[7, 1, 6], [8, 4, 3], [9, 5, 3]]
+
+
 @pytest.mark.parametrize(
     ("act", "rows"),
     [

@@ -44,6 +44,7 @@ TAGS = {
 class _SheetModel(TableModel):
     spare_rows = 1
     refused = False  # whether the last entry was refused
+    typed = 0, 0  # its row and column as shown
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
@@ -70,7 +71,7 @@ class _SheetModel(TableModel):
         return TAGS.get(self._use(section), "") + text if vertical else text
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
-        same = value == self.data(index, EDIT)
+        same, self.typed = value == self.data(index, EDIT), (index.row(), index.column())
         self.refused = not (
             same or self.enter("Edit cell", index.row(), index.column(), [[str(value)]])
         )
@@ -98,6 +99,7 @@ class Sheet(QWidget):
         super().__init__()
         self._workspace, self._anchor, self._own_change = workspace, 0, False
         self._headings: list[tuple[str, ...]] = []
+        self._tabbed: tuple[int, int] | None = None  # the row and column where a run of Tabs began
         self._model = _SheetModel(self, workspace)
         self.view = table_view(self._model, "Data")
         self.view.installEventFilter(self)
@@ -133,12 +135,19 @@ class Sheet(QWidget):
         return False
 
     def _go_down(self, _editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Move down after Enter, as a spreadsheet does, so that the next number gets a new cell."""
-        cell = self.view.currentIndex()
-        below = cell.siblingAtRow(cell.row() + 1)
-        entered = hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache
-        if entered and below.isValid() and not self._model.refused:
-            self.view.setCurrentIndex(below)
+        """Move down after Enter, and back to the column where Tabs began, as a spreadsheet does."""
+        cell, hints = self.view.currentIndex(), QAbstractItemDelegate.EndEditHint
+        if hint in (hints.EditNextItem, hints.EditPreviousItem):
+            same_row = self._tabbed and self._tabbed[0] == self._model.typed[0]
+            self._tabbed = self._tabbed if same_row else self._model.typed
+        elif hint != hints.SubmitModelCache:
+            self._tabbed = None
+        elif not self._model.refused:
+            row, column = self._tabbed or self._model.typed
+            below = cell.sibling(cell.row() + 1, column if row == cell.row() else cell.column())
+            self._tabbed = None
+            if below.isValid():
+                self.view.setCurrentIndex(below)
 
     def _copy(self) -> None:
         self.copy_wanted.emit(self._model.order)

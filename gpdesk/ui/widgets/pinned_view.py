@@ -14,7 +14,8 @@ from gpdesk.ui.widgets.looks import configured
 
 _PINNED_SHARE = 0.5  # Pinned columns take no more of the width than this, so the rest have room.
 _POLICY = Qt.ScrollBarPolicy
-_SIDEWAYS = {QTableView.CursorAction.MoveLeft: -1, QTableView.CursorAction.MoveRight: 1}
+_Move = QTableView.CursorAction
+_SIDEWAYS = {_Move.MoveLeft: -1, _Move.MovePrevious: -1, _Move.MoveRight: 1, _Move.MoveNext: 1}
 
 
 class PinnedView(QTableView):
