@@ -46,6 +46,17 @@ def sentences(curves, **options):
     return group_differences(*study(curves, **options), None, 0.95).sentences
 
 
+def test_of_too_many_groups_the_first_are_compared_and_any_other_on_request(monkeypatch):
+    monkeypatch.setattr("gpdesk.scene.answers.groups.MOST_COMPARED", 2)
+    x = np.linspace(0, 3, 8)
+    own = study({f"lot {g}": (x, np.sin(x) + g) for g in range(4)})
+    found = group_differences(*own, Contrast("lot 2"), 0.95)
+    assert found.groups == (0, 1)
+    assert found.sentences[0].startswith("Only the first 2 of the 4 groups")
+    last = group_differences(*own, Contrast("lot 1", "lot 3"), 0.95)
+    assert last.table.columns[2].values == pytest.approx(2, abs=0.15)
+
+
 @pytest.mark.parametrize(
     ("other", "shared"),
     [(RISE, "same"), (RISE + 1, "offset"), (1.5 * RISE, "factor"), (RISE + np.sin(T), "shapes")],

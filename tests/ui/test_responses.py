@@ -91,6 +91,8 @@ def test_exported_data_say_which_rows_each_result_leaves_out(pair):
     *_, up, down = with_row_states(pair).columns
     assert (up.name, down.name) == ("up: use", "down: use")
     assert [down.levels[int(down.values[row])] for row in (2, 5)] == ["fitted", "masked"]
+    alone = tables.with_results(pair, [])
+    assert with_row_states(alone).columns == alone.table.columns
 
 
 def test_totals_cover_the_same_months_though_one_result_ends_earlier(tmp_path):

@@ -36,6 +36,14 @@ def test_an_open_file_can_be_stacked_in_another_way(user, tmp_path):
     assert user.front.roles.roles.x == (0,)
 
 
+def test_a_stacked_paste_keeps_its_roles_when_it_is_offered_again(user):
+    user.paste(WIDE)
+    user.choose("Stack columns", "as replicates")
+    user.click("Open")
+    user.menu("File", "Stack columns…")
+    assert user.front.roles.roles == user.scene.measurements.roles
+
+
 def test_columns_that_are_not_stacked_can_be_further_results(user):
     user.paste("t\theat\tpressure\n1\t5\t3\n2\t8\t4\n3\t9\t7\n")
     user.tick("More results", "pressure")
