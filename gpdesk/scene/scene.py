@@ -161,7 +161,7 @@ class Scene:
     shown: int = 0  # the index of the response that is being worked on
     rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
-    list_used_up: bool = False  # whether the last candidate has been planned, so that none is left
+    list_used_up: bool = False  # whether the last candidate has been planned or run
 
     def __post_init__(self) -> None:
         if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:

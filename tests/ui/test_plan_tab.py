@@ -15,6 +15,8 @@ from gpdesk.files.importing import imported
 from gpdesk.files.reading import read
 from gpdesk.scene.answers.advice import request_of, rules_of
 from gpdesk.scene.edits import added, columns, plans, tables
+from gpdesk.scene.edits.columns import type_cells
+from gpdesk.scene.edits.runs import drop_list, list_unmeasured
 from gpdesk.scene.inputs import setting_of
 from gpdesk.table.measurements import Roles
 from gpdesk.table.source import ReadOptions
@@ -111,8 +113,18 @@ def test_chosen_candidates_become_pending_until_none_is_left(user, tmp_path):
         assert [own.measurements.pending.sum() for own in user.scene.responses] == [pending] * 2
         user.open_page("Next")
     assert len(user.scene.table) == 14
-    assert "none remain" in tab.text.text()
+    assert "candidates is used up" in tab.text.text()
     assert request_of(replace(user.scene, list_used_up=False)).candidates is None
+
+
+def test_a_result_typed_into_the_last_candidate_uses_the_list_up(tmp_path):
+    frame = runs()
+    frame.loc[12:, ["strength", "viscosity"]] = np.nan
+    scene = type_cells(list_unmeasured(scene_of(frame, tmp_path)), 12, 2, [["5", "6"]])
+    assert len(request_of(scene).candidates) == 1
+    scene = type_cells(scene, 13, 2, [["failed"]])
+    assert len(request_of(scene).candidates) == 0
+    assert request_of(drop_list(scene)).candidates is None
 
 
 def test_the_trade_off_follows_priorities_and_clicks(user, tmp_path):

@@ -25,6 +25,7 @@ from gpdesk.text import in_percent, in_words, quoted
 _SCORED = 400  # the acquisition function is drawn at this many points
 _FAR = 0.5  # A prediction is far out if it passes the measured y by this share of their range.
 _LONGEST_SETTING = 160  # characters; a longer one would squeeze out the table of runs
+_USED_UP = "The list of candidates is used up. Add more, or untick “Only candidates”."
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +151,8 @@ def propose(campaign: Campaign) -> NextRuns:
         steps = zip(scene.measurements.roles.x, request_of(scene).steps, _names(scene), strict=True)
         whole = [name for i, step, name in steps if step and not scene.plan.limits_of(i).step]
         note += f" Steps of 1 are assumed for {in_words(whole)}." if whole else ""
+    if scene.list_used_up and not runs_of(scene, Use.CANDIDATE).any():
+        note = f"{campaign.pending} {_USED_UP}".strip()
     best, advice = _best(campaign, region), _advice(campaign, found.x)
     return NextRuns(found.x, table, outlooks, note, *best, advice, bool(region.noticed))
 

@@ -1,5 +1,6 @@
 """Edits of the runs that have no result: failed ones, and the list of candidates."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -101,4 +102,5 @@ def _matched(ours: Column, file: Table, name: str) -> tuple[Column, Array]:
 
 
 def _with_use(scene: Scene, rows: Indices, use: Use) -> Scene:
+    scene = replace(scene, list_used_up=False)
     return scene.for_each(lambda each: with_table(each, each.table.with_use(rows, use)))

@@ -134,7 +134,12 @@ def settled(scene: Scene, rows: Indices | None = None) -> Scene:
         uses = each.table.uses.with_values(changed if rows is None else rows[changed], new[changed])
         return with_table(each, replace(each.table, uses=uses))
 
-    return scene.for_each(settle)
+    def lists(scene: Scene, rows: Indices | slice) -> bool:
+        return any(Use.CANDIDATE in each.table.uses.array[rows] for each in scene.each)
+
+    new = scene.for_each(settle)
+    used_up = lists(scene, among) and not lists(new, slice(None))
+    return replace(new, list_used_up=True) if used_up else new
 
 
 def with_setting(scene: Scene, j: int, value: float) -> Scene:

@@ -107,7 +107,7 @@ class GoalForm(QWidget):
         self._rules.finished.connect(self._keep_rules)
         tip = "Some inputs have had the same sum in every run. Untick to let that sum change."
         self.mixture = self._tick("Keep the mixture's total", tip, "keep_mixtures")
-        tip = "Every candidate has been planned. Untick to allow any setting within the bounds."
+        tip = "Every candidate has been used. Untick to allow any setting within the bounds."
         self._listed = self._tick("Only candidates", tip, "list_used_up")
         bounds = push_button(
             "Bounds and steps…", lambda: LimitsForm(self.window(), workspace).open()
