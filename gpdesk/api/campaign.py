@@ -36,7 +36,7 @@ _MOST_GOALS = 12
 class Proposed:
     runs: pd.DataFrame  # the factors, each response's prediction with its interval, and a reason
     front: pd.DataFrame  # the measured runs within the limits that no other beats on every goal
-    note: str  # why the runs only fill the space, or which mixture was noticed
+    note: str  # why the runs only fill the space, or how the runs and factors were read
 
 
 def plan(
@@ -56,8 +56,8 @@ def plan(
     goals: for each response "max", "min", a target, or limits such as "<= 800" or "6 to 8". In
         place of a response there may be a formula of the factors, such as "2 * heat + time".
     factors: for each (low, high), (low, high, step), a list of its values, or None to follow the
-        data, in steps of 1 if they are whole. A last entry of "log" asks for a log scale. By
-        default, every other column is one.
+        data, in steps of 1 if they are whole and not negative. A last entry of "log" asks for a
+        log scale. By default, every other column is one, if the candidates have it too.
     rules: linear, such as "a + b + c = 100" or "heat + 2 * time <= 150".
     candidates: a data frame of the only settings that can be run.
     pending, failed: data frames of settings.
@@ -78,7 +78,7 @@ def plan(
         for name, goal in goals.items()
     ]
     done = results.notna().any(axis=1).to_numpy()
-    typed = linear.parse_all(rules, space.spellings, space.numeric)
+    typed = linear.parse_all(() if rules is None else rules, space.spellings, space.numeric)
     asked = space.request(
         count,
         rules=typed,
@@ -88,16 +88,17 @@ def plan(
     )
     found = suggest(objectives, asked, list(map(str, space.names)))
     if len(found.x) < count:
-        raise InputError(shortfall(len(found.x), count, listed=candidates is not None))
+        short = shortfall(len(found.x), count, listed=candidates is not None)
+        raise InputError(" ".join([short, *space.notes]))
     table = space.frame(found.x, frames["candidates"])
     for name, prediction in zip(goals, found.predictions, strict=True):
         band = (prediction.median, *prediction.interval()) if prediction else [np.nan] * 3
         label = name if name not in space.names else f"{name} goal"
         table[label], table[f"{name} low"], table[f"{name} high"] = band
-    table["reason"] = found.reasons
+    table["reason for the run" if "reason" in table else "reason"] = found.reasons
     values = [own.formula(x) if (own := formulas.get(name)) else results[name] for name in goals]
     front = runs.iloc[measured_front(objectives, np.column_stack(values))]
-    return Proposed(table, front, found.note)
+    return Proposed(table, front, " ".join([found.note, *space.notes]).strip())
 
 
 def _frame(given: Any, role: str) -> pd.DataFrame:
@@ -131,6 +132,27 @@ def _absent(name: Any, role: str, columns: Collection[Any]) -> InputError:
     return InputError(f"{role} has no column “{name}”. {hint}")
 
 
+def _is_formula(name: Any) -> bool:
+    return bool({*str(name)} & {*"+*"})
+
+
+def _is_whole(cells: pd.Series) -> bool:
+    """Whether they are days or could be counts. Whole numbers below 0 are codes, as in -1, 0, 1."""
+    if cells.dtype.kind == "M":
+        return bool((cells == cells.dt.normalize()).all())
+    return cells.dtype.kind in "iuf" and not (cells % 1).any() and bool(cells.min() >= 0)
+
+
+def _other_columns(runs: pd.DataFrame, listed: pd.DataFrame, goals: Collection[Any]) -> list[Any]:
+    """The factors, if none are given. The candidates may have more columns, such as a name."""
+    # A misspelt response would otherwise be taken for a factor.
+    for name in (name for name in goals if name not in runs and not _is_formula(name)):
+        if get_close_matches(str(name), list(map(str, runs)), 1, 0.75):
+            raise _absent(name, "runs", runs.columns)
+    ours, theirs = ([name for name in frame if name not in goals] for frame in (runs, listed))
+    return ours if ours and (not theirs or {*ours} < {*theirs}) else theirs
+
+
 class _Factors:
     """The factors, and the settings of every data frame as a model's inputs."""
 
@@ -140,15 +162,11 @@ class _Factors:
         frames: dict[str, pd.DataFrame],
         goals: Collection[Any],
     ) -> None:
+        self.notes: list[str] = []
         if given is None:
-            source = frames["candidates" if frames["candidates"].shape[1] else "runs"]
-            given = dict.fromkeys(name for name in source if name not in goals)
-            # A misspelt response would otherwise be taken for a factor.
-            for name in (name for name in goals if name not in frames["runs"]):
-                if get_close_matches(str(name), list(map(str, frames["runs"])), 1, 0.75):
-                    raise _absent(name, "runs", frames["runs"].columns)
+            given = dict.fromkeys(_other_columns(frames["runs"], frames["candidates"], goals))
         if not (isinstance(given, Mapping) and given):
-            raise InputError('There are no factors. Give them as in {"heat": (20, 90)}.')
+            raise InputError('factors must give each its range, as in {"heat": (20, 90)}.')
         self.names = list(given)
         self.spellings = spellings({str(name): j for j, name in enumerate(given)})
         for role, frame in frames.items():
@@ -158,7 +176,10 @@ class _Factors:
         for role, frame in filled.items():
             if (gaps := np.argwhere(frame.isna().to_numpy())).size:
                 row, j = gaps[0]
-                raise InputError(f"Row {row + 1} of {role} has no “{self.names[j]}”.")
+                raise InputError(
+                    f"Row {row + 1} of {role} has no “{self.names[j]}”. "
+                    "Fill it in, or give factors without it."
+                )
         self._every = pd.concat(filled.values()) if filled else pd.DataFrame(columns=self.names)
         self._bounds: list[Any] = []
         self._steps: list[Any] = []
@@ -178,6 +199,14 @@ class _Factors:
         cells, entries = self._every[name].infer_objects(), listed(declared) or []
         if log := isinstance(declared, tuple) and entries[-1:] == ["log"]:
             entries.pop()
+        if cells.dtype.kind == "M" and entries and isinstance(entries[0], str):
+            entries = [
+                pd.to_datetime(e, errors="coerce") if isinstance(e, str) else e for e in entries
+            ]
+        if any(pd.isna(entry) is True for entry in entries):
+            raise InputError(
+                f"The factor “{name}” has a missing or unreadable value in {declared!r}."
+            )
         is_text = cells.dtype.kind in "Ob" and len(cells) > 0
         if declared is None and not len(cells):
             raise InputError(f"There are no runs, so “{name}” needs a range or a list of values.")
@@ -194,7 +223,11 @@ class _Factors:
             chosen = entries and not ranged
             ends = entries[:2] if ranged else [cells.min(), cells.max()]
             self._bounds.append(Choices(tuple(sorted({*entries}))) if chosen else ends)
-            whole = declared is None and cells.dtype.kind in "iuf" and not (cells % 1).any()
+            if chosen and len(entries) in (2, 3) and not cells.isin(entries).all():
+                self.notes.append(
+                    f"“{name}” takes only the values in its list. A range is a tuple: (low, high)."
+                )
+            whole = _is_whole(cells) and (declared is None or cells.dtype.kind == "M")
             self._steps.append(entries[2] if ranged and entries[2:] else 1.0 if whole else None)
             return pd.Series(cells.iloc[:1].tolist() or entries[:1])
         labels = list(dict.fromkeys([*cells.unique().tolist(), *entries]))
@@ -207,7 +240,7 @@ class _Factors:
         try:
             found = Expression.parse(str(name), self.spellings, "2 * heat + time")
         except InputError:
-            if {*str(name)} & {*"+*"}:
+            if _is_formula(name) and any(str(own) in str(name) for own in self.names):
                 raise
             if len(runs):
                 raise _absent(name, "runs", runs.columns) from None

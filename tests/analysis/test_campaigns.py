@@ -130,6 +130,37 @@ def test_runs_come_from_the_candidates_until_they_are_used_up():
         gpdesk.plan(done, goals, candidates=listed, count=6)
 
 
+def test_candidates_obey_limits_and_steps_exactly_but_totals_may_be_rounded():
+    listed = pd.DataFrame({"a": [0.5, 0.501, 0.2], "b": [0.5, 0.5, 0.25], "name": [*"xyz"]})
+    table, goals = runs()[["a", "b", "strength"]], {"strength": "max"}
+    assert len(gpdesk.plan(table, goals, BOX, ["a + b = 1"], listed, count=2).runs) == 2
+    assert len(gpdesk.plan(table, goals, rules=None, candidates=listed, count=3).runs) == 3
+    with pytest.raises(InputError, match="only one remains"):
+        gpdesk.plan(table, goals, BOX | {"b": (0, 1, 0.1)}, ["a + b <= 1"], listed, count=2)
+
+
+def test_a_coded_design_has_settings_between_its_levels():
+    a, b = np.array(list(product([-1, 0, 1], repeat=2))).T
+    table = pd.DataFrame({"a": a, "b": b, "y": 9 - (a - 0.4) ** 2 - (b + 0.4) ** 2})
+    assert_allclose(gpdesk.plan(table, {"y": "max"}).runs[["a", "b"]], [[0.4, -0.4]], atol=0.25)
+
+
+def test_a_range_of_dates_may_be_text_and_gives_whole_days():
+    days = pd.date_range("2020-01-01", periods=8, freq="7D")
+    table = pd.DataFrame({"sown": days, "y": -((np.arange(8) - 3.5) ** 2)})
+    day = gpdesk.plan(table, {"y": "max"}, {"sown": ("2020-01-01", "2020-03-01")}).runs.sown[0]
+    assert days[3] < day == day.normalize() < days[4]
+
+
+def test_a_list_that_looks_like_a_range_is_pointed_out():
+    assert "“a” takes only" in gpdesk.plan(runs(), {"strength": "max"}, BOX | {"a": [0, 1]}).note
+
+
+def test_names_that_look_like_formulas_or_like_the_answer_are_kept():
+    found = gpdesk.plan(None, {"Na+": "min"}, {"reason": (0, 1)}, count=3).runs
+    assert sorted(found.reason) == [0, 0.5, 1]
+
+
 def test_the_planner_keeps_away_from_where_runs_fail():
     table = runs(24)[["a", "b", "strength"]].astype({"strength": object})
     table.loc[table.a > 0.6, "strength"] = "Failed"
@@ -166,6 +197,7 @@ def test_the_recommendation_follows_the_priorities_and_the_gain_is_what_is_left(
         ({"goals": {"strenght": "max"}}, "no column “strenght”. Is it “strength”"),
         ({"goals": {"strength": "best"}}, "The goal of “strength” must be"),
         ({"factors": {"a": (0, 1), "bb": (0, 1)}}, "runs has no column “bb”"),
+        ({"factors": {"a": [0, np.nan]}}, "“a” has a missing"),
         ({"rules": ["a + c <= 1"]}, "“c”"),
         ({"rules": ["a * b <= 1"]}, "must be a sum of factors"),
         ({"rules": ["a + b"]}, "is no rule"),

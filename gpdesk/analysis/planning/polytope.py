@@ -31,6 +31,11 @@ class Polytope:
     def obeyed(self, x: Array, slack: float = _TOLERANCE) -> Mask:
         return np.asarray((np.abs(self._excess(x[:, self._inputs])) <= slack).all(axis=1))
 
+    def obeyed_as_written(self, x: Array, slack: float) -> Mask:
+        """Only totals have slack, since thirds are written as 33.3. Limits have none."""
+        room = np.where(self._exact, slack, _TOLERANCE)
+        return np.asarray((np.abs(self._excess(x[:, self._inputs])) <= room).all(axis=1))
+
     def _excess(self, own: Array) -> Array:
         """By how much each rule's sum is too large: (m, rules)."""
         excess: Array = own @ self._weights.T - self._totals

@@ -93,7 +93,7 @@ def shortfall(found: int, asked: int, *, listed: bool = False) -> str:
     number = _WORDS[found - 1] if 0 < found <= len(_WORDS) else str(found)
     left = f"only {number} remain{'s' * (found == 1)}" if found else "none remain"
     why = (
-        "every other candidate has been run, is pending, or breaks a bound or a rule."
+        "every other candidate has been run, is pending, or breaks a bound, step or rule."
         if listed
         else "every other setting is measured or pending. Widen the bounds or use finer steps."
     )

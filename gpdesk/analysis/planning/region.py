@@ -51,7 +51,7 @@ class Region:
                 raise InputError(f"{names[j]} is in a rule, so it needs a range and not a list.")
         region = cls(axes, names, Polytope(axes, rules) if rules else None, noticed)
         if (x := request.candidates) is not None:
-            return replace(region, candidates=x[region.contains(x)] + 0.0)
+            return replace(region, candidates=x[region._admits(x)] + 0.0)
         region.spread(1)  # Rules that cannot be met are refused at once.
         return region
 
@@ -119,6 +119,13 @@ class Region:
         was weighed out. It need not lie on the steps."""
         inside = np.all([axis.contains(c) for axis, c in self._columns(x)], axis=0)
         return np.asarray(inside & self.rules.obeyed(x, _WEIGHED) if self.rules else inside)
+
+    def _admits(self, x: Array) -> Mask:
+        """Whether each candidate is within the bounds, is on the steps, and obeys the rules."""
+        stepped = (isinstance(axis, NumberAxis) and axis.step for axis in self.axes)
+        each = zip(stepped, self._columns(x), strict=True)
+        inside = np.all([a.achieves(c) if step else a.contains(c) for step, (a, c) in each], axis=0)
+        return np.asarray(inside & (not self.rules or self.rules.obeyed_as_written(x, _WEIGHED)))
 
     def allows(self, x: Array) -> Mask:
         """Whether each of the region's own settings obeys the rules exactly."""

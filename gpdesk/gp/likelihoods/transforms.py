@@ -172,7 +172,12 @@ def limited(name: TransformName | None, low: float | None, high: float | None) -
         min(scale.high, np.inf if high is None else high),
     )
     if not least < most:
-        raise InputError("The limits must be in order, and leave the transform some room.")
+        ordered = low is None or high is None or low < high
+        raise InputError(
+            f"{scale.demand}, which these limits do not allow."
+            if ordered
+            else f"The lower limit of y, {low:g}, must be below the upper one, {high:g}."
+        )
 
     def inverse(z: Array) -> Array:
         return np.clip(scale.inverse(z), least, most)

@@ -43,6 +43,10 @@ def models_of(scene: Scene, fits: Sequence[Fit]) -> list[Fit | Known]:
 
 def request_of(scene: Scene) -> Request:
     """Raises `InputError` if a rule cannot be read."""
+    pending, failed, listed = (
+        scene.measurements.places(np.flatnonzero(runs_of(scene, use)))
+        for use in (Use.PENDING, Use.FAILED, Use.CANDIDATE)
+    )
     bounds, steps = [], []
     for index, each in zip(scene.measurements.roles.x, factors_of(scene), strict=True):
         limits = scene.plan.limits_of(index)
@@ -51,12 +55,8 @@ def request_of(scene: Scene) -> Request:
         codes = tuple(code for code in range(len(each.column.levels)) if code not in limits.barred)
         bounds.append(codes if each.category else (low, high))
         whole = is_whole(scene, each) and low % 1 == 0 and (each.daily or high % 1 == 0)
-        step = float(whole) if limits.step is None else limits.step
+        step = float(whole and not len(listed)) if limits.step is None else limits.step
         steps.append(None if each.category else step or None)
-    pending, failed, listed = (
-        scene.measurements.places(np.flatnonzero(runs_of(scene, use)))
-        for use in (Use.PENDING, Use.FAILED, Use.CANDIDATE)
-    )
     candidates, rules = listed if len(listed) or scene.list_used_up else None, rules_of(scene)
     return Request(
         scene.run_count, bounds, steps, pending, failed, candidates, rules, scene.keep_mixtures
@@ -77,9 +77,12 @@ def factors_of(scene: Scene) -> list[Input]:
 
 
 def is_whole(scene: Scene, factor: Input) -> bool:
-    """Whether its step is 1 by default, as that of a count or of dates without times."""
+    """Whether its step is 1 by default, as that of a count or of dates without times.
+
+    Whole numbers below 0 are codes, as in -1, 0, 1, and there are settings between them.
+    """
     numbers = scene.of_opened_data and factor.column.kind == "number"
-    return factor.daily or (numbers and factor.column.whole)
+    return factor.daily or (numbers and factor.column.whole and factor.low >= 0)
 
 
 def runs_of(scene: Scene, use: Use) -> Mask:

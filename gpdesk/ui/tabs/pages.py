@@ -68,6 +68,11 @@ def _one_curve_each(scene: Scene) -> bool:
     return scene.grouped or not scene.several
 
 
+def _no_mixture(scene: Scene) -> bool:
+    """Parts vary one input at a time, which no mixture can."""
+    return not scene.blends
+
+
 def _goals(scene: Scene) -> int:
     """How many responses are optimised or limited."""
     return sum(own.has_goal and own.goal != "learn" for own in scene.responses)
@@ -122,7 +127,7 @@ def _effects(shell: Shell) -> QWidget:
     return EffectsTab(shell.frames)
 
 
-@_page(Listing("Explain", "Parts", "Parts of the curve"))
+@_page(Listing("Explain", "Parts", "Parts of the curve", _no_mixture))
 def _parts(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.parts import PartsTab
 
