@@ -33,6 +33,16 @@ def test_the_band_of_a_new_count_is_written_in_whole_numbers(user, tmp_path):
     assert int(low) < np.exp(9 / 4 - 1) < int(high)
 
 
+def test_a_limit_that_the_band_agrees_with_is_not_marked_as_a_miss(user, tmp_path):
+    x = np.linspace(0, 20, 120)
+    lead = 6 * np.exp(-x / 2 + np.random.default_rng(3).normal(0, 0.2, 120))
+    opened(user, tmp_path, x=x, lead=np.where(lead < 0.5, "<0.5", lead.round(2).astype(str)))
+    user.open_page("Check")
+    far = user.find("Errors of the predictions").points.data[x > 9]
+    assert np.abs(far["y"]).max() > 2
+    assert len({brush.color().name() for brush in far["brush"]}) == 1
+
+
 def test_one_control_overrides_the_outcome(user, tmp_path):
     random = np.random.default_rng(3)
     x = random.uniform(0, 10, 40)

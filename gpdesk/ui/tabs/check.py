@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.analysis.checks.reliability import Reliability
+from gpdesk.analysis.checks.scores import holds
 from gpdesk.arrays import Array
 from gpdesk.drawing.theme import translucent
 from gpdesk.gp.prediction import deviations
@@ -123,6 +124,11 @@ class CheckTab(QWidget):
         j, x = input_across(measurements), column_across(measurements)
         z, reach = checked.check.residuals[rows], deviations(self._workspace.scene.display.level)
         measured, outside = checked.data.y[rows], np.abs(z) > reach
+        if checked.check.calibration and outside.any():
+            # A miss that was drawn at random may be large although the band holds the point.
+            far = checked.check.left_out.part(rows[outside])
+            band = far.interval(self._workspace.scene.display.level, observed=True)
+            outside[outside] = ~holds(*band, measured[outside], far.censored)
         y, level = checked.measurements.y, wording.percent(self._workspace.scene.display.level)
         self.agreement.label(f"measured {y.label}", "predicted from the others")
         self.agreement.setToolTip(f"The closer to the line, the better. {_KEY.format(level)}")
