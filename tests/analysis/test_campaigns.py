@@ -191,6 +191,15 @@ def test_the_recommendation_follows_the_priorities_and_the_gain_is_what_is_left(
     assert gains[1] == pytest.approx(1 - table.strength.max(), abs=0.06)
 
 
+def test_the_recommendation_keeps_a_margin_from_a_cap():
+    a = np.linspace(0, 1, 16)
+    fit = gpdesk.fit(a, a + np.random.default_rng(0).normal(0, 0.05, 16))._core
+    goals = [Objective(Known(lambda x: x[:, 0]), "max"), Objective(fit, Within(-np.inf, 0.5))]
+    front = predicted_front(goals, Region.of(fit, Request()), fit.data.x)
+    assert front.chance[front.recommended] > 0.7
+    assert front.x[front.recommended] > 0.35
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

@@ -133,3 +133,8 @@ def test_half_of_the_beetles_die_at_the_published_dose():
     dose = [1.6907, 1.7242, 1.7552, 1.7842, 1.8113, 1.8369, 1.8610, 1.8839]
     fit = gpdesk.fit(dose, [6, 13, 18, 28, 52, 53, 61, 60], trials=[59, 60, 62, 56, 63, 59, 62, 60])
     assert fit.invert([0.5]).value == fit.invert_rise().value == pytest.approx(1.775, abs=0.007)
+
+
+def test_limits_alone_are_not_called_a_constant():
+    fit = gpdesk.fit(np.arange(12), np.full(12, 0.5), below=np.ones(12, bool))
+    assert "only a guess" in fit.description

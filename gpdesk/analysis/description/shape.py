@@ -62,6 +62,8 @@ class ShapeAccount(Account):
     def shape(self) -> str:
         fit, y, searched = self.fit, self.y.name, self.searched
         chosen = "kernel" in fit.model.automatic
+        if (sides := fit.data.censored) is not None and abs(sides.sum()) == len(sides) > 0:
+            return f"{y} was never measured exactly, so the curve and its band are only a guess."
         if chosen and len(fit.data) > 1 and not np.ptp(fit.data.y):
             return f"{y} is the same in every row."
         if searched and not (self.acting and shows_pattern(fit)):

@@ -21,7 +21,8 @@ from gpdesk.gp.sampling import thinned
 
 _SETTINGS, _OFFSPRING, _KEPT = 1500, 400, 100
 _RADII = 0.2, 0.1, 0.05, 0.03, 0.015
-_LIKELY = 0.5  # the chance of meeting the limits, for a setting on the predicted front
+_LIKELY = 0.5  # the chance of meeting the limits, from which a setting counts as meeting them
+_SAFE = 0.9  # of the highest such chance, for a setting on the predicted front
 _SPARE, _MOST_LEADERS, _RANKED = 12, 80, 1000
 _DRAWS, _DRAWN_SETTINGS = 200, 400
 
@@ -73,6 +74,11 @@ class Outlook:
         return self.take(rows[pareto.front(self.utilities[rows])])
 
     @property
+    def safe_front(self) -> "Outlook":
+        """The plain front lies on the limits themselves, where a run misses them half the time."""
+        return self.take(np.flatnonzero(self.chance >= _SAFE * self.chance.max(initial=0))).front
+
+    @property
     def leaders(self) -> "Outlook":
         """The settings that are on the front or may be, the likeliest first."""
         rivals = thinned(self.utilities[self.feasible], _RANKED)
@@ -110,10 +116,10 @@ def predicted_front(objectives: Sequence[Objective], region: Region, known: Arra
     rng, quick = np.random.default_rng(0), [each.guide for each in objectives]
     x = np.vstack([known[region.contains(known) & region.allows(known)], region.sample(_SETTINGS)])
     for radius in () if region.is_listed else _RADII:
-        x = thinned(Outlook.at(quick, x).front.x, _KEPT)
+        x = thinned(Outlook.at(quick, x).safe_front.x, _KEPT)
         x = np.vstack([x, around(region, np.resize(x, (_OFFSPRING, x.shape[1])), radius, rng)])
         x = x[region.allows(x)]
-    return Outlook.at(objectives, thinned(Outlook.at(quick, x).front.x, _KEPT)).front
+    return Outlook.at(objectives, thinned(Outlook.at(quick, x).safe_front.x, _KEPT)).front
 
 
 def likely_gain(objective: Objective, measured: Array, others: Array) -> Array:
