@@ -67,6 +67,10 @@ def test_a_goal_is_raised_while_another_response_stays_under_its_cap():
     assert list(found.front.index) == [runs().query("viscosity <= 500").strength.idxmax()]
 
 
+def test_a_limit_that_is_out_of_reach_is_approached():
+    assert gpdesk.plan(runs(), {"viscosity": "<= -500"}, BOX, count=2).runs.a.max() < 0.02
+
+
 def test_a_batch_spreads_along_the_front_though_results_are_missing():
     table = runs()
     table.loc[::4, "viscosity"] = np.nan

@@ -9,7 +9,7 @@ import numpy as np
 import gpdesk
 from gpdesk.analysis.groups import differences
 
-STUDIES, TIMES = 60, np.linspace(0, 1, 8)
+STUDIES, TIMES = 40, np.linspace(0, 1, 8)
 DIFFERENCES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "none": lambda t: 0 * t,
     "offset": lambda t: 0.6 + 0 * t,

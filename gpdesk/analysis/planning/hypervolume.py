@@ -79,6 +79,12 @@ class HypervolumeImprovement:
         return np.asarray(np.logaddexp.reduce(logs))
 
 
+def log_chance_of_limits(objectives: Sequence[Objective], x: Array) -> Array:
+    """It keeps falling far beyond a limit, and so still leads a search towards it."""
+    limited = (each for each in objectives if isinstance(each.goal, Within))
+    return np.asarray(sum(_Drawn(each, x[:0], 2, 0).log_chance(x)[0] for each in limited))
+
+
 def reference_frame(found: Array, feasible: Mask) -> Array:
     """The reference point and the range (2, goals), from the utilities of the measured settings."""
     worst, span = found.min(axis=0), np.ptp(found, axis=0)

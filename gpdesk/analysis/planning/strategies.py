@@ -9,11 +9,14 @@ import numpy as np
 from gpdesk.analysis.planning import acquisitions, reasons, weights
 from gpdesk.analysis.planning.acquisitions import Acquisition
 from gpdesk.analysis.planning.best import incumbents
-from gpdesk.analysis.planning.hypervolume import HypervolumeImprovement, reference_frame
+from gpdesk.analysis.planning.hypervolume import (
+    HypervolumeImprovement,
+    log_chance_of_limits,
+    reference_frame,
+)
 from gpdesk.analysis.planning.objectives import (
     Objective,
     Within,
-    chance_of_limits,
     fits_of,
     measured_settings,
 )
@@ -159,7 +162,7 @@ class _Trading(Strategy):
         if not self._frame.size:
             spacing = acquisitions.SpaceFilling(self._region, self._tried, planned)
             return lambda x, repeats: (
-                spacing(x, repeats) + _CAUTION * np.log(chance_of_limits(guides, x) + 1e-300)
+                spacing(x, repeats) + _CAUTION * log_chance_of_limits(guides, x)
             )
         baseline = np.vstack([self._leaders.x[::-1], planned[self._region.contains(planned)]])
         daring = 1.0 if self._region.is_listed else _DARING
