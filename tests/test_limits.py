@@ -119,7 +119,9 @@ def test_runs_are_planned(scene, frame):
 
 
 def test_the_report_is_written(qapp, scene, frame):
-    assert b"Methods" in Report.of(scene, [frame.recipe]).encoded(".html")
+    page = Report.of(scene, [frame.recipe]).encoded(".html")
+    assert b"Methods" in page
+    assert page.count(b"100 of the 500 groups") == 3 * scene.grouped  # figure, list and table
 
 
 def test_the_script_repeats_the_fit(tmp_path, scene, frame):

@@ -25,9 +25,12 @@ from gpdesk.drawing.figure import Figure, Page
 from gpdesk.errors import InputError
 from gpdesk.files.exports.report import Chapter, report_page, title_of
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.groups import MOST_COMPARED
 from gpdesk.scene.answers.summary import summary
+from gpdesk.scene.edits.tables import with_display
 from gpdesk.scene.figure_style import UNSTYLED
 from gpdesk.scene.frames.frame import Renderer, fit_of
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.parts import decomposed
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table import wording
@@ -107,6 +110,10 @@ def _pdf(html: str, title: str, *, wide: bool = False) -> bytes:
 def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Figure, Figure]]:
     if not len(fit.data):
         raise InputError(NOTHING_TO_REPORT)
+    if (grouping := grouping_of(scene)) and not grouping.wells:  # A plate is one picture.
+        kept = set(grouping.shown[:MOST_COMPARED])
+        hidden = tuple(group.label for group in grouping.groups if group not in kept)
+        scene = with_display(scene, hidden_groups=hidden)
     renderer = Renderer()
     renderer.adopt(recipe, fit)
     untitled = replace(scene, figure=replace(scene.figure, title=""))  # The report has a title.

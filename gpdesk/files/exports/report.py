@@ -8,6 +8,7 @@ from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.summary import Summary, TextTable
 from gpdesk.scene.frames.frame import band_names, curve_noun
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.text import in_words
@@ -95,6 +96,8 @@ def _caption(scene: Scene, fit: Fit) -> str:
     slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
     held += "The other parts of a mixture make up its total. " * (slices and bool(scene.blends))
+    if (grouping := grouping_of(scene)) and grouping.shown != grouping.groups:
+        held += f"The figure shows {len(grouping.shown)} of the {len(grouping.groups)} groups. "
     left_out = "the scatter of single measurements"
     left_out += " and the differences between subjects" * bool(scene.measurements.subject)
     true, _ = band_names(scene.measurements.subject, curve_noun(fit.model))
