@@ -17,7 +17,7 @@ GRID = np.linspace(-5, 110, 40)
 
 
 def test_bands_follow_the_textbook_with_the_cycles_average_moved_to_the_level():
-    data = series("cycle + rough variation", rows=50)
+    data = series("cycle + jagged variation", rows=50)
     kernel = "rbf(length=9, amplitude=1) + periodic(length=1.2, period=6, amplitude=2)"
     fit = gpdesk.fit(data.x, data.y, kernel=kernel, noise=0.3)
     n, everywhere = len(data), np.vstack([data.x, GRID[:, None]])

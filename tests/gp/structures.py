@@ -28,8 +28,8 @@ CURVES = {
     "smooth variation": lambda x, rng: (
         np.exp(-np.square((x[:, None] - [20, 45, 85]) / 9)) @ [2, -1, 3]
     ),
-    "rough variation": lambda x, rng: 2 * walk(x, rng),
-    "cycle + rough variation": lambda x, rng: 2 * wave(x, 6) + walk(x, rng),
+    "jagged variation": lambda x, rng: 2 * walk(x, rng),
+    "cycle + jagged variation": lambda x, rng: 2 * wave(x, 6) + walk(x, rng),
     "step": lambda x, rng: 1.5 * (x > 62),
     "cycle + step": lambda x, rng: wave(x, 8) - 1.5 * (x > 35),
     "trend after a change": lambda x, rng: 0.1 * np.maximum(x - 55, 0),
