@@ -8,6 +8,7 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices, Levels, Mask
 from gpdesk.errors import InputError
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.sampling import thinned
 
 _ROUNDING = 1e-13  # a spread this small, relative to the values, is only their rounding
@@ -27,6 +28,7 @@ class Data:
     trials: Array | None = None  # (n,); if given, y is the share of them that succeeded
     censored: Array | None = None  # (n,): -1 where the value lies below y, 1 above it, and else 0
     events: Array | None = None  # (n,), only in modelled data: the counts from which y is estimated
+    coordinates: Coordinates | None = None  # set if two inputs are known to give a place
 
     def __post_init__(self) -> None:
         columns = {"x": self.x, "y": self.y, "error": self.error, "subject": self.subjects}
@@ -47,6 +49,17 @@ class Data:
             raise InputError(f"The error bar in row {row} is negative.")
         if self.trials is not None and self.events is None:
             self._require_shares(self.trials)
+        if self.coordinates and self.coordinates.lonlat:
+            self._require_degrees(self.coordinates.places(self.x))
+
+    def _require_degrees(self, places: Array) -> None:
+        for name, values, most in ("latitude", places[:, 1], 90), ("longitude", places[:, 0], 360):
+            if (wrong := np.abs(values) > most).any():
+                row = int(wrong.argmax())
+                raise InputError(
+                    f"The {name} in row {self.row_number(row)} is {values[row]:g}, which is beyond "
+                    f"{most} degrees. Check the row, and that the two columns are not swapped."
+                )
 
     def _require_shares(self, n: Array) -> None:
         k = self.y * n

@@ -13,6 +13,7 @@ from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
 from gpdesk.scene.requests import Calibration, Contrast, Span, Where
 from gpdesk.scene.ruler import origin_of, suited
+from gpdesk.scene.survey import Survey
 from gpdesk.scene.truth import Truth
 from gpdesk.scene.view import View
 from gpdesk.table.cells import Cells
@@ -93,7 +94,7 @@ def cells_read(measurements: Measurements) -> Hashable:
     columns = (table.columns[i] for i in roles.columns)
     cells = tuple((c.cells, c.kind, len(c.levels), c.scaling) for c in columns)
     optional = roles.error is not None and roles.error_kind, tuple(roles.optional)
-    return cells, table.uses, len(roles.x), optional, measurements.labels
+    return cells, table.uses, len(roles.x), optional, measurements.labels, measurements.coordinates
 
 
 @dataclass(frozen=True)
@@ -162,6 +163,7 @@ class Scene:
     rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
     list_used_up: bool = False  # whether the last candidate has been planned or run
+    survey: Survey = Survey()  # noqa: RUF009 - a frozen value
 
     def __post_init__(self) -> None:
         if not 0 <= self.shown < len(self.responses) <= MAX_RESPONSES or len(self.pins) > MAX_PINS:

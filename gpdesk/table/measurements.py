@@ -10,10 +10,12 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices, Levels, Mask
 from gpdesk.errors import InputError
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.data import Data
 from gpdesk.gp.prediction import deviations
 from gpdesk.gp.timeline import Timeline
 from gpdesk.table.cells import Cells
+from gpdesk.table.coordinates import Surface, coordinates_among
 from gpdesk.table.table import Column, Table, Use
 from gpdesk.table.yes_no import flagged_sides, labels_in, said_yes
 
@@ -41,6 +43,7 @@ class Roles:
     trials: int | None = None  # y counts the successes among this many.
     below: int | None = None  # Where this column says yes, y is a limit that the value lies below.
     above: int | None = None  # Likewise, for values that lie above their limits.
+    surface: Surface = "auto"  # whether two of the inputs are coordinates, and of which kind
 
     @property
     def optional(self) -> dict[str, int]:
@@ -189,6 +192,11 @@ class Measurements:
         """Set if the fitted rows are a time series."""
         return _timeline(self)
 
+    @property
+    def coordinates(self) -> Coordinates | None:
+        """Set if two of the inputs give a place on a map."""
+        return _coordinates(self)
+
     def places(self, rows: Indices | slice) -> Array:
         """The inputs of these rows, as coordinates."""
         return np.column_stack([column.values[rows] / column.scale for column in self.inputs])
@@ -209,7 +217,8 @@ class Measurements:
         if trials is not None and (wrong := (trials == 0) & (y > 0)).any():
             row, k = rows[wrong][0] + 1, y[wrong][0]
             raise InputError(f"Row {row} has more successes than trials: {k:g} of 0.")
-        return Data(x, y, errors, rows, self.levels, dates, subjects, trials, censored)
+        per_row = subjects, trials, censored, None
+        return Data(x, y, errors, rows, self.levels, dates, *per_row, self.coordinates)
 
 
 def cached_by_response(
@@ -270,6 +279,15 @@ def _complete(measurements: Measurements) -> Mask:
 @cached_by_response
 def _data(measurements: Measurements, use: Use) -> Data:
     return measurements.take(np.flatnonzero(measurements.used_as(use)))
+
+
+@cached_by_response
+def _coordinates(measurements: Measurements) -> Coordinates | None:
+    numbers = {j: c for j, c in enumerate(measurements.inputs) if c.kind == "number"}
+    if len(numbers) < 2:
+        return None
+    names, values = ({j: getattr(c, own) for j, c in numbers.items()} for own in ("name", "values"))
+    return coordinates_among(names, values, measurements.roles.surface)
 
 
 @cached_by_response

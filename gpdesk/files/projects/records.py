@@ -21,7 +21,10 @@ KEYS = {
     "Project": "scene view trained others",
     "Scene": "responses mode display pins source editable run_count limits truth lesson "
     "figure where span report_title notes contrast calibration shown rules "
-    "keep_mixtures list_used_up",
+    "keep_mixtures list_used_up survey",
+    "Survey": "boundary area section threshold quantile fade colour_low colour_high cell extent "
+    "epsg",
+    "Polygon": "rings",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",
     "Page": "width height dpi font_size",
@@ -38,7 +41,7 @@ KEYS = {
     "zone",
     "Scaling": "shift factor",
     "Counting": "start step",
-    "Roles": "x y error error_kind subject trials below above",
+    "Roles": "x y error error_kind subject trials below above surface",
     "Model": "kernel likelihood mean training solver log_inputs automatic thorough copies_once "
     "others tails direction",
     "Component": "weight model",

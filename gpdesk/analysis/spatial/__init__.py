@@ -1,0 +1,1 @@
+"""What people ask of a map: areas, sections and the variogram."""

@@ -1,0 +1,57 @@
+"""An area on a map, which may have holes and separate parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gpdesk.arrays import Array, Mask
+
+MAX_CORNERS = 200_000
+_CROSSINGS = 2_000_000  # of a place's row with an edge, which are tested at a time
+
+
+@dataclass(frozen=True)
+class Polygon:
+    """A place is inside if it lies within an odd number of the rings."""
+
+    rings: tuple[tuple[float, ...], ...]  # each is east, north, east, north, ..., and closes itself
+
+    def __post_init__(self) -> None:
+        sizes = list(map(len, self.rings))
+        if not sizes or any(n < 6 or n % 2 for n in sizes) or sum(sizes) > 2 * MAX_CORNERS:
+            raise ValueError("A polygon needs rings of three corners or more, and not too many.")
+
+    @classmethod
+    def of(cls, *rings: Array) -> "Polygon":
+        return cls(tuple(tuple(np.ravel(ring).astype(float).tolist()) for ring in rings))
+
+    @cached_property
+    def corners(self) -> list[Array]:
+        """Each ring as places (count, 2)."""
+        return [np.reshape(ring, (-1, 2)) for ring in self.rings]
+
+    @cached_property
+    def bounds(self) -> Array:
+        """The lowest and the highest place, as rows."""
+        every = np.vstack(self.corners)
+        return np.array([every.min(axis=0), every.max(axis=0)])
+
+    def contains(self, places: Array) -> Mask:
+        """By counting the edges to the east of each place (m, 2). Each edge meets few rows."""
+        start = np.vstack(self.corners)
+        end = np.vstack([np.roll(ring, -1, axis=0) for ring in self.corners])
+        order = places[:, 1].argsort()
+        east, north = places[order].T
+        first, last = north.searchsorted(np.sort([start[:, 1], end[:, 1]], axis=0))
+        reached = np.cumsum(last - first)
+        crossings = np.zeros(len(places), np.intp)
+        cuts = reached.searchsorted(np.arange(_CROSSINGS, reached[-1], _CROSSINGS))
+        for edges in np.split(np.arange(len(start)), cuts):
+            counts = (last - first)[edges]
+            edge = np.repeat(edges, counts)
+            row = np.arange(len(edge)) + np.repeat(last[edges] - np.cumsum(counts), counts)
+            (x, y), (dx, dy) = start[edge].T, (end - start)[edge].T
+            beyond = east[row] < x + (north[row] - y) * dx / dy
+            crossings += np.bincount(order[row[beyond]], minlength=len(places))
+        return np.asarray(crossings % 2 == 1)
