@@ -25,6 +25,7 @@ class Workspace(QObject):
     rescaled = Signal()  # Training has put other inputs, or y, on another scale.
     selected = Signal()
     refused = Signal(str)  # why an edit could not be made
+    drawing_wanted = Signal(str)  # what to draw on the map: "boundary", "area" or "section"
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
