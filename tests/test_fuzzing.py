@@ -29,6 +29,7 @@ import numpy as np
 import pytest
 
 from gpdesk.errors import InputError
+from gpdesk.files.boundary import read_boundary
 from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read, read_text
@@ -44,6 +45,7 @@ from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
 from gpdesk.table.source import ReadOptions
 from tests.files.reading.test_formats import mat, mat73, npy, ods, xlsx, zipped
+from tests.files.test_boundary import box, collection, polygon, survey
 
 ROOT = Path(__file__).parents[1]
 CASES = int(os.environ.get("GPDESK_FUZZ_CASES", "100"))
@@ -269,7 +271,21 @@ def saved(random, path):
     Renderer().render(opened.scene, recipe_of(opened.scene, opened.trained), opened.view or View())
 
 
-_TYPED, _FILES = (kernel, function, computed), (text, workbook, matlab, hdf5, numpy, saved, styled)
+def boundary(random, path):
+    line = {"type": "LineString", "coordinates": box(175, 0, -175, 9)}
+    parts = {"type": "MultiPolygon", "coordinates": [[box(170, 0, 180, 9)], [box(-180, 0, -9, 9)]]}
+    document = collection(polygon(box(170, 0, 179, 9), box(172, 2, 174, 4)), line, parts)
+    node, key = random.choice(list(places(document)))
+    node[key] = random.choice([node[key], [node[key]], random.choice(VALUES)])
+    typed = json.dumps(document)
+    data = random.choice([typed, typed, retyped(random, typed, [*NUMBERS, *"[]{},"])]).encode()
+    path.write_bytes(damaged(random, data) if random.random() < 0.2 else data)
+    measurements = survey(random.choice(["lon,lat", "x,y"]), (171, 1), (-178, 8), (175, 30))
+    read_boundary(path, measurements).contains(np.array([[171.0, 1], [0, 0]]))
+
+
+_TYPED = kernel, function, computed
+_FILES = text, workbook, matlab, hdf5, numpy, saved, styled, boundary
 KINDS = {f.__name__: f for f in (*_FILES, *_TYPED)}
 
 

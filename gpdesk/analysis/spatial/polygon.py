@@ -16,6 +16,9 @@ class Polygon:
     """A place is inside if it lies within an odd number of the rings."""
 
     rings: tuple[tuple[float, ...], ...]  # each is east, north, east, north, ..., and closes itself
+    # If so, outlines run anticlockwise and holes clockwise, and outlines may overlap: a place is
+    # then inside unless the rings' turns about it cancel (the non-zero winding rule).
+    oriented: bool = False
 
     def __post_init__(self) -> None:
         sizes = list(map(len, self.rings))
@@ -45,7 +48,7 @@ class Polygon:
         east, north = places[order].T
         first, last = north.searchsorted(np.sort([start[:, 1], end[:, 1]], axis=0))
         reached = np.cumsum(last - first)
-        crossings = np.zeros(len(places), np.intp)
+        winding = np.zeros(len(places))
         cuts = reached.searchsorted(np.arange(_CROSSINGS, reached[-1], _CROSSINGS))
         for edges in np.split(np.arange(len(start)), cuts):
             counts = (last - first)[edges]
@@ -53,5 +56,5 @@ class Polygon:
             row = np.arange(len(edge)) + np.repeat(last[edges] - np.cumsum(counts), counts)
             (x, y), (dx, dy) = start[edge].T, (end - start)[edge].T
             beyond = east[row] < x + (north[row] - y) * dx / dy
-            crossings += np.bincount(order[row[beyond]], minlength=len(places))
-        return np.asarray(crossings % 2 == 1)
+            winding += np.bincount(order[row[beyond]], np.sign(dy[beyond]), len(places))
+        return np.asarray((winding if self.oriented else winding % 2) != 0)

@@ -24,7 +24,7 @@ KEYS = {
     "keep_mixtures list_used_up survey",
     "Survey": "boundary area section threshold quantile fade colour_low colour_high cell extent "
     "epsg",
-    "Polygon": "rings",
+    "Polygon": "rings oriented",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",
     "Page": "width height dpi font_size",
