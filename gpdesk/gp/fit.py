@@ -271,13 +271,14 @@ class Fit:
         each = [self._as_led(p, p.predict(self._placed_for(p, x)).mean) for p in bests]
         return np.asarray([c.weight for c in self.model.components] @ np.array(each))
 
-    def independent_curves(self, x: Array, count: int) -> Array:
-        """Curves (m, count) on the leader's scales. Each member draws its share independently."""
+    def independent_curves(self, x: Array, count: int, batches: int = 1) -> Array:
+        """Curves (m, count) on the leader's scales. No waves are shared by members or batches."""
         owners, drawn = _owners(self._members, (np.arange(count) + 0.5) / count), []
-        for owner in np.unique(owners).tolist():
+        seeds = owners + self.size * (np.arange(count) * batches // count)
+        for seed in np.unique(seeds).tolist():
             checkpoint()
-            paths = Paths(np.flatnonzero(owners == owner).tolist(), seed=owner)
-            own = self._members[owner].posterior
+            paths = Paths(np.flatnonzero(seeds == seed).tolist(), seed=seed)
+            own = self._members[seed % self.size].posterior
             drawn.append(self._as_led(own, own.samples(self._placed_for(own, x), paths)))
         return np.hstack(drawn)
 

@@ -1,82 +1,16 @@
-"""The ground that a survey covers: its places, as inputs and on a map, and its outline."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""The ground that a scene's survey covers."""
 
 import numpy as np
 
-from gpdesk.analysis.spatial.polygon import Polygon
+from gpdesk.analysis.spatial.ground import Ground, in_one_piece
 from gpdesk.arrays import Array
-from gpdesk.gp.coordinates import Coordinates, western_edge
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements, cached_by_response
 from gpdesk.table.table import Use
 
-_MARGIN = 0.02  # about the data's hull, as a share of its longer side
-
-
-@dataclass(frozen=True, eq=False)
-class Ground:
-    """On a map, longitudes run on past the date line, so that a survey is in one piece."""
-
-    coordinates: Coordinates
-    setting: Array  # where the other inputs are held
-    sites: Array  # the places on the map (n, 2) of the rows that are not masked
-    seam: float  # the longitude beyond which the table's own are 360 less, or else infinity
-    boundary: Polygon | None
-
-    @cached_property
-    def bounds(self) -> Array:
-        """The lowest and the highest of the sites, as rows."""
-        sites = self.sites if len(self.sites) else np.zeros((1, 2))
-        return np.array([[own.min(), own.max()] for own in sites.T]).T
-
-    @property
-    def aspect(self) -> float:
-        """The real length of a unit east, in units north, at the middle of the survey."""
-        middle = np.clip(self.bounds[:, 1].mean(), -89, 89)
-        return float(np.cos(np.radians(middle))) if self.coordinates.lonlat else 1.0
-
-    def unwrapped(self, places: Array) -> Array:
-        """Places (m, 2) as they lie on the map: within 180 degrees of its middle."""
-        if not self.coordinates.lonlat:
-            return places
-        turns = np.rint((places[:, 0] - self.bounds[:, 0].mean()) / 360)
-        return np.asarray(places - np.outer(turns, [360, 0]))
-
-    def places(self, x: Array) -> Array:
-        return self.unwrapped(self.coordinates.places(x))
-
-    def settings(self, places: Array) -> Array:
-        """The inputs (m, d) at places on the map, with longitudes as the table writes them."""
-        x, (east, north) = np.tile(self.setting, (len(places), 1)), places.T
-        x[:, self.coordinates.east] = east - 360 * (east > self.seam)
-        x[:, self.coordinates.north] = north.clip(-90, 90) if self.coordinates.lonlat else north
-        return x
-
-    @cached_property
-    def polygon(self) -> Polygon:
-        """The boundary, or else the convex hull of the sites with a small margin."""
-        if self.boundary:
-            return self.boundary
-        from scipy.spatial import ConvexHull, QhullError
-
-        low, high = self.bounds
-        scale = np.array([self.aspect, 1])
-        size = ((high - low) * scale).max() or 1.0
-        points = ((self.sites if len(self.sites) else self.bounds) - low) * scale / size
-        try:
-            points = points[ConvexHull(points).vertices]
-        except QhullError:  # The sites lie on a line.
-            points = points[np.lexsort(points.T)[[0, -1]]]
-        turn = np.exp(2j * np.pi * np.arange(8) / 8)
-        points = (points[:, None] + _MARGIN * np.c_[turn.real, turn.imag]).reshape(-1, 2)
-        hull = low + points[ConvexHull(points).vertices] * size / scale
-        if self.coordinates.lonlat:  # No place may lie inside it twice.
-            middle = (low[0] + high[0]) / 2
-            hull = hull.clip([middle - 180, -90], [middle + 180, 90])
-        return Polygon.of(hull)
+__all__ = ["Ground", "ground_of"]
 
 
 def ground_of(scene: Scene) -> Ground | None:
@@ -91,8 +25,4 @@ def ground_of(scene: Scene) -> Ground | None:
 def _sites(measurements: Measurements, coordinates: Coordinates) -> tuple[Array, float]:
     east, north = (measurements.inputs[j].values for j in coordinates.pair)
     kept = (measurements.table.uses.array != Use.MASKED) & np.isfinite(east + north)
-    east, north, seam = east[kept], north[kept], np.inf
-    if coordinates.lonlat and len(east) and (wrapped := east < western_edge(east)).any():
-        seam = 360.0 if east.max() > 180 else 180.0
-        east = east + 360 * wrapped
-    return np.array([east, north]).T, seam
+    return in_one_piece(east[kept], north[kept], coordinates)
