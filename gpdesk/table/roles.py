@@ -11,6 +11,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
 from gpdesk.table import studies, wording
 from gpdesk.table.cells import Cells, is_failed
+from gpdesk.table.coordinates import is_plain, named_pair
 from gpdesk.table.identifiers import is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.outcomes import RESULT, TRIALS, has_stray_labels, likely_outcome
@@ -21,7 +22,8 @@ _ERROR = re.compile(
     r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|standard dev|sigma|uncert|dy\b)|[σ±]"
 )
 _RAMP = re.compile(r"(?i)(?<![a-z])(temp|actual|set ?point)")
-_COORDINATES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("easting", "northing")
+_HEIGHT = re.compile(r"(elev(ation)?|alt(itude)?)([ _.].*)?")  # A GPS gives it with every place.
+_DISTANCES = "m", "km", "ft"
 _MAX_FACTORS = 10
 _STUDY_COLUMNS = 12  # A wider table is a survey, and its roles are left to the other rules.
 _ROWS_INSPECTED = 1000
@@ -86,8 +88,8 @@ def likely_roles(table: Table) -> Roles | None:
     ]
     if not varying:
         varying, errors = rest or numbers, []
-    if not dates and (roles := _as_map(table, varying)):
-        return roles
+    if (roles := _as_map(table, varying)) and (not dates or _visits_once(table, roles)):
+        return replace(roles, error=roles.y + 1 if roles.y + 1 in errors else None)
     x: tuple[int, ...]
     subject = None
     if study := _as_study(table, dates + varying):
@@ -189,18 +191,39 @@ def _is_shared(column: Column) -> bool:
 def _as_map(table: Table, numbers: list[int]) -> Roles | None:
     """Roles for two coordinates and a result, if the columns' names suggest a map.
 
-    "x" and "y" count only beside a "z", if they lie far from 0 as eastings and northings do, or
-    if they scatter over an area.
+    "x" and "y" count only beside a "z", if both are in a unit of distance, if they lie far from 0
+    as eastings and northings do, or if they scatter over an area.
     """
-    named = {table.columns[i].name.lower(): i for i in numbers}
-    for across, up in _COORDINATES:
-        if across in named and up in named and len(numbers) > 2:
-            pair = named[across], named[up]
-            cells = (table.columns[i].values for i in pair)
-            offset = (np.nanmin(c) > 0.9 * np.nanmax(c) for c in cells)
-            if across != "x" or "z" in named or all(offset) or _cover_an_area(table, *pair):
-                return Roles(pair, named.get("z", next(i for i in numbers if i not in pair)))
-    return None
+    columns = table.columns
+    names = {i: columns[i].name for i in numbers}
+    if not (found := named_pair(names)):
+        return None
+    rest = {i: name for i, name in names.items() if i not in found.pair and not is_time(name)}
+    again = named_pair(rest)  # The places may be given in a second system too.
+    results = [i for i in rest if not (again and i in again.pair)]
+    if not results:
+        return None
+
+    def unlikeliness(i: int) -> tuple[bool, bool, bool, bool]:
+        name, few = names[i].lower(), _distinct(columns[i]) <= 2
+        return not _is_result(columns[i]), name != "z", few, bool(_HEIGHT.fullmatch(name))
+
+    east, north = (columns[i] for i in found.pair)
+    sure = (
+        not is_plain(east.name)
+        or "z" in map(str.lower, names.values())
+        or east.unit == north.unit in _DISTANCES
+        or all(np.nanmin(c.values) > 0.9 * np.nanmax(c.values) for c in (east, north))
+        or _cover_an_area(table, *found.pair)
+    )
+    return Roles(found.pair, min(results, key=unlikeliness)) if sure else None
+
+
+def _visits_once(table: Table, roles: Roles) -> bool:
+    """Whether a table with dates is a survey, and not the series of a few stations."""
+    places = _sample(*(table.columns[i] for i in roles.x))
+    named = not is_plain(table.columns[roles.x[0]].name)
+    return named and np.unique(places, axis=1).size > places.size / 2
 
 
 def _cover_an_area(table: Table, across: int, up: int) -> bool:
