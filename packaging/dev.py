@@ -64,6 +64,8 @@ PACKAGES = {
     "libxkbcommon.so.0": ("libxkbcommon0", "libxkbcommon"),
     "libzstd.so.1": ("libzstd1", "zstd"),
 }
+# Programs against which the tests hold what gpdesk writes, with their packages likewise.
+ORACLES = {"gdalinfo": ("gdal-bin", "gdal")}
 
 
 def say(message: str) -> None:
@@ -141,17 +143,18 @@ def create_environment() -> None:
 # Qt's system libraries, on Linux
 
 
-def prepare_system(platforms: list[str]) -> None:
-    """Install, or offer to install, what these Qt platforms lack.
+def prepare_system(platforms: list[str], programs: tuple[str, ...] = ()) -> None:
+    """Install, or offer to install, what these Qt platforms lack, and these programs.
 
     Never stops the command: it may work regardless, and gpdesk explains itself if it does not.
     """
     if sys.platform != "linux":
         return
     missing = missing_libraries(platforms) + ([] if has_font() else [FONT])
+    missing += [name for name in programs if not shutil.which(name)]
     if not missing:
         return
-    say(f"Qt needs these from the system: {', '.join(missing)}.")
+    say(f"This needs these from the system: {', '.join(missing)}.")
     commands = install_commands(missing)
     if not commands:
         say("Install them with your package manager.")
@@ -166,7 +169,7 @@ def prepare_system(platforms: list[str]) -> None:
         # One unreachable source fails `apt-get update`, yet seldom the install that follows.
         outcomes = [succeeds(command) for command in commands]
         if not outcomes[-1]:
-            say("They could not be installed, so Qt may not start.")
+            say("They could not be installed, so Qt may not start, or some tests may skip.")
 
 
 def window_platforms() -> list[str]:
@@ -202,13 +205,15 @@ def has_font() -> bool:
 
 def install_commands(missing: list[str]) -> list[list[str]]:
     """The commands that install what is missing, or none if we do not know them."""
-    known = [PACKAGES[name] for name in missing if name in PACKAGES]
+    packages = {**PACKAGES, **ORACLES}
+    known = [packages[name] for name in missing if name in packages]
     if known and shutil.which("apt-get"):
         names = sorted({apt for apt, _ in known})
         install = ["apt-get", "install", "--yes", "--no-install-recommends", *names]
         return [["apt-get", "update"], install]
     if shutil.which("dnf"):
-        names = ["dejavu-sans-fonts" if name == FONT else f"{name}()(64bit)" for name in missing]
+        by_name = {FONT: "dejavu-sans-fonts", "gdalinfo": "gdal"}
+        names = [by_name.get(name, f"{name}()(64bit)") for name in missing]
         return [["dnf", "install", "--assumeyes", *names]]
     if known and shutil.which("pacman"):
         names = sorted({pacman for _, pacman in known})
@@ -245,7 +250,7 @@ def run(arguments: list[str]) -> int:
 def test(arguments: list[str]) -> int:
     prepare_environment(dev=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    prepare_system(window_platforms())
+    prepare_system(window_platforms(), tuple(ORACLES))
     os.chdir(ROOT)
     if not arguments and (os.cpu_count() or 1) >= 2:
         # Each process holds Qt and long tables of its own, so memory limits their number.

@@ -42,6 +42,7 @@ OUTPUTS = {
     ".py": b"import",
     ".gpdesk": b"project.json",
 }
+RASTERS = {".tif": b"Predicted y", ".tiff": b"Predicted y", ".asc": b"ncols 40"}
 _MISFIT = 0.15  # root mean square from the true curve, whose own is 0.7
 _ROWS = 30  # of each wave
 _CLICKS = (200, 400), (350, 300), (500, 450), (650, 350)
@@ -63,6 +64,9 @@ def command(gpdesk: Installation) -> None:
     gpdesk.run("fit", gpdesk.file("wave.v73.mat"), "--out", gpdesk.file("fit.gpdesk"))
     [offered] = re.findall(r"--out FILE\s+one of((?:\s+\.\w+)+)", gpdesk.run("fit", "--help"))
     for suffix in offered.split():
+        if suffix in RASTERS:
+            _raster(gpdesk, suffix)
+            continue
         out = gpdesk.folder / f"out{suffix}"
         gpdesk.run("fit", gpdesk.file("fit.gpdesk"), "--out", gpdesk.spell(out))
         expect(OUTPUTS[suffix] in out.read_bytes(), f"writes {suffix}")
@@ -76,6 +80,13 @@ def _solve(gpdesk: Installation, solver: str, name: str, kernel: str) -> None:
     expect(fit["solver"] == solver, f"chooses the {solver} solver (it chose {fit['solver']})")
     truth = [math.sin(x[0] if len(inputs) > 1 else x) for x in fit["x"]]
     expect(math.dist(fit["mean"], truth) < _MISFIT * len(truth) ** 0.5, "and finds the curve")
+
+
+def _raster(gpdesk: Installation, suffix: str) -> None:
+    out, columns = gpdesk.folder / f"out{suffix}", ("--x=x1", "--x=x2", "--y=y", "--lonlat")
+    grid = "--cell=0.5", "--extent", "0", "0", "20", "10", "--out", gpdesk.spell(out)
+    gpdesk.run("fit", gpdesk.file("survey.csv"), *columns, *grid)
+    expect(RASTERS[suffix] in out.read_bytes(), f"writes {suffix}")
 
 
 def _forecast(gpdesk: Installation) -> None:

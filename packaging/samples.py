@@ -58,10 +58,10 @@ def arrays(folder: Path) -> None:
 
 
 def long_tables(folder: Path) -> None:
-    """Too long for the dense solver. Each is sin(x1), with noise."""
+    """Each is sin(x1), with noise. All but the survey are too long for the dense solver."""
     random = np.random.default_rng(0)
-    for name, inputs in {"line": 1, "space": 3}.items():
-        x = random.uniform(0, 20, (20_000, inputs))
+    for name, shape in {"line": (20_000, 1), "space": (20_000, 3), "survey": (60, 2)}.items():
+        x, inputs = random.uniform(0, 20, shape), shape[1]
         table = np.column_stack([x, random.normal(np.sin(x[:, 0]), 0.1)])
         header = ",".join([*(f"x{i + 1}" for i in range(inputs)), "y"])
         np.savetxt(folder / f"{name}.csv", table, "%.8f", ",", header=header, comments="")

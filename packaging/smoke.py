@@ -28,7 +28,8 @@ def inspect(bundle: Path) -> None:
     source, bundled = ROOT / "resources", next(bundle.rglob("gpdesk/resources"))
     resources = [path.relative_to(source) for path in source.rglob("[!.]*.*")]
     expect(all((bundled / name).exists() for name in resources), "has every resource")
-    expect(any(bundled.glob("licences/numpy *")), "has the libraries' licences")
+    for library in "numpy", "tifffile":
+        expect(any(bundled.glob(f"licences/{library} *")), f"has the licence of {library}")
 
 
 def on_linux(bundle: Path, folder: Path) -> None:

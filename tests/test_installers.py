@@ -112,7 +112,7 @@ def test_the_installers_take_the_version_from_the_package(script):
 def test_the_smoke_test_uses_every_solver_and_every_output(script):
     exercises = script("exercises")
     assert {solver.name for solver in SOLVERS} <= exercises.SOLVERS.keys()
-    assert set(OUT_SUFFIXES) <= exercises.OUTPUTS.keys()
+    assert set(OUT_SUFFIXES) <= exercises.OUTPUTS.keys() | exercises.RASTERS.keys()
 
 
 def test_the_desktop_files_agree_with_the_build(script):

@@ -162,7 +162,7 @@ def test_anyone_else_is_shown_the_command_and_asked(bare, monkeypatch, capsys, a
 
 def test_benchmarks_let_openblas_choose_its_own_kernels(ready):
     os.environ.update(OPENBLAS_CORETYPE="Haswell", OPENBLAS_L2_SIZE="512")
-    ready.prepare_system = lambda platforms: None
+    ready.prepare_system = lambda *needs: None
     ready.hand_over = lambda *arguments: arguments
     assert ready.main(["bench", "bike"]) == ("-m", "tests.benchmarks", "bike")
     assert not {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & set(os.environ)

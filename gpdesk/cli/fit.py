@@ -17,13 +17,20 @@ from gpdesk.analysis.description import describe_columns
 from gpdesk.api import given_rows
 from gpdesk.arrays import Array
 from gpdesk.cli.inputs import note, read_project
+from gpdesk.cli.maps import with_map
 from gpdesk.cli.parser import OUT_SUFFIXES
 from gpdesk.cli.places import places, request, with_offsets
 from gpdesk.cli.questions import compares, file_of_readings, inverts, with_questions
 from gpdesk.errors import InputError
 from gpdesk.files import atomic
+from gpdesk.files.exports.rasters import save_raster
 from gpdesk.files.exports.script import save_script
-from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from gpdesk.files.exports.suffixes import (
+    FIGURE_FORMATS,
+    RASTER_FORMATS,
+    REPORT_FORMATS,
+    TABLE_FORMATS,
+)
 from gpdesk.files.exports.table_text import iso_dates, write_csv
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.files.projects import project
@@ -41,6 +48,7 @@ from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.responses import one_below_another
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer, fit_of
+from gpdesk.scene.raster import Raster
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.trained import Trained, recipe_of
@@ -72,7 +80,7 @@ def fit_command(options: Namespace) -> None:
     _check_outputs(options, suffix)
     saved = read_project(options)
     _protect_inputs(options, saved.scene.source)
-    scene = with_questions(saved.scene, options)
+    scene = with_map(with_questions(saved.scene, options), options, suffix)
     wheres, xs, results = [], [], []
     for each in scene.each:  # A request that cannot be met is refused before any training.
         with _about(each):
@@ -95,6 +103,8 @@ def fit_command(options: Namespace) -> None:
         save_table(out, one_below_another(scene, tables))
     elif suffix == ".json":
         atomic.write(out, text.encode())
+    elif suffix in RASTER_FORMATS:
+        save_raster(out, Raster.of(scene), results[0].fit)
     elif suffix == ".py":
         save_script(out, scene, *(own.fit.model for own in results))
     elif suffix == project.SUFFIX:
@@ -210,8 +220,9 @@ def _protect_inputs(options: Namespace, source: Source | None) -> None:
         for given in filter(None, (options.file, options.at, file_of_readings(options), data_file)):
             if atomic.same_file(target, given):
                 raise InputError(f"{flag} would overwrite {given.name}, which holds the data.")
-        if options.like and atomic.same_file(target, options.like):
-            raise InputError(f"{flag} would overwrite {target.name}, which --like names.")
+        for name in "like", "boundary":
+            if (path := getattr(options, name)) and atomic.same_file(target, path):
+                raise InputError(f"{flag} would overwrite {target.name}, which --{name} names.")
     for (first, one), (second, other) in combinations(targets.items(), 2):
         if second != "--report" and one.resolve() == other.resolve():
             raise InputError(f"{first} and {second} need different files.")

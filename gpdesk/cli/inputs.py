@@ -79,7 +79,7 @@ def read_project(options: Namespace) -> Project:
         last_step = teaching.go_to_step(saved.scene, len(lesson.steps) - 1)
         saved = Project(last_step, lesson.steps[-1].view)
     before = scene = saved.scene
-    if _named(options) or options.error_kind or _numbered(options):
+    if _named(options) or options.error_kind or _numbered(options) or options.lonlat is not None:
         if options.y[1:]:  # A new first response must not replace another that is asked for.
             scene = _with_results(scene, options)
         if options.y and (y := _column(scene.table, options.y[0])) in scene.results:
@@ -307,6 +307,10 @@ def _roles(table: Table, options: Namespace, saved: Roles | None = None) -> Role
         raise InputError("--error-kind needs a column of error bars. Name it with --error.")
     kind = saved.error_kind if saved and error == saved.error else "sd"
     roles = Roles(x, y, error_kind=options.error_kind or kind, subject=subject, **own)
+    if options.lonlat is not None:
+        roles = replace(roles, surface="lonlat" if options.lonlat else "plane")
+    elif saved and x == saved.x:
+        roles = replace(roles, surface=saved.surface)
     if len({*roles.columns, *more}) < len(roles.columns) + len(more):
         flags = in_words([f"--{role}" for role in ("x", "y", *roles.optional)])
         raise InputError(f"{flags} must be different columns. {_listing(table)}")

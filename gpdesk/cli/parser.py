@@ -9,16 +9,32 @@ from typing import Any, get_args
 
 from gpdesk import __version__
 from gpdesk.errors import InputError
-from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from gpdesk.files.exports.suffixes import (
+    FIGURE_FORMATS,
+    RASTER_FORMATS,
+    REPORT_FORMATS,
+    TABLE_FORMATS,
+)
 from gpdesk.gp.likelihoods.outcomes import OUTCOMES
 from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import CHOICES, Direction
+from gpdesk.scene.survey import LayerName
 from gpdesk.table.measurements import ERROR_KINDS, FLAGS
 from gpdesk.table.source import Way
 from gpdesk.table.wording import read_number
 
-OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *(FIGURE_FORMATS | REPORT_FORMATS), ".py", ".gpdesk")
-_SIGNED = ("--missing", "--noise", "--start", "--step", "--invert", "--levels", "--rule")
+_PICTURES = FIGURE_FORMATS | REPORT_FORMATS | RASTER_FORMATS
+OUT_SUFFIXES = (*TABLE_FORMATS, ".json", *_PICTURES, ".py", ".gpdesk")
+_SIGNED = (
+    "--missing",
+    "--noise",
+    "--start",
+    "--step",
+    "--invert",
+    "--levels",
+    "--rule",
+    "--threshold",
+)
 
 
 class _Once(Action):
@@ -49,7 +65,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
     for word in arguments:
         if words and words[-1] in _SIGNED and re.match(r"-[^-]|-$", word):
             words[-1] += f"={word}"
-        elif "--limits" in words[-2:] and re.match(r"-([\d.]|inf)", word):
+        elif ("--limits" in words[-2:] or "--extent" in words[-4:]) and re.match(
+            r"-([\d.]|inf)", word
+        ):
             words.append(f" {word}")  # With a space in it, argparse takes a word for a value.
         else:
             words.append(word)
@@ -120,6 +138,22 @@ def _parser() -> ArgumentParser:
     add("--differences", action="store_true", help="of each group from a control")
     add("--control", metavar="LABEL", help="the group that the differences are from")
     add("--group", metavar="LABEL", help="answer these questions for one group only")
+
+    add = fit.add_argument_group("maps (an --out of .tif or .asc writes a raster)").add_argument
+    degrees = (
+        "the coordinates are longitude and latitude, or are not; by default, as they are named"
+    )
+    add("--lonlat", action=BooleanOptionalAction, help=degrees)
+    add("--boundary", type=Path, metavar="FILE", help="GeoJSON; nothing is mapped outside it")
+    add(
+        "--threshold", type=float, metavar="Y", help="a limit, for the chance and the area above it"
+    )
+    add("--quantile", type=float, metavar="Q", help="a quantile for a raster, such as 0.9")
+    add("--layer", choices=get_args(LayerName), help="the one that an .asc holds")
+    add("--cell", type=float, metavar="SIZE", help="of a raster, in the units of the coordinates")
+    sides = "WEST", "SOUTH", "EAST", "NORTH"
+    add("--extent", type=float, nargs=4, metavar=sides, help="of a raster")
+    add("--epsg", metavar="CODE", help="of the coordinates, for a .tif; 4326 for --lonlat")
 
     group = fit.add_argument_group("results")
     where = group.add_mutually_exclusive_group().add_argument

@@ -1,8 +1,11 @@
 """What the user has drawn on a map, and how it is shown and exported."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from gpdesk.analysis.spatial.polygon import Polygon
+
+LayerName = Literal["estimate", "sd", "chance", "quantile"]
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,10 @@ class Survey:
     cell: float | None = None  # of a raster; None suits the extent
     extent: tuple[float, ...] = ()  # of a raster: west, south, east, north; empty suits the map
     epsg: int | None = None
+    bands: tuple[LayerName, ...] = ("estimate", "sd")  # of a GeoTIFF
+    ascii_layer: LayerName | None = None  # the one layer of an ESRI ASCII grid, if that is chosen
 
     def __post_init__(self) -> None:
         line = len(self.section) % 2 == 0 and len(self.section) != 2
-        if not (line and 0 < self.quantile < 1 and len(self.extent) in (0, 4)):
+        if not (line and 0 < self.quantile < 1 and len(self.extent) in (0, 4) and self.bands[1:]):
             raise ValueError("The map's settings are out of range.")

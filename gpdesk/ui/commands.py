@@ -116,6 +116,7 @@ class Commands(QObject):
         self.add(menu, "&Export report…", exports.report)
         self.add(menu, "Export &predictions…", lambda: self._window.tabs.open("Predict"))
         self.add(menu, "Export &data…", self._export_data)
+        self._raster = self.add(menu, "Export raster for a &GIS…", exports.raster)
         self._sheet = self.add(menu, "Export r&un sheet…", exports.run_sheet)
         self.add(menu, "Export P&ython script…", exports.script)
         menu.addSeparator()
@@ -268,6 +269,7 @@ class Commands(QObject):
         self.editable.setChecked(scene.editable)
         self.editable.setVisible(scene.source is not None)
         self.reload.setEnabled(scene.is_experiment or bool(scene.source and scene.source.path))
+        self._raster.setVisible(scene.measurements.coordinates is not None)
         self._sheet.setVisible(Use.PENDING in scene.table.uses.array)
         for action in self.lists, self.uses[-1]:
             action.setVisible(scene.of_opened_data)

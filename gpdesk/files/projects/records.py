@@ -23,7 +23,7 @@ KEYS = {
     "figure where span report_title notes contrast calibration shown rules "
     "keep_mixtures list_used_up survey",
     "Survey": "boundary area section threshold quantile fade colour_low colour_high cell extent "
-    "epsg",
+    "epsg bands ascii_layer",
     "Polygon": "rings oriented",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",

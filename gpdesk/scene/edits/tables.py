@@ -58,6 +58,7 @@ def with_measurements(scene: Scene, measurements: Measurements) -> Scene:
         own = measurements
         if each.shown != scene.shown:
             roles = replace(each.measurements.roles, x=own.roles.x, subject=own.roles.subject)
+            roles = replace(roles, surface=own.roles.surface)
             own = Measurements(Table(own.table.columns, each.table.uses), roles)
         same = len(scene.responses) > 1 and cells_read(own) == cells_read(each.measurements)
         model = each.model if same else suited(each.model, own)
@@ -103,7 +104,7 @@ def with_results(scene: Scene, columns: Collection[int]) -> Scene:
     planned = np.where(np.isin(table.uses.array, PLANNED), table.uses.array, Use.FITTED)
     fresh = Table(table.columns, Cells.of(planned, np.int8))
     for y in wanted - own.keys():
-        new = Measurements(fresh, Roles(roles.x, y, subject=roles.subject))
+        new = Measurements(fresh, Roles(roles.x, y, subject=roles.subject, surface=roles.surface))
         own[y] = Response(new, suited(ModelOptions().model(), new), goal="none")
     order = sorted(wanted)
     responses = tuple(own[y] for y in order)

@@ -1,16 +1,14 @@
 """What a map or a raster can show of a prediction."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.prediction import Prediction
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.survey import LayerName
 from gpdesk.table.table import Column
-
-LayerName = Literal["estimate", "sd", "chance", "quantile"]
 
 
 @dataclass(frozen=True, eq=False)

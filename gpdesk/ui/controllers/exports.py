@@ -15,13 +15,20 @@ from shiboken6 import isValid
 from gpdesk.arrays import Indices
 from gpdesk.files import atomic
 from gpdesk.files.exports.script import save_script
-from gpdesk.files.exports.suffixes import FIGURE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from gpdesk.files.exports.suffixes import (
+    ESRI_ASCII,
+    FIGURE_FORMATS,
+    GEOTIFF,
+    REPORT_FORMATS,
+    TABLE_FORMATS,
+)
 from gpdesk.files.exports.table_text import csv_pieces
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.scene.edits import models
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
 from gpdesk.scene.frames.ranges import ranges_of
+from gpdesk.scene.ground import ground_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers import places
@@ -105,6 +112,29 @@ class Exports(QObject):
             recipes = [request.recipe for request in self._fits.requests]
             work = partial(Report.of, self._scene, recipes, self._fits.fitted)
             self.task.run("Drawing", work, partial(self._encode, path))
+
+    def raster(self) -> None:
+        from gpdesk.ui.dialogs.raster import RasterDialog
+
+        if self._fits.busy:
+            self._notices.say("edit", "A raster has to wait until training has finished.")
+        elif ground := ground_of(self._workspace.scene):
+            dialog = RasterDialog(self._window, self._workspace, ground)
+            dialog.accepted.connect(self._save_raster)
+            dialog.open()
+
+    def _save_raster(self) -> None:
+        from gpdesk.files.exports.rasters import save_raster
+        from gpdesk.scene.raster import Raster
+
+        scene, recipe = self._workspace.scene, self._fits.recipe
+
+        def work(path: Path) -> None:
+            save_raster(path, Raster.of(scene), self._fits.fitted(recipe), self.task.report)
+
+        kinds = ESRI_ASCII if scene.survey.ascii_layer else GEOTIFF
+        if path := self._ask("Export raster", "map", kinds):
+            self._write(path, partial(work, path))
 
     def run_sheet(self) -> None:
         from gpdesk.drawing.report import run_sheet
