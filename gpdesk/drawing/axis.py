@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from gpdesk.drawing.legend import wrapped
 from gpdesk.drawing.lettering import Lettering, category_labels, shortened
 from gpdesk.drawing.theme import Theme, translucent
-from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks
+from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks, number_labels
 from gpdesk.scene.view import View
 
 OVERHANG = 5  # pixels by which text may pass either end of an axis
@@ -46,6 +46,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.title, self.floor, self._dates, self._whole = "", 0.0, False, False
         self.levels: tuple[str, ...] = ()
+        self.seam = math.inf  # as in `Ground`: longitudes beyond it are labelled 360 less
         self.numbered = True  # False if a neighbour's labels serve for this axis too
         self.reach = 90.0  # the depth in pixels that the names of categories may take
         self.margin = float(OVERHANG)  # the free room to its left, for names that slant
@@ -223,7 +224,11 @@ class Axis(pg.AxisItem):
         usual = _DENSITY * math.sqrt(length / metrics.height())
 
         def scaled(factor: float) -> Ticks:
-            return choose(low, high, max(usual * factor, 1))
+            ticks = choose(low, high, max(usual * factor, 1))
+            if high <= self.seam:
+                return ticks
+            true = [round(place - 360 * (place > self.seam), 10) for place in ticks.places]
+            return replace(ticks, labels=number_labels(true))
 
         best: tuple[Ticks, list[Lettering]] = Ticks([], []), []
         for ticks in chain(map(scaled, _FEWER), (scaled(more).outermost() for more in _MORE)):

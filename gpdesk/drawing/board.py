@@ -14,15 +14,16 @@ from PySide6.QtWidgets import QGraphicsSceneHelpEvent
 from gpdesk.arrays import Indices
 from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.categories import CategoryPicture
+from gpdesk.drawing.ground import GroundPanel, arrange_ground
 from gpdesk.drawing.legend import Heading, Legend, Title, wrapped
 from gpdesk.drawing.lettering import Lettering
-from gpdesk.drawing.maps import ColourBar, MapPicture
+from gpdesk.drawing.maps import ColourBar, MapPicture, map_notes
 from gpdesk.drawing.panels import Panel, arrange, best_columns
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import y_title
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.drawing.triangle import TrianglePanel
-from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
+from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.maps import Maps
@@ -46,7 +47,8 @@ class Board(pg.GraphicsWidget):
         self.title, self.legend = Heading(), Legend()
         for item in self.title, self.legend:
             item.setParentItem(self)
-        self._mapped = self._titled = self._triangular = False
+        self._mapped = self._titled = self._triangular = self._on_ground = False
+        self._home = View()  # that of the maps
         self._theme, self._style = LIGHT, UNSTYLED
         self._y_title = ""  # It is written once, beside all the rows.
         self._y_lettering = Lettering((), QPointF())
@@ -68,7 +70,9 @@ class Board(pg.GraphicsWidget):
         theme: Theme,
         selection: Indices | None = None,
         style: FigureStyle = UNSTYLED,
+        zooms: tuple[AxisStyle, ...] = (),
     ) -> None:
+        """The maps follow the `zooms` at once, which may be newer than the frame."""
         maps, slices = (frame.maps, frame.slices) if frame else (None, ())
         titled = any(each.title for each in slices)
         frames = [other.frame for other in frame.others] if frame and slices else []
@@ -79,7 +83,7 @@ class Board(pg.GraphicsWidget):
             self.legend.use_captions(style)
         self._theme, self._style = theme, style
         if maps:
-            self._draw_maps(maps, np.arange(0) if selection is None else selection)
+            self._draw_maps(maps, np.arange(0) if selection is None else selection, zooms)
         elif frame and slices:
             frames.insert(frame.row, frame)
             pictures = [self._draw_slices(*pair) for pair in zip(self.rows, frames, strict=True)]
@@ -91,7 +95,7 @@ class Board(pg.GraphicsWidget):
         # A drag changes none of this, and measuring the text would slow it down.
         views = [maps.view] if maps else [each.view for own in frames for each in own.slices]
         axes = [(p, p.across.title, p.across.levels, p.up.title) for p in self.all_panels]
-        arranged = axes, self.panels, style, theme, self.legend.entries
+        arranged = axes, self.panels, style, theme, self.legend.entries, self._home
         if (arranged, views) != (self._arranged, self._views):
             self._lay_out(zoomed=arranged == self._arranged)
             self._arranged, self._views = arranged, views
@@ -154,19 +158,25 @@ class Board(pg.GraphicsWidget):
         lines = wrapped(self._y_title, self.font(), area.height() - 2 * metrics.height())
         depth = len(lines) * metrics.height()
         area.setLeft(area.left() + (depth and depth + _EDGE))
-        if self._titled:
+        on_ground = [panel for panel in self.panels if isinstance(panel, GroundPanel)]
+        if on_ground:
+            arrange_ground(on_ground, area, self._home, snug=not self._marks_shown)
+        elif self._titled:
             self._columns = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
         elif len(self.rows) > 1:
             self._columns = len(self.panels)
         elif not zoomed:
             self._columns = best_columns(self.panels, area)
-        arrange(self.all_panels, area, self._columns, shared=not self._titled)
+        if not on_ground:
+            arrange(self.all_panels, area, self._columns, shared=not self._titled)
         first, last = self.panels[0], self.panels[-1]
         top = first.y() + first.header.minimumHeight()
         bottom = last.geometry().bottom() - last.across.minimumHeight()
         half = max(map(metrics.horizontalAdvance, lines), default=0) / 2
         middle = max((top + bottom) / 2, area.top() + half)
-        self._y_lettering = Lettering(tuple(lines), QPointF(_EDGE + depth / 2, middle), 90)
+        self._y_lettering = Lettering(
+            tuple(lines), QPointF(first.x() - _EDGE - depth / 2, middle), 90
+        )
         self.update()
 
     def _draw_slices(self, row: list[Panel], frame: Frame) -> Picture:
@@ -192,28 +202,33 @@ class Board(pg.GraphicsWidget):
             panel.show_painting(CategoryPicture(picture) if each.input.category else picture)
         return picture
 
-    def _draw_maps(self, maps: Maps, selection: Indices) -> None:
+    def _draw_maps(self, maps: Maps, selection: Indices, zooms: tuple[AxisStyle, ...]) -> None:
         across, up = (each.column for each in maps.inputs)
+        self._home = maps.home if self._on_ground else View()
         for panel, surface in zip(self.panels, maps.surfaces, strict=True):
             panel.label_axes(across, up, self._theme, self._style)
             panel.title_x(not self._triangular)
             panel.title_y(False)
-            panel.look_at(maps.view)
-            panel.header.show_surface(surface, self._theme.ink, maps.sides)
+            if isinstance(panel, GroundPanel) and (ground := maps.plane.ground):
+                panel.aspect, panel.across.seam = ground.aspect, ground.seam
+            panel.look_at(maps.zoomed(zooms))
+            notes = map_notes(maps, surface, on_screen=self._marks_shown)
+            panel.header.show_surface(surface, self._theme.ink, notes)
             panel.show_painting(MapPicture(self._theme, maps, surface, selection, self._style))
 
     def _make_panels(self, rows: int, count: int, maps: Maps | None, titled: bool) -> None:
         mapped, triangular = maps is not None, bool(maps and maps.plane.triangle)
-        before = len(self.rows), len(self.panels), self._mapped, self._titled, self._triangular
-        if (rows, count, mapped, titled, triangular) != before:
+        kinds = mapped, titled, triangular, bool(maps and maps.plane.ground)
+        before = self._mapped, self._titled, self._triangular, self._on_ground
+        if (rows, count, kinds) != (len(self.rows), len(self.panels), before):
             self.scene().installEventFilter(self)
             for old in self.all_panels:
                 self.scene().removeItem(old)
             header = ColourBar if mapped else Title if titled else pg.GraphicsWidget
-            kind = TrianglePanel if triangular else Panel
+            kind = TrianglePanel if triangular else GroundPanel if kinds[-1] else Panel
             self.rows = [[kind(header()) for _ in range(count)] for _ in range(rows)]
             for panel in self.all_panels:
                 panel.setParentItem(self)
                 panel.use_font(self.font())
                 panel.header.setFixedHeight(0)
-        self._mapped, self._titled, self._triangular = mapped, titled, triangular
+        self._mapped, self._titled, self._triangular, self._on_ground = kinds

@@ -159,6 +159,8 @@ class Figure(Printable):
         frame = renderer.render(scene, recipe, view)
         if frame.problem:
             raise InputError(frame.problem)
+        if frame.maps and frame.maps.finer:
+            frame = replace(frame, maps=frame.maps.finer())
 
         def points(own: Scene, view: View) -> Cloud:
             shown = shown_rows(own.table.uses.array, layers)

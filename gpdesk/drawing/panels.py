@@ -21,6 +21,8 @@ _NAMES = 0.33  # the share of a row's height that the names of categories may ta
 class Panel(Axes):
     """One of a board's plots. The board decides how much room its axes get."""
 
+    beside = 0.0  # the width of its header, if that is to its right and not above it
+
     def __init__(self, header: Any) -> None:
         super().__init__(header)
         self.across: Axis = self._bottom
@@ -72,8 +74,9 @@ def arrange(panels: list[Panel], area: QRectF, columns: int, *, shared: bool) ->
             panel.up.hold(gutter)
             panel.across.hold(row.below)
             panel.layout().activate()
-            panel.setGeometry(QRectF(left, top, gutter + width + _BETWEEN, tall))
-            left += gutter + width + _BETWEEN
+            whole = gutter + width + panel.beside + _BETWEEN
+            panel.setGeometry(QRectF(left, top, whole, tall))
+            left += whole
         top += tall
 
 
@@ -107,6 +110,7 @@ def _row(panels: list[Panel], width: float, columns: int, gutter: float) -> Pane
     gutters = [gutter if panel.up.numbered else 1 for panel in panels]
     missing = columns - len(panels)  # A short last row keeps the widths of the others.
     free = width - sum(gutters) - missing * gutters[-1] * (len(panels) > 1) - columns * _BETWEEN
+    free -= sum(panel.beside for panel in panels)
     unit = free / max(sum(panel.weight for panel in panels), columns)
     widths, below = [max(unit * panel.weight, 1) for panel in panels], 0.0
     for panel, own, left in zip(panels, widths, gutters, strict=True):

@@ -49,13 +49,13 @@ class Display:
     grid: tuple[float, ...] = ()  # (first, last, count): if given, curves are drawn only at these x
     polynomials: tuple[int, ...] = ()  # the degrees of least-squares fits to draw for comparison
     # With several inputs:
-    # None means against time for a series, a map for two numeric inputs, and groups on one plot
-    # unless they are many.
+    # None means against time for a series, a map for coordinates or two numeric inputs, and groups
+    # on one plot unless they are many.
     layout: Literal["profiler", "map", "together", "apart"] | None = None
     setting: tuple[float, ...] = ()  # where inputs are held; empty means at their usual values
-    pair: tuple[int, ...] = (0, 1)  # the inputs of the map
-    second_map: Literal["sd", "sample"] = "sd"
-    zooms: tuple[AxisStyle, ...] = ()  # the ranges to which the profiler's axes are zoomed
+    pair: tuple[int, ...] = ()  # the inputs of the map; empty means the coordinates, or the first
+    second_map: Literal["sd", "sample", "chance", "quantile"] = "sd"
+    zooms: tuple[AxisStyle, ...] = ()  # the ranges to which slices and maps are zoomed
     hidden_groups: tuple[str, ...] = ()  # the labels of the groups that are not drawn
     all_results: bool | None = None  # None means that all responses are drawn if they are few
 
@@ -324,6 +324,7 @@ class Scene:
         """Whether it is shown as a map over two inputs, or over three components."""
         count = self.free_inputs
         usual = "profiler" if count != 2 or self.measurements.levels or self.all_results else "map"
+        usual = "map" if self.measurements.coordinates else usual
         layout = self.display.layout if self.display.layout in ("profiler", "map") else usual
         return count > 1 and self.in_panels and layout == "map"
 

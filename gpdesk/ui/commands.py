@@ -169,11 +169,8 @@ class Commands(QObject):
         edit = self._workspace.edit
         tip = "Show all points"
         self.fit = self.add(menu, "Zoom to &fit", self._zoom_to_fit, "Ctrl+0", "fit", tip)
-        self._zooms = [
-            self.fit,
-            self.add(menu, "Zoom &in", lambda: self._plot.zoom(ZOOM_STEP), "Ctrl++; Ctrl+="),
-            self.add(menu, "Zoom &out", lambda: self._plot.zoom(1 / ZOOM_STEP), "Ctrl+-"),
-        ]
+        self.add(menu, "Zoom &in", lambda: self._plot.zoom(ZOOM_STEP), "Ctrl++; Ctrl+=")
+        self.add(menu, "Zoom &out", lambda: self._plot.zoom(1 / ZOOM_STEP), "Ctrl+-")
         self._next = self.add(menu, "N&ext result", self._next_response, "Ctrl+J")
         menu.addSeparator()
         self.switches = {
@@ -280,8 +277,6 @@ class Commands(QObject):
         self._next.setVisible(len(scene.responses) > 1)
         self.unpin.setVisible(bool(scene.pins))
         self.pin.setEnabled(not fits.training.busy)
-        for action in self._zooms:
-            action.setEnabled(not scene.mapped)
         for action in self._steps:
             action.setEnabled(scene.lesson is not None)
         for action in self._truth, self._compare:

@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose
 from gpdesk import InputError
 from gpdesk.gp.kernels import formula
 from gpdesk.scene.edits import columns, models, tables
+from gpdesk.scene.frames.contours import contours
 from gpdesk.scene.frames.frame import fit_of
-from gpdesk.scene.frames.maps import contours, maps
+from gpdesk.scene.frames.maps import maps
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.plan import Limits
 from gpdesk.scene.scene import Scene

@@ -1,4 +1,4 @@
-"""Zooming and panning the profiler's axes. Each function returns a new scene."""
+"""Zooming and panning slices and maps. Each function returns a new scene."""
 
 from dataclasses import dataclass, replace
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from gpdesk.scene.edits import tables
 from gpdesk.scene.figure_style import AxisStyle, FigureStyle
+from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.frames.profiler import Slice
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, styled
@@ -45,6 +46,29 @@ def moved(scene: Scene, each: Slice, along: AxisMove | None, up: AxisMove | None
         if replace(view, bottom=bottom, top=top).resolvable:
             ends = (10**bottom, 10**top) if view.log_y else (bottom, top)
             zooms = zooms.with_axis(AxisStyle(names[1], "", *ends))
+    return tables.with_display(scene, zooms=zooms.axes)
+
+
+def map_moved(scene: Scene, maps: Maps, seen: View, along: AxisMove, up: AxisMove) -> Scene:
+    """Move the part of a map that is `seen`. An axis of categories stays as it is."""
+    home, zooms = maps.home, FigureStyle(axes=scene.display.zooms)
+    ends = np.array([along.of(seen.left, seen.right), up.of(seen.bottom, seen.top)])
+    whole = np.array([[home.left, home.right], [home.bottom, home.top]])
+    spans, reach = np.ptp(ends, axis=1), _FURTHEST * np.ptp(whole, axis=1)
+    if maps.plane.ground:
+        reach = np.minimum(reach.max(), 360 if maps.plane.ground.coordinates.lonlat else np.inf)
+    if maps.plane.triangle or (along.factor < 1 and (spans > 2 * reach).all()):
+        return scene
+    away = ends.mean(axis=1) - whole.mean(axis=1)
+    ends += (away.clip(-reach, reach) - away)[:, None]
+    logs = seen.log_x, seen.log_y
+    (left, right), (bottom, top) = ends.tolist()
+    if not replace(seen, left=left, right=right, bottom=bottom, top=top).resolvable:
+        return scene
+    for each, own, log in zip(maps.inputs, ends, logs, strict=True):
+        if not each.category:
+            low, high = (10**own if log else own).tolist()
+            zooms = zooms.with_axis(AxisStyle(each.column.name, "", low, high))
     return tables.with_display(scene, zooms=zooms.axes)
 
 

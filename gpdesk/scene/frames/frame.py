@@ -132,6 +132,7 @@ class Renderer:
         self._fits: dict[Recipe, Fit] = {}
         self.others: Sequence[OtherFit] = ()  # one for each response, or none to draw it alone
         self.hurried = False  # If it is set, as during a drag, maps are coarser.
+        self.map_size: tuple[int, int] | None = None  # of the panel that a survey's map is to fill
 
     def adopt(self, recipe: Recipe, fit: Fit) -> None:
         self._fits[recipe] = fit
@@ -155,7 +156,7 @@ class Renderer:
             shown, view = scene, replace(view, from_zero=starts_from_zero(scene))
         frame, fits = self._fitted(scene, recipe, wanted, draft)
         if scene.in_panels:
-            frame = _across_inputs(frame, shown, fits, self.hurried)
+            frame = _across_inputs(frame, shown, fits, self.hurried, self.map_size)
         else:
             frame = _along(frame, scene, fits, view)
         rows = range(len(self.others)) if stacked(scene) else ()
@@ -262,14 +263,19 @@ def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: 
 
 
 def _across_inputs(
-    frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], hurried: bool
+    frame: Frame,
+    scene: Scene,
+    fits: list[tuple[str, Role, Fit]],
+    hurried: bool,
+    size: tuple[int, int] | None,
 ) -> Frame:
     """Add the maps or the profiler's slices. Maps show the main fit only, without pins."""
     if fits and fits[-1][1] == "main":
         label, _, main = fits[-1]
         frame = replace(frame, at_setting=main.predict(setting_of(scene)[None]))
         if scene.mapped:
-            return replace(frame, maps=maps(scene, _without_median(label), main, coarse=hurried))
+            found = maps(scene, _without_median(label), main, coarse=hurried, size=size)
+            return replace(frame, maps=found)
     return replace(frame, slices=slices(scene, fits, scene))
 
 

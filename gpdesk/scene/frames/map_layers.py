@@ -1,6 +1,9 @@
 """What a map or a raster can show of a prediction."""
 
+import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
@@ -35,6 +38,14 @@ def map_layer(name: LayerName, scene: Scene, likelihood: Likelihood, found: Pred
         raise InputError("The chance of passing a limit needs a limit.")
     title = f"Chance that {label} is above {survey.threshold:.12g}"
     return MapLayer(title, found.chance_above(survey.threshold), False)
+
+
+def usual_threshold(scene: Scene) -> float:
+    """A round number near the median of y, which stands in until a limit is typed."""
+    ys = scene.measurements.y.values[scene.measurements.complete]
+    if scene.measurements.is_chance or not len(ys):
+        return 0.5
+    return float(np.round(np.median(ys), 1 - math.floor(math.log10(ys.std() or 1))))
 
 
 def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> MapLayer:

@@ -1,5 +1,6 @@
 """Renders the fit that the `FitController` asks for, and the points, for the current view."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -31,7 +32,8 @@ class Frames(QObject):
         # These are the scene and x range of the last frame, if it was retrained during a drag.
         self._live_extent: tuple[object, ...] = ()
         self._mode = workspace.scene.mode
-        self.curves, self.points = Worker(self), Worker(self)
+        self.curves, self.points, self.details = Worker(self), Worker(self), Worker(self)
+        self._map_size: tuple[int, int] | None = None
         self.predicting = False  # whether the Predict tab is open
         self.view: View | None = None
         self.frame: Frame | None = None
@@ -61,7 +63,14 @@ class Frames(QObject):
         self.view = view
         self._request()
 
+    def fill_map(self, size: tuple[int, int] | None) -> None:
+        """Have a survey's maps cover a panel of this many pixels."""
+        if size != self._map_size:
+            self._map_size = self._renderer.map_size = size
+            self._request()
+
     def _drop(self) -> None:
+        self.details.cancel()
         self.curves.cancel()
         self.points.cancel()
         self._frame_key = self._cloud_key = ()
@@ -81,7 +90,7 @@ class Frames(QObject):
         extent = request.scene, view.ends, view.width, view.log_x
         others, hurried = self.others, bool(self._workspace.gesture) and request.scene.mapped
         states = [(each.recipe, each.state) for each in others]
-        key = extent, request.recipe, request.state, states, hurried
+        key = extent, request.recipe, request.state, states, hurried, self._map_size
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):
             return
@@ -90,7 +99,9 @@ class Frames(QObject):
             self.curves.cancel()  # A slow frame of an older fit must not hold up the final one.
         self._frame_key = key
         self._live_extent = extent if request.state is FitState.LIVE else ()
-        self.curves.submit(partial(self._render, request, others, view, hurried), self._show)
+        self.details.cancel()
+        work = partial(self._render, request, others, view, hurried)
+        self.curves.submit(work, self._refine if final else self._show)
 
     def _render(
         self, request: FitRequest, others: tuple[FitRequest, ...], view: View, hurried: bool
@@ -102,6 +113,17 @@ class Frames(QObject):
         if request.fit:
             self._renderer.adopt(request.recipe, request.fit)
         return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)
+
+    def _refine(self, frame: Frame) -> None:
+        """Show a frame, and then its maps in more detail unless another frame is on its way."""
+        old = self.frame.maps if self.frame else None
+        if old and not old.finer and frame.maps and frame.maps.finer and frame.maps.key == old.key:
+            frame = replace(frame, maps=old)
+        self._show(frame)
+        if frame.maps and frame.maps.finer and not self.curves.busy:
+            self.details.submit(
+                frame.maps.finer, lambda fine: self._show(replace(frame, maps=fine))
+            )
 
     def _show(self, frame: Frame | None) -> None:
         self.frame = frame

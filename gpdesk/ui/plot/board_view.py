@@ -1,35 +1,30 @@
-"""What the mouse and the keyboard do on the profiler and on the maps."""
+"""What the mouse and the keyboard do on the profiler, and on the axes of any board."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QApplication
 
-from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.board import Board
-from gpdesk.drawing.maps import possible_area
 from gpdesk.drawing.panels import Panel
-from gpdesk.scene.edits import rows, tables, zooms
+from gpdesk.scene.edits import tables, zooms
 from gpdesk.scene.edits.zooms import AxisMove
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.frames.profiler import Slice
-from gpdesk.scene.inputs import inputs_of, setting_of
+from gpdesk.scene.inputs import inputs_of
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.dialogs import table_forms
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
 from gpdesk.ui.plot.canvas import OTHER_TIP, ZOOM_STEP
 from gpdesk.ui.widgets.stage import Stage
 
 _KEYS = Qt.Key
-_ARROWS = {
+ARROWS = {
     _KEYS.Key_Left: (-1, 0),
     _KEYS.Key_Right: (1, 0),
     _KEYS.Key_Up: (0, 1),
@@ -48,32 +43,16 @@ class _Grip:
     place: QPointF
 
 
-@dataclass
-class _Carried:
-    """A point that is held on a map."""
-
-    row: int
-    maps: Maps  # as they were at the press, since their axes may follow the point
-    panel: int
-    start: QPointF
-    start_setting: Array
-    dragged: bool = False
-
-
 class BoardView(Stage):
-    """Draws the slices or maps. A drag moves the setting, and a click on a map edits points."""
+    """Draws the slices or maps. A drag in a slice moves the setting."""
 
     pointed = Signal(str)  # a readout of what is under the mouse
-    locked_click = Signal()
-    swapped = Signal()  # `placing` has changed.
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__("Profiler or map", board := Board(), focus=True)
         self._workspace, self._frames, self.board = workspace, frames, board
         self._held: int | None = None  # the slice that is being dragged in
         self._pan: _Grip | None = None
-        self._carried: _Carried | None = None
-        self.placing = 1  # whether a click on a map of yes or no places a 0 or a 1
         self._current, self._keyed = 0, False  # the slice that keys act on, and if it is outlined
         self.setMinimumSize(360, 200)
         self.restyled.connect(self._draw)
@@ -87,28 +66,21 @@ class BoardView(Stage):
         for i, each in enumerate(self._slices):
             y = frame.at_setting.median if frame and frame.at_setting else np.array([np.nan])
             at = QPointF(each.view.across(np.array([each.setting]))[0], each.view.down(y)[0])
-            along, up = (AxisMove(factor, share) for share in _shares(each.view, at))
+            along, up = (AxisMove(factor, share) for share in shares_of(each.view, at))
             scene = zooms.moved(
                 scene, each, None if each.input.category else along, None if i else up
             )
         self._push_zoom(scene)
 
-    def place_next(self, answer: int) -> None:
-        self.placing = answer
-        self.swapped.emit()
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         frame, index = self._frames.frame, self._panel_at(self.place(event))
-        if frame is None or self._held is not None or self._carried:
+        if frame is None or self._held is not None:
             return
         self._outline(False)
         left = event.button() == Qt.MouseButton.LeftButton
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if (other := self.board.other_at(self.place(event))) is not None:
             self._workspace.show_response(other)
-        elif frame.maps:
-            if index is not None:
-                self._click_map(frame, frame.maps, index, event)
         elif index is None or shifted or not left:
             self._pan = self._grip(self.place(event))
         elif self._slices:
@@ -135,11 +107,9 @@ class BoardView(Stage):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = self.place(event)
-        if self._carried and self._workspace.gesture:
-            self._carry(self._carried, place)
-        elif self._held is not None and self._workspace.gesture:
+        if self._held is not None and self._workspace.gesture:
             panel = self.board.panels[self._held]
-            across = min(max(_within(panel, place).x(), 0), panel.visible.width)
+            across = min(max(within(panel, place).x(), 0), panel.visible.width)
             each = inputs_of(self._workspace.scene)[self._held]
             value = panel.visible.at(across, 0)[0]
             value = min(max(value, each.low), each.high)
@@ -152,8 +122,6 @@ class BoardView(Stage):
             self._point(place)
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        if self._carried and self._workspace.gesture and not self._carried.dragged:
-            self._workspace.select(np.array([self._carried.row]))
         self._let_go()
 
     def leaveEvent(self, _event: QEvent) -> None:
@@ -163,22 +131,19 @@ class BoardView(Stage):
         """Over an axis, only that axis is zoomed."""
         if self._held is None and (grip := self._grip(self.place(event))):
             panel, factor = self.board.panels[grip.index], 1.0015 ** event.angleDelta().y()
-            shares = _shares(panel.visible, _within(panel, grip.place))
+            shares = shares_of(panel.visible, within(panel, grip.place))
             if factor != 1:
                 self._move(grip, *(AxisMove(factor, share) for share in shares))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows pan one slice, or with Shift zoom it. Page Up and Page Down choose it."""
         key, count = _KEYS(event.key()), len(self._slices)
-        if key == _KEYS.Key_Space and (frame := self._frames.frame) and frame.maps:
-            self.place_next(1 - self.placing)
-            return
-        if not count or (key not in _ARROWS and key not in _PAGES):
+        if not count or (key not in ARROWS and key not in _PAGES):
             event.ignore()
             return
         self._current = (self._current + _PAGES.get(key, 0)) % count
         self._outline(True)
-        right, up = _ARROWS.get(key, (0, 0))
+        right, up = ARROWS.get(key, (0, 0))
         grip = _Grip(self._current, bool(right), bool(up), QPointF())
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._move(grip, AxisMove(ZOOM_STEP**right), AxisMove(ZOOM_STEP**up))
@@ -234,84 +199,37 @@ class BoardView(Stage):
         cursor, text = shape.OpenHandCursor if self._grip(place) else shape.ArrowCursor, ""
         if self.board.other_at(place) is not None:
             cursor, text = shape.PointingHandCursor, OTHER_TIP
-        elif frame and index is not None:
-            panel = self.board.panels[index]
-            cursor = shape.CrossCursor if frame.maps else shape.SplitHCursor
-            if frame.maps:
-                text = _map_readout(frame.maps, panel, place)
-            else:
-                text = _slice_readout(frame, frame.slices[index], panel, place)
+        elif frame and frame.slices and index is not None:
+            cursor = shape.SplitHCursor
+            text = _slice_readout(frame, frame.slices[index], self.board.panels[index], place)
         self.viewport().setCursor(cursor)
         self.pointed.emit(text)
 
     def _let_go(self) -> None:
         self._pan = None
-        if self._held is not None or self._carried:
-            self._held = self._carried = None
+        if self._held is not None:
+            self._held = None
             self._workspace.end_gesture()
-
-    def _carry(self, point: _Carried, place: QPointF) -> None:
-        travel = (place - point.start).manhattanLength()
-        point.dragged = point.dragged or travel > QApplication.startDragDistance() / 2
-        if point.dragged:
-            panel, maps = self.board.panels[point.panel], point.maps
-            at, seen = _within(panel, place).toTuple(), panel.visible
-            if maps.plane.triangle:
-                under = np.array([seen.at(*at)])
-            else:
-                lows, highs = zip(*((each.low, each.high) for each in maps.inputs), strict=True)
-                view = replace(maps.view, width=seen.width, height=seen.height)
-                under = np.clip([view.at(*at)], lows, highs)
-            x = maps.plane.settings(under, point.start_setting)[0]
-            places = {j: x[j] for j in maps.plane.moving}
-            self._workspace.edit("Move point", rows.move_on_map, point.row, places)
-
-    def _click_map(self, frame: Frame, maps: Maps, index: int, event: QMouseEvent) -> None:
-        workspace, panel = self._workspace, self.board.panels[index]
-        view, at = panel.visible, _within(panel, self.place(event))
-        under = view.point_under(at.x(), at.y(), maps.points[:, 0], maps.points[:, 1])
-        hit = None if under is None else maps.rows[[under]]
-        removing = event.button() == Qt.MouseButton.RightButton
-        drawn, own = frame.recipe.measurements, workspace.scene.measurements
-        if drawn.roles != own.roles or (hit is not None and drawn != own):
-            return  # In an outdated frame, the points' row numbers may be wrong.
-        if hit is not None and not removing and workspace.scene.editable:
-            self._carried = _Carried(
-                int(hit[0]), maps, index, self.place(event), own.places(hit)[0]
-            )
-            workspace.begin_gesture()
-        elif hit is not None and not removing:
-            workspace.select(hit)
-        elif not workspace.scene.editable:
-            self.locked_click.emit()
-        elif hit is not None:
-            workspace.edit("Remove point", tables.remove_rows, hit)
-        elif not removing and _is_possible(maps, view, at):
-            place = np.array([view.at(at.x(), at.y())])
-            x = maps.plane.settings(place, setting_of(workspace.scene))[0]
-            if maps.answers:
-                shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-                workspace.edit("Add point", tables.add_point, *x, float(self.placing != shifted))
-            else:
-                table_forms.add_point(self.window(), workspace, x)
 
     def _panel_at(self, position: QPointF) -> int | None:
         panels = enumerate(self.board.panels)
-        return next((i for i, p in panels if p.box.rect().contains(_within(p, position))), None)
+        return next((i for i, p in panels if p.box.rect().contains(within(p, position))), None)
 
     def _draw(self, _frame: object = None) -> None:
         panels = self.board.panels
-        selection, style = self._workspace.selection, self._workspace.scene.figure
-        self.board.draw(self._frames.frame, self.theme, selection, style)
+        selection, scene = self._workspace.selection, self._workspace.scene
+        self.board.draw(
+            self._frames.frame, self.theme, selection, scene.figure, scene.display.zooms
+        )
         if self.board.panels is not panels:  # The slice that was being dragged in is gone.
             self._let_go()
 
 
-def _within(panel: Panel, position: QPointF) -> QPointF:
+def within(panel: Panel, position: QPointF) -> QPointF:
     return QPointF(position - panel.box.scenePos())
 
 
-def _shares(view: View, at: QPointF) -> tuple[float, float]:
+def shares_of(view: View, at: QPointF) -> tuple[float, float]:
     """How far a pixel lies along each axis from its lower end. One outside counts as the middle."""
     along, up = at.x() / view.width, 1 - at.y() / view.height
     along, up = (share if 0 <= share <= 1 else 0.5 for share in (along, up))
@@ -321,28 +239,8 @@ def _shares(view: View, at: QPointF) -> tuple[float, float]:
 def _slice_readout(frame: Frame, each: Slice, panel: Panel, place: QPointF) -> str:
     if frame.failed or not each.curves:
         return ""
-    curve, at = each.curves[-1], _within(panel, place)
+    curve, at = each.curves[-1], within(panel, place)
     i = int(np.abs(panel.visible.across(curve.x) - at.x()).argmin())
     y = wording.predicted(curve.prediction.part(slice(i, i + 1)), 0, frame.level)
     x = each.input.text(float(curve.x[i]))
     return f"{each.input.column.name} {x}   ·   {frame.recipe.measurements.y.name} {y}"
-
-
-def _is_possible(maps: Maps, view: View, at: QPointF) -> bool:
-    return (area := possible_area(maps, view)) is None or area.contains(at)
-
-
-def _map_readout(maps: Maps, panel: Panel, place: QPointF) -> str:
-    view, at = panel.visible, _within(panel, place)
-    if not _is_possible(maps, view, at):
-        return "" if maps.plane.triangle else "No blend is possible here."
-    plane, under = maps.plane, view.at(at.x(), at.y())
-    x = plane.settings(np.array([under]), maps.setting)[0].tolist()
-    parts = [f"{plane.inputs[j].column.name} {plane.inputs[j].text(x[j])}" for j in plane.shown]
-    shares = np.clip(under, 0, 1).tolist() if plane.triangle else _shares(view, at)
-    for surface in maps.surfaces:
-        column, row = (round((len(surface.values) - 1) * share) for share in shares)
-        value = surface.values[row, column]
-        size = value if surface.log else surface.high - surface.low
-        parts.append(f"{surface.title} {wording.to_match(value, size / 10)}")
-    return "   ·   ".join(parts)

@@ -7,22 +7,31 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from gpdesk.drawing.theme import LIGHT
-from gpdesk.scene.edits import tables
+from gpdesk.errors import InputError
+from gpdesk.scene.edits import survey, tables
 from gpdesk.scene.frames.groups import grouping_of, stacked
+from gpdesk.scene.frames.map_layers import usual_threshold
 from gpdesk.scene.frames.maps import Plane, pair_of
 from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import column_across
 from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.plot.board_view import BoardView
 from gpdesk.ui.plot.canvas import Canvas
+from gpdesk.ui.plot.map_view import MapView
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, panel, vbox
 from gpdesk.ui.widgets.looks import configured, muted_label, plain_label
+from gpdesk.ui.widgets.number_field import NumberField
 
 _LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
 _OF_GROUPS: dict[str | None, str] = {"together": "Groups together", "apart": "Groups apart"}
+_SECONDS = {
+    "sd": "the uncertainty",
+    "sample": "one possible map",
+    "chance": "the chance above",
+    "quantile": "a quantile",
+}
 
 
 class Explorer(QWidget):
@@ -34,7 +43,7 @@ class Explorer(QWidget):
     def __init__(self, workspace: Workspace, frames: Frames, canvas: Canvas) -> None:
         super().__init__()
         self._workspace, self._canvas = workspace, canvas
-        self.view = BoardView(workspace, frames)
+        self.view = MapView(workspace, frames)
         tip = "How the inputs are shown. One at a time, the others are held still."
         self.kind = Choice("Layout", tip, {}, self._lay_out)
         self.kind.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
@@ -43,20 +52,30 @@ class Explorer(QWidget):
             tip = f"The input that runs {way} the map."
             choice = Choice(f"Map {way}", tip, {}, partial(self._choose, i))
             self.pair.append(configured(choice, minimumContentsLength=15))
-        seconds = {"sd": "the uncertainty", "sample": "one possible map"}
         tip = "What the second map shows."
-        self.second = Choice("Second map", tip, seconds, partial(self._set, "second_map"))
-        self.second.setMinimumContentsLength(max(map(len, seconds.values())))
+        self.second = Choice("Second map", tip, _SECONDS, partial(self._set, "second_map"))
+        self.second.setMinimumContentsLength(max(map(len, _SECONDS.values())))
+        tip = "A limit, in the result's units. The map shows the chance of a higher true value."
+        self.limit = NumberField("Limit", tip, workspace, self._set_limit)
+        tip = "In percent: the chance that the true value is below the one on the map."
+        self.quantile = NumberField("Quantile", tip, workspace, self._set_quantile)
+        self._percent = plain_label("%")
         self._hint = plain_label()
         across, up, beside = map(plain_label, ("across", "up", "beside it"))
         self._of_map = [across, self.pair[0], up, self.pair[1], beside, self.second]
-        bar = hbox(self.kind, *self._of_map, self._hint, STRETCH, margins=(8, 2, 8, 2), spacing=8)
+        fields = self.limit, self.quantile, self._percent
+        bar = hbox(
+            self.kind, *self._of_map, *fields, self._hint, STRETCH, margins=(8, 2, 8, 2), spacing=8
+        )
         self._answers = no, yes = self._answer(0), self._answer(1)
         keys = muted_label("Shift+click places the other, and Space swaps. Right-click removes.")
         row = plain_label("A click places"), yes, no, (keys, 1)
         self._placing = panel(hbox(*row, spacing=8))
         self._placing.setContentsMargins(8, 0, 8, 2)
-        self.setLayout(vbox(bar, self._placing, (self.view, 1), margins=FLUSH, spacing=0))
+        self._how = configured(plain_label(wrap=True), visible=False, indent=8)
+        rows = bar, self._placing, self._how, (self.view, 1)
+        self.setLayout(vbox(*rows, margins=FLUSH, spacing=0))
+        self.view.tool_changed.connect(self._show_tool)
         self.view.swapped.connect(lambda: self._answers[self.view.placing].setChecked(True))
         workspace.rescaled.connect(lambda: self._show(workspace.scene))
         workspace.changed.connect(self._show)
@@ -117,7 +136,16 @@ class Explorer(QWidget):
             more = " Drag an orange mark in it to try another value." * scene.in_panels
             hint = f"Click a result to work on it.{more}"
         self._hint.setText(invitation if scene.mapped else hint)
-        sole = scene.mapped and not scene.has_setting and Plane.of(scene).triangle
+        plane = Plane.of(scene) if scene.mapped and not scene.has_setting else None
+        sole = plane and (plane.triangle or plane.ground)
+        second = scene.display.second_map if scene.mapped and scene.mode != "prior" else None
+        self.limit.setVisible(second == "chance")
+        if second == "chance":
+            limit = scene.survey.threshold
+            self.limit.show_number(limit, f"{usual_threshold(scene):.12g}" if limit is None else "")
+        self.quantile.show_number(100 * scene.survey.quantile)
+        for part in self.quantile, self._percent:
+            part.setVisible(second == "quantile")
         for i, widget in enumerate(self._of_map):  # The first four choose the axes.
             widget.setVisible(scene.mapped and not (sole and i < 4))
         if scene.mapped:
@@ -126,6 +154,23 @@ class Explorer(QWidget):
                 choice.show_value(j)
             self.second.show_value(scene.display.second_map)
             self.second.setEnabled(scene.mode != "prior")
+
+    def _show_tool(self) -> None:
+        kind = self.view.drawing
+        corners = "ends and bends" if kind == "section" else "corners"
+        keys = "Double-click or Enter ends, Backspace takes one back, and Esc cancels."
+        self._how.setText(f"Click the {kind}’s {corners}. {keys}")
+        self._how.setVisible(bool(kind))
+
+    @staticmethod
+    def _set_limit(scene: Scene, limit: float | None) -> Scene:
+        return survey.with_survey(scene, threshold=limit)
+
+    @staticmethod
+    def _set_quantile(scene: Scene, percent: float | None) -> Scene:
+        if percent is None or not 0 < percent / 100 < 1:
+            raise InputError("A quantile lies between 0 and 100%, such as 90.")
+        return survey.with_survey(scene, quantile=percent / 100)
 
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change display", tables.with_display, **{field: value})

@@ -14,6 +14,7 @@ from gpdesk.scene.frames.groups import grouping_of, uncrowded
 from gpdesk.scene.scene import MAX_SAMPLES, Scene, answers_of
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.sidebar.map_rows import MapRows
 from gpdesk.ui.widgets.choice import Choice, TickList
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, digits, hbox
@@ -71,6 +72,7 @@ class DisplayPanel(QWidget):
         self._possible = plain_label()
         form.addRow(self._possible, self._curves)
         form.addRow("", self.switches["animate"])
+        self._map = MapRows(workspace, form)
         form.addRow("Log scale", self.logs)
         form.addRow(self.switches["overlay_manual"])
         workspace.changed.connect(self._show)
@@ -109,6 +111,7 @@ class DisplayPanel(QWidget):
         )
         show_row(self.logs, bool(log_axes(scene, leader)))
         show_row(self.level, not scene.mapped)
+        self._map.show_scene(scene)
         if self._form.isRowVisible(self._bands) == scene.mapped:
             show_row(self._bands, not scene.mapped)
         single = bool(answers_of(scene.measurements, leader))

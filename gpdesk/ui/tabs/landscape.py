@@ -11,7 +11,8 @@ from gpdesk.drawing.maps import SurfacePicture
 from gpdesk.gp.fit import Fit, Landscape
 from gpdesk.gp.model import Model
 from gpdesk.scene.edits import models
-from gpdesk.scene.frames.maps import Surface, contours
+from gpdesk.scene.frames.contours import contours
+from gpdesk.scene.frames.maps import Surface
 from gpdesk.scene.trained import same_form
 from gpdesk.scene.view import View
 from gpdesk.table import wording

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
 from gpdesk.table import wording
+from gpdesk.table.coordinates import coordinates_among, named_pair
 from gpdesk.table.measurements import ERROR_KINDS, MAX_RESPONSES, Roles
 from gpdesk.table.outcomes import may_be_flag, may_be_result, may_be_trials
 from gpdesk.table.roles import may_be_input, role_warnings
@@ -17,6 +18,8 @@ from gpdesk.table.yes_no import labels_in
 from gpdesk.ui.widgets.choice import Choice, TickList
 from gpdesk.ui.widgets.layouts import hbox
 from gpdesk.ui.widgets.looks import configured, plain_label
+
+_SURFACES = {"lonlat": "longitude and latitude", "plane": "on a plane", "none": "none"}
 
 
 class RolesForm(QWidget):
@@ -32,6 +35,8 @@ class RolesForm(QWidget):
         self.input = Choice("x column", "The input that goes along the plot.", {}, self._choose_x)
         tip = "Further columns that the result depends on."
         self.more = TickList("More inputs", tip, self._choose_more)
+        tip = "If two inputs give a place, the result is drawn and fitted as a map."
+        self.surface = Choice("Coordinates", tip, _SURFACES, partial(self._choose, "surface"))
         tip = "What was measured, and is to be predicted."
         self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
         tip = "If the result counts successes: the column that says how many were tried."
@@ -61,6 +66,7 @@ class RolesForm(QWidget):
         self.form.addRow("Input (x)", self.input)
         self.form.addRow("Start", self._numbering)
         self.form.addRow("More inputs", self.more)
+        self.form.addRow("Coordinates", self.surface)
         self.form.addRow("Result (y)", self.output)
         self.form.addRow("Out of", self.trials)
         self.form.addRow("Below limit", self.below)
@@ -71,7 +77,7 @@ class RolesForm(QWidget):
         self.form.addRow("Subject", self.subject)
         self.form.addRow(self.warning)
         further = self.trials, self.below, self.above, self.more_results, self.subject
-        for row in self._numbering, *further, self.warning:
+        for row in self._numbering, *further, self.surface, self.warning:
             self.form.setRowVisible(row, False)
         self._show_counting()
 
@@ -144,7 +150,17 @@ class RolesForm(QWidget):
         if counting and counting != self._counting:
             self._counting = counting
             self._show_counting()
+        self._show_surface(table, roles)
         self._warn_of_roles()
+
+    def _show_surface(self, table: Table, roles: Roles) -> None:
+        """Among more than two inputs of numbers, only their names can tell which are the pair."""
+        inputs = (table.columns[i] for i in roles.x if i < len(table.columns))
+        numbers = dict(enumerate(c for c in inputs if c.kind == "number"))
+        names, values = ({j: getattr(c, k) for j, c in numbers.items()} for k in ("name", "values"))
+        found = coordinates_among(names, values, roles.surface) if len(numbers) > 1 else None
+        self.surface.show_value("none" if not found else "lonlat" if found.lonlat else "plane")
+        self.form.setRowVisible(self.surface, len(numbers) == 2 or bool(found or named_pair(names)))
 
     def _show_counting(self) -> None:
         for field, value in (self.start, self._counting.start), (self.step, self._counting.step):
