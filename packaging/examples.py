@@ -1,4 +1,4 @@
-"""Writes the made-up examples of a growth study, a standard curve and a dose-response.
+"""Writes the made-up examples of a growth study, a standard curve, a dose-response and a survey.
 
 Run it from the top folder: `python packaging/examples.py`. CREDITS.md gives the same formulas.
 """
@@ -35,7 +35,20 @@ def larvae(rng: np.random.Generator) -> Iterator[str]:
         yield f"{dose},{rng.binomial(20, 1 / (1 + np.exp(5 - dose)))},20"
 
 
+def soil(rng: np.random.Generator) -> Iterator[str]:
+    yield "sample,easting (m),northing (m),lead (mg/kg)"
+    # One sample lies in each square of 50 m, within an oval field.
+    squares = np.mgrid[25:900:50, 25:550:50].reshape(2, -1).T
+    places = squares + rng.uniform(-22, 22, squares.shape)
+    places = places[np.hypot(*((places - (450, 275)) / (460, 285)).T) < 1]
+    for i, (east, north) in enumerate(places, 1):
+        works = 260 * np.exp(-np.hypot((east - 300) / 130, (north - 330) / 95) ** 2)
+        tip = 130 * np.exp(-np.hypot((east - 660) / 90, (north - 170) / 90) ** 2)
+        lead = (40 + east / 45 + works + tip) * np.exp(rng.normal(0, 0.08))
+        yield f"S{i},{431_000 + east:.0f},{287_000 + north:.0f},{lead:.1f}"
+
+
 if __name__ == "__main__":
-    for lines in growth, standards, larvae:
+    for lines in growth, standards, larvae, soil:
         text = "\n".join(lines(np.random.default_rng(1))) + "\n"
         (FOLDER / f"made-up-{lines.__name__}.csv").write_text(text, "utf-8", newline="\n")

@@ -115,6 +115,13 @@ EXAMPLES = (
         "dead",
         trials="total",
     ),
+    Example(
+        "Lead in soil (made up)",
+        "A survey of a field with two polluted spots, made up for gpdesk.",
+        "made-up-soil.csv",
+        ("easting", "northing"),
+        "lead",
+    ),
 )
 
 
