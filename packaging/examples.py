@@ -42,8 +42,8 @@ def soil(rng: np.random.Generator) -> Iterator[str]:
     places = squares + rng.uniform(-22, 22, squares.shape)
     places = places[np.hypot(*((places - (450, 275)) / (460, 285)).T) < 1]
     for i, (east, north) in enumerate(places, 1):
-        works = 260 * np.exp(-np.hypot((east - 300) / 130, (north - 330) / 95) ** 2)
-        tip = 130 * np.exp(-np.hypot((east - 660) / 90, (north - 170) / 90) ** 2)
+        works = 260 * np.exp(-(np.hypot((east - 300) / 130, (north - 330) / 95) ** 2))
+        tip = 130 * np.exp(-(np.hypot((east - 660) / 90, (north - 170) / 90) ** 2))
         lead = (40 + east / 45 + works + tip) * np.exp(rng.normal(0, 0.08))
         yield f"S{i},{431_000 + east:.0f},{287_000 + north:.0f},{lead:.1f}"
 

@@ -15,8 +15,10 @@ from gpdesk.files.reading import read
 from gpdesk.files.reading.records import Ambiguity, Reading
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits.references import renumbered
+from gpdesk.scene.edits.survey import with_survey
 from gpdesk.scene.edits.tables import settled, with_measurements
 from gpdesk.scene.figure_style import AxisStyle
+from gpdesk.scene.ground import ground_of
 from gpdesk.scene.plan import Limits
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
@@ -84,7 +86,15 @@ def applied(scene: Scene, reading: Reading, path: Path, options: ReadOptions) ->
         figure=replace(scene.figure, axes=tuple(axes)),
         notes="",
     )
-    return _with_forecast(settled(with_measurements(new, new.measurements)))
+    return _on_new_ground(_with_forecast(settled(with_measurements(new, new.measurements))), scene)
+
+
+def _on_new_ground(scene: Scene, before: Scene) -> Scene:
+    """What was drawn on a map, and its place in the world, hold only for the same ground."""
+    old, new = ground_of(before), ground_of(scene)
+    if not (old and new) or old.polygon.contains(old.unwrapped(new.sites)).any():
+        return scene
+    return with_survey(scene, boundary=None, area=None, section=(), extent=(), epsg=None)
 
 
 def _with_forecast(scene: Scene) -> Scene:

@@ -14,7 +14,7 @@ from gpdesk.gp.coordinates import western_edge
 from gpdesk.gp.sampling import thinned
 from gpdesk.table.measurements import Measurements
 
-MAX_BYTES = 20_000_000
+MAX_BYTES, MAX_RINGS = 20_000_000, 10_000
 _FARTHEST = 1e15  # Nothing is surveyed beyond this, and areas cannot overflow within it.
 _SIMPLIFY = "Simplify the outline in a GIS first."
 
@@ -40,7 +40,8 @@ def read_boundary(path: Path, measurements: Measurements) -> Polygon:
 
 
 def _read_rings(path: Path) -> list[Array]:
-    rings, corners = [], 0
+    rings: list[Array] = []
+    corners = 0
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
@@ -51,6 +52,8 @@ def _read_rings(path: Path) -> list[Array]:
         for outline, *holes in filter(None, _areas(json.loads(text))):
             if (corners := corners + len(outline) + sum(map(len, holes))) > MAX_CORNERS:
                 raise InputError(f"{path.name} has over {MAX_CORNERS:,} corners. {_SIMPLIFY}")
+            if len(rings) + len(holes) >= MAX_RINGS:
+                raise InputError(f"{path.name} has over {MAX_RINGS:,} rings. {_SIMPLIFY}")
             rings += [_ring(outline, hole=False), *(_ring(hole, hole=True) for hole in holes)]
     except InputError:
         raise
@@ -128,6 +131,8 @@ def _wrapped(rings: list[Array], places: Array) -> list[Array]:
         unwrapped = np.column_stack([np.unwrap(ring[:, 0], period=360), ring[:, 1]])
         return _turned(unwrapped, clockwise=_signed_area(ring) < 0)
 
+    if np.ptp(np.vstack(rings)[:, 0]) <= 180:
+        return list(map(moved, rings))
     readings = [moved(ring) for ring in rings], [moved(crossing(ring)) for ring in rings]
     return max(readings, key=lambda reading: _union(reading).contains(places).sum())
 

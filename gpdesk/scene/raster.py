@@ -42,9 +42,9 @@ class Raster:
     epsg: int | None
 
     @classmethod
-    def of(cls, scene: Scene) -> "Raster":
-        """Quick, so that a request can be refused before any work."""
-        if (ground := ground_of(scene)) is None:
+    def of(cls, scene: Scene, ground: Ground | None = None) -> "Raster":
+        """Quick, so that a request can be refused before any work. A known `ground` is reused."""
+        if (ground := ground or ground_of(scene)) is None:
             raise InputError("A raster needs a map, with two inputs as its coordinates.")
         survey, lonlat = scene.survey, ground.coordinates.lonlat
         west, south, east, north = survey.extent or ground.polygon.bounds.ravel().tolist()
@@ -72,6 +72,10 @@ class Raster:
                 f"cells, and {MAX_SIDE:,} along a side."
             )
         return cls(scene, ground, west, south, cell, columns, rows, _epsg(survey, lonlat))
+
+    @property
+    def east(self) -> float:
+        return self.west + self.columns * self.cell
 
     @property
     def north(self) -> float:

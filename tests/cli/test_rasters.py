@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import norm
@@ -123,6 +124,14 @@ def test_a_bad_request_is_refused_before_any_fitting(line, cause, capsys, monkey
     monkeypatch.setattr("gpdesk.cli.fit.fitted", None)
     fit(f"{line} --out map.tif", 2)
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("shift", "kept"), [(1, True), (900, False)])
+def test_a_boundary_goes_with_a_project_only_to_the_same_ground(shift, kept):
+    fit(f"{FIELD} --boundary fence.json --out old.gpdesk")
+    (pd.read_csv("field.csv") + shift).to_csv("next.csv", index=False)
+    fit("next.csv --like old.gpdesk --out new.gpdesk")
+    assert bool(project.load(Path("new.gpdesk")).scene.survey.boundary) == kept
 
 
 @pytest.mark.parametrize("name", ["map.tif", "map.asc"])

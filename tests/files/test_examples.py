@@ -30,6 +30,7 @@ ROWS = {
     "made-up-growth.csv": 144,
     "made-up-standards.csv": 27,
     "made-up-larvae.csv": 18,
+    "made-up-soil.csv": 163,
 }
 each_example = pytest.mark.parametrize("example", EXAMPLES, ids=list(BY_FILE))
 

@@ -28,6 +28,7 @@ class RasterDialog(Form):
     def __init__(self, parent: QWidget, workspace: Workspace, ground: Ground) -> None:
         super().__init__(parent, "Export raster", self._keep)
         self._workspace, survey = workspace, workspace.scene.survey
+        self._ground = ground
         self.format = Choice("Format", "The kind of file", _FORMATS, self._refresh)
         self.format.show_value(survey.ascii_layer)
         self.form.addRow(plain_label("Format"), self.format)
@@ -41,8 +42,6 @@ class RasterDialog(Form):
         for field in self.findChildren(QLineEdit):
             field.textChanged.connect(self._refresh)
         self._outline = ground.polygon.bounds.ravel().tolist()
-        for field, end in zip(self.extent, self._outline, strict=True):
-            field.setPlaceholderText(f"{end:.7g}")
         self.problem.setMinimumHeight(3 * self.fontMetrics().height())
         self.setMinimumWidth(460)
         self._refresh()
@@ -94,16 +93,20 @@ class RasterDialog(Form):
             field.setEnabled(tick.isChecked())
         self.form.setRowVisible(self.epsg, not layer)
         try:
-            raster = Raster.of(self._drafted())
+            raster = Raster.of(self._drafted(), self._ground)
         except InputError as error:
             self.problem.setText(str(error))
         else:
             self.problem.setText(raster.sentence)
             self.cell.setPlaceholderText(_text(raster.cell))
             self.epsg.setPlaceholderText(_text(raster.epsg) or "none")
+            if not raster.scene.survey.extent:
+                self._outline = [raster.west, raster.south, raster.east, raster.north]
+        for field, end in zip(self.extent, self._outline, strict=True):
+            field.setPlaceholderText(f"{end:.10g}")
 
     def _keep(self) -> None:
-        self._workspace.push("Raster's settings", Raster.of(self._drafted()).scene)
+        self._workspace.push("Raster's settings", Raster.of(self._drafted(), self._ground).scene)
 
 
 def _text(number: float | None) -> str:
