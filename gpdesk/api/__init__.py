@@ -18,13 +18,16 @@ from gpdesk.analysis.parts.parts import Part, parts
 from gpdesk.analysis.planning.batch import suggest
 from gpdesk.analysis.planning.objectives import Objective
 from gpdesk.analysis.planning.reasons import shortfall
-from gpdesk.analysis.planning.request import Goal
+from gpdesk.analysis.planning.request import Goal, is_number
+from gpdesk.analysis.spatial.areas import Area, area
+from gpdesk.analysis.spatial.ground import Ground
 from gpdesk.analysis.totals import Totals, totals
 from gpdesk.api.outcomes import censoring, per_row, results
 from gpdesk.api.requests import request
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.gp.arguments import as_column
+from gpdesk.gp.arguments import as_column, as_inputs
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.outcomes import OutcomeName
@@ -130,6 +133,34 @@ class EncodedFit(Fit):
         Neighbours with equal `periods` are summed, and a last entry is for all of x together.
         """
         return totals(self._core, self._inputs(x), periods, level)
+
+    def area(
+        self,
+        polygon: ArrayLike | None = None,
+        threshold: float | None = None,
+        level: float = 0.95,
+        *,
+        at: Any = None,
+    ) -> Area:
+        """The `.size` of an area of a map, its `.average` and `.total`, and the size `.above`.
+
+        polygon: its corners, of shape (m, 2), as east and north. None is the data's outline.
+        threshold: the limit of y for `.above`.
+        at: one row of x, which says where any further inputs are held.
+        """
+        if (coordinates := self.data.coordinates) is None and self.data.categorical[
+            :2
+        ].tolist() != [0, 0]:
+            raise InputError("An area needs coordinates as the first two inputs.")
+        if not (threshold is None or is_number(threshold)):
+            raise InputError(f"threshold must be a number, not {threshold!r}.")
+        if len(held := self.data.x[:1] if at is None else self._inputs(at)) != 1 or (
+            at is None and self.data.dimensions > 2
+        ):
+            raise InputError("Give one row of x as `at`, to say where further inputs are held.")
+        ground = Ground.of(self.data.x, coordinates or Coordinates(), held[0])
+        outline = ground.polygon if polygon is None else ground.within(as_inputs(polygon, 2))
+        return area(self._core, ground, outline, threshold, level)
 
     def parts(self, x: Any) -> tuple[Part, ...]:
         """Each additive part of the curve at x, with its own band, on the modelled scale."""

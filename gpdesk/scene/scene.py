@@ -183,7 +183,8 @@ class Scene:
 
     @classmethod
     def imported(cls, measurements: Measurements, source: Source) -> "Scene":
-        response = Response(measurements, suited(ModelOptions().model(), measurements))
+        goal: Goal = "learn" if measurements.coordinates else Plan.goal
+        response = Response(measurements, suited(ModelOptions().model(), measurements), goal)
         origin = origin_of(measurements)
         display = Display(observed_band=True, samples=0, origin=origin, log_x=None, log_y=None)
         return cls((response,), "trained", display, source=source, editable=False)

@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.analysis.checks import lack_of_fit, patterns, scatter, second_opinion, skill
 from gpdesk.analysis.checks.backtest import Backtest, backtest
 from gpdesk.analysis.checks.band import band_finding
+from gpdesk.analysis.checks.blocks import MapScores, held_out_of_map
 from gpdesk.analysis.checks.categories import Category, category_finding
 from gpdesk.analysis.checks.direction import direction_finding
 from gpdesk.analysis.checks.finding import LEAST_ROWS, Finding
@@ -47,7 +48,7 @@ class Check:
     left_out: Prediction  # of each row, without its twins
     residuals: Array  # standardised
     scores: Scores | None  # None with fewer than two points
-    blocks: Scores | None  # only for a dense series, or for very many subjects
+    blocks: Scores | None  # only for a dense series, a map, or very many subjects
     held_out: Scores | None
     summary: tuple[str, ...]
     findings: tuple[Finding, ...]  # the most important first
@@ -69,10 +70,12 @@ def check(
     unit: str = "",
     unused: Sequence[Category] = (),
     horizon: float | None = None,
+    distance_unit: str = "",
 ) -> Check:
     """The sentences call the inputs by `names`, and format a distance in x by `write_length`.
 
-    `unit` is that of y, and `unused` holds the table's categories that are not inputs.
+    `unit` is that of y, and `distance_unit` that of a flat map's distances. `unused` holds the
+    table's categories that are not inputs.
     A series is backtested this `horizon` ahead, or not at all if it is 0. With None, the horizon
     is a tenth of the span, and only data that seem to run along time are backtested.
     """
@@ -95,6 +98,9 @@ def check(
             f"A harder test hides {'every fifth subject' if by_subject else stretches}. "
             f"Then {_result(blocks.scores, level, unit)}."
         )
+    if of_map := held_out_of_map(fit, left_out, level):
+        globe = data.coordinates and data.coordinates.lonlat
+        summary.append(_on_map(of_map, level, unit, "km" if globe else distance_unit))
     if unseen := score_held_out(fit, held_out, level) if held_out else None:
         summary.append(f"Of the held-out rows, {_result(unseen, level, unit)}.")
     wanted = horizon or (horizon is None and runs_along_time(time, fit))
@@ -108,7 +114,7 @@ def check(
     findings = _findings(fit, alone, left_out, z, residuals, names, unit, write_length, failure)
     if category := category_finding(fit, alone, z, unused):
         findings = tuple(sorted((category, *findings), key=lambda finding: not finding.alarm))
-    of_blocks = blocks.scores if blocks else None
+    of_blocks = blocks.scores if blocks else of_map.scores if of_map else None
     # A few hidden subjects miss together, so their tally is too uncertain to condemn a fit.
     fault = _fault(findings, None if by_subject else of_blocks, unseen, level)
     fault = fault or (failure.sentence if failure else "")
@@ -278,6 +284,16 @@ def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
         f"{'Apart from the outliers, the' if len(fit.outliers) else 'The'} typical error "
         f"is {quoted([own], unit)}, "
         f"against {quoted([plain], unit)} from always guessing the average."
+    )
+
+
+def _on_map(found: MapScores, level: float, unit: str, distance_unit: str) -> str:
+    own, width = found.singly, quoted([found.width], distance_unit, digits=2)
+    singly = f"{own.inside:,} of them do, and it is {quoted([own.rmse], unit)}"
+    singly = singly if own.right is None else f"{own.right:,} of them are"
+    return (
+        f"A harder test hides whole blocks of the map, about {width} across. "
+        f"Then {_result(found.scores, level, unit)}. Hidden one at a time, {singly}."
     )
 
 

@@ -1,5 +1,6 @@
 """How well predictions met measurements that they had not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,13 @@ class Scores:
         yes_no = trials is not None and prediction.transform is CHANCE and np.median(trials) < 2
         right = int(np.count_nonzero((prediction.mean > 0.5) == (y > 0.5))) if yes_no else None
         return cls(len(y), inside, rmse, float(prediction.log_density(y).mean()), right)
+
+    @classmethod
+    def pooled(cls, each: Sequence["Scores"]) -> "Scores":
+        counts = [own.count for own in each]
+        square, density = np.average([(s.rmse**2, s.log_density) for s in each], 0, counts).tolist()
+        right = None if each[0].right is None else sum(own.right or 0 for own in each)
+        return cls(sum(counts), sum(own.inside for own in each), square**0.5, density, right)
 
 
 def misses(guess: Array | float, y: Array, sides: Array | None) -> Array:

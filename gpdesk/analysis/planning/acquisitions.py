@@ -18,6 +18,7 @@ _DRAWS, _FEW_DRAWS = (
     8,
 )  # of the baseline's values, shared among a model's members
 _REFERENCE = 128  # settings over which the variance of the whole region is summed
+_ON_A_MAP = 600  # A rough field ties each place to few of them.
 _NEIGHBOURS = 1000  # measured settings that a space-filling run keeps away from
 _PAIRS = 50_000  # distances at a time: they stay in the cache
 _GRAIN = 0.05  # share of the range that is added to each gap, so that a gap of 0 stays finite
@@ -100,7 +101,7 @@ class VarianceReduction(_Modelled):
 
     def __init__(self, fit: Fit, region: Region, planned: Array) -> None:
         super().__init__(fit, planned)
-        self._reference = self._joint.at(region.spread(_REFERENCE))
+        self._reference = self._joint.at(region.spread(_ON_A_MAP if region.mapped else _REFERENCE))
 
     def _score(self, prediction: JointPrediction, repeats: Mask) -> Array:
         joint = self._joint

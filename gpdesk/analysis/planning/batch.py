@@ -43,7 +43,7 @@ def suggest(
     )
     available.shortlist(lambda: planner.acquisition(planned, rough=True), planned, count)
     blank = not (len(planner.measured) or len(planner.failed) or before)
-    if blank and count > 2 and not (planner.region.rules or request.candidates is not None):
+    if blank and count > 2 and not (planner.region.rules or planner.region.candidates is not None):
         planned = latin_hypercube(planner.region, count)
     while (done := len(planned) - before) < count:
         checkpoint()

@@ -13,6 +13,7 @@ from gpdesk.analysis.planning.axes import Choices, InputAxis, NumberAxis
 from gpdesk.analysis.planning.polytope import Polytope
 from gpdesk.analysis.planning.request import Request, is_number
 from gpdesk.analysis.planning.rules import Rule, mixtures
+from gpdesk.analysis.spatial.ground import Ground
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
@@ -37,6 +38,7 @@ class Region:
     rules: Polytope | None = None
     noticed: tuple[Rule, ...] = ()  # those of the rules that were found in the data
     candidates: Array | None = None  # if given, the only settings
+    mapped: bool = False  # whether those are places on a map
 
     @classmethod
     def of(cls, fit: Fit, request: Request, names: Sequence[str] = ()) -> Self:
@@ -50,10 +52,24 @@ class Region:
             for j in (j for j in rule.inputs if isinstance(axes[j], Choices)):
                 raise InputError(f"{names[j]} is in a rule, so it needs a range and not a list.")
         region = cls(axes, names, Polytope(axes, rules) if rules else None, noticed)
+        if request.ground:
+            return region._on(request.ground, request.candidates)
         if (x := request.candidates) is not None:
             return replace(region, candidates=x[region._admits(x)] + 0.0)
         region.spread(1)  # Rules that cannot be met are refused at once.
         return region
+
+    def _on(self, ground: Ground, x: Array | None) -> Self:
+        """The candidates inside the polygon, or else a list of places all over it."""
+        if x is None:
+            x = ground.settings(ground.polygon.places(LISTED)[0])
+            within = (self.axes[j].contains(x[:, j]) for j in ground.coordinates.pair)
+            x = x[np.logical_and(*within)]
+            x = np.column_stack([axis.nearest(column) for axis, column in self._columns(x)])
+        x = x[self._admits(x) & ground.polygon.contains(ground.places(x))]
+        if not len(x):
+            raise InputError("No place inside the boundary meets the bounds, steps and rules.")
+        return replace(self, candidates=x + 0.0, mapped=True)
 
     @property
     def is_listed(self) -> bool:
@@ -156,7 +172,7 @@ def _noticed(
 ) -> Iterator[Rule]:
     """The mixtures in the runs, unless the request has its own rule for one, or rules it out."""
     numeric = np.array([isinstance(axis, NumberAxis) for axis in axes])
-    wanted = request.keep_mixtures and request.candidates is None
+    wanted = request.keep_mixtures and request.candidates is None and not request.ground
     for rule in mixtures(fit.data.x, numeric, names) if wanted else ():
         if not any({*rule.inputs} <= {*own.inputs} for own in request.rules):
             with suppress(InputError):

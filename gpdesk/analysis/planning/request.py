@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gpdesk.analysis.planning.rules import MOST_RULES, Rule
+from gpdesk.analysis.spatial.ground import Ground
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
@@ -30,6 +31,7 @@ class Request:
     candidates: Array | None = None  # if given, the only settings that can be run
     rules: Sequence[Rule] = ()
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
+    ground: Ground | None = None  # if given, runs lie inside its polygon, at its setting
 
     def __post_init__(self) -> None:
         count = self.count

@@ -93,6 +93,7 @@ class _Learning(Strategy):
 
     def acquisition(self, planned: Array, *, rough: bool = False) -> Acquisition:
         """Each response's fall in variance counts relative to the variance of its results."""
+        rough |= self._region.mapped  # Its gaps are in the same places for every member.
         fits = [fit.at_best for fit in self._fits] if rough else self._fits
         singles = (one for fit in fits for one in fit.singles)
         falls = [acquisitions.VarianceReduction(one, self._region, planned) for one in singles]

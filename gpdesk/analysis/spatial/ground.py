@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gpdesk.analysis.spatial.polygon import Polygon
+from gpdesk.analysis.spatial.polygon import MAX_CORNERS, Polygon
 from gpdesk.arrays import Array
+from gpdesk.errors import InputError
 from gpdesk.gp.coordinates import Coordinates, western_edge
 
 _MARGIN = 0.02  # about the data's hull, as a share of its longer side
@@ -21,6 +22,19 @@ class Ground:
     sites: Array  # the places on the map (n, 2) of the rows that are not masked
     seam: float  # the longitude beyond which the table's own are 360 less, or else infinity
     boundary: Polygon | None
+
+    @classmethod
+    def of(cls, x: Array, coordinates: Coordinates, setting: Array) -> "Ground":
+        east, north = coordinates.places(x).T
+        return cls(coordinates, setting, *in_one_piece(east, north, coordinates), None)
+
+    def within(self, corners: Array) -> Polygon:
+        """The polygon on the map whose corners (m, 2) are written as the table's places are."""
+        if not 3 <= len(corners) <= MAX_CORNERS:
+            raise InputError(f"A polygon needs from 3 to {MAX_CORNERS:,} corners.")
+        if self.coordinates.lonlat and np.abs(corners[:, 1]).max() > 90:
+            raise InputError("A corner's latitude is beyond 90 degrees. Give the longitude first.")
+        return Polygon.of(self.unwrapped(corners))
 
     @cached_property
     def bounds(self) -> Array:

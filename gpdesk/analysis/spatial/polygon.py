@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from gpdesk.arrays import Array, Mask
+from gpdesk.errors import InputError
+from gpdesk.gp.sampling import even_points
 
 MAX_CORNERS = 200_000
+_TRIED, _MOST_TRIED, _LEAST_INSIDE = 100_000, 2_000_000, 200  # places within the bounds
 _CROSSINGS = 2_000_000  # of a place's row with an edge, which are tested at a time
 
 
@@ -39,6 +42,18 @@ class Polygon:
         """The lowest and the highest place, as rows."""
         every = np.vstack(self.corners)
         return np.array([every.min(axis=0), every.max(axis=0)])
+
+    def places(self, count: int) -> tuple[Array, float]:
+        """Up to `count` places, any run of which is evenly spread, and the flat area of each."""
+        (low, high), found, tried = self.bounds, np.empty((0, 2)), 0
+        while len(found) < max(count, _TRIED // 10) and tried < _MOST_TRIED:
+            places = low + even_points(_TRIED, 2, tried) * (high - low)
+            found, tried = np.vstack([found, places[self.contains(places)]]), tried + _TRIED
+        if len(found) < _LEAST_INSIDE:
+            raise InputError(
+                "This area is too thin, or its parts lie too far apart for their size."
+            )
+        return found[:count], float(np.prod(high - low) * max(len(found) / count, 1) / tried)
 
     def contains(self, places: Array) -> Mask:
         """By counting the edges to the east of each place (m, 2). Each edge meets few rows."""

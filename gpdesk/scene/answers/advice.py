@@ -13,6 +13,7 @@ from gpdesk.analysis.planning.rules import Rule, parse_all, respelled
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.ground import Ground, ground_of
 from gpdesk.scene.inputs import Input, inputs_of
 from gpdesk.scene.scene import Response, Scene
 from gpdesk.table.expression import spellings
@@ -58,13 +59,23 @@ def request_of(scene: Scene) -> Request:
         step = float(whole and not len(listed)) if limits.step is None else limits.step
         steps.append(None if each.category else step or None)
     candidates, rules = listed if len(listed) or scene.list_used_up else None, rules_of(scene)
-    return Request(
+    request = Request(
         scene.run_count, bounds, steps, pending, failed, candidates, rules, scene.keep_mixtures
     )
+    return replace(request, ground=_ground(scene, listed=candidates is not None))
+
+
+def _ground(scene: Scene, *, listed: bool) -> Ground | None:
+    """Without a boundary, a list of candidates or typed bounds takes the place of the outline."""
+    if (ground := ground_of(scene)) is None or ground.boundary:
+        return ground
+    typed = (scene.plan.limits_of(scene.measurements.roles.x[j]) for j in ground.coordinates.pair)
+    bounded = any((own.low, own.high) != (None, None) for own in typed)
+    return None if listed or bounded or scene.is_experiment or len(ground.sites) < 3 else ground
 
 
 def factors_of(scene: Scene) -> list[Input]:
-    """The inputs, with the ranges of all the rows that some response has not masked."""
+    """The inputs, with the ranges of a boundary, or of the rows that some response uses."""
     rows = np.any([each.table.uses.array != Use.MASKED for each in scene.each], axis=0)
     found = []
     for each in inputs_of(scene):
@@ -73,6 +84,14 @@ def factors_of(scene: Scene) -> list[Input]:
         spans = scene.source and len(values) and not each.category
         ends = (float(values.min()), float(values.max())) if spans else (each.low, each.high)
         found.append(replace(each, low=ends[0], high=ends[1]))
+    if scene.survey.boundary and (ground := ground_of(scene)):
+        corners = np.vstack(scene.survey.boundary.corners)
+        x = ground.settings(corners)
+        for j in ground.coordinates.pair:
+            ends = np.floor(x[:, j].min()), np.ceil(x[:, j].max())
+            if j == ground.coordinates.east and corners[:, 0].max() > ground.seam:
+                ends = ground.seam - 360, ground.seam
+            found[j] = replace(found[j], low=float(ends[0]), high=float(ends[1]))
     return found
 
 

@@ -12,6 +12,7 @@ from gpdesk.analysis.checks.check import Check, check, runs_along_time
 from gpdesk.analysis.description import Quantity
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.survey import unit_of_distance
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.view import View, padded
@@ -35,7 +36,15 @@ def checked(frame: Frame, fit: Fit, horizon: float | None = None) -> Check:
     held_out, unit = measurements.data(Use.HELD_OUT), measurements.y.unit
     unused = list(_unused(measurements))
     found = check(
-        fit, frame.level, held_out, names, lengths, unit=unit, unused=unused, horizon=horizon
+        fit,
+        frame.level,
+        held_out,
+        names,
+        lengths,
+        unit=unit,
+        unused=unused,
+        horizon=horizon,
+        distance_unit=unit_of_distance(measurements),
     )
     if nested := _nested_input(measurements):
         why = "Each “{}” belongs to one group. As an input, it hides how the groups differ."

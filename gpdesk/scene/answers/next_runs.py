@@ -17,6 +17,7 @@ from gpdesk.scene.answers.advice import models_of, objectives_of, request_of, ru
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.inputs import inputs_for, inputs_of
 from gpdesk.scene.scene import Display, Scene
+from gpdesk.scene.survey import Survey
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table, Use
@@ -132,7 +133,9 @@ class Campaign:
 def essentials(scene: Scene) -> Scene:
     """The scene without all that has no bearing on a plan, so that such edits start no new one."""
     kept = "source", "lesson", "run_count", "limits", "rules", "keep_mixtures", "list_used_up"
-    bare = Scene(scene.responses, scene.mode, Display(level=scene.display.level))
+    held = scene.display.setting if scene.measurements.coordinates else ()
+    display = Display(level=scene.display.level, setting=held)
+    bare = Scene(scene.responses, scene.mode, display, survey=Survey(scene.survey.boundary))
     return replace(bare, **{field: getattr(scene, field) for field in kept})
 
 

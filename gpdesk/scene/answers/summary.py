@@ -17,12 +17,14 @@ from gpdesk.scene.answers.groups import MOST_COMPARED, group_differences, group_
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import shape_sentences
+from gpdesk.scene.answers.survey import area_sentences, section_of, unit_of_distance
 from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.requests import Calibration, Span
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.text import quoted
 
 MOST_ROWS = 200  # of a table, which is then about four pages long
 
@@ -83,6 +85,19 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
             )
     except InputError as error:
         answers.append(f"The predictions were not made. {error}")
+    survey = scene.survey
+    try:
+        if measurements.coordinates and (
+            survey.area or survey.boundary or survey.threshold is not None
+        ):
+            answers += area_sentences(scene, fit)
+    except InputError as error:
+        answers.append(f"The area was not summed. {error}")
+    try:
+        if measurements.coordinates and survey.section:
+            tables["Section"] = _section(scene, fit)
+    except InputError as error:
+        answers.append(f"The section was not found. {error}")
     setting = setting_of(scene)[None] if scene.has_setting else ()
     planned = measurements.places(np.flatnonzero(measurements.pending))
     for heading, x in ("At the setting in the figure", setting), ("Planned runs", planned):
@@ -91,7 +106,11 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
                 tables[heading] = _written(
                     predictions_for(np.asarray(x), measurements, fit, level), level
                 )
-    matters = tuple(_effects(scene, fit)) if len(measurements.inputs) > 1 else ()
+    matters = (
+        tuple(_effects(scene, fit))
+        if len(measurements.inputs) > 1 + bool(measurements.coordinates)
+        else ()
+    )
     description = describe_columns(fit, measurements)
     check = checked(frame, fit, horizon_to_check(scene))
     return Summary(description, matters, check, tuple(answers), differences, tables)
@@ -108,6 +127,17 @@ def _written(found: Predictions, level: float) -> TextTable:
         ends = zip(cells[first:last:2], cells[first + 1 : last : 2], strict=True)
         cells[first:last] = (low and f"{low} to {high}" for low, high in ends)
     return TextTable(names, rows, count, found.remark)
+
+
+def _section(scene: Scene, fit: Fit) -> TextTable:
+    """At every twentieth of the line."""
+    level, line = scene.display.level, section_of(scene, fit)
+    each, unit = slice(None, None, len(line.x) // 20), unit_of_distance(scene.measurements)
+    found = _written(predictions_for(line.x[each], scene.measurements, fit, level), level)
+    rows = [
+        [quoted([d], unit), *row] for d, row in zip(line.distances[each], found.rows, strict=True)
+    ]
+    return TextTable(["Distance along the line", *found.names], rows, len(rows), "")
 
 
 def _features(scene: Scene, fit: Fit) -> TextTable:

@@ -18,6 +18,7 @@ class Trace:
     high: Array
     rival: Array | None = None  # another curve, drawn dashed
     start: float | None = None  # an x to mark with an upright line
+    labels: tuple[str, ...] = ()  # if given, a small text for each point
 
 
 @dataclass(frozen=True, eq=False)

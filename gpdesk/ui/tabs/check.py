@@ -16,6 +16,7 @@ from gpdesk.analysis.checks.scores import holds
 from gpdesk.arrays import Array
 from gpdesk.drawing.theme import translucent
 from gpdesk.gp.prediction import deviations
+from gpdesk.scene.ground import Ground, ground_of
 from gpdesk.scene.view import column_across, input_across
 from gpdesk.table import wording
 from gpdesk.ui.controllers.checker import Checked, Checker, tone_of
@@ -44,9 +45,10 @@ class CheckTab(QWidget):
         self.agreement = _Scatter("Predicted against measured", [45])
         self.residuals = _Scatter("Errors of the predictions", [0, 0])
         self.calibration = _Calibration()
-        charts = (self.agreement, 3), (self.calibration, 3), (self.residuals, 4)
+        self.map = _MissMap()
+        charts = (self.agreement, 3), (self.calibration, 3), (self.residuals, 4), (self.map, 4)
         self.setLayout(hbox((self.text, 7), *charts, margins=SLIM))
-        for chart in self.agreement, self.residuals:
+        for chart in self.agreement, self.residuals, self.map:
             chart.tighten()
             chart.points.sigClicked.connect(self._select)
         checker.changed.connect(self._show)
@@ -76,7 +78,13 @@ class CheckTab(QWidget):
         )
         self.agreement.setVisible(scored and not binned)
         self.calibration.setVisible(bool(binned))
-        self.residuals.setVisible(scored)
+        ground = (
+            ground_of(scene) if checked and checked.measurements == scene.measurements else None
+        )
+        self.residuals.setVisible(scored and not ground)
+        self.map.setVisible(scored and bool(ground))
+        if checked and scored and ground:
+            self.map.show_misses(checked, ground)
         if checked and binned:
             self.calibration.show_bins(binned, checked, scene.display.level)
         if checked and checked.check.scores:
@@ -187,6 +195,27 @@ class _Scatter(Chart):
         self.points.setData(x, y, size=size, brush=[brushes[i] for i in outside.tolist()])
         for guide in self.guides:
             guide.setPen(pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine))
+
+
+class _MissMap(_Scatter):
+    """Each point where it lies, with north up. Its colour and size show how it was missed."""
+
+    def __init__(self) -> None:
+        super().__init__("Map of the errors", [])
+        self.setToolTip(
+            "Orange points measured more than the others predicted, and blue points less. The "
+            "larger the point, the larger the miss. Click a point to select its row."
+        )
+
+    def show_misses(self, checked: Checked, ground: Ground) -> None:
+        rows, theme = checked.charted, self.theme
+        z, places = checked.check.residuals[rows], ground.places(checked.data.x[rows])
+        brushes = [pg.mkBrush(translucent(c, 0.7)) for c in (theme.main, theme.manual)]
+        sizes = np.rint(2 + (3 if len(z) < 500 else 1) * np.minimum(np.abs(z), 4))
+        self.points.setData(*places.T, size=sizes, brush=[brushes[i] for i in (z > 0).tolist()])
+        east, north = (checked.measurements.inputs[j].label for j in ground.coordinates.pair)
+        self.label(f"{east}    (orange: above its prediction)", north)
+        self.plotItem.setAspectLocked(True, ground.aspect)
 
 
 class _Calibration(_Scatter):

@@ -68,9 +68,18 @@ def _one_curve_each(scene: Scene) -> bool:
     return scene.grouped or not scene.several
 
 
-def _no_mixture(scene: Scene) -> bool:
-    """Parts vary one input at a time, which no mixture can."""
-    return not scene.blends
+def _map(scene: Scene) -> bool:
+    return scene.measurements.coordinates is not None
+
+
+def _several_causes(scene: Scene) -> bool:
+    """A map's two coordinates are one place, and neither matters more than the other."""
+    return scene.several and not (_map(scene) and len(scene.measurements.inputs) == 2)
+
+
+def _inputs_vary_alone(scene: Scene) -> bool:
+    """Parts vary one input at a time, which no mixture can, and which says little of a map."""
+    return not scene.blends and (_several_causes(scene) or not scene.several)
 
 
 def _goals(scene: Scene) -> int:
@@ -111,6 +120,20 @@ def _backtest(shell: Shell) -> QWidget:
     return BacktestTab(shell.checker)
 
 
+@_page(Listing("Explain", "Area", "Over an area", _map, share=0.22))
+def _area(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.survey import AreaTab
+
+    return AreaTab(shell)
+
+
+@_page(Listing("Explain", "Section", "Along a line", _map, share=0.3))
+def _section(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.survey import SectionTab
+
+    return SectionTab(shell)
+
+
 @_page(Listing("Explain", "Groups", "How groups differ", lambda scene: scene.grouped, share=0.36))
 def _groups(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.groups import GroupsTab
@@ -118,16 +141,14 @@ def _groups(shell: Shell) -> QWidget:
     return GroupsTab(shell)
 
 
-@_page(
-    Listing("Explain", "Effects", "Which inputs matter", lambda scene: scene.several, share=0.34)
-)
+@_page(Listing("Explain", "Effects", "Which inputs matter", _several_causes, share=0.34))
 def _effects(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.effects import EffectsTab
 
     return EffectsTab(shell.frames)
 
 
-@_page(Listing("Explain", "Parts", "Parts of the curve", _no_mixture))
+@_page(Listing("Explain", "Parts", "Parts of the curve", _inputs_vary_alone))
 def _parts(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.parts import PartsTab
 
@@ -193,6 +214,13 @@ def _progress(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.progress import ProgressTab
 
     return ProgressTab(shell)
+
+
+@_page(Listing("Theory", "Variogram", "Variogram", _map))
+def _variogram(shell: Shell) -> QWidget:
+    from gpdesk.ui.tabs.survey import VariogramTab
+
+    return VariogramTab(shell)
 
 
 @_page(Listing("Theory", "Training", "Training and likelihood"))

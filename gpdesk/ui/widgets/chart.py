@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from gpdesk.arrays import Array
@@ -18,7 +18,7 @@ from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.scatter import ScatterPainting
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene.frames.scatter import Scatter
-from gpdesk.scene.frames.traces import Traces
+from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.view import View
 from gpdesk.ui.widgets.looks import small_font
 from gpdesk.ui.widgets.stage import Stage
@@ -113,6 +113,7 @@ class _TracePainting:
                 strokes.markers(painter, x, y, "diamond", 7, QColor(colour), QColor(colour))
             key += [(f"— {trace.name}", colour)] if trace.name else []
         key += [(f"- - {self.traces.rival}", theme.muted)] if self.traces.rival else []
+        self._label_points(painter, view, pairs)
         left, metrics = 8, painter.fontMetrics()
         for words, colour in key:
             area = metrics.boundingRect(words).translated(left, metrics.height())
@@ -120,6 +121,23 @@ class _TracePainting:
             painter.setPen(QColor(colour))
             painter.drawText(left, metrics.height(), words)
             left += area.width() + 16
+
+    def _label_points(self, painter: QPainter, view: View, pairs: list[tuple[Trace, str]]) -> None:
+        """A label that would cover another is left out."""
+        taken: list[QRect] = []
+        painter.save()
+        painter.setFont(small_font())
+        for trace, colour in pairs:
+            painter.setPen(QColor(colour if trace.name else self.theme.muted))
+            for words, x, y in zip(
+                trace.labels, view.across(trace.x), view.down(trace.y), strict=False
+            ):
+                area = painter.fontMetrics().boundingRect(words).adjusted(-2, 0, 2, 0)
+                area.moveCenter(QPoint(max(round(x), area.width() // 2), round(y) - 11))
+                if not any(map(area.intersects, taken)):
+                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, words)
+                    taken.append(area)
+        painter.restore()
 
 
 class ScatterChart(Stage):

@@ -1,0 +1,138 @@
+"""The pages that question a map: an area, a section, and the variogram."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from gpdesk.scene.answers.survey import (
+    Charted,
+    Question,
+    area_sentences,
+    section_answer,
+    variogram_answer,
+)
+from gpdesk.scene.edits.survey import with_survey
+from gpdesk.scene.scene import Scene
+from gpdesk.table import wording
+from gpdesk.table.table import Table
+from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
+from gpdesk.ui.shell import Shell
+from gpdesk.ui.widgets.chart import TraceChart
+from gpdesk.ui.widgets.keyboard import SharedUndo
+from gpdesk.ui.widgets.layouts import SLIM, STRETCH, hbox, panel, vbox
+from gpdesk.ui.widgets.looks import ElidedLabel, configured, push_button
+from gpdesk.ui.widgets.sentences import Sentences
+
+_SIDE = 6, 4, 0, 0
+
+
+class AreaTab(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._workspace = workspace = shell.workspace
+        self.text, self._unit = Sentences("The area"), ElidedLabel(most=8)
+        clear = partial(workspace.edit, "Remove area", with_survey, area=None)
+        self.clear = push_button("Remove it", clear)
+        tip = "Optional: how much of the area lies above this value? The map uses the same limit."
+        self.limit = configured(QLineEdit(), accessibleName="Limit", toolTip=tip)
+        self.limit.editingFinished.connect(self._keep_limit)
+        SharedUndo(self.limit)
+        form = QFormLayout()
+        form.addRow(hbox(self.clear))
+        form.addRow("Area above", hbox(self.limit, self._unit))
+        self.setLayout(hbox(panel(form, width=32, margins=_SIDE), (self.text, 1), margins=SLIM))
+        self._runner = AnalysisRunner(
+            self,
+            shell.frames,
+            lambda _, fit, asked: area_sentences(asked.scene, fit),
+            predicts=True,
+        )
+        self._runner.answered.connect(lambda sentences: self.text.say(sentences or ()))
+        self._runner.failed.connect(self.text.setPlainText)
+        workspace.changed.connect(self._follow)
+        self._follow(workspace.scene)
+
+    def _keep_limit(self) -> None:
+        def changed(scene: Scene) -> Scene:
+            text = self.limit.text().strip()
+            return with_survey(scene, threshold=wording.read_number(text) if text else None)
+
+        if self.limit.isModified():
+            self.limit.setModified(False)
+            self._workspace.edit("Change limit", changed)
+
+    def _follow(self, scene: Scene) -> None:
+        if scene.measurements.coordinates:
+            if not self.limit.isModified():
+                limit = scene.survey.threshold
+                self.limit.setText("" if limit is None else f"{limit:.12g}")
+            self._unit.setText(scene.measurements.y.unit)
+            self.clear.setEnabled(bool(scene.survey.area))
+            self._runner.ask(Question.on_area(scene))
+
+
+class _ChartedTab(QWidget):
+    def __init__(self, name: str, *controls: QWidget) -> None:
+        super().__init__()
+        self.found: Charted | None = None
+        self.chart, self.text = TraceChart(name), Sentences(f"{name}, in words")
+        side = panel(vbox((self.text, 1), *controls), width=48, margins=_SIDE)
+        self.setLayout(hbox((self.chart, 1), side, margins=SLIM))
+
+    def _listen(self, runner: AnalysisRunner) -> None:
+        runner.answered.connect(self._show)
+        runner.failed.connect(partial(self._show, None))
+
+    def _show(self, found: Charted | None, reason: str = "") -> None:
+        self.found = found
+        self.text.say(found.sentences if found else [reason])
+        self.chart.draw(found.traces if found else None)
+
+
+class SectionTab(_ChartedTab):
+    def __init__(self, shell: Shell) -> None:
+        workspace, exports = shell.workspace, shell.exports
+        clear = push_button(
+            "Remove it", partial(workspace.edit, "Remove line", with_survey, section=())
+        )
+        copy = push_button("Copy", lambda: self._export(exports.copy_table, "the section"))
+        save = push_button("Save…", lambda: self._export(exports.table, "section"))
+        super().__init__("The section", panel(hbox(clear, STRETCH, copy, save)))
+        self._clear, self._exporters = clear, (copy, save)
+        self._runner = AnalysisRunner(
+            self,
+            shell.frames,
+            lambda _, fit, asked: section_answer(asked.scene, fit),
+            predicts=True,
+        )
+        self._listen(self._runner)
+        workspace.changed.connect(self._follow)
+        self._show(None)
+        self._follow(workspace.scene)
+
+    def _export(self, write: Callable[[Table, str], None], what: str) -> None:
+        if self.found and self.found.table:
+            write(self.found.table, what)
+
+    def _follow(self, scene: Scene) -> None:
+        if scene.measurements.coordinates:
+            self._clear.setEnabled(bool(scene.survey.section))
+            self._runner.ask(Question.on_section(scene))
+
+    def _show(self, found: Charted | None, reason: str = "") -> None:
+        super()._show(found, reason)
+        for button in self._exporters:
+            button.setEnabled(found is not None)
+
+
+class VariogramTab(_ChartedTab):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__("The variogram")
+        self._listen(
+            AnalysisRunner(
+                self,
+                shell.frames,
+                lambda frame, fit, _: variogram_answer(frame.recipe.measurements, fit),
+            )
+        )
