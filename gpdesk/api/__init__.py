@@ -29,6 +29,7 @@ from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_column, as_inputs
 from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.data import Data
+from gpdesk.gp.design import on_globe
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.outcomes import OutcomeName
 from gpdesk.gp.likelihoods.transforms import TransformName
@@ -246,6 +247,7 @@ def fit(
     below: ArrayLike | None = None,
     above: ArrayLike | None = None,
     limits: Sequence[float | None] | None = None,
+    lonlat: bool | None = None,
 ) -> EncodedFit:
     """Fit y at x. Every option that is given is obeyed, and the rest are chosen from the data.
 
@@ -277,6 +279,8 @@ def fit(
     trials: y is the number of successes in this many trials. Predictions are then shares.
     below, above: True for the rows where y holds a limit, and the true value lies beyond it.
     limits: (low, high), a range that y cannot leave but may touch. Either end may be None.
+    lonlat: True if inputs 1 and 2 are longitude and latitude in degrees, so that lengths are in
+        kilometres; False if they are coordinates on a plane. Left out, a data frame's names decide.
 
     Raises `InputError`, a `ValueError`, with a sentence that names the cause.
     """
@@ -300,6 +304,8 @@ def fit(
     data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
     shares = values if tried is None else values / np.where(tried > 0, tried, 1)
     data = replace(data, y=shares, trials=tried, censored=censoring(below, above, len(values)))
+    data = replace(data, coordinates=encoding.coordinates(data.x, lonlat))
+    model = replace(model, kernel=on_globe(model.kernel, data)) if lonlat else model
     found = learn(model, data) if mixture is None else Fit.of(model, data)
     return EncodedFit(**_fields(found), encoding=encoding, _given=data, labels=labels)
 

@@ -95,6 +95,12 @@ class Data:
         """Whether each input is a category."""
         return np.array(self.levels or [0] * self.dimensions) > 0
 
+    @property
+    def free_numbers(self) -> list[int]:
+        """The inputs that are neither categories nor coordinates."""
+        pair = self.coordinates.pair if self.coordinates else ()
+        return [j for j in np.flatnonzero(~self.categorical).tolist() if j not in pair]
+
     def row_number(self, index: int) -> int:
         """The number by which the user knows a row."""
         return int(index if self.rows is None else self.rows[index]) + 1

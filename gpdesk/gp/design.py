@@ -6,12 +6,17 @@ Their amplitudes are learned, and say how much is shared.
 """
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
+from gpdesk.errors import InputError
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.data import Data
 from gpdesk.gp.kernels import formula
-from gpdesk.gp.kernels.kernel import Kernel, Term
+from gpdesk.gp.kernels.families import FAMILIES, LENGTH, Radial
+from gpdesk.gp.kernels.field import RANGE, Field
+from gpdesk.gp.kernels.kernel import Factor, Kernel, Term
 from gpdesk.gp.sampling import thinned
 
 _DOSES = 4, 24  # the fewest and the most in a dilution series
@@ -23,6 +28,47 @@ def for_groups(group: int) -> Kernel:
     """The plain kernel for two inputs, of which `group` is a category."""
     curve, level = f"matern52(inputs={2 - group})", f"offset(inputs={group + 1})"
     return formula.parse(f"{curve} + {level} + {curve} * {level}")
+
+
+def field_over(where: Coordinates, name: str, length: float | None = None) -> Factor:
+    """A field with one length, which may have a guess."""
+    family = Field(cast(Radial, FAMILIES[name]), globe=where.lonlat)
+    factor = replace(Factor.of(family), chosen_inputs=where.pair)
+    return factor.guessing(length) if length else factor
+
+
+def for_map(where: Coordinates, data: Data) -> Kernel:
+    """The plain kernel of a map: a rough field, and beside it the effects of any other inputs."""
+    others = [j for j in range(data.dimensions) if j not in where.pair]
+    numbers = [j + 1 for j in others if not data.categorical[j]]
+    effects = [f"matern52(inputs={numbers})"] * bool(numbers)
+    effects += [f"offset(inputs={j + 1})" for j in others if data.categorical[j]]
+    terms = (formula.parse(effect).terms[0] for effect in effects)
+    return Kernel((Term((field_over(where, "matern32"),)), *terms))
+
+
+def on_globe(kernel: Kernel, data: Data) -> Kernel:
+    """If the data are in degrees, each radial factor of both coordinates takes real distances.
+
+    Its length is then in kilometres. Its other inputs keep lengths of their own, in a new factor.
+    """
+    if not ((where := data.coordinates) and where.lonlat):
+        return kernel
+
+    def placed(factor: Factor) -> tuple[Factor, ...]:
+        inputs = factor.inputs(data.dimensions)
+        if not (isinstance(factor.family, Radial) and {*where.pair} <= {*inputs}):
+            return (factor,)
+        first, *more = factor.hyperparameters_of(LENGTH)
+        if more:
+            raise InputError("With longitude and latitude, give one length, in kilometres.")
+        own = replace(first, parameter=RANGE, input=None), *factor.hyperparameters[1:]
+        rest = tuple(j for j in inputs if j not in where.pair)
+        others = [replace(Factor.of(factor.family), chosen_inputs=rest)] * bool(rest)
+        return Factor(Field(factor.family, globe=True), own, where.pair), *others
+
+    terms = (replace(t, factors=sum(map(placed, t.factors), ())) for t in kernel.terms)
+    return replace(kernel, terms=tuple(terms))
 
 
 def with_subjects(kernel: Kernel, data: Data) -> Kernel:
@@ -38,7 +84,7 @@ def with_subjects(kernel: Kernel, data: Data) -> Kernel:
 def dilutions(data: Data) -> tuple[int, ...]:
     """The inputs that were set in steps of a factor, as the doses of a dilution series are."""
     found = []
-    for j in np.flatnonzero(~data.categorical).tolist():
+    for j in data.free_numbers:
         doses = np.unique(thinned(data.x[:, j], 2000))
         positive = doses[doses > 0]
         if _DOSES[0] <= len(positive) <= _DOSES[1] and doses[0] >= 0:

@@ -103,6 +103,8 @@ class Model:
         plain = self.plain
         if "kernel" in self.automatic and data.group_input is not None:
             plain = replace(plain, kernel=design.for_groups(data.group_input))
+        if "kernel" in self.automatic and data.coordinates:
+            plain = replace(plain, kernel=design.for_map(data.coordinates, data))
         if "log_inputs" in self.automatic:
             plain = replace(plain, log_inputs=design.dilutions(data))
         return plain

@@ -40,7 +40,7 @@ class Timeline:
         inputs, numbers must also be in order, or a Latin hypercube would pass.
         """
         dated, driven = bool(like.dates), like.dimensions > 1
-        for j, x in inputs.items() if like.subjects is None else ():
+        for j, x in inputs.items() if like.subjects is None and not like.coordinates else ():
             ordered = (x[1:] >= x[:-1]).all()
             if len(x) < _LEAST_ROWS or (driven and not (dated or ordered)):
                 continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gpdesk.gp.kernels import formula
-from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel
+from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
 from gpdesk.gp.model import Model
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
@@ -28,8 +28,11 @@ def units(model: Model, measurements: Measurements) -> list[str]:
     link = model.likelihood.link
     y = {None: y, "sqrt": f"√{_grouped(y) or 'y'}", "probit": ""}.get(link, f"{link} y")
 
-    def own(value: Hyperparameter) -> str:
+    def own(value: Hyperparameter, factor: Factor) -> str:
         j, role = value.input or 0, value.parameter.role
+        if factor.family.kind == "field" and role != "shape":
+            where = factor.coordinates
+            return "°" if role == "angle" else "km" if where.lonlat else inputs[where.east].unit
         if role == "shape" or inputs[j].kind != "number":
             return ""
         if role == "position":
@@ -45,7 +48,7 @@ def units(model: Model, measurements: Measurements) -> list[str]:
     found = []
     for term in model.kernel.terms:
         found += [
-            "periods" if f.family.name == "season" and v.parameter.role == "shape" else own(v)
+            "periods" if f.family.name == "season" and v.parameter.role == "shape" else own(v, f)
             for f in term.factors
             for v in f.hyperparameters
         ]
@@ -72,7 +75,7 @@ def write_formula(kernel: Kernel, inputs: Sequence[Column]) -> str:
 
     def write(value: Hyperparameter) -> str:
         role, digits = value.parameter.role, 12 if value.held else 6
-        dated = inputs[value.input or 0].kind == "date"
+        dated = value.input is not None and inputs[value.input].kind == "date"
         if dated and role in ("length", "period"):
             unit = wording.duration(value.number).split()[1]
             size = value.number / wording.read_length(f"1 {unit}", inputs[value.input or 0])

@@ -1,10 +1,12 @@
 """Estimates the scale of the measurements from a subsample, and suits hyperparameters to it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.errors import InputError
 from gpdesk.gp.data import Data
 from gpdesk.gp.design import with_subjects
 from gpdesk.gp.kernels.families import AMPLITUDE, NOISE
@@ -32,7 +34,10 @@ def ruler(measurements: Measurements) -> Data:
     if len(cells) < 2:
         cells = np.outer([-1.0, 1.0], [*[5 / 3] * len(roles.x), 1])
         subjects = None if subjects is None else np.zeros(2)
-    return Data(cells[:, :-1], cells[:, -1], levels=measurements.levels, subjects=subjects)
+    data = Data(cells[:, :-1], cells[:, -1], levels=measurements.levels, subjects=subjects)
+    with suppress(InputError):  # Training names the row that is no place on the globe.
+        data = replace(data, coordinates=measurements.coordinates)
+    return data
 
 
 def origin_of(measurements: Measurements) -> float:

@@ -17,7 +17,9 @@ from numpy.typing import NDArray
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_column, as_inputs
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.table.cells import Cells
+from gpdesk.table.coordinates import Surface, coordinates_among
 from gpdesk.table.measurements import MAX_INPUTS, MAX_LEVELS
 from gpdesk.table.studies import codes_groups
 from gpdesk.table.table import DAY, Column
@@ -71,6 +73,13 @@ class Encoding:
     @property
     def levels(self) -> tuple[int, ...]:
         return tuple(map(len, self.labels)) if any(self.labels) else ()
+
+    def coordinates(self, x: Array, lonlat: bool | None = None) -> Coordinates | None:
+        """The pair of the encoded inputs that give a place, if any."""
+        numbers = [j for j, own in enumerate(self.labels) if not (own or self.dates[j])]
+        names = {j: str(self.names[j]) for j in numbers} if self.names else {}
+        surface: Surface = "auto" if lonlat is None else "lonlat" if lonlat else "plane"
+        return coordinates_among(names, {j: x[:, j] for j in numbers}, surface)
 
     def encode(self, x: Any) -> Array:
         """If both x and the fitted data are data frames, their columns are matched by name."""

@@ -31,7 +31,9 @@ _SITES = 200  # at which a curve's size is measured
 # A curve is mentioned if it is over this share of y's spread, so that it shows in a plot, and over
 # this many standard errors of a mean. An input's effect has the same limits in `detection`.
 _FAINT, _BY_LUCK = 0.005, 2.5
-_THIRD_PERSON = {"depend": "depends", "follow": "follows", "have": "has"}
+_THIRD_PERSON = {"depend": "depends", "follow": "follows", "have": "has", "vary": "varies"}
+_GRAINED = 1.5  # the least ratio of a field's lengths that is worth mentioning
+_COMPASS = "south to north", "south-west to north-east", "west to east", "north-west to south-east"
 _SCALES = {
     "log": "changes by percentages rather than by fixed amounts",
     "sqrt": "varies more where it is larger",
@@ -73,6 +75,8 @@ class ShapeAccount(Account):
             features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
         several = (len(self.inputs) > 1 and not self.grouped) or not self.numeric
         verb, what = ("depend", self.dependence()) if several else ("follow", self.curve())
+        if fit.data.coordinates and (own := self.having(lambda m: bool(_own(m, "field")))):
+            verb, what = "vary", own.over_map(self.acting)
         if what and features:
             what += f", with {in_words(features)}"
         elif not what:
@@ -105,6 +109,18 @@ class ShapeAccount(Account):
             names = f"{'all' if every else f'{len(self.acting)} of the'} {len(self.inputs)} inputs"
         adds = len(self.acting) > 1 and self.most(_is_additive)
         return f"on {names}{', whose effects add up' * adds}"
+
+    def over_map(self, acting: list[int]) -> str:
+        """How the fields vary, with their grain if they have a clear one, and what else matters."""
+        fields = [each.of("field")[0] for each in self.terms("field")]
+        rough = self.most(lambda m: any(f.family.smoothness < 1 for f in m.kernel.factors))
+        words = f"{'patchily' if rough else 'smoothly'} across the map"
+        words += ", on both a broad and a fine scale" * (len(fields) > 1)
+        if grained := self.having(lambda m: bool(_grain(m))):
+            words += f", most slowly from {_grain(grained.fit.model)}"
+        others = [j for j in acting if j not in fields[0].inputs(2)]
+        others = [j for j in others if not self.most(partial(_has_offset, j))]
+        return words + f", and depends on {self.listed(others)}" if others else words
 
     def curve(self) -> str:
         """Words for the curve without cycles, places and offsets. Empty if it is only a level."""
@@ -239,6 +255,15 @@ def _own(model: Model, kind: Kind) -> list[TermSummary]:
     """The terms of this kind. A line that starts at a change point does not count as a trend."""
     terms = [each for each in _summaries(model) if each.kind == kind]
     return [each for each in terms if kind != "line" or not each.of("gate")]
+
+
+def _grain(model: Model) -> str:
+    """The compass directions along which a field is clearly longest, or empty."""
+    for factor in (f for f in model.kernel.factors if getattr(f.family, "rotated", False)):
+        length, width, angle = factor.numbers[:3]
+        if max(length, width) > _GRAINED * min(length, width):
+            return _COMPASS[round((angle + 90 * (width > length)) / 45) % 4]
+    return ""
 
 
 def _has_transform(name: str, model: Model) -> bool:

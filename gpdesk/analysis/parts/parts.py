@@ -162,10 +162,10 @@ def _groups(fit: Fit, summaries: list[TermSummary]) -> list[list[int]]:
     of_curve = ((t, each.term) for t, each in enumerate(summaries) if not each.of("batch"))
     kinds = {t: [factor.family.kind for factor in term.factors] for t, term in of_curve}
     first = [t for t, own in kinds.items() if [k for k in own if k != "level"] in ([], ["line"])]
-    wanders = [t for t, own in kinds.items() if set(own) - {"warp"} == {"wander"}]
+    wanders = [t for t, own in kinds.items() if set(own) - {"warp"} in ({"wander"}, {"field"})]
     bare = fit.model.mean != "linear" and not any("line" in kinds[t] for t in first)
     own = group_terms(fit)
     if bare and wanders and (summaries[0].dimensions == 1 or len(kinds) == 1 or own):
-        first.append(max(wanders, key=lambda t: finest_detail(*summaries[t].of("wander"))))
+        first.append(max(wanders, key=lambda t: finest_detail(*summaries[t].term.factors)))
     others = [[t] for t in kinds if t not in first + own] + [own] * bool(own)
     return [first, *others] if first or not others or fit.model.mean != "zero" else others

@@ -22,20 +22,23 @@ Numbers = Sequence[Any]  # floats, or arrays of them
 Inputs = tuple[int, ...]
 Slope = tuple[Array | float, Array | float]
 # What a factor does to a curve. A term takes the first of these that one of its factors has.
-Kind = Literal["scatter", "batch", "offset", "cycle", "wander", "line", "gate", "warp", "level"]
+Kind = Literal[
+    "scatter", "batch", "offset", "cycle", "field", "wander", "line", "gate", "warp", "level"
+]
 
 
 class Family(ABC):
     """One kind of kernel. The defaults leave it to the dense and the neighbours solvers."""
 
-    name: ClassVar[str]  # in formulas
-    title: ClassVar[str]  # in menus
-    help: ClassVar[str]
+    name: str  # in formulas
+    title: str  # in menus
+    help: str
     kind: ClassVar[Kind]  # A "cycle" must have a period, and a "gate" a position and a length.
-    noun: ClassVar[str]  # what Parts calls its curves
-    law: ClassVar[str] = ""  # the correlation as the Covariance tab prints it, if that is short
-    parameters: ClassVar[tuple[Parameter, ...]] = ()
-    smoothness: ClassVar[float] = math.inf  # Matern's nu: the curves have a slope if it is over 1
+    noun: str  # what Parts calls its curves
+    law: str = ""  # the correlation as the Covariance tab prints it, if that is short
+    parameters: tuple[Parameter, ...] = ()
+    unit: float = 1.0  # one unit of its inputs, in that of its lengths
+    smoothness: float = math.inf  # Matern's nu: the curves have a slope if it is over 1
     needs_numbers: ClassVar[bool] = False  # whether it has no meaning for categories
     direction: ClassVar[int] = 0  # of a gate: 1 if it opens as x grows, and -1 if it closes
     growth: ClassVar[float] = 0.0  # its curves grow as x^growth, so the amplitude is per x^growth
@@ -54,6 +57,10 @@ class Family(ABC):
     def slope(self, pairs: Pairs, inputs: Inputs, numbers: Numbers, i: int) -> Slope:
         """dk/da along the i-th of its inputs, and the variance of the slope: d2k/da db at a = b."""
         return 0.0, 0.0
+
+    def like(self, other: "Family") -> "Family":
+        """The other family, in the geometry of this one."""
+        return other
 
     def spread(self, spans: Array) -> float:
         """The typical size of a curve of unit amplitude, over inputs with these ranges."""

@@ -11,7 +11,8 @@ from difflib import get_close_matches
 from functools import partial
 
 from gpdesk.errors import InputError
-from gpdesk.gp.kernels.families import AMPLITUDE, FAMILIES, Inputs, Parameter
+from gpdesk.gp.kernels.families import AMPLITUDE, FAMILIES, Inputs, Parameter, Radial
+from gpdesk.gp.kernels.field import Field
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel, Status, Term
 
 Writer = Callable[[Hyperparameter], str]
@@ -61,7 +62,7 @@ def checked(value: Hyperparameter, label: str) -> Hyperparameter:
         raise InputError(f"{label} must be a finite number.")
     if role == "noise" and number < 0:
         raise InputError(f"{label} cannot be negative.")
-    if role not in ("noise", "position") and number <= 0:
+    if role != "noise" and value.parameter.positive and number <= 0:
         raise InputError(f"{label} must be greater than 0.")
     if number and not 1e-100 < abs(number) < 1e100:  # beyond that, their squares overflow
         raise InputError(f"The size of {label} must lie between 1e-100 and 1e100.")
@@ -99,8 +100,12 @@ def _term(name: str, keywords: list[ast.keyword]) -> Term:
         close = get_close_matches(name.lower(), FAMILIES, n=1)
         hint = f"Did you mean {close[0]}?" if close else f"The kernels are {', '.join(FAMILIES)}."
         raise InputError(f"There is no kernel called {name:.80}. {hint}")
+    named = {keyword.arg: keyword.value for keyword in keywords}
+    if "on" in named and isinstance(family, Radial):
+        family = _field(family, named["on"], rotated=bool(named.keys() & {"width", "angle"}))
     parameters = (*family.parameters, AMPLITUDE)
     known = [*(parameter.name for parameter in parameters), "inputs"]
+    known += ["on"] * isinstance(family, Radial | Field)
     given: dict[str, ast.expr] = {}
     for keyword in keywords:
         if keyword.arg is None or keyword.arg not in known:
@@ -114,7 +119,25 @@ def _term(name: str, keywords: list[ast.keyword]) -> Term:
         for value in _values(parameter, given.get(parameter.name), f"{name}'s {parameter.name}")
     )
     inputs = _inputs(given["inputs"]) if "inputs" in given else None
+    if isinstance(family, Field) and len(inputs := inputs or (0, 1)) != 2:
+        raise InputError("A kernel on a map has two inputs, east and north, as in inputs=[1, 2].")
     return Term((Factor(family, tuple(values), inputs),), amplitude)
+
+
+def _field(base: Radial, on: ast.expr, *, rotated: bool) -> Field:
+    match on:
+        case ast.Name("plane"):
+            return Field(base, rotated=rotated)
+        case ast.Name("globe") if not rotated:
+            return Field(base, globe=True)
+        case ast.Call(ast.Name("globe"), [_, _] as place, []):
+            lon, lat = (float(ast.unparse(each)) for each in place)
+            if abs(lon) <= 360 and abs(lat) <= 90:
+                return Field(base, globe=True, rotated=rotated, near=(lon, lat))
+    raise InputError(
+        "on must be plane or globe. With an angle, give the longitude and latitude near which "
+        "it holds, as in on=globe(8, 47)."
+    )
 
 
 def _values(
@@ -154,7 +177,10 @@ def _write_factor(factor: Factor, amplitude: list[Hyperparameter], number: Write
         for values in groups
         if any(value.status != "free" for value in values)
     ]
-    if factor.chosen_inputs:
+    if isinstance(field := factor.family, Field):
+        near = "({:g}, {:g})".format(*field.near) * field.rotated
+        arguments.append(f"on=globe{near}" if field.globe else "on=plane")
+    if factor.chosen_inputs and not (factor.family.kind == "field" and factor.inputs(2) == (0, 1)):
         arguments.append(f"inputs={[j + 1 for j in factor.chosen_inputs]}")
     return factor.family.name + (f"({', '.join(arguments)})" if arguments else "")
 

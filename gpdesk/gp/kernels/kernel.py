@@ -13,7 +13,9 @@ import numpy as np
 from gpdesk.arrays import Array, Levels
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
+from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers
+from gpdesk.gp.kernels.field import Field
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.parameters import AMPLITUDE, Parameter, Role
 from gpdesk.gp.kernels.plain import Subject, White
@@ -55,8 +57,18 @@ class Factor:
     def of(cls, family: Family) -> "Factor":
         return cls(family, tuple(Hyperparameter(parameter) for parameter in family.parameters))
 
+    def guessing(self, *numbers: float) -> "Factor":
+        pairs = zip(self.hyperparameters, numbers, strict=True)
+        return replace(self, hyperparameters=tuple(h.at(n, "guess") for h, n in pairs))
+
     def inputs(self, dimensions: int) -> Inputs:
         return self.chosen_inputs or tuple(range(dimensions))
+
+    @property
+    def coordinates(self) -> Coordinates:
+        """Those that a field acts on."""
+        east, north = self.inputs(2)
+        return Coordinates(east, north, isinstance(self.family, Field) and self.family.globe)
 
     @property
     def numbers(self) -> list[float]:
@@ -79,7 +91,8 @@ class Factor:
         """For each length and period: its input, and the distance in which the curve can change."""
         for h in self.hyperparameters:
             if h.parameter.role == "length":
-                yield h.input, h.number
+                own = (h.input,) if h.parameter.per_input else self.inputs(2)
+                yield from ((j, h.number / self.family.unit) for j in own)
             elif h.parameter.role == "period":
                 yield h.input, h.number * min(1, self.shape_along(h.input)) / (2 * np.pi)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["amplitude", "noise", "length", "period", "shape", "position"]
+Role = Literal["amplitude", "noise", "length", "period", "shape", "position", "angle"]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Parameter:
     @property
     def positive(self) -> bool:
         """Positive parameters are learned in logs, and have logarithmic sliders."""
-        return self.role != "position"
+        return self.role not in ("position", "angle")
 
 
 AMPLITUDE = Parameter(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import islice
 from operator import add
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Radial(Family):
     """A function of r^2, the squared distance counted in lengths."""
 
     kind, noun = "wander", "smooth variation"
-    parameters: ClassVar[tuple[Parameter, ...]] = (LENGTH,)
+    parameters: tuple[Parameter, ...] = (LENGTH,)
 
     @abstractmethod
     def profile(self, r2: Array, *shape: Any) -> Iterator[Array]:

@@ -34,7 +34,7 @@ class TermSummary:
     def noun(self) -> str:
         """The roughest leading factor's noun, qualified by the others: "drifting cycle"."""
         noun = min((f.family for f in self.of(self.kind)), key=lambda f: f.smoothness).noun
-        if self.dimensions > 1 or self.categories:
+        if (self.dimensions > 1 or self.categories) and self.kind != "field":
             noun = noun.replace("variation", "effect")
         if self.kind == "cycle" and self.of("wander"):
             noun = f"drifting {noun}"
@@ -45,7 +45,9 @@ class TermSummary:
     def title(self, names: Sequence[str] = ()) -> str:
         """The noun, with the inputs that the term acts on and its side of any change point."""
         title = self.noun
-        if self.dimensions > 1 and self.kind != "level":
+        if self.kind == "field" and len(self.inputs) == 2:
+            title += " across the map"
+        elif self.dimensions > 1 and self.kind != "level":
             listed = in_words([names[j] if names else str(j + 1) for j in self.inputs])
             listed = listed if names else f"input{'s' * (len(self.inputs) > 1)} {listed}"
             listed = listed if len(self.inputs) <= _MOST_NAMES else f"{len(self.inputs)} inputs"

@@ -16,7 +16,6 @@ from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.inference.propagation import posterior_of
 from gpdesk.gp.inference.reweighting import reweighted
 from gpdesk.gp.kernels.kernel import Hyperparameter
-from gpdesk.gp.kernels.parameters import LENGTH
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection.structure import overshoot, penalty, swelling, terms_of
@@ -207,7 +206,9 @@ class ModelComparison:
                 return round(float((h.number - data.centre[0]) / data.span[0]) / _SAME_PLACE)
             if h.parameter.starts == "periodogram":
                 return round(math.log(h.number / data.span[0]) / _SAME_PERIOD)
-            return round(2 * math.log2(h.number)) if h.held and h.parameter == LENGTH else 0
+            return (
+                round(2 * math.log2(h.number)) if h.held and h.parameter.starts == "ladder" else 0
+            )
 
         terms = (
             sorted(

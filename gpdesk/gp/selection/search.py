@@ -14,8 +14,9 @@ from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.inference.reweighting import condition
 from gpdesk.gp.inference.twins import has_copies
 from gpdesk.gp.model import Model
-from gpdesk.gp.selection import proposals, repertoire, stacking
+from gpdesk.gp.selection import maps, proposals, repertoire, stacking
 from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
+from gpdesk.gp.selection.moves.fields import LARGE, may_be_map
 from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.selection.moves.terms import remove_term
 from gpdesk.gp.selection.recognition import recognised
@@ -72,6 +73,8 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     series = SeriesSearch.of(plain, data)
     if not (gaussian or series) and (part := propagable(Problem.of("zero", data)).data) is not data:
         return Fit.of(learn(model, part, report).model, data)
+    if not series and (fit := _of_large_map(plain, data, tell)):
+        return fit
     rows = series.rows.data if series else data
     first = best_posterior(
         plain, rows, lambda p: tell(replace(p, fraction=p.fraction * _PLAIN_SHARE))
@@ -105,10 +108,24 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
     return replace(fit, model=replace(fit.model, tails=tails))
 
 
-class _Search:
-    """From the plain model, which has been trained on all rows."""
+def _of_large_map(plain: Model, data: Data, tell: Report) -> Fit | None:
+    """None unless the sites are many, and are named as a map's or have a rough surface."""
+    if len(data.sites) <= LARGE or not (data.coordinates or may_be_map(data)):
+        return None
+    sparse = maps.sparse(data)
+    search, leader = _Search(best_posterior(plain, sparse), sparse, data), plain
+    for comparison, done in search.run():
+        tell(Progress(leader := comparison.ranking[0].model, None, done / 2))
+    if not (data.coordinates or maps.is_rough(leader)):
+        return None
+    return Fit.of(maps.refined(leader, data), data)
 
-    def __init__(self, plain: Posterior, data: Data) -> None:
+
+class _Search:
+    """From the plain model, which has been trained on `data`: all rows, or some of the `whole`."""
+
+    def __init__(self, plain: Posterior, data: Data, whole: Data | None = None) -> None:
+        self._whole = whole or data
         self._data, self._all, self._model = data, Rows(data), plain.model
         self._plain = self._all.entry(plain)
         self._plain_step = self._all.step_work(plain.model)
@@ -214,7 +231,7 @@ class _Search:
                     made[key] = entry.score
                     if parent is None or parent.posterior is not entry.posterior:
                         posterior = comparison.charge(entry.posterior, _PROPOSALS)
-                        parent = Parent(posterior, comparison.rows, self._data, self._peaks)
+                        parent = Parent(posterior, comparison.rows, self._whole, self._peaks)
                     with suppress(NumericalError, np.linalg.LinAlgError):
                         for found in comparison.enter(move(parent), parent.posterior, most):
                             if found is comparison.ranking[0]:

@@ -76,7 +76,7 @@ def penalty(model: Model, problem: Problem) -> float:
     # A quick search keeps the plain model's wander even if it is not needed. A cycle or a step must
     # not win merely by replacing such a wander, so it pays most of that wander's price too.
     picked = any(h.parameter.starts in choices for h in hyperparameters)
-    wanders = any(factor.family.kind == "wander" for factor in model.kernel.factors)
+    wanders = any(factor.family.kind in ("wander", "field") for factor in model.kernel.factors)
     count += 1.5 * (picked and not wanders and not model.thorough)
     if has_clear_batches(model, problem):
         count, luck = count - 1, luck - _BATCH_BONUS

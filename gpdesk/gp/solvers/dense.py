@@ -13,7 +13,7 @@ from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import PANEL, Kernel
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.radial import Radial
-from gpdesk.gp.solvers import base, linalg
+from gpdesk.gp.solvers import base, linalg, tiles
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 
 _QUERIES = 2_000_000  # covariances with new points that are held at a time
@@ -65,6 +65,12 @@ class Dense(Solver):
         return 16.0 * sites**2  # the factor and the inverse
 
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
+        problem = self.kernel, self.observations.x
+        if along is None and tiles.suits(*problem, x):
+            return tiles.Tiles(*problem, self.whitened, self._whitened, self._in_full).predict(x)
+        return self._in_full(x, along)
+
+    def _in_full(self, x: Array, along: int | None = None) -> Smoothed:
         means, variance = np.empty((len(x), len(self.gram))), self.kernel.variance(x, along)
         for rows, cross in self._cross(x, along):
             whitened = linalg.solve(self._factor, cross)

@@ -34,7 +34,7 @@ def best_alternative(optimum: Evaluation, on_step: Callable[[Evaluation], None])
     lengths = [
         i
         for i, value in enumerate(space.hyperparameters)
-        if value.parameter.role == "length" and confounded[value.input or 0]
+        if value.parameter.role == "length" and value.input is not None and confounded[value.input]
     ]
     if not lengths or (information := optimum.gradient.information) is None:
         return optimum

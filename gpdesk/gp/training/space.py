@@ -3,11 +3,13 @@
 import numpy as np
 
 from gpdesk.arrays import Array
+from gpdesk.gp.coordinates import DEGREE, Coordinates
 from gpdesk.gp.data import Data
 from gpdesk.gp.design import is_required
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.kernels.parameters import LENGTH, NOISE, PriorContext, Scale
 from gpdesk.gp.model import Model
+from gpdesk.gp.sampling import thinned
 from gpdesk.gp.training.series_priors import SeriesPriors
 
 _SIZES = ("amplitude", "noise")
@@ -15,6 +17,7 @@ _EXTRA_SCATTER = Scale.between(0.1, 1e-3, 10, 1.5)  # of a count's log, or of a 
 # A yes or a no says too little to learn a length for each input freely. So the logs of a factor's
 # lengths share most of their prior variance, and this is each one's own standard deviation.
 _OWN_LENGTH = 0.5
+_PLACES = 500  # from which the extent of a map is taken
 
 
 def scales(model: Model, problem: Problem | Data) -> list[Scale]:
@@ -41,6 +44,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 j = hyperparameter.input or 0
                 along = float(data.centre[j]), float(data.span[j]), float(data.gaps[0, j])
                 context = PriorContext(*along, data.categorical[j], len(inputs), alone)
+                if factor.family.kind == "field":
+                    context = _of_map(data, factor.coordinates)
                 found.append(hyperparameter.parameter.prior(context))
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
         prior_sd = 1.5 if counted else 2.0 if len(terms) > 1 else 1.0
@@ -58,6 +63,14 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         *found,
         series.noise if series else Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5),
     ]
+
+
+def _of_map(data: Data, where: Coordinates) -> PriorContext:
+    """As if the map were a square with the same diagonal, in the unit of a field's lengths."""
+    points = where.points(where.places(thinned(data.x, _PLACES)))
+    span = float(np.linalg.norm(np.ptp(points, axis=0))) / 2**0.5 if len(points) else 0.0
+    gap = data.gaps[0, where.pair].min() * (DEGREE if where.lonlat else 1)
+    return PriorContext(0.0, span or 1.0, min(gap, span or 1.0), False, 2, False)
 
 
 def ties_lengths(model: Model, data: Data) -> bool:

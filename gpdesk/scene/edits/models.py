@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from gpdesk.errors import InputError
+from gpdesk.gp.design import field_over
 from gpdesk.gp.kernels import formula
-from gpdesk.gp.kernels.families import Family, Inputs
+from gpdesk.gp.kernels.families import Family, Inputs, Radial
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel, Status, Term
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.likelihoods.outcomes import OutcomeName
@@ -202,11 +203,20 @@ def _rescaled(scene: Scene, model: Model) -> Scene:
 
 
 def _factor(scene: Scene, family: Family, inputs: Inputs | None = None) -> Factor:
-    """A family that has no meaning for categories is limited to the other inputs."""
-    levels = scene.measurements.levels
+    """A family that has no meaning for categories is limited to the other inputs.
+
+    Beside a field, a radial family is one too, so that it also takes real distances.
+    """
+    levels, where = scene.measurements.levels, scene.measurements.coordinates
+    if where and inputs is None and isinstance(family, Radial) and _has_field(scene):
+        return field_over(where, family.name)
     if levels and family.needs_numbers:
         inputs = tuple(j for j in inputs or range(len(levels)) if not levels[j]) or None
     return replace(Factor.of(family), chosen_inputs=inputs)
+
+
+def _has_field(scene: Scene) -> bool:
+    return any(factor.family.kind == "field" for factor in scene.model.kernel.factors)
 
 
 def _with_factors(scene: Scene, t: int, factors: tuple[Factor, ...]) -> Scene:

@@ -9,6 +9,7 @@ import numpy as np
 from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
+from gpdesk.gp.kernels.field import Field
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Kernel
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
@@ -230,6 +231,10 @@ def _on_inputs(model: Model, before: Roles, measurements: Measurements) -> Model
 def _rebound(factor: Factor, moved: dict[int, int], measurements: Measurements) -> Factor:
     """Renumber a factor's inputs by `moved` (old to new). If none remains, it uses every input."""
     every, levels = range(len(measurements.roles.x)), measurements.levels
+    if isinstance(factor.family, Field):
+        if {*factor.inputs(2)} <= moved.keys():
+            return replace(factor, chosen_inputs=tuple(moved[j] for j in factor.inputs(2)))
+        factor = Factor.of(factor.family.base)
     inputs = sorted(moved[j] for j in factor.chosen_inputs or () if j in moved) or list(every)
     if levels and factor.family.needs_numbers:
         inputs = [j for j in inputs if not levels[j]] or inputs

@@ -196,7 +196,7 @@ class KernelPanel(QWidget):
         if t or f:
             row.addWidget(plain_label("∗ " if f else "+ ", bold=True))
         offered = _families(self._has_subjects or family.name == "subject")
-        titles = {each: each.title for each in offered}
+        titles = {own: own.title for own in map(family.like, offered)}
         change = partial(edit, "Change kernel", models.with_family, t, f)
         choice = Choice("Kernel", family.help, titles, change)
         choice.show_value(family)

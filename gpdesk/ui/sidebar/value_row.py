@@ -82,7 +82,9 @@ class ValueRow:
 
     @property
     def _x(self) -> Column:
-        return self._workspace.scene.measurements.inputs[self._value.input or 0]
+        measurements, j = self._workspace.scene.measurements, self._value.input
+        where = measurements.coordinates  # A field's lengths belong to no one input.
+        return measurements.inputs[where.east if j is None and where else j or 0]
 
     def _show_number(self) -> None:
         text = wording.value_text(self._value.number, self._value.parameter, self._x, log=self._log)

@@ -52,8 +52,8 @@ def change_log_inputs(parent: Parent) -> Iterator[Model]:
     along = (h for h in model.hyperparameters if h.input is not None)
     if any(h.held or h.parameter.role in ("period", "position") for h in along):
         return
-    numbers = np.flatnonzero(~whole.categorical).tolist()
-    crowded = {j for j in numbers if _is_crowded_low(whole.x[:, j])}
+    placed = {j for f in model.kernel.factors if f.family.kind == "field" for j in f.inputs(2)}
+    crowded = {j for j in {*whole.free_numbers} - placed if _is_crowded_low(whole.x[:, j])}
     now = set(model.log_inputs)
     singly = [now ^ {j} for j in sorted(crowded)[:6]] if now or model.thorough else []
     for inputs in crowded, *singly:
@@ -134,8 +134,12 @@ def _may_be_logged(y: Array) -> bool:
 
 
 def _may_have_trend(data: Data) -> bool:
+    """A plane through longitudes would break where they start again."""
     slopes = int(np.sum(~data.categorical))
-    return 0 < slopes < len(data) / _ROWS_A_SLOPE
+    return (
+        not (data.coordinates and data.coordinates.lonlat)
+        and 0 < slopes < len(data) / _ROWS_A_SLOPE
+    )
 
 
 def _has_ties(data: Data) -> bool:

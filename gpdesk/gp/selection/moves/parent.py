@@ -70,6 +70,10 @@ class Parent:
         kept = (each.term for each in self.terms + self.required if each not in without)
         return with_terms(self.model, (*kept, *added))
 
+    def swapped(self, each: TermSummary, old: Factor, new: Factor) -> Model:
+        factors = tuple(new if factor is old else factor for factor in each.term.factors)
+        return self.changed(replace(each.term, factors=factors), without=[each])
+
 
 Move = Callable[[Parent], Iterator[Model]]
 
@@ -93,10 +97,7 @@ def may_change(parent: Parent) -> bool:
 def factor_of(name: str, *numbers: float) -> Factor:
     """With these guesses, or with every value free."""
     factor = Factor.of(FAMILIES[name])
-    guesses = (
-        value.at(n, "guess") for value, n in zip(factor.hyperparameters, numbers, strict=True)
-    )
-    return replace(factor, hyperparameters=tuple(guesses)) if numbers else factor
+    return factor.guessing(*numbers) if numbers else factor
 
 
 def term_of(amplitude: float, *factors: Factor) -> Term:

@@ -31,6 +31,7 @@ _INPUTS_TRIED = 8
 def remove_term(parent: Parent) -> Iterator[Model]:
     """Remove one term. Only a thorough search may leave no curve at all."""
     curves = [each for each in parent.terms if each.kind not in ("batch", "offset")]
+    curves = [each for each in curves if each.kind == "field"] or curves
     for each in parent.terms:
         if [each] != curves or parent.model.thorough:
             yield parent.changed(without=[each])
@@ -38,11 +39,11 @@ def remove_term(parent: Parent) -> Iterator[Model]:
 
 def change_smoothness(parent: Parent) -> Iterator[Model]:
     for each in parent.terms + parent.required:
-        if each.of("wander") and not each.of("cycle"):
-            old, warps = each.of("wander")[0], each.of("warp")
+        if (curves := each.of("field") + each.of("wander")) and not each.of("cycle"):
+            old, warps = curves[0], each.of("warp")
             i = _WANDERS.index(old.family.name)
             for name in _WANDERS[max(i - 1, 0) : i + 2]:
-                new = replace(old, family=FAMILIES[name])
+                new = replace(old, family=old.family.like(FAMILIES[name]))
                 factors = tuple(new if f is old else f for f in each.term.factors)
                 warp = FAMILIES["smoothwarp" if name == "rbf" else "warp"]
                 factors = tuple(replace(f, family=warp) if f in warps else f for f in factors)
@@ -126,7 +127,7 @@ def add_offsets(parent: Parent) -> Iterator[Model]:
 
 def add_ripple(parent: Parent) -> Iterator[Model]:
     """Add a quick effect of one input, where the residuals show one."""
-    inputs = [[j] for j in np.flatnonzero(~parent.data.categorical).tolist()]
+    inputs = [[j] for j in parent.data.free_numbers]
     for ripple in ripples(parent.posterior, inputs, WORTH_TRYING + np.log(len(inputs) + 1))[:2]:
         ((j, width),) = ripple.widths.items()
         for length in width, 3 * width:
@@ -137,12 +138,16 @@ def add_ripple(parent: Parent) -> Iterator[Model]:
 def shorten_lengths(parent: Parent) -> Iterator[Model]:
     """Hold the lengths below their best values, so that a map does not overshoot at its edges."""
     model = parent.model
-    if overshoot(parent.posterior, parent.rows.data.y) > 1 and len(parent.effects) == 1:
-        (each,) = parent.effects
-        old, size = each.of("wander")[0], each.term.amplitude.number
+    curves = [each for each in parent.terms if each.kind in ("field", "wander")]
+    if overshoot(parent.posterior, parent.rows.data.y) > 1 and len(curves) == 1:
+        (each,) = curves
+        old, size = each.of(each.kind)[0], each.term.amplitude.number
         for name, share in product(("matern32", "matern12"), (0.6, 0.4, 0.25)):
-            lengths = tuple(h.at(share * h.number, "held") for h in old.hyperparameters)
-            new = replace(old, family=FAMILIES[name], hyperparameters=lengths)
+            lengths = tuple(
+                h.at(share * h.number, "held") if h.parameter.positive else h
+                for h in old.hyperparameters
+            )
+            new = replace(old, family=old.family.like(FAMILIES[name]), hyperparameters=lengths)
             shorter = parent.changed(term_of(size, new), without=[each])
             yield replace(shorter, mean="constant") if "mean" in model.automatic else shorter
 
@@ -150,6 +155,8 @@ def shorten_lengths(parent: Parent) -> Iterator[Model]:
 def add_effect(parent: Parent) -> Iterator[Model]:
     """Add a term of all inputs together, if there is none."""
     inputs = range(parent.data.dimensions)
+    if parent.data.coordinates:
+        return
     if not parent.terms:
         for noise in parent.model.noise.number / np.array([2, 10]):
             yield with_noise(parent.changed(Term((factor_of("matern52"),))), noise)

@@ -6,6 +6,7 @@ that share a cell form a block. They share their neighbours too, and one factori
 """
 
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -54,9 +55,7 @@ class ConditioningSets:
 @dataclass(frozen=True)
 class _Cache:
     span: Array
-    blocks: dict[bytes, ConditioningSets] = field(
-        default_factory=dict
-    )  # by their rates, oldest first
+    blocks: dict[Hashable, ConditioningSets] = field(default_factory=dict)  # oldest first
 
 
 _caches: dict[int, _Cache] = {}  # keyed by id(x); an entry is removed when its x is freed
@@ -70,17 +69,18 @@ def blocks_for(kernel: Kernel, x: Array) -> ConditioningSets:
         weakref.finalize(x, _caches.pop, id(x), None)
     cache = _caches[id(x)]
     rates = ordering.coarse_rates(kernel.terms, cache.span)
-    blocks = cache.blocks.pop(rates.tobytes(), None) or _blocks(x, rates, cache.span)
-    cache.blocks[rates.tobytes()] = blocks
+    key = rates.tobytes(), any(getattr(f.family, "globe", False) for f in kernel.factors)
+    blocks = cache.blocks.pop(key, None) or _blocks(kernel, x, rates, cache.span)
+    cache.blocks[key] = blocks
     for stale in list(cache.blocks)[:-_KEPT]:
         cache.blocks.pop(stale, None)
     return blocks
 
 
-def _blocks(x: Array, rates: Array, span: Array) -> ConditioningSets:
+def _blocks(kernel: Kernel, x: Array, rates: Array, span: Array) -> ConditioningSets:
     n, dimensions = x.shape
     layout = Layout.of(dimensions)
-    points = cancellably(lambda: (x - x[0]) * rates, n)
+    points = cancellably(lambda: ordering.points(kernel, x[0], rates, x), n)
     curve = np.arange(n, dtype=np.int32)
     if dimensions > 1:  # one input is sorted already
         curve = ordering.curve(points)

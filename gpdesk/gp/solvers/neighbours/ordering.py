@@ -7,7 +7,8 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
-from gpdesk.gp.kernels.kernel import Term
+from gpdesk.gp.coordinates import DEGREE
+from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.solvers.neighbours.search import Rows, cancellably
 
 # Neighbours change only when a ratio of lengths crosses a step of this factor. They are then
@@ -32,6 +33,16 @@ def coarse_rates(terms: Iterable[Term], span: Array) -> Array:
     extents = rates(terms, span) * span
     extents = np.maximum(extents, _IDLE * min(1, extents.max())) / extents.max()
     return np.asarray(_STEP ** np.round(np.log(extents) / np.log(_STEP)) / span)
+
+
+def points(kernel: Kernel, origin: Array, rates: Array, x: Array) -> Array:
+    """x with its distances counted at these rates. Degrees become points on the globe."""
+    scaled = (x - origin) * rates
+    for where in (f.coordinates for f in kernel.factors if f.family.kind == "field"):
+        if where.lonlat:
+            globe = where.points(where.places(x)) * (rates[where.north] / DEGREE)
+            return np.hstack([globe, np.delete(scaled, where.pair, axis=1)])
+    return scaled
 
 
 def curve(points: Array) -> Rows:

@@ -35,6 +35,10 @@ class Tree:
         distances, rows = self._tree.query(points, np.arange(1, min(count, len(self)) + 1))
         return np.asarray(distances), np.asarray(rows)
 
+    def reach(self, points: Array, count: int) -> Array:
+        """The distance within which `count` rows lie, or infinity if the tree has fewer."""
+        return np.asarray(self._tree.query(points, [count])[0])[:, 0]
+
 
 def cancellably(work: Callable[[], T], rows: int) -> T:
     """Run long work in a thread and poll for cancellation, after which its result is dropped."""

@@ -1,13 +1,15 @@
 """Vecchia's approximation: the density of the sites as a product of small conditional ones."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.pairs import Pairs
+from gpdesk.gp.parallel import side_by_side
 from gpdesk.gp.sampling import thinned
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.neighbours.blocks import Layout, blocks_for
@@ -17,6 +19,7 @@ from gpdesk.gp.solvers.neighbours.kriging import NEAREST, Kriging
 from gpdesk.gp.solvers.neighbours.pooling import Pools
 from gpdesk.gp.solvers.neighbours.search import cancellably
 
+T = TypeVar("T")
 _BATCH = 16  # blocks handled at a time, so that their temporaries stay in the cache
 _PROBES = 1000  # sites among which the largest prior variance is sought
 
@@ -73,12 +76,15 @@ class Neighbours(Solver):
             rates.append(-noise_change[self._quietest])
         jitter_change = np.array(rates) * (self.jitter > 0)
         vector, information = np.zeros(len(rates)), np.zeros((len(rates), len(rates)))
-        for i, batch in enumerate(self._batches() if rates else ()):
+
+        def derivatives(i: int, batch: Conditionals) -> tuple[Array, Array]:
             diagonal = np.multiply.outer(jitter_change, batch.filled)
             if noise_change is not None:
                 diagonal[-1] += noise_change[batch.slots] * batch.filled
             # The many fine blocks are alike, so a sample of them estimates their information.
-            own_vector, own_information = batch.derivatives(mix, diagonal, 1 + i // 2)
+            return batch.derivatives(mix, diagonal, 1 + i // 2)
+
+        for own_vector, own_information in self._each(derivatives) if rates else ():
             vector += own_vector
             information += own_information
         return Gradient(vector, information)
@@ -88,25 +94,29 @@ class Neighbours(Solver):
         self._floor, self.jitter = floor, max(0.0, float(floor * self._size - least))
         count = self.observations.columns.shape[1]
         self.log_determinant, self.gram = 0.0, np.zeros((count, count))
-        for batch in self._batches():
-            self.log_determinant += batch.log_determinant()
-            self.gram += np.einsum("bis,bjs->ij", batch.residual, batch.residual)
+        for volume, residual in self._each(lambda _, b: (b.log_determinant(), b.residual.copy())):
+            self.log_determinant += volume
+            self.gram += np.einsum("bis,bjs->ij", residual, residual)
 
-    def _batches(self) -> Iterator[Conditionals]:
+    def _each(self, work: Callable[[int, Conditionals], T]) -> Iterator[T]:
+        """The results of some work on each batch, which is also told the batch's number."""
         blocks, observations = self._blocks, self.observations
-        for start in range(0, len(blocks.slots), _BATCH):
-            checkpoint()
-            slots = blocks.slots[start : start + _BATCH]
+
+        def run(i: int) -> T:
+            slots = blocks.slots[i * _BATCH : (i + 1) * _BATCH]
             noise = self.unit * observations.variance[slots] + self.jitter
-            yield Conditionals(self.kernel, observations, slots, blocks.layout.neighbours, noise)
+            first = blocks.layout.neighbours
+            return work(i, Conditionals(self.kernel, observations, slots, first, noise))
+
+        return side_by_side(run, range(math.ceil(len(blocks.slots) / _BATCH)))
 
     def _inverse(self) -> tuple[Array, Array]:
         """R' R times the columns, and its diagonal."""
         if self._precision is None:
             solved = np.zeros(self.observations.columns.shape)
             diagonal = np.zeros(len(solved))
-            for batch in self._batches():
-                whitener, sites = batch.whitener(), batch.slots[batch.filled]
+            for batch, whitener in self._each(lambda _, batch: (batch, batch.whitener())):
+                sites = batch.slots[batch.filled]
                 np.add.at(solved, sites, (batch.residual @ whitener).swapaxes(1, 2)[batch.filled])
                 np.add.at(diagonal, sites, (whitener**2).sum(axis=1)[batch.filled])
             self._precision = solved, diagonal
