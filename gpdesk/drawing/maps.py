@@ -230,6 +230,7 @@ def _pixels(outline: Outline, view: View) -> tuple[Array, Array]:
 
 def _path(outline: Outline, view: View) -> QPainterPath:
     path: QPainterPath = pg.arrayToQPath(*_pixels(outline, view), outline.joined.astype(np.int32))
+    path.setFillRule(Qt.FillRule.WindingFill if outline.oriented else Qt.FillRule.OddEvenFill)
     return path
 
 

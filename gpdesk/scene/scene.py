@@ -200,7 +200,10 @@ class Scene:
         return replace(self, responses=tuple(responses))
 
     def showing(self, index: int) -> "Scene":
-        return self if index == self.shown else replace(self, shown=index)
+        if index == self.shown:
+            return self
+        names = (self.table.columns[self.results[i]].name for i in (self.shown, index))
+        return replace(self, shown=index, survey=self.survey.switched(*names))
 
     @property
     def each(self) -> tuple["Scene", ...]:

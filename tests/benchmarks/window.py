@@ -236,6 +236,30 @@ def profiler_drag(user: Driver, floor: float) -> None:
     report("drag in the profiler, 1,000 x 8", seconds, floor, ms=TWO_FRAMES_MS)
 
 
+def survey_moves(user: Driver, floor: float) -> None:
+    """Both maps follow the mouse at once, while a worker computes the new range."""
+    rng = np.random.default_rng(0)
+    x, y = rng.uniform(0, 10, (2, 1000))
+    table = table_of(x=x, y=y, z=np.sin(x) * np.cos(y) + 0.2 * rng.standard_normal(1000))
+    scene = Scene.imported(Measurements(table, Roles((0, 1), 2)), Source("made up", None))
+    user.window.workspace.open(scene)
+    user.settle()
+
+    def last(picture: MapPicture) -> bool:
+        return picture.surface is picture.maps.surfaces[-1]
+
+    def turn(i: int) -> None:
+        user.wheel(grip, 1 if i % 20 < 10 else -1)
+        user.window.explorer.view.viewport().repaint()
+
+    grip = user.on_panel(0, 5, 5)
+    seconds = drag(user, grip, QPoint(2, 0), last, MapPicture)
+    report("pan a map, 1,000 points", seconds, floor, ms=TWO_FRAMES_MS)
+    with user.hurried():
+        report("zoom a map, 1,000 points", best_median(turn), floor, ms=TWO_FRAMES_MS)
+    user.settle()
+
+
 def stall(user: Driver, work: Callable[[], object], before: Callable[[], object] = tuple) -> float:
     """The longest gap between the ticks of a quick timer."""
 
@@ -365,6 +389,7 @@ def main() -> None:
             yes_no_drags(user, floor)
             likelihood_map(user, floor)
             profiler_drag(user, floor)
+            survey_moves(user, floor)
             stalls(user, folder, floor)
         finally:
             user.close()

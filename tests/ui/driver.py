@@ -188,7 +188,8 @@ class Driver:
                 move(start + (end - start) * share)
 
     def wheel(self, target, notches: int) -> None:
-        viewport = self.window.canvas.viewport()
+        plot = self.window.explorer.view if self.scene.in_panels else self.window.canvas
+        viewport = plot.viewport()
         at = QPointF(viewport.mapFrom(self.window, self._locate(target)))
         turn = QPoint(), QPoint(0, 120 * notches)
         rest = Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False

@@ -95,6 +95,7 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
 def _caption(scene: Scene, fit: Fit) -> str:
     slices = scene.in_panels and not scene.mapped
     held = "Each panel varies one input, with the others held at the setting. " * slices
+    held += "The other inputs are held at the setting. " * (scene.mapped and scene.has_setting)
     held += "The other parts of a mixture make up its total. " * (slices and bool(scene.blends))
     if (grouping := grouping_of(scene)) and grouping.shown != grouping.groups:
         held += f"The figure shows {len(grouping.shown)} of the {len(grouping.groups)} groups. "

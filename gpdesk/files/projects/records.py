@@ -23,7 +23,8 @@ KEYS = {
     "figure where span report_title notes contrast calibration shown rules "
     "keep_mixtures list_used_up survey",
     "Survey": "boundary area section threshold quantile fade colour_low colour_high cell extent "
-    "epsg bands ascii_layer",
+    "epsg bands ascii_layer others",
+    "ResultLevels": "column threshold colour_low colour_high",
     "Polygon": "rings oriented",
     "FigureStyle": "title axes page legend captions font curve_colour band_colour point_colour "
     "shown hidden",

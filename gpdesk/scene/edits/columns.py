@@ -12,6 +12,7 @@ from gpdesk.gp.likelihoods.transforms import TRANSFORMS
 from gpdesk.gp.model import Model
 from gpdesk.scene.edits import references
 from gpdesk.scene.edits.added import check_unused
+from gpdesk.scene.edits.survey import in_new_units
 from gpdesk.scene.edits.tables import settled, with_display, with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
@@ -185,7 +186,7 @@ def _rescale(scene: Scene, index: int, scaling: Scaling, unit: str) -> Scene:
     plan = plan.with_scaled_y(scaling) if index == roles.y else plan
     pairs = zip(roles.x, scene.display.setting, strict=False)
     setting = tuple(float(scaling(value)) if i == index else value for i, value in pairs)
-    scene = references.rescaled(scene, new.name, scaling)
+    scene = references.rescaled(in_new_units(scene, index, scaling), new.name, scaling)
     scene = references.without_places(scene) if index in roles.x else scene
     scene = with_measurements(scene.with_plan(plan), measurements)
     return with_display(scene, setting=setting)

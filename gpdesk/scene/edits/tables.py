@@ -15,6 +15,7 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.edits.models import without_outcome
 from gpdesk.scene.edits.references import along_other_inputs
+from gpdesk.scene.edits.survey import after_roles
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
@@ -77,7 +78,8 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     """
     if roles.y != scene.measurements.roles.y and roles.y in scene.results:
         scene = scene.showing(scene.results.index(roles.y))
-        roles = replace(scene.measurements.roles, x=roles.x, subject=roles.subject)
+        own = replace(scene.measurements.roles, surface=roles.surface)
+        roles = replace(own, x=roles.x, subject=roles.subject)
     scene = with_results(scene, set(scene.results) - {*roles.x, roles.subject})
     before, measurements = scene.measurements.roles, measured(scene.table, roles)
     same = (roles.y, roles.trials) == (before.y, before.trials)
@@ -90,7 +92,7 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     )
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
         changed = along_other_inputs(changed, measurements.inputs)
-    changed = settled(with_measurements(changed, measurements))
+    changed = after_roles(settled(with_measurements(changed, measurements)), scene.measurements)
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
 
 

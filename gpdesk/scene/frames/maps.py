@@ -32,7 +32,7 @@ from gpdesk.table.table import Use
 
 _CELLS, _COARSE_CELLS = 72, 32
 # A survey's finer map has cells of this many pixels, as far as this many terms of a kernel allow.
-_FINE_PIXELS, _FINE_WORK, _FINE_CELLS = 2, 1e8, (110**2, 320**2)
+_FINE_PIXELS, _FINE_WORK, _FINE_CELLS = 2, 1e8, (150**2, 320**2)
 _MARGIN = 0.04  # around a survey, as a share of each side
 _PROBES = 6  # this many points are averaged in each cell if the surface is finer than the cells
 _MAX_POINTS = 3000
@@ -226,7 +226,7 @@ def maps(
     found = Maps(plane, (across, up), home, view, extent, surfaces, *marked, scene.free_inputs == 2)
     if not ground:
         return found
-    afforded = np.clip(_FINE_WORK / fit.size / np.clip(len(fit.data), 100, 2000), *_FINE_CELLS)
+    afforded = np.clip(_FINE_WORK / fit.size / np.clip(len(fit.data), 100, 1000), *_FINE_CELLS)
     wanted = min(afforded, math.prod(size) / _FINE_PIXELS**2) if size else afforded
     last = cells or wanted <= side**2
     finer = None if last else partial(maps, scene, label, fit, size=size, cells=wanted)

@@ -16,24 +16,24 @@ class Outline:
     kind: str  # the field of `Survey` that it shows
     corners: Array  # (count, 2)
     joined: Mask  # whether each corner is joined to the next
+    oriented: bool  # as in `Polygon`
 
     @classmethod
-    def of(cls, kind: str, lines: list[Array], view: View) -> "Outline":
+    def of(cls, kind: str, lines: list[Array], view: View, oriented: bool = False) -> "Outline":
         corners = np.vstack(lines)
         joined = np.ones(len(corners), bool)
         joined[np.cumsum(list(map(len, lines))) - 1] = False
         cells = np.rint(corners * _STEPS / [view.right - view.left, view.top - view.bottom])
         kept = (cells != np.roll(cells, 1, axis=0)).any(axis=1) | ~joined | ~np.roll(joined, 1)
-        return cls(kind, corners[kept], joined[kept])
+        return cls(kind, corners[kept], joined[kept], oriented)
 
 
 def outlines_of(survey: Survey, view: View) -> tuple[Outline, ...]:
-    polygons = {"boundary": survey.boundary, "area": survey.area}
-    lines = {
-        kind: [np.vstack([ring, ring[:1]]) for ring in polygon.corners]
-        for kind, polygon in polygons.items()
-        if polygon
-    }
+    found = []
+    for kind, polygon in ("boundary", survey.boundary), ("area", survey.area):
+        if polygon:
+            rings = [np.vstack([ring, ring[:1]]) for ring in polygon.corners]
+            found.append(Outline.of(kind, rings, view, polygon.oriented))
     if survey.section:
-        lines["section"] = [np.reshape(survey.section, (-1, 2))]
-    return tuple(Outline.of(kind, own, view) for kind, own in lines.items())
+        found.append(Outline.of("section", [np.reshape(survey.section, (-1, 2))], view))
+    return tuple(found)

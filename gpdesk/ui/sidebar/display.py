@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
+from gpdesk.gp.model import Model
 from gpdesk.scene.axes import log_axes, modelled_logs
 from gpdesk.scene.edits import axes, groups, tables
 from gpdesk.scene.frames.frame import band_names, curve_noun
 from gpdesk.scene.frames.groups import grouping_of, uncrowded
+from gpdesk.scene.frames.maps import is_on_ground, pair_of
 from gpdesk.scene.scene import MAX_SAMPLES, Scene, answers_of
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
@@ -109,7 +111,7 @@ class DisplayPanel(QWidget):
         show_row(
             self.switches["animate"], display.samples > 0 and not (scene.in_panels or grouping)
         )
-        show_row(self.logs, bool(log_axes(scene, leader)))
+        show_row(self.logs, bool(_offered_logs(scene, leader)))
         show_row(self.level, not scene.mapped)
         self._map.show_scene(scene)
         if self._form.isRowVisible(self._bands) == scene.mapped:
@@ -122,6 +124,13 @@ class DisplayPanel(QWidget):
         self._possible.setText("Possible map" if scene.mapped else "Possible curves")
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)
+
+
+def _offered_logs(scene: Scene, leader: Model) -> dict[int, bool]:
+    """A map's coordinates keep one scale, so they have no tick unless it is to be taken off."""
+    on_ground = scene.mapped and is_on_ground(scene)
+    axes = [scene.measurements.roles.x[j] for j in pair_of(scene)] if on_ground else []
+    return {i: log for i, log in log_axes(scene, leader).items() if log or i not in axes}
 
 
 class LogTicks(QWidget):
@@ -152,7 +161,7 @@ class LogTicks(QWidget):
         if self._workspace.gesture:  # A drag has no time to spare, and its end calls this again.
             return
         scene = self._workspace.scene
-        self._logs = logs = log_axes(scene, self._workspace.leader)
+        self._logs = logs = _offered_logs(scene, self._workspace.leader)
         names = {index: scene.table.columns[index].name for index in logs}
         metrics, few = self.fontMetrics(), len(logs) <= len(self.boxes)
         self.list.setVisible(not few)
