@@ -32,6 +32,7 @@ class AreaTab(QWidget):
         super().__init__()
         self._workspace = workspace = shell.workspace
         self.text, self._unit = Sentences("The area"), ElidedLabel(most=8)
+        draw = push_button("Draw an area", lambda: workspace.drawing_wanted.emit("area"))
         clear = partial(workspace.edit, "Remove area", with_survey, area=None)
         self.clear = push_button("Remove it", clear)
         tip = "Optional: how much of the area lies above this value? The map uses the same limit."
@@ -39,7 +40,7 @@ class AreaTab(QWidget):
         self.limit.editingFinished.connect(self._keep_limit)
         SharedUndo(self.limit)
         form = QFormLayout()
-        form.addRow(hbox(self.clear))
+        form.addRow(hbox(draw, self.clear))
         form.addRow("Area above", hbox(self.limit, self._unit))
         self.setLayout(hbox(panel(form, width=32, margins=_SIDE), (self.text, 1), margins=SLIM))
         self._runner = AnalysisRunner(
@@ -93,12 +94,13 @@ class _ChartedTab(QWidget):
 class SectionTab(_ChartedTab):
     def __init__(self, shell: Shell) -> None:
         workspace, exports = shell.workspace, shell.exports
+        draw = push_button("Draw a line", lambda: workspace.drawing_wanted.emit("section"))
         clear = push_button(
             "Remove it", partial(workspace.edit, "Remove line", with_survey, section=())
         )
         copy = push_button("Copy", lambda: self._export(exports.copy_table, "the section"))
         save = push_button("Save…", lambda: self._export(exports.table, "section"))
-        super().__init__("The section", panel(hbox(clear, STRETCH, copy, save)))
+        super().__init__("The section", panel(hbox(draw, clear, STRETCH, copy, save)))
         self._clear, self._exporters = clear, (copy, save)
         self._runner = AnalysisRunner(
             self,
