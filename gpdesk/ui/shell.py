@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
+from gpdesk.arrays import Array
 from gpdesk.scene.scene import Scene, Step
 from gpdesk.scene.view import input_across
 from gpdesk.ui.controllers.checker import Checker
@@ -19,7 +20,7 @@ from gpdesk.ui.controllers.services import Services
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.learning import Library, Welcome
 from gpdesk.ui.plot.canvas import Canvas
-from gpdesk.ui.plot.flags import flag_board, flag_plot
+from gpdesk.ui.plot.flags import flag_board, flag_plot, mark_runs
 from gpdesk.ui.sidebar.lesson import LessonPanel
 from gpdesk.ui.widgets.layouts import FLUSH, digits, panel, vbox
 from gpdesk.ui.widgets.notices import Notices
@@ -56,6 +57,7 @@ class Shell(QMainWindow):
         self.lesson.setFixedWidth(digits(self, _LESSON_WIDTH))
         self.tabs: Tabs = Tabs(panel(vbox(self.notices, (panel(self._plots), 1), spacing=0)))
         self.row_actions: list[QAction] = []  # The window fills this from its menus.
+        self._runs: Array | None = None
         self._messenger = Messenger(services)
         self.lesson.arrived.connect(self._show_step)
         self.lesson.left.connect(self._messenger.explain_leaving)
@@ -84,6 +86,11 @@ class Shell(QMainWindow):
             label.setFont(font)
         self.lesson.setFixedWidth(round(digits(self, _LESSON_WIDTH) * magnification**0.5))
 
+    def show_runs(self, x: Array | None) -> None:
+        """Number these suggested runs on a map."""
+        self._runs = x
+        self._flag_rows()
+
     def _follow_tab(self) -> None:
         self.status.show_theory(self.tabs.current_tab == "Theory")
         self.frames.predicting = self.tabs.current_tab == "Predict"
@@ -103,6 +110,7 @@ class Shell(QMainWindow):
         flag_plot(self.canvas.plot, points, colour, j)
         if self.explorer:
             flag_board(self.explorer.view.board, self.frames.frame, points, colour)
+            mark_runs(self.explorer.view.board, self.frames.frame, self._runs)
 
     def _drop_typing(self) -> None:
         """Discard refused text, such as a faulty formula, when another document is opened."""

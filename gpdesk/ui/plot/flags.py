@@ -1,4 +1,4 @@
-"""Squares around the rows that the check's findings are about.
+"""Squares around the rows that the check's findings are about, and a map's suggested runs.
 
 They lie over the picture and are no part of it, so they are neither selected nor exported.
 """
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.board import Board
 from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.theme import LIGHT
 from gpdesk.gp.data import Data
 from gpdesk.scene.frames.frame import Frame
 
@@ -39,6 +40,15 @@ def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: s
         _Flags.on(panel).place(*places, colour=colour)
 
 
+def mark_runs(board: Board, frame: Frame | None, x: Array | None) -> None:
+    maps = frame.maps if frame else None
+    places: tuple[Array, ...] = ()
+    if maps and maps.plane.ground and x is not None and x.shape[1] == len(maps.setting):
+        places = tuple(maps.plane.places(x).T)
+    for panel in board.panels if maps else ():
+        _Runs.on(panel).place(*places, colour=LIGHT.ink)
+
+
 class _Flags(pg.QtWidgets.QGraphicsItem):
     def __init__(self, axes: Axes) -> None:
         super().__init__(axes.box)
@@ -50,7 +60,7 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
 
     @classmethod
     def on(cls, axes: Axes) -> "_Flags":
-        return next((c for c in axes.box.childItems() if isinstance(c, cls)), None) or cls(axes)
+        return next((c for c in axes.box.childItems() if type(c) is cls), None) or cls(axes)
 
     def place(self, across: Array = _NOTHING, up: Array = _NOTHING, *, colour: str) -> None:
         if len(across) or len(self.across):
@@ -74,3 +84,18 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
     def _follow(self) -> None:
         self.prepareGeometryChange()
         self._area = self._axes.box.rect()
+
+
+class _Runs(_Flags):
+    """Numbered discs, which are white so that they show on any colour of the map."""
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(QColor("white"))
+        painter.setPen(strokes.pen(self._colour, 1.5))
+        radius = painter.fontMetrics().height() * 0.6
+        for i, at in enumerate(map(QPointF, *self._axes.pixels(self.across, self.up))):
+            if self._area.contains(at):
+                disc = QRectF(-radius, -radius, 2 * radius, 2 * radius).translated(at)
+                painter.drawEllipse(disc)
+                painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, str(i + 1))

@@ -196,6 +196,9 @@ def _next(shell: Shell) -> QWidget:
 
     runs = NextTab(shell.workspace, shell.frames, shell.exports)
     runs.advised.connect(lambda advice: shell.canvas.plot.draw(advice=advice))
+    runs.advised.connect(
+        lambda _: shell.show_runs(runs.proposal.x if runs.proposal and runs.isVisible() else None)
+    )
     runs.added.connect(partial(_show_pending, shell))
     return runs
 
