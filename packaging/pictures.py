@@ -133,6 +133,14 @@ def maps(user: Driver) -> None:
 
 
 @picture
+def survey(user: Driver) -> None:
+    example(user, "Lead in soil (made up)")
+    user.choose("Second map", "the chance above")
+    user.fill("Limit", "150")
+    user.open_page("Area")
+
+
+@picture
 def stacking(user: Driver) -> None:
     user.paste(
         "time (h)\tcontrol 1\tcontrol 2\ttreated 1\ttreated 2\n"
