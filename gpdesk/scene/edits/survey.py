@@ -30,6 +30,16 @@ def with_drawn(scene: Scene, kind: str, corners: Array) -> Scene:
     return with_survey(scene, **{kind: Polygon.of(corners)})
 
 
+def with_threshold(scene: Scene, limit: float | None) -> Scene:
+    return with_survey(scene, threshold=limit)
+
+
+def with_percentile(scene: Scene, percent: float | None) -> Scene:
+    if percent is None or not 0 < percent / 100 < 1:
+        raise InputError("A quantile lies between 0 and 100%, such as 90.")
+    return with_survey(scene, quantile=percent / 100)
+
+
 def with_colours(scene: Scene, low: float | None, high: float | None) -> Scene:
     if low is not None and high is not None and low >= high:
         raise InputError("The colours must run from a lower value to a higher one.")

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
-from gpdesk.scene.edits.survey import with_survey
+from gpdesk.scene.edits.survey import with_percentile, with_survey
 from gpdesk.scene.ground import Ground
 from gpdesk.scene.raster import Raster, read_epsg
 from gpdesk.scene.scene import Scene
@@ -66,9 +66,7 @@ class RasterDialog(Form):
                 raise InputError("Type the limit whose passing is mapped.")
             scene = with_survey(scene, threshold=limit)
         if "quantile" in further:
-            if not 0 < (percent := _number(self.quantile) or 0) < 100:
-                raise InputError("The quantile must lie between 0 and 100%.")
-            scene = with_survey(scene, quantile=percent / 100)
+            scene = with_percentile(scene, _number(self.quantile))
         typed = [_number(field) for field in self.extent]
         pairs = zip(typed, self._outline, strict=True)
         extent = tuple(usual if end is None else end for end, usual in pairs)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from gpdesk.drawing.theme import LIGHT
-from gpdesk.errors import InputError
 from gpdesk.scene.edits import survey, tables
 from gpdesk.scene.frames.groups import grouping_of, stacked
 from gpdesk.scene.frames.map_layers import usual_threshold
@@ -56,9 +55,9 @@ class Explorer(QWidget):
         self.second = Choice("Second map", tip, _SECONDS, partial(self._set, "second_map"))
         self.second.setMinimumContentsLength(max(map(len, _SECONDS.values())))
         tip = "A limit, in the result's units. The map shows the chance of a higher true value."
-        self.limit = NumberField("Limit", tip, workspace, self._set_limit)
+        self.limit = NumberField("Limit", tip, workspace.edit, survey.with_threshold)
         tip = "In percent: the chance that the true value is below the one on the map."
-        self.quantile = NumberField("Quantile", tip, workspace, self._set_quantile)
+        self.quantile = NumberField("Quantile", tip, workspace.edit, survey.with_percentile)
         self._percent = plain_label("%")
         self._hint = plain_label()
         across, up, beside = map(plain_label, ("across", "up", "beside it"))
@@ -161,16 +160,6 @@ class Explorer(QWidget):
         keys = "Double-click or Enter ends, Backspace takes one back, and Esc cancels."
         self._how.setText(f"Click the {kind}’s {corners}. {keys}")
         self._how.setVisible(bool(kind))
-
-    @staticmethod
-    def _set_limit(scene: Scene, limit: float | None) -> Scene:
-        return survey.with_survey(scene, threshold=limit)
-
-    @staticmethod
-    def _set_quantile(scene: Scene, percent: float | None) -> Scene:
-        if percent is None or not 0 < percent / 100 < 1:
-            raise InputError("A quantile lies between 0 and 100%, such as 90.")
-        return survey.with_survey(scene, quantile=percent / 100)
 
     def _set(self, field: str, value: object) -> None:
         self._workspace.edit("Change display", tables.with_display, **{field: value})

@@ -42,7 +42,7 @@ class _Carried:
 
 
 @dataclass
-class _Press:
+class _MapPress:
     """A button that is down on a map. It is a click, unless the mouse moves far enough to pan."""
 
     panel: int
@@ -61,7 +61,7 @@ class MapView(BoardView):
     _corners: tuple[tuple[float, float], ...] = ()  # those that it has so far
     _next: tuple[float, float] | None = None  # under the mouse; None is the middle, for the keys
     _carried: _Carried | None = None
-    _press: _Press | None = None
+    _press: _MapPress | None = None
 
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__(workspace, frames)
@@ -102,7 +102,7 @@ class MapView(BoardView):
                 self._carried = _Carried(hit, maps, index, place, start)
                 workspace.begin_gesture()
             else:
-                self._press = _Press(index, place)
+                self._press = _MapPress(index, place)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.drawing:
@@ -281,7 +281,7 @@ class MapView(BoardView):
             places = {j: x[j] for j in maps.plane.moving}
             self._workspace.edit("Move point", rows.move_on_map, point.row, places)
 
-    def _click(self, maps: Maps, press: _Press, event: QMouseEvent) -> None:
+    def _click(self, maps: Maps, press: _MapPress, event: QMouseEvent) -> None:
         workspace, panel, frame = (
             self._workspace,
             self.board.panels[press.panel],

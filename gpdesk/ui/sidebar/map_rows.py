@@ -22,7 +22,7 @@ class MapRows(QObject):
         super().__init__(form)
         self._workspace, self._form, self._reader = workspace, form, Worker(self)
         tip = "An end of the colour bar, in the units of the result. Empty leaves it to the data."
-        field = partial(NumberField, tip=tip, workspace=workspace)
+        field = partial(NumberField, tip=tip, edit=workspace.edit)
         self._low = field(
             "Colours from", change=lambda s, y: with_colours(s, y, s.survey.colour_high)
         )

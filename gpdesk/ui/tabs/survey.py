@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from gpdesk.scene.answers.survey import (
     Charted,
@@ -12,16 +12,15 @@ from gpdesk.scene.answers.survey import (
     section_answer,
     variogram_answer,
 )
-from gpdesk.scene.edits.survey import with_survey
+from gpdesk.scene.edits.survey import with_survey, with_threshold
 from gpdesk.scene.scene import Scene
-from gpdesk.table import wording
 from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.chart import TraceChart
-from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import SLIM, STRETCH, hbox, panel, vbox
-from gpdesk.ui.widgets.looks import ElidedLabel, configured, push_button
+from gpdesk.ui.widgets.looks import ElidedLabel, push_button
+from gpdesk.ui.widgets.number_field import NumberField
 from gpdesk.ui.widgets.sentences import Sentences
 
 _SIDE = 6, 4, 0, 0
@@ -30,18 +29,16 @@ _SIDE = 6, 4, 0, 0
 class AreaTab(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._workspace = workspace = shell.workspace
+        workspace = shell.workspace
         self.text, self._unit = Sentences("The area"), ElidedLabel(most=8)
         draw = push_button("Draw an area", lambda: workspace.drawing_wanted.emit("area"))
         clear = partial(workspace.edit, "Remove area", with_survey, area=None)
         self.clear = push_button("Remove it", clear)
         tip = "Optional: how much of the area lies above this value? The map uses the same limit."
-        self.limit = configured(QLineEdit(), accessibleName="Limit", toolTip=tip)
-        self.limit.editingFinished.connect(self._keep_limit)
-        SharedUndo(self.limit)
+        self.limit = NumberField("Limit", tip, workspace.edit, with_threshold)
         form = QFormLayout()
         form.addRow(hbox(draw, self.clear))
-        form.addRow("Area above", hbox(self.limit, self._unit))
+        form.addRow("Area above", hbox(self.limit, (self._unit, 1)))
         self.setLayout(hbox(panel(form, width=32, margins=_SIDE), (self.text, 1), margins=SLIM))
         self._runner = AnalysisRunner(
             self,
@@ -54,20 +51,9 @@ class AreaTab(QWidget):
         workspace.changed.connect(self._follow)
         self._follow(workspace.scene)
 
-    def _keep_limit(self) -> None:
-        def changed(scene: Scene) -> Scene:
-            text = self.limit.text().strip()
-            return with_survey(scene, threshold=wording.read_number(text) if text else None)
-
-        if self.limit.isModified():
-            self.limit.setModified(False)
-            self._workspace.edit("Change limit", changed)
-
     def _follow(self, scene: Scene) -> None:
         if scene.measurements.coordinates:
-            if not self.limit.isModified():
-                limit = scene.survey.threshold
-                self.limit.setText("" if limit is None else f"{limit:.12g}")
+            self.limit.show_number(scene.survey.threshold)
             self._unit.setText(scene.measurements.y.unit)
             self.clear.setEnabled(bool(scene.survey.area))
             self._runner.ask(Question.on_area(scene))

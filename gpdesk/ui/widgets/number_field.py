@@ -6,25 +6,24 @@ from PySide6.QtWidgets import QLineEdit
 
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import digits
 from gpdesk.ui.widgets.looks import configured
 
 
 class NumberField(QLineEdit):
-    """What is typed goes through `change` as one edit. If that is refused, the text stays."""
+    """What is typed goes through `change` as one `edit`. If that is refused, the text stays."""
 
     def __init__(
         self,
         name: str,
         tip: str,
-        workspace: Workspace,
+        edit: Callable[[str, Callable[[Scene], Scene]], bool],
         change: Callable[[Scene, float | None], Scene],
     ) -> None:
         super().__init__()
         configured(self, accessibleName=name, toolTip=tip, maximumWidth=digits(self, 10))
-        self._workspace, self._change = workspace, change
+        self._edit, self._change = edit, change
         self.editingFinished.connect(self._commit)
         SharedUndo(self)
 
@@ -38,5 +37,5 @@ class NumberField(QLineEdit):
             return self._change(scene, wording.read_number(text) if text else None)
 
         text = self.text().strip()
-        if self.isModified() and self._workspace.edit("Change map", change):
+        if self.isModified() and self._edit("Change map", change):
             self.setModified(False)
