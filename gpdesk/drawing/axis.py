@@ -1,7 +1,7 @@
 """An axis for numbers, dates or categories, whose labels are plain text and never overlap."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
@@ -12,10 +12,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QWidget
 
+from gpdesk.arrays import Array
 from gpdesk.drawing.legend import wrapped
 from gpdesk.drawing.lettering import Lettering, category_labels, shortened
 from gpdesk.drawing.theme import Theme, translucent
-from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks, number_labels
+from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks
 from gpdesk.scene.view import View
 
 OVERHANG = 5  # pixels by which text may pass either end of an axis
@@ -46,7 +47,8 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.title, self.floor, self._dates, self._whole = "", 0.0, False, False
         self.levels: tuple[str, ...] = ()
-        self.seam = math.inf  # as in `Ground`: longitudes beyond it are labelled 360 less
+        # The number that is written at a place, if it may be another. NaN leaves the tick out.
+        self.renumber: Callable[[Array], Array] | None = None
         self.numbered = True  # False if a neighbour's labels serve for this axis too
         self.reach = 90.0  # the depth in pixels that the names of categories may take
         self.margin = float(OVERHANG)  # the free room to its left, for names that slant
@@ -225,10 +227,7 @@ class Axis(pg.AxisItem):
 
         def scaled(factor: float) -> Ticks:
             ticks = choose(low, high, max(usual * factor, 1))
-            if high <= self.seam:
-                return ticks
-            true = [round(place - 360 * (place > self.seam), 10) for place in ticks.places]
-            return replace(ticks, labels=number_labels(true))
+            return ticks.renumbered(self.renumber) if self.renumber else ticks
 
         best: tuple[Ticks, list[Lettering]] = Ticks([], []), []
         for ticks in chain(map(scaled, _FEWER), (scaled(more).outermost() for more in _MORE)):

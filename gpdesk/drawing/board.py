@@ -210,7 +210,7 @@ class Board(pg.GraphicsWidget):
             panel.title_x(not self._triangular)
             panel.title_y(False)
             if isinstance(panel, GroundPanel) and (ground := maps.plane.ground):
-                panel.aspect, panel.across.seam = ground.aspect, ground.seam
+                panel.show_ground(ground)
             panel.look_at(maps.zoomed(zooms))
             notes = map_notes(maps, surface, on_screen=self._marks_shown)
             panel.header.show_surface(surface, self._theme.ink, notes)

@@ -3,11 +3,14 @@
 from itertools import product
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF
 
+from gpdesk.arrays import Array
 from gpdesk.drawing.panels import Panel, arrange
 from gpdesk.scene.frames.maps import filling
+from gpdesk.scene.ground import Ground
 from gpdesk.scene.view import View
 
 _BESIDE = 8.5  # the width of a header that stands beside its map, in lines of text
@@ -23,6 +26,11 @@ class GroundPanel(Panel):
     def __init__(self, header: Any) -> None:
         super().__init__(header)
         self.box.sigResized.connect(self._follow)
+
+    def show_ground(self, ground: Ground) -> None:
+        lonlat, self.aspect = ground.coordinates.lonlat, ground.aspect
+        self.across.renumber = ground.longitudes if lonlat else None
+        self.up.renumber = _latitudes if lonlat else None
 
     def look_at(self, view: View) -> None:
         self._wanted = view
@@ -40,6 +48,10 @@ class GroundPanel(Panel):
 
     def _follow(self) -> None:
         self.look_at(self._wanted)
+
+
+def _latitudes(north: Array) -> Array:
+    return np.where(np.abs(north) <= 90, north, np.nan)
 
 
 def arrange_ground(panels: list[GroundPanel], area: QRectF, home: View, *, snug: bool) -> None:

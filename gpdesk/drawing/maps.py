@@ -200,7 +200,7 @@ def map_notes(maps: Maps, surface: Surface, *, on_screen: bool) -> tuple[str, ..
 
 
 def possible_area(maps: Maps, view: View) -> QPainterPath | None:
-    """The pixels inside the boundary or that stand for possible blends, or None if all do."""
+    """The pixels inside the boundary, or else the plane's outline. None stands for all."""
     if boundary := next((each for each in maps.outlines if each.kind == "boundary"), None):
         return _path(boundary, view)
     if (outline := maps.plane.outline) is None:

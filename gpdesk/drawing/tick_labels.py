@@ -1,12 +1,14 @@
 """Where the ticks of numbers and dates go, and how they are written."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.scene.frames.ticks import round_magnitudes, round_numbers, round_step
 from gpdesk.scene.view import View
 from gpdesk.table.table import DAY
@@ -34,6 +36,12 @@ class Ticks:
     def outermost(self) -> "Ticks":
         ends = slice(None, None, max(len(self.places) - 1, 1))
         return Ticks(self.places[ends], self.labels[ends], self.context)
+
+    def renumbered(self, numbers_at: Callable[[Array], Array]) -> "Ticks":
+        places = np.array(self.places)
+        numbers = numbers_at(places).round(10)
+        kept = np.isfinite(numbers)
+        return Ticks(places[kept].tolist(), number_labels(numbers[kept].tolist()))
 
 
 def number_labels(values: list[float]) -> list[str]:

@@ -19,7 +19,7 @@ from gpdesk.text import figure
 
 MAX_CELLS, MAX_SIDE = 25_000_000, 50_000
 TILE = 512  # cells along the side of a batch. Compact batches are the quickest to predict.
-_USUAL_SIDE = 250  # The default cell gives at least so many along the longer side.
+_USUAL_SIDE = 250  # The default cell gives at least so many along the side that is really longer.
 _SLACK = 1e-6  # of a cell, so that rounding adds no row
 _WGS84 = 4326
 _NO_CODE = "An EPSG code is a whole number from 1024 to 32766."
@@ -58,7 +58,8 @@ class Raster:
         if east + shift < low[0] or west + shift > high[0] or north < low[1] or south > high[1]:
             raise InputError("The extent misses the map. Give it as west, south, east, north.")
         longer = max(east - west, north - south)
-        cell = _round_below(longer / _USUAL_SIDE) if survey.cell is None else survey.cell
+        usual = max((east - west) * ground.aspect, north - south) / _USUAL_SIDE
+        cell = _round_below(usual) if survey.cell is None else survey.cell
         if not 0 < cell < math.inf:
             raise InputError("The cell size must be above 0.")
         if longer > 1e9 * cell:

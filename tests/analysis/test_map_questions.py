@@ -95,6 +95,28 @@ def test_areas_and_distances_are_real_across_the_date_line(pacific):
     assert line.x[-1] == pytest.approx([-170, 70])
 
 
+def test_an_area_ends_at_the_boundary():
+    fit = fitted(*rough(40))
+    fenced = replace(ground(fit), boundary=Polygon.of(SQUARE[:3]))
+    assert area(fit, fenced, Polygon.of(SQUARE + np.r_[0.5, 0])).size == pytest.approx(
+        3 / 8, rel=0.01
+    )
+    for away in [-0.6, 0.6], [3, 0]:
+        with pytest.raises(gpdesk.InputError, match="inside the boundary"):
+            area(fit, fenced, Polygon.of(SQUARE + away))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_survey_around_a_pole_spans_the_whole_cap(side):
+    x, y = rough(40)
+    fit = fitted(np.c_[360 * x[:, 0] - 180, side * (80 + 8 * x[:, 1])], y, "rbf", GLOBE)
+    polygon = ground(fit).polygon
+    rim = np.abs(polygon.bounds[:, 1]).min()
+    assert 79 < rim < 80
+    cap = 2 * np.pi * 6371**2 * (1 - np.sin(np.radians(rim)))
+    assert area(fit, ground(fit), polygon).size == pytest.approx(cap, rel=0.005)
+
+
 def test_a_plan_stays_inside_a_boundary_across_the_date_line(pacific):
     boundary = Polygon.of(np.array([[178, 55], [186, 55], [178, 65.0]]))
     request = Request(6, ground=replace(ground(pacific), boundary=boundary))

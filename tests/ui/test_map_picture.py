@@ -73,11 +73,10 @@ def test_a_section_can_be_drawn_with_the_keys_or_given_up(field):
         assert not field.scene.survey.section
         field.window.workspace.drawing_wanted.emit("section")
         field.settle()
+        height = views(field)[0].top - views(field)[0].bottom
         field.press("Space", "Up", "Space", last)
     x0, y0, x1, y1 = field.scene.survey.section
-    assert (x1, y1 - y0) == pytest.approx(
-        (x0, (views(field)[0].top - views(field)[0].bottom) / 10), abs=0.1
-    )
+    assert (x1, y1 - y0) == pytest.approx((x0, height / 10), abs=0.01)
 
 
 def test_a_loaded_boundary_and_typed_numbers_are_saved(field, tmp_path):
@@ -106,8 +105,22 @@ def test_degrees_are_chosen_for_all_results_and_a_false_latitude_is_named(field,
     field.choose("Coordinates", "longitude and latitude")
     assert all(each.measurements.coordinates.lonlat for each in field.scene.each)
     write(tmp_path / "field.csv", "north,east,lead,zinc", 10 * Y, X, X + Y, X)
-    field.menu("File", "Reload data")
+    field.menu("File", "Reload")
     assert "beyond 90 degrees" in field.notices
     field.choose("Coordinates", "on a plane")
     assert "beyond" not in field.notices
     assert field.window.frames.frame.maps.plane.ground.aspect == 1
+
+
+def test_a_map_of_a_polar_survey_ends_at_the_pole(user, tmp_path, plain):
+    user.drop(write(tmp_path / "ice.csv", "lon,lat,ice", 36 * X - 180, 80 + Y / 2.1, np.sin(X)))
+    user.click("Open")
+    panel, view = user.window.explorer.view.board.panels[0], views(user)[0]
+    assert view.top > 95
+    assert colour_at(user, 13, 92).lightness() > 230 > colour_at(user, 13, 88.7).lightness()
+    latitudes, longitudes = (
+        [float(label.lines[0]) for label in axis.laid_out(2000).labels]
+        for axis in (panel.up, panel.across)
+    )
+    assert max(latitudes) == 90
+    assert view.right > 200 > 180 >= max(map(abs, longitudes))

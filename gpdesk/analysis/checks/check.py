@@ -100,7 +100,8 @@ def check(
         )
     if of_map := held_out_of_map(fit, left_out, level):
         globe = data.coordinates and data.coordinates.lonlat
-        summary.append(_on_map(of_map, level, unit, "km" if globe else distance_unit))
+        distance_unit = "km" if globe else distance_unit
+        summary.append(_on_map(of_map, len(data), level, unit, distance_unit))
     if unseen := score_held_out(fit, held_out, level) if held_out else None:
         summary.append(f"Of the held-out rows, {_result(unseen, level, unit)}.")
     wanted = horizon or (horizon is None and runs_along_time(time, fit))
@@ -287,13 +288,15 @@ def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
     )
 
 
-def _on_map(found: MapScores, level: float, unit: str, distance_unit: str) -> str:
+def _on_map(found: MapScores, rows: int, level: float, unit: str, distance_unit: str) -> str:
     own, width = found.singly, quoted([found.width], distance_unit, digits=2)
     singly = f"{own.inside:,} of them do, and it is {quoted([own.rmse], unit)}"
     singly = singly if own.right is None else f"{own.right:,} of them are"
+    # If every row was hidden, leave-one-out's result stands in the summary already.
+    compared = f" Hidden one at a time, {singly}." * (own.count < rows)
     return (
         f"A harder test hides whole blocks of the map, about {width} across. "
-        f"Then {_result(found.scores, level, unit)}. Hidden one at a time, {singly}."
+        f"Then {_result(found.scores, level, unit)}.{compared}"
     )
 
 

@@ -36,8 +36,10 @@ class Area:
 def area(
     fit: Fit, ground: Ground, polygon: Polygon, threshold: float | None = None, level: float = 0.95
 ) -> Area:
+    """Of the part of the polygon that lies inside the ground's boundary."""
     deviations(level)
-    places, cell = polygon.places(np.clip(_PER_ROW * len(fit.data), _DRAWN, _MOST_PLACES))
+    count = np.clip(_PER_ROW * len(fit.data), _DRAWN, _MOST_PLACES)
+    places, cell = polygon.places(count, ground.boundary)
     weights, x = ground.coordinates.area_scale(places), ground.settings(places)
     if not fit.model.reaches(x).all():
         raise InputError("An input on a log scale is not above 0 in all of this area.")

@@ -58,6 +58,11 @@ class Ground:
     def places(self, x: Array) -> Array:
         return self.unwrapped(self.coordinates.places(x))
 
+    def longitudes(self, east: Array) -> Array:
+        """Those of places on the map, from -180 to 180, or from 0 to 360 if the table's are."""
+        last = min(self.seam, 360 if self.bounds[1, 0] > 180 else 180)
+        return np.where(np.abs(east - last + 180) <= 180, east, last - (last - east) % 360)
+
     def settings(self, places: Array) -> Array:
         """The inputs (m, d) at places on the map, with longitudes as the table writes them."""
         x, (east, north) = np.tile(self.setting, (len(places), 1)), places.T
@@ -67,7 +72,7 @@ class Ground:
 
     @cached_property
     def polygon(self) -> Polygon:
-        """The boundary, or else the convex hull of the sites with a small margin."""
+        """The boundary, or else the sites' convex hull or polar cap, with a small margin."""
         if self.boundary:
             return self.boundary
         from scipy.spatial import ConvexHull, QhullError
@@ -82,11 +87,24 @@ class Ground:
             points = points[np.lexsort(points.T)[[0, -1]]]
         turn = np.exp(2j * np.pi * np.arange(8) / 8)
         points = (points[:, None] + _MARGIN * np.c_[turn.real, turn.imag]).reshape(-1, 2)
-        hull = low + points[ConvexHull(points).vertices] * size / scale
+        places = low + points * size / scale
         if self.coordinates.lonlat:  # No place may lie inside it twice.
-            middle = (low[0] + high[0]) / 2
-            hull = hull.clip([middle - 180, -90], [middle + 180, 90])
-        return Polygon.of(hull)
+            west, east = (low[0] + high[0]) / 2 + np.array([-180, 180])
+            if pole := self._pole:
+                rim = places[np.abs(places[:, 1] - pole).argmax(), 1]
+                places = np.array([[west, rim], [east, rim], [east, pole], [west, pole]])
+            places = places.clip([west, -90], [east, 90])
+        return Polygon.of(places[ConvexHull((places - low) * scale / size).vertices])
+
+    @property
+    def _pole(self) -> float:
+        """The latitude of a pole that the sites surround and come close to, or else 0."""
+        (_, south), (east, north) = self.bounds
+        gaps = np.diff(np.sort(self.sites[:, 0]), prepend=east - 360)
+        if len(gaps) < 3 or gaps.max() >= 180 or south * north <= 0:
+            return 0.0
+        near = 90 - max(north, -south) < north - south
+        return float(np.copysign(90, north)) if near else 0.0
 
 
 def in_one_piece(east: Array, north: Array, coordinates: Coordinates) -> tuple[Array, float]:

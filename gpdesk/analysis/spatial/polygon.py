@@ -43,12 +43,21 @@ class Polygon:
         every = np.vstack(self.corners)
         return np.array([every.min(axis=0), every.max(axis=0)])
 
-    def places(self, count: int) -> tuple[Array, float]:
-        """Up to `count` places, any run of which is evenly spread, and the flat area of each."""
-        (low, high), found, tried = self.bounds, np.empty((0, 2)), 0
+    def places(self, count: int, boundary: "Polygon | None" = None) -> tuple[Array, float]:
+        """Up to `count` places, any run of which is evenly spread, and the flat area of each.
+
+        None of them lies outside the `boundary`.
+        """
+        polygons = [self, boundary] if boundary and boundary is not self else [self]
+        low, high = self.bounds.clip(*polygons[-1].bounds)
+        found, tried = np.empty((0, 2)), 0
         while len(found) < max(count, _TRIED // 10) and tried < _MOST_TRIED:
             places = low + even_points(_TRIED, 2, tried) * (high - low)
-            found, tried = np.vstack([found, places[self.contains(places)]]), tried + _TRIED
+            for polygon in polygons:
+                places = places[polygon.contains(places)]
+            found, tried = np.vstack([found, places]), tried + _TRIED
+        if polygons[1:] and (len(found) < _LEAST_INSIDE or (low == high).any()):
+            raise InputError("Too little of this area lies inside the boundary.")
         if len(found) < _LEAST_INSIDE:
             raise InputError(
                 "This area is too thin, or its parts lie too far apart for their size."

@@ -32,14 +32,14 @@ class Question:
 
     scene: Scene = field(compare=False)
     setting: tuple[float, ...]
-    polygon: Polygon | None = None
+    polygons: tuple[Polygon | None, ...] = ()
     threshold: float | None = None
     line: tuple[float, ...] = ()
 
     @classmethod
     def on_area(cls, scene: Scene) -> Self:
         own = scene.survey
-        return cls(scene, tuple(setting_of(scene)), own.area or own.boundary, own.threshold)
+        return cls(scene, tuple(setting_of(scene)), (own.area, own.boundary), own.threshold)
 
     @classmethod
     def on_section(cls, scene: Scene) -> Self:
@@ -59,13 +59,15 @@ def area_sentences(scene: Scene, fit: Fit) -> tuple[str, ...]:
     found = area(fit, ground, polygon, survey.threshold, level)
     length = unit_of_distance(scene.measurements)
     square = f"{length}²" if length else "square units"
-    name = "The drawn area" if survey.area else "The area inside the boundary"
+    name = f"The {'drawn ' * bool(survey.area)}area{' inside the boundary' * bool(survey.boundary)}"
     name = name if survey.area or survey.boundary else "The area that the points span"
-    inside = int(polygon.contains(ground.places(fit.data.x)).sum())
+    places = ground.places(fit.data.x)
+    inside = polygon.contains(places) & (survey.boundary or polygon).contains(places)
+    holds = f", and holds {points(int(inside.sum()))}" * (scene.mode != "prior")
     chance = fit.model.likelihood.outcome == "binary"
     what = f"chance of {y.name}" if chance else y.name
     sentences = [
-        f"{name} is {figure(found.size)} {square}, and holds {points(inside)}.",
+        f"{name} is {figure(found.size)} {square}{holds}.",
         f"Its average {what} is {amount(found.average, y.unit)}.",
         f"The area with a yes is {amount(found.total, square)}."
         if chance
@@ -100,9 +102,9 @@ def section_answer(scene: Scene, fit: Fit) -> Charted:
     view = View(*padded(line.distances, 0.01), *heights)
     trace = Trace("", line.along, y, line.distances, median, low, high)
     near = f"Dots show the {points(len(y))} within {quoted([line.reach], unit, digits=2)} of it."
+    near = near if len(y) else "No points lie near it." * (scene.mode != "prior")
     sentences = (
-        f"The line is {quoted([line.distances[-1]], unit)} long. "
-        f"{near if len(y) else 'No points lie near it.'}",
+        f"The line is {quoted([line.distances[-1]], unit)} long. {near}".strip(),
         f"At each place, the band holds the true value with a chance of {wording.percent(level)}.",
         *_held(scene),
     )

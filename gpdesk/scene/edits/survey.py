@@ -20,6 +20,8 @@ def with_survey(scene: Scene, **changes: Any) -> Scene:
 
 def with_drawn(scene: Scene, kind: str, corners: Array) -> Scene:
     """Set the "boundary", the "area" or the "section" from the places (m, 2) that were clicked."""
+    if (coordinates := scene.measurements.coordinates) and coordinates.lonlat:
+        corners = corners.clip([-np.inf, -90], [np.inf, 90])
     corners = corners[np.diff(corners, axis=0, prepend=np.nan).any(axis=1)]
     if kind == "section":
         if len(corners) < 2:

@@ -94,7 +94,9 @@ class Plane:
 
     @property
     def outline(self) -> Array | None:
-        """A polygon around the places that are possible blends, or None if all places are."""
+        """A polygon around the possible blends or latitudes, or None if all places are possible."""
+        if self.ground and self.ground.coordinates.lonlat:
+            return np.array([[-1e90, -90], [1e90, -90], [1e90, 90], [-1e90, 90]])
         if self.triangle or not self.blends:
             return CORNERS if self.triangle else None
         if both := blend_of(self.blends, *self.pair):

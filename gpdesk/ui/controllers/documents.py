@@ -325,7 +325,8 @@ class Documents(QObject):
     def _imported(self, scene: Scene) -> None:
         def show() -> None:
             self.show(Project(scene), unsaved=not (scene.source and scene.source.path))
-            if (count := len(runs.unmeasured(scene))) > 1 and not scene.is_series:
+            may_have_gaps = scene.is_series or scene.measurements.coordinates
+            if (count := len(runs.unmeasured(scene))) > 1 and not may_have_gaps:
                 sentence = f"{count:,} rows have no result. Are they the runs that you can make?"
                 take = partial(self._workspace.edit, "List candidates", runs.list_unmeasured)
                 self._notices.inform("example", sentence, Remedy("Suggest only these", take))

@@ -12,9 +12,9 @@ from gpdesk.ui.widgets.layouts import hbox
 
 _PARTS = {
     "guide": "first-fit gaussian-processes data model check explain predict forecast inputs groups "
-    "calibration outcomes plan figures teaching glossary",
-    "reference": "window files models series groups outcomes checking explaining planning projects "
-    "command python solvers measurements",
+    "calibration outcomes maps plan figures teaching glossary",
+    "reference": "window files models series groups outcomes maps checking explaining planning "
+    "projects command python solvers measurements",
 }
 PAGES = [f"{part}/{name}.md" for part, names in _PARTS.items() for name in names.split()]
 _MARGIN = 16

@@ -315,16 +315,22 @@ def _is_possible(maps: Maps, view: View, at: QPointF) -> bool:
 
 
 def _readout(maps: Maps, panel: Panel, place: QPointF) -> str:
+    from scipy.ndimage import map_coordinates
+
     plane, view, at = maps.plane, panel.visible, within(panel, place)
     possible, under = _is_possible(maps, view, at), np.array([view.at(at.x(), at.y())])
     if not (possible or plane.ground):
         return "" if plane.triangle else "No blend is possible here."
     x = plane.settings(under, maps.setting)[0].tolist()
+    if plane.ground and plane.ground.coordinates.lonlat:
+        x[plane.pair[0]] = plane.ground.longitudes(under[:, 0]).item()
     parts = [f"{plane.inputs[j].column.name} {plane.inputs[j].text(x[j])}" for j in plane.shown]
     extent = replace(maps.extent, width=1, height=1, reversed_x=False, reversed_y=True)
     shares = np.array([extent.down(under[0, 1]), extent.across(under[0, 0])]).clip(0, 1 - 1e-9)
     for surface in maps.surfaces if possible else ():
-        value = surface.values[tuple((shares * surface.values.shape).astype(int))]
+        cell = shares * surface.values.shape - 0.5  # from the middle of the first
+        order = int(bool(plane.ground))
+        value = map_coordinates(surface.values, cell[:, None], order=order, mode="nearest").item()
         size = value if surface.log else surface.high - surface.low
         parts.append(f"{surface.title} {wording.to_match(value, size / 10)}")
     return "   ·   ".join(parts)

@@ -47,8 +47,9 @@ class MapRows(QObject):
     def show_scene(self, scene: Scene) -> None:
         survey, yes_no = scene.survey, answers_of(scene.measurements, self._workspace.leader)
         self._form.setRowVisible(self._colours, scene.mapped and not yes_no)
-        for row in self._boundary, self._fade:
-            self._form.setRowVisible(row, scene.mapped and is_on_ground(scene))
+        on_ground = scene.mapped and is_on_ground(scene)
+        self._form.setRowVisible(self._boundary, on_ground)
+        self._form.setRowVisible(self._fade, on_ground and scene.mode != "prior")
         self._low.show_number(survey.colour_low, "lowest")
         self._high.show_number(survey.colour_high, "highest")
         self._fade.setChecked(survey.fade)

@@ -39,7 +39,7 @@ class AreaTab(QWidget):
         form = QFormLayout()
         form.addRow(hbox(draw, self.clear))
         form.addRow("Area above", hbox(self.limit, (self._unit, 1)))
-        self.setLayout(hbox(panel(form, width=32, margins=_SIDE), (self.text, 1), margins=SLIM))
+        self.setLayout(hbox(panel(form, width=27, margins=_SIDE), (self.text, 1), margins=SLIM))
         self._runner = AnalysisRunner(
             self,
             shell.frames,
