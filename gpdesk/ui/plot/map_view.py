@@ -329,8 +329,8 @@ def _readout(maps: Maps, panel: Panel, place: QPointF) -> str:
     shares = np.array([extent.down(under[0, 1]), extent.across(under[0, 0])]).clip(0, 1 - 1e-9)
     for surface in maps.surfaces if possible else ():
         cell = shares * surface.values.shape - 0.5  # from the middle of the first
-        order = int(bool(plane.ground))
-        value = map_coordinates(surface.values, cell[:, None], order=order, mode="nearest").item()
+        cell = cell if plane.ground else cell.round()
+        value = map_coordinates(surface.values, cell[:, None], order=1, mode="nearest").item()
         size = value if surface.log else surface.high - surface.low
         parts.append(f"{surface.title} {wording.to_match(value, size / 10)}")
     return "   ·   ".join(parts)
