@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.config import CONF
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 sys.path.insert(0, CONF["specpath"])
 import contents
@@ -21,7 +21,6 @@ analysis = contents.analysed(
     # zoneinfo imports tzdata by name, where the system has no rules of summer time.
     hiddenimports=[*collect_submodules("gpdesk", on_error="raise"), *collect_submodules("tzdata")],
     datas=[*collect_data_files("gpdesk"), *collect_data_files("tzdata")],
-    binaries=collect_dynamic_libs("finufft"),  # loaded by ctypes, which PyInstaller cannot follow
     runtime_hooks=sys.argv[1:],
 )
 sources = [source for _, source, _ in (*analysis.pure, *analysis.binaries, *analysis.datas)]

@@ -13,11 +13,7 @@ from pathlib import Path
 _NOTICES = "licen", "copying", "notice"
 _QT = "See the entries Qt, LGPL-3.0 and GPL-3.0."
 # These wheels carry no text. resources/licences has it.
-_ELSEWHERE = {
-    "pyside6_essentials": _QT,
-    "shiboken6": _QT,
-    "finufft": "See the entries FINUFFT and FFTW, Apache-2.0 and GPL-3.0.",
-}
+_ELSEWHERE = {"pyside6_essentials": _QT, "shiboken6": _QT}
 
 
 def gather(sources: Iterable[str], folder: Path) -> list[Path]:

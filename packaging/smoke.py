@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -18,6 +19,10 @@ _PLUGINS = {
     "win32": ("qsvg", "qsvgicon"),
     "darwin": ("qsvg", "qsvgicon"),
 }
+# Libraries under the plain GPL that Python, Qt or a numerical wheel could bring along.
+_GPL = re.compile(
+    r"readline|gdbm|fftw|Qt6?(Charts|DataVis|Graphs|Lottie|Quick3D|VirtualKey|WaylandCompositor)"
+)
 
 
 def inspect(bundle: Path) -> None:
@@ -25,6 +30,7 @@ def inspect(bundle: Path) -> None:
     for plugin in _PLUGINS[sys.platform]:
         expect(plugin in names, f"has the plugin {plugin}")
     expect(not names & {"Qt6Network", "QtNetwork", "Qt6Network.so", "tls"}, "has no Qt Network")
+    expect(not any(map(_GPL.search, names)), "has no library under the plain GPL")
     source, bundled = ROOT / "resources", next(bundle.rglob("gpdesk/resources"))
     resources = [path.relative_to(source) for path in source.rglob("[!.]*.*")]
     expect(all((bundled / name).exists() for name in resources), "has every resource")

@@ -214,6 +214,6 @@ def test_training_reaches_the_dense_solvers_fit():
     )
 
 
-def test_finufft_is_not_loaded_until_it_is_needed():
-    check = "import sys, gpdesk.gp.solvers; assert not {'finufft', 'scipy'} & set(sys.modules)"
+def test_scipy_is_not_loaded_until_it_is_needed():
+    check = "import sys, gpdesk.gp.solvers; assert 'scipy' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -23,7 +23,7 @@ def show(parent: QWidget) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     heading = QLabel(
         f"<h3>gpdesk {__version__}</h3><p>Gaussian process regression on the desktop.<br>"
-        "Free software under the MIT licence, built on Qt (LGPL) and the libraries below.</p>"
+        "Free software under the MIT licence, with LGPL parts such as Qt.</p>"
     )
     tabs = QTabWidget()
     tabs.addTab(_licences(), "&Licences")

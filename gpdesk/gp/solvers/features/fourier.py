@@ -53,7 +53,7 @@ class Fourier(Solver):
         else:
             for block in _harmonics(basis):
                 shared = 1 if block.moving else _STEPS_A_LATTICE
-                seconds += (k + 1) * nufft.seconds(n, block.double_top) / shared
+                seconds += nufft.seconds(n, k + 1, block.double_top) / shared
             for large, _, small, _ in basis.couples():
                 fast = large.seconds(n, small.size) if isinstance(large, Harmonics) else 0
                 seconds += fast + 5e-9 * n * small.size

@@ -72,7 +72,7 @@ class Harmonics(TermBasis):
 
     def seconds(self, rows: int, columns: int) -> float:
         """The estimated time of one call of `analyse` or `synthesise`."""
-        return min(self._direct_seconds(rows, columns), columns * nufft.seconds(rows, self.top))
+        return min(self._direct_seconds(rows, columns), nufft.seconds(rows, columns, self.top))
 
     def analyse(self, x: Array, columns: Array) -> Array:
         if self._is_direct(*columns.shape):
@@ -129,7 +129,7 @@ class Harmonics(TermBasis):
         return self.orders @ strides, int(np.dot(top, strides))
 
     def _is_direct(self, rows: int, columns: int) -> bool:
-        return self._direct_seconds(rows, columns) < columns * nufft.seconds(rows, self.top)
+        return self._direct_seconds(rows, columns) < nufft.seconds(rows, columns, self.top)
 
     def _direct_seconds(self, rows: int, columns: int) -> float:
         return rows * (3e-8 + self.size * (3e-9 + 5e-11 * columns))
