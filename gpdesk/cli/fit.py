@@ -46,6 +46,7 @@ from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.groups import group_differences
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.responses import one_below_another
+from gpdesk.scene.answers.survey import area_table
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer, fit_of
 from gpdesk.scene.raster import Raster
@@ -61,6 +62,7 @@ _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
 _SERIES_TABLES = {"clean": cleaned_table, "events": event_table}
 _TOTAL_KEYS = "period", "total", "low", "high", "made_of", "forecast_values", "measured_values"
 _INVERSE_KEYS = "y", "x", "low", "high", "remark"
+_AREA_KEYS = "quantity", "value", "low", "high"
 _DIFFERENCE_KEYS = "group", "x", "median", "low", "high"
 
 
@@ -185,6 +187,9 @@ def _result(
         more |= {"comparison": found.sentences, "differences": as_records(table, _DIFFERENCE_KEYS)}
         for sentence in found.sentences * (not options.json):
             say(sentence)
+    if options.area:
+        table = area_table(scene, fit)
+        more["area"] = as_records(table, _AREA_KEYS)
     named = {"y": measurements.y.name} if len(scene.responses) > 1 else {}
     return _Result(trained, recipe, fit, table, record and {**named, **record, **more})
 
@@ -199,9 +204,10 @@ def _check_outputs(options: Namespace, suffix: str | None) -> None:
         if (path := getattr(options, name)) and path.suffix.lower() not in TABLE_FORMATS:
             raise InputError(f"--{name} needs a name that ends in {', '.join(TABLE_FORMATS)}.")
     tabled = suffix in TABLE_FORMATS or not (options.json or _targets(options))
-    if tabled and bool(options.totals) + inverts(options) + compares(options) > 1:
+    questions = options.totals, inverts(options), compares(options), options.area
+    if tabled and sum(map(bool, questions)) > 1:
         raise InputError(
-            "A table holds one of --totals, x from y and --differences. --json holds all."
+            "A table holds one of --totals, x from y, --differences and --area. --json holds all."
         )
     if options.size and suffix not in FIGURE_FORMATS:
         raise InputError(f"--size needs an --out that ends in {', '.join(FIGURE_FORMATS)}.")

@@ -16,13 +16,14 @@ _OF_RASTERS = "cell", "extent", "epsg", "layer", "quantile"
 
 def with_map(scene: Scene, options: Namespace, suffix: str | None) -> Scene:
     """The scene keeps the options, so that a figure, a report or a project has them too."""
-    names = "boundary", "threshold", *_OF_RASTERS
+    names = "area", "boundary", "threshold", *_OF_RASTERS
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
     if given and not scene.measurements.coordinates:
         raise InputError(
             f"--{next(iter(given))} needs a map. --lonlat or --no-lonlat makes the first two "
             "--x its coordinates."
         )
+    given.pop("area", None)  # It asks a question, and sets nothing.
     if suffix not in (*RASTER_FORMATS, ".gpdesk") and (odd := given.keys() & set(_OF_RASTERS)):
         raise InputError(f"--{min(odd)} needs an --out that ends in .tif or .asc.")
     if not 0 < given.get("quantile", 0.5) < 1:

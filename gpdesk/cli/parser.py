@@ -145,6 +145,8 @@ def _parser() -> ArgumentParser:
     )
     add("--lonlat", action=BooleanOptionalAction, help=degrees)
     add("--boundary", type=Path, metavar="FILE", help="GeoJSON; nothing is mapped outside it")
+    area = "the size, average and total of the map's area, in place of the predictions"
+    add("--area", action="store_const", const=True, help=area)
     add(
         "--threshold", type=float, metavar="Y", help="a limit, for the chance and the area above it"
     )

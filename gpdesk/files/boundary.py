@@ -148,7 +148,7 @@ def _is_near(corners: Array, places: Array) -> bool:
 
 
 def _cause(corners: Array, places: Array) -> str:
-    middles = np.ravel([np.median(corners, axis=0), np.median(places, axis=0)])
+    middles = np.ravel([np.quantile(own, 0.5, axis=0, method="lower") for own in (corners, places)])
     where = "It is around ({:.7g}, {:.7g}), and the data around ({:.7g}, {:.7g})".format(*middles)
     if _is_near(corners[:, ::-1], places):
         return f"{where}: east and north seem to be swapped."

@@ -126,6 +126,18 @@ def test_a_bad_request_is_refused_before_any_fitting(line, cause, capsys, monkey
     assert cause in capsys.readouterr().err
 
 
+def test_an_area_is_summed_inside_the_boundary(capsys):
+    line = f"{FIELD} --boundary fence.json --area --threshold 110"
+    fit(f"{line} --out area.csv")
+    table = pd.read_csv("area.csv", index_col="quantity")
+    total = 60_000 * slope(1300, 5050) - 2000 * slope(1150, 5020)
+    # The plane is above the limit in a triangle at the north-east corner.
+    assert_allclose(table.value, [58_000, total / 58_000, total, 500 * 50 / 2], rtol=0.02)
+    fit(f"{line} --json")
+    records = pd.DataFrame(json.loads(capsys.readouterr().out)["area"])
+    assert_allclose(records.set_index("quantity"), table)
+
+
 @pytest.mark.parametrize(("shift", "kept"), [(1, True), (900, False)])
 def test_a_boundary_goes_with_a_project_only_to_the_same_ground(shift, kept):
     fit(f"{FIELD} --boundary fence.json --out old.gpdesk")

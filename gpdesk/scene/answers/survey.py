@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gpdesk.analysis.spatial.areas import area
+from gpdesk.analysis.spatial.areas import Area, area
 from gpdesk.analysis.spatial.ground import Ground
 from gpdesk.analysis.spatial.polygon import Polygon
 from gpdesk.analysis.spatial.sections import Transect, section
@@ -53,10 +53,25 @@ class Charted:
     table: Table | None = None
 
 
+def area_of(scene: Scene, fit: Fit) -> Area:
+    survey, ground = scene.survey, _ground(scene)
+    return area(fit, ground, survey.area or ground.polygon, survey.threshold, scene.display.level)
+
+
+def area_table(scene: Scene, fit: Fit) -> Table:
+    """A row for each answer. The size is known, so it has no interval."""
+    found = area_of(scene, fit)
+    rows = {"size": (found.size, np.nan, np.nan)}
+    rows |= {n: astuple(own) for n in ("average", "total", "above") if (own := getattr(found, n))}
+    names = Column("quantity", Cells.of(np.arange(len(rows))), "", "category", tuple(rows))
+    numbers = map(Cells.of, np.transpose(list(rows.values())))
+    return Table.of(names, *map(Column, ("value", "low", "high"), numbers))
+
+
 def area_sentences(scene: Scene, fit: Fit) -> tuple[str, ...]:
     survey, ground, y = scene.survey, _ground(scene), scene.measurements.y
     polygon, level = survey.area or ground.polygon, scene.display.level
-    found = area(fit, ground, polygon, survey.threshold, level)
+    found = area_of(scene, fit)
     length = unit_of_distance(scene.measurements)
     square = f"{length}²" if length else "square units"
     name = f"The {'drawn ' * bool(survey.area)}area{' inside the boundary' * bool(survey.boundary)}"
