@@ -20,7 +20,7 @@ from gpdesk.analysis.planning.objectives import Objective
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.request import Goal, is_number
 from gpdesk.analysis.spatial.areas import Area, area
-from gpdesk.analysis.spatial.ground import Ground
+from gpdesk.analysis.spatial.ground import Ground, on_earth
 from gpdesk.analysis.totals import Totals, totals
 from gpdesk.api.outcomes import censoring, per_row, results
 from gpdesk.api.requests import request
@@ -149,9 +149,8 @@ class EncodedFit(Fit):
         threshold: the limit of y for `.above`.
         at: one row of x, which says where any further inputs are held.
         """
-        if (coordinates := self.data.coordinates) is None and self.data.categorical[
-            :2
-        ].tolist() != [0, 0]:
+        coordinates, two_numbers = self.data.coordinates, sum(~self.data.categorical[:2]) == 2
+        if not (coordinates or two_numbers):
             raise InputError("An area needs coordinates as the first two inputs.")
         if not (threshold is None or is_number(threshold)):
             raise InputError(f"threshold must be a number, not {threshold!r}.")
@@ -196,7 +195,7 @@ class EncodedFit(Fit):
             raise InputError(
                 f"An input on a log scale is not above 0 in row {reached.argmin() + 1}."
             )
-        return inputs
+        return on_earth(inputs, self.data.coordinates)
 
     def _curve(self, group: Any) -> StandardCurve:
         if (j := self.data.group_input) is None:

@@ -46,7 +46,7 @@ from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.groups import group_differences
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.responses import one_below_another
-from gpdesk.scene.answers.survey import area_table
+from gpdesk.scene.answers.survey import area_table, held_sentences
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
 from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer, fit_of
 from gpdesk.scene.raster import Raster
@@ -190,6 +190,7 @@ def _result(
     if options.area:
         table = area_table(scene, fit)
         more["area"] = as_records(table, _AREA_KEYS)
+        say(" ".join(held_sentences(scene)))
     named = {"y": measurements.y.name} if len(scene.responses) > 1 else {}
     return _Result(trained, recipe, fit, table, record and {**named, **record, **more})
 

@@ -48,6 +48,8 @@ class Raster:
             raise InputError("A raster needs a map, with two inputs as its coordinates.")
         survey, lonlat = scene.survey, ground.coordinates.lonlat
         west, south, east, north = survey.extent or ground.polygon.bounds.ravel().tolist()
+        if lonlat and not survey.extent and east - west > 360 - _SLACK:
+            west, east = -180, 180
         east += 360 * (lonlat and east < west)  # The extent crosses the date line.
         if not (0 < east - west < math.inf and 0 < north - south < math.inf):
             raise InputError("The extent must run from west to east, and from south to north.")
@@ -65,7 +67,8 @@ class Raster:
         if longer > 1e9 * cell:
             raise InputError(f"Cells of {cell:g} are far too small for this extent.")
         if not survey.extent:  # Rasters with one cell size then line up with each other.
-            west, south = (float(f"{end // cell * cell:.15g}") for end in (west, south))
+            steps = (math.floor(end / cell + _SLACK) for end in (west, south))
+            west, south = (float(f"{count * cell:.15g}") for count in steps)
         columns, rows = (max(math.ceil(s / cell - _SLACK), 1) for s in (east - west, north - south))
         if columns * rows > MAX_CELLS or max(columns, rows) > MAX_SIDE:
             raise InputError(
@@ -109,7 +112,7 @@ class Raster:
             progress(done / len(corners))
             centres = np.stack(np.meshgrid(east[j : j + TILE], north[i : i + TILE]), axis=-1)
             places = self.ground.unwrapped(centres.reshape(-1, 2))
-            inside = self.ground.polygon.contains(places) if self.is_clipped else slice(None)
+            inside = self.ground.inside(places) if self.is_clipped else slice(None)
             values = np.full((len(places), len(names)), np.nan)
             if len(places := places[inside]):
                 values[inside] = np.transpose([a.values for a in self.layers(fit, names, places)])

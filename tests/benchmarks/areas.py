@@ -10,7 +10,7 @@ from sklearn.gaussian_process.kernels import Matern
 
 import gpdesk
 
-SIDE, FIELDS, NOISE, LIMIT = 70, 100, 0.3, 0.5
+SIDE, FIELDS, NOISE, LIMIT = 70, 300, 0.3, 0.5
 GRID = (np.indices((SIDE, SIDE)).reshape(2, -1).T + 0.5) / SIDE
 SQUARE = [[0, 0], [1, 0], [1, 1], [0, 1]]
 SMOOTHNESS = {"matern12": 0.5, "matern52": 2.5}

@@ -138,6 +138,26 @@ def test_an_area_is_summed_inside_the_boundary(capsys):
     assert_allclose(records.set_index("quantity"), table)
 
 
+def test_predictions_stay_on_the_survey_and_on_the_globe(capsys):
+    fit(f"{FIJI} --grid 5 --out grid.csv")
+    longitudes = pd.read_csv("grid.csv").a.unique()
+    assert_allclose(longitudes, [177, 178.5, longitudes[2], -178.5, -177], atol=0.2)
+    Path("swapped.csv").write_text("a,b\n-17,178\n")
+    fit(f"{FIJI} --at swapped.csv", 2)
+    assert "beyond 90" in capsys.readouterr().err
+
+
+def test_a_raster_all_round_the_globe_has_no_gap():
+    lon, lat = np.meshgrid(np.arange(-170, 181, 50), [78, 86])
+    pd.DataFrame({"a": lon.flat, "b": lat.flat, "c": np.sin(lon).flat}).to_csv("fiji.csv", index=0)
+    Path("cap.json").write_text(json.dumps(polygon(box(-180, 80, 180, 90))))
+    for boundary in "", "--boundary cap.json":
+        fit(f"{FIJI} {boundary} --cell 0.4 --out cap.asc")
+        assert "ncols 900\n" in (text := Path("cap.asc").read_text())
+        assert "xllcorner -180\n" in text
+        assert (np.loadtxt("cap.asc", skiprows=6)[:25] > -9999).all()
+
+
 @pytest.mark.parametrize(("shift", "kept"), [(1, True), (900, False)])
 def test_a_boundary_goes_with_a_project_only_to_the_same_ground(shift, kept):
     fit(f"{FIELD} --boundary fence.json --out old.gpdesk")

@@ -116,7 +116,7 @@ def test_a_map_of_a_polar_survey_ends_at_the_pole(user, tmp_path, plain):
     user.drop(write(tmp_path / "ice.csv", "lon,lat,ice", 36 * X - 180, 80 + Y / 2.1, np.sin(X)))
     user.click("Open")
     panel, view = user.window.explorer.view.board.panels[0], views(user)[0]
-    assert view.top > 95
+    assert view.top > 93
     assert colour_at(user, 13, 92).lightness() > 230 > colour_at(user, 13, 88.7).lightness()
     latitudes, longitudes = (
         [float(label.lines[0]) for label in axis.laid_out(2000).labels]

@@ -66,7 +66,7 @@ class Region:
             within = (self.axes[j].contains(x[:, j]) for j in ground.coordinates.pair)
             x = x[np.logical_and(*within)]
             x = np.column_stack([axis.nearest(column) for axis, column in self._columns(x)])
-        x = x[self._admits(x) & ground.polygon.contains(ground.places(x))]
+        x = x[self._admits(x) & ground.inside(ground.places(x))]
         if not len(x):
             raise InputError("No place inside the boundary meets the bounds, steps and rules.")
         return replace(self, candidates=x + 0.0, mapped=True)

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from gpdesk.analysis.spatial.polygon import MAX_CORNERS, Polygon
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.coordinates import Coordinates, western_edge
+from gpdesk.gp.data import Data
 
 _MARGIN = 0.02  # about the data's hull, as a share of its longer side
 
@@ -52,8 +53,13 @@ class Ground:
         """Places (m, 2) as they lie on the map: within 180 degrees of its middle."""
         if not self.coordinates.lonlat:
             return places
-        turns = np.rint((places[:, 0] - self.bounds[:, 0].mean()) / 360)
-        return np.asarray(places - np.outer(turns, [360, 0]))
+        return _around(places, self.bounds)
+
+    def inside(self, places: Array, polygon: Polygon | None = None) -> Mask:
+        """Which places lie in a polygon, by default its own, on whichever turn of the globe."""
+        polygon = polygon or self.polygon
+        lonlat = self.coordinates.lonlat
+        return polygon.contains(_around(places, polygon.bounds) if lonlat else places)
 
     def places(self, x: Array) -> Array:
         return self.unwrapped(self.coordinates.places(x))
@@ -105,6 +111,18 @@ class Ground:
             return 0.0
         near = 90 - max(north, -south) < north - south
         return float(np.copysign(90, north)) if near else 0.0
+
+
+def _around(places: Array, bounds: Array) -> Array:
+    turns = np.rint((places[:, 0] - bounds[:, 0].mean()) / 360)
+    return np.asarray(places - np.outer(turns, [360, 0]))
+
+
+def on_earth(x: Array, coordinates: Coordinates | None) -> Array:
+    """Inputs (m, d) to predict at. Impossible degrees are refused, as they are in data."""
+    if coordinates and coordinates.lonlat:
+        Data(x, np.zeros(len(x)), coordinates=coordinates)
+    return x
 
 
 def in_one_piece(east: Array, north: Array, coordinates: Coordinates) -> tuple[Array, float]:

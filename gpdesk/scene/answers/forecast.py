@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gpdesk.analysis.spatial.ground import Ground, on_earth
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
@@ -33,12 +34,18 @@ def grid(
     sizes = [levels or count for levels in data.levels or [0] * data.dimensions]
     if count < 1 or math.prod(sizes) > MAX_POINTS:
         raise InputError(f"A grid may have from 1 to {MAX_POINTS:,} points in all.")
-    axes = []
-    for j, (x, size) in enumerate(zip(data.x.T, sizes, strict=True)):
+    axes, columns, ground = [], list(data.x.T), None
+    if data.coordinates and len(data):  # A survey may lie across the date line.
+        ground = Ground.of(data.x, data.coordinates, data.x[0])
+        columns[data.coordinates.east] = ground.sites[:, 0]
+    for j, (x, size) in enumerate(zip(columns, sizes, strict=True)):
         column = measurements.inputs[j]
         category = column.kind == "category"
         low, high = (0, size - 1) if category else (x.min(), x.max()) if len(x) else view.ends
         axes.append(snap(spaced(low, high, size, column, log=j in logs), column))
+    if ground:
+        east = ground.coordinates.east
+        axes[east] = axes[east] - 360 * (axes[east] > ground.seam)
     return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
 
 
@@ -81,7 +88,7 @@ def places_in(table: Table, measurements: Measurements) -> Array:
     x = np.column_stack(places)
     if (gaps := ~np.isfinite(x).all(axis=1)).any():
         raise InputError(f"Row {gaps.argmax() + 1} of the places to predict at has no x.")
-    return x
+    return on_earth(x, measurements.coordinates)
 
 
 def forecast(measurements: Measurements, x: Array, fit: Fit, level: float) -> Table:

@@ -77,7 +77,7 @@ def area_sentences(scene: Scene, fit: Fit) -> tuple[str, ...]:
     name = f"The {'drawn ' * bool(survey.area)}area{' inside the boundary' * bool(survey.boundary)}"
     name = name if survey.area or survey.boundary else "The area that the points span"
     places = ground.places(fit.data.x)
-    inside = polygon.contains(places) & (survey.boundary or polygon).contains(places)
+    inside = ground.inside(places, polygon) & ground.inside(places, survey.boundary or polygon)
     holds = f", and holds {points(int(inside.sum()))}" * (scene.mode != "prior")
     chance = fit.model.likelihood.outcome == "binary"
     what = f"chance of {y.name}" if chance else y.name
@@ -96,7 +96,7 @@ def area_sentences(scene: Scene, fit: Fit) -> tuple[str, ...]:
             f"The true {what} is above {limit} on {share} of it, or {amount(found.above, square)}."
         )
     brackets = f"The true values lie in the brackets with a chance of {wording.percent(level)}."
-    return *sentences, *_held(scene), brackets
+    return *sentences, *held_sentences(scene), brackets
 
 
 def section_of(scene: Scene, fit: Fit) -> Transect:
@@ -121,7 +121,7 @@ def section_answer(scene: Scene, fit: Fit) -> Charted:
     sentences = (
         f"The line is {quoted([line.distances[-1]], unit)} long. {near}".strip(),
         f"At each place, the band holds the true value with a chance of {wording.percent(level)}.",
-        *_held(scene),
+        *held_sentences(scene),
     )
     table = Table.of(across, *found.table.columns)
     return Charted(Traces(across, measurements.y, view, (trace,)), sentences, table)
@@ -168,7 +168,7 @@ def _ground(scene: Scene) -> Ground:
     return ground
 
 
-def _held(scene: Scene) -> list[str]:
+def held_sentences(scene: Scene) -> list[str]:
     ground = _ground(scene)
     held = [
         f"{each.column.name} held at {each.text(value)} {each.column.unit}".strip()

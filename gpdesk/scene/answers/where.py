@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.analysis.spatial.ground import on_earth
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.forecast import MAX_POINTS, grid, places_in, spaced
@@ -105,8 +106,10 @@ def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = 
         case "rows":
             rows = measurements.places(slice(None))
             return rows[np.isfinite(rows).all(axis=1)]
+        case "typed" if several:
+            return on_earth(_points(where.typed, inputs), measurements.coordinates)
         case "typed":
-            return _points(where.typed, inputs) if several else _values(where.typed, inputs[0])
+            return _values(where.typed, inputs[0])
         case "grid" if several:
             return grid(measurements, grid_count(where, measurements), logs=logs, snap=on_calendar)
         case "grid":

@@ -243,7 +243,8 @@ def _home(scene: Scene, plane: Plane) -> View:
     if (ground := plane.ground) and len(ground.sites):
         places = np.vstack([own.bounds for own in (ground, ground.boundary) if own])
         # Sites on one line of the grid still get a map with some width.
-        least = _MARGIN * np.ptp(places, axis=0).max() * np.array([[-1], [1]])
+        scale = np.array([ground.aspect, 1])
+        least = _MARGIN * (np.ptp(places, axis=0) * scale).max() / scale * np.array([[-1], [1]])
         east, north = np.vstack([places, places.mean(axis=0) + least]).T
         view = View(*padded(east, _MARGIN), *padded(north, _MARGIN))
     return styled(view, *(scene.figure.axis(each.column.name) for each in (across, up)))
