@@ -30,6 +30,7 @@ class Work:
     speed_up: float | None = None  # the target, over the fastest peer
     by_rmse: bool = False  # the likelihoods cannot be compared: approximate, or of other kernels
     megabytes: float | None = None  # the most that gpdesk may take
+    seconds: float | None = None  # the same, on two cores
     against: str | None = None  # an earlier work, of which this may take...
     at_most: float | None = None  # ...this many times the time and the memory
 
@@ -129,7 +130,7 @@ RACES = (
     Work("rbf-2k", 2000, series("rbf", 20), ("scikit-learn", "GPy"), ("george",), 100),
     Work("8-inputs", 1500, friedman(8, "rbf"), ("scikit-learn",), ("tinygp",), 10),
     Work("mauna-loa", 545, mauna_loa, ("george", "scikit-learn"), speed_up=10),
-    with_celerite2("matern32-1m", MILLION, series("matern32", 1000), speed_up=3, megabytes=600),
+    with_celerite2("matern32-1m", MILLION, series("matern32", 1000), speed_up=6, megabytes=600),
     with_celerite2("rbf-1m", MILLION, series("rbf", 50), speed_up=1, by_rmse=True),
     with_gpboost("2-inputs", 100_000, terrain),
     with_gpboost("5-inputs", 49_000, friedman(5, "matern32")),
@@ -146,10 +147,17 @@ UNTUNED = (
     *both_trainings("default-1k", 1000, default(20)),
     *both_trainings("default-1m", MILLION, default(1000)),
     *both_trainings("ecg", 108_000, ecg),
-    Work("seasons-1m", MILLION, seasons),
+    Work("seasons-1m", MILLION, seasons, megabytes=500, seconds=3),
     Work("rq-1m", MILLION, series("rq", 200)),
     # Tenfold, and a fifth more for the scatter between runs.
-    Work("matern32-10m", 10 * MILLION, series("matern32", 1000), against="matern32-1m", at_most=12),
+    Work(
+        "matern32-10m",
+        10 * MILLION,
+        series("matern32", 1000),
+        megabytes=2000,
+        against="matern32-1m",
+        at_most=12,
+    ),
     Work("rbf-10m", 10 * MILLION, series("rbf", 50), against="rbf-1m", at_most=12),
 )
 WORKS = {work.name: work for work in RACES + UNTUNED}

@@ -116,9 +116,10 @@ def main(arguments: Sequence[str] = ()) -> None:
             verdicts.append((work.name, beside_peers(work, ours, peers)))
         elif work.peers and not options.alone:
             verdicts.append((work.name, f"no result from {', '.join(work.peers)}"))
-        if work.megabytes:
-            target = f"at most {work.megabytes} MB: {met(ours.megabytes <= work.megabytes)}"
-            verdicts.append((work.name, f"{ours.megabytes:.0f} MB; {target}"))
+        limits = (ours.seconds, work.seconds, "s"), (ours.megabytes, work.megabytes, "MB")
+        for used, most, unit in (limit for limit in limits if limit[1]):
+            target = f"at most {most} {unit}: {met(used <= most)}"
+            verdicts.append((work.name, f"{used:.4g} {unit}; {target}"))
         if work.against in done:
             verdicts.append((work.name, beside_earlier(work, ours, done[work.against])))
     print("\nThe targets are for the full sizes." if options.shrink != 1 else "")

@@ -19,6 +19,7 @@ from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features import nufft
 from gpdesk.gp.solvers.features.fourier import Fourier
 from gpdesk.gp.solvers.features.layered import Layered
+from gpdesk.gp.solvers.state_space import series
 
 MIX = np.array([[1.0, 0.0], [-0.2, 0.3]])
 FAR = np.geomspace(1, 1e7, 120)
@@ -120,6 +121,24 @@ def test_gradient_is_the_dense_one(pair, noise):
         assert_allclose(error, 0, atol=1e-4)
     else:  # approximate: erring high only shortens the steps
         assert -0.5 < error.diagonal().min() <= error.diagonal().max() < 3
+
+
+@pytest.mark.parametrize("j", [1, 2])
+def test_functions_that_are_made_a_slab_at_a_time_give_the_dense_answers(monkeypatch, j):
+    monkeypatch.setattr(Layered, "most_held", 0)
+    monkeypatch.setattr(series, "_WIDTHS", (7, 7))
+    monkeypatch.setattr(series, "_WIDE", 0)
+    text = f"matern32(inputs={j}) + periodic(period=~1.3, inputs={j}) + linear(origin=[~3, ~4])"
+    problem, x = (kernel_of(text, 2), observed(200, 0.1, 2), 0.01), queries(2)[:20]
+    found, dense = Layered(*problem), Dense(*problem)
+    for ask in (
+        lambda each: each.solved(),
+        lambda each: each.inverse_diagonal(),
+        lambda each: each.predict(x).means,
+        lambda each: each.smooth(problem[1].columns @ MIX, x),
+        lambda each: each.gradient(MIX, np.full(200, 0.01)).vector,
+    ):
+        assert_allclose(ask(found), ask(dense), rtol=1e-5, atol=1e-5)
 
 
 def test_many_quiet_rows_give_what_their_local_means_give():

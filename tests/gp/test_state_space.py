@@ -79,6 +79,7 @@ def narrow_slabs(monkeypatch):
     """So that a few hundred rows take the path of millions."""
     monkeypatch.setattr(series, "_WIDTHS", (7, 7))
     monkeypatch.setattr(series, "CACHED", 100)
+    monkeypatch.setattr(series, "_WIDE", 30)
 
 
 @pytest.mark.usefixtures("narrow_slabs")

@@ -107,6 +107,9 @@ class Move:
     functions: slice
     axis: int
 
+    def tangent(self, x: Array) -> Array:
+        return self.block.tangent(x, self.axis)
+
 
 @dataclass(frozen=True, eq=False)
 class Basis:
@@ -154,7 +157,8 @@ class Basis:
         return moves
 
     def at(self, x: Array, along: int | None = None) -> Array:
-        values = np.empty((len(x), self.size))
+        """In Fortran order, so that each function's values lie together."""
+        values = np.empty((len(x), self.size), order="F")
         for block, functions in self.parts:
             values[:, functions] = block.at(x, along)
         return values

@@ -13,7 +13,7 @@ from gpdesk.gp.solvers.features.basis import Basis, Indicators, strips
 from gpdesk.gp.solvers.features.expansion import expand, expandable
 from gpdesk.gp.solvers.features.harmonics import Harmonics
 from gpdesk.gp.solvers.features.summary import RowSummary
-from gpdesk.gp.solvers.features.weights import MOST_ENERGY, MOST_STRENGTH
+from gpdesk.gp.solvers.features.weights import MOST_ENERGY, MOST_STRENGTH, Changes
 
 _STEPS_A_LATTICE = 4  # the typical number of training steps that share one set of Fourier sums
 # Beyond this (amplitude / noise)^2, a transform's rounding shows in the row's leverage.
@@ -105,7 +105,7 @@ class Fourier(Solver):
         elif noise_change is None and not places:
             return Gradient(changes.gradient, weights.information(changes, [], np.zeros((0, 0))))
         solved = self.solved() @ mix
-        outside = weights.add_moves(changes, x, mix, solved, self._project)
+        outside = self._add_moves(changes, mix, solved)
         if noise_change is not None:
             places.append(-1)
             outside = np.column_stack([outside, noise_change * solved[:, 0]])
@@ -115,6 +115,22 @@ class Fourier(Solver):
                 changes.reached[-1] = self._project(slice(None), outside[:, -1:])[:, 0]
         gram = outside.T * self._precision() @ outside
         return Gradient(changes.gradient, weights.information(changes, places, gram))
+
+    def _add_moves(self, changes: Changes, mix: Array, solved: Array) -> Array:
+        """Fill in the moves' changes, and return their v. `solved` is C^-1 columns mix."""
+        x, moves = self._summary.x, self._basis.moves
+        outside = np.empty((len(x), len(moves)))
+        for i, move in enumerate(moves):
+            own = self._weights.moved(move, mix)
+            pull = np.zeros((len(own), mix.shape[1]))
+            overlap = np.zeros((self._basis.size, len(own)))
+            for rows in strips(len(x), len(own)):
+                tangent = move.tangent(x[rows])
+                pull += tangent.T @ solved[rows]
+                overlap += self._project(rows, tangent)
+                outside[rows, i] = tangent @ own
+            self._weights.add_move(changes, move, mix, pull, overlap)
+        return outside
 
     def _common_rate(self, noise_change: Array) -> float | None:
         """The rate at which every row's variance grows, if they share one."""

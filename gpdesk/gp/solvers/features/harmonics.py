@@ -54,11 +54,12 @@ class Harmonics(TermBasis):
         if len(self.inputs) == 2:
             waves *= _powers(angles[:, 1], self.orders[:, 1])
         if along is not None:
-            waves *= 1j * self._rates(along)
-        waves[self._far(x)] = 0
-        values = waves.view(np.float64)
-        values *= self.scale
-        return values
+            waves *= 1j * self._rates(along)[:, None]
+        waves[:, self._far(x)] = 0
+        values = np.empty((self.size, len(x)))
+        np.multiply(waves.real, self.scale[::2, None], out=values[::2])
+        np.multiply(waves.imag, self.scale[1::2, None], out=values[1::2])
+        return values.T
 
     def tangent(self, x: Array, axis: int) -> Array:
         j = self.inputs[axis]
@@ -142,11 +143,23 @@ class Harmonics(TermBasis):
 
 
 def _powers(angles: Array, orders: Indices) -> Complex:
-    """exp(i angle order), by repeated products where the orders lie close: ten times as fast."""
+    """exp(i order angle) as (orders, angles). Orders that lie close are made by products."""
     low, high = int(orders.min()), int(orders.max())
     if high - low > 4 * len(orders):
-        return np.exp(1j * np.outer(angles, orders))
-    table = np.empty((len(angles), high - low + 1), complex)
-    table[:, 0] = np.exp(1j * low * angles) if low else 1
-    table[:, 1:] = np.exp(1j * angles)[:, None]
-    return np.cumprod(table, axis=1, out=table).take(orders - low, axis=1)
+        return _turns(np.outer(orders, angles))
+    table = np.empty((high - low + 1, len(angles)), complex)
+    table[0] = _turns(low * angles) if low else 1
+    done, turn = 1, _turns(angles)
+    while done < len(table):
+        more = table[done : 2 * done]
+        np.multiply(table[: len(more)], turn, out=more)
+        done, turn = 2 * done, turn * turn
+    return table if np.array_equal(orders, np.arange(low, high + 1)) else table[orders - low]
+
+
+def _turns(angles: Array) -> Complex:
+    """exp(i angle), from the tangent of half the angle, which NumPy has in vector form."""
+    turns, half = np.empty(angles.shape, complex), np.tan(angles / 2)
+    twice = 2 / (1 + half * half)
+    turns.real, turns.imag = twice - 1, twice * half
+    return turns

@@ -4,7 +4,7 @@ With C = B + Phi Phi' for any background B, the weights have the precision A = I
 and C^-1 = B^-1 - B^-1 Phi A^-1 Phi' B^-1 and |C| = |B| |A|.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.solvers import linalg
 from gpdesk.gp.solvers.base import ACCURACY, Smoothed
-from gpdesk.gp.solvers.features.basis import Basis, strips
+from gpdesk.gp.solvers.features.basis import Basis, Move, strips
 
 # Forming A causes a rounding error of about this share of its norm, which acts like spurious
 # observations where there are no data. The misfit's rounding error is this share of y' B^-1 y.
@@ -84,8 +84,8 @@ class Weights:
         return linalg.solve(self.factor, whitened, transposed=True).T
 
     def variance_of(self, rows: Array) -> Array:
-        """r' A^-1 r for each row r, which is overwritten."""
-        linalg.solve(self.factor, rows)
+        """r' A^-1 r for each row r, which may be overwritten."""
+        rows = linalg.solve(self.factor, np.ascontiguousarray(rows))
         return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
     def predict(self, x: Array, along: int | None, background: Smoothed | None = None) -> Smoothed:
@@ -116,32 +116,22 @@ class Weights:
         excess = (mixed**2).sum(axis=1) + self.variances - 1  # Phi' C^-1 Phi = I - A^-1
         return Changes(growth @ excess / 2, growth * mixed[:, 0], np.zeros_like(growth))
 
-    def add_moves(
-        self,
-        changes: Changes,
-        x: Array,
-        mix: Array,
-        solved: Array,
-        project: Callable[[slice, Array], Array],
-    ) -> Array:
-        """Fill in the changes with dC = T Phi' + Phi T' for a tangent T. Returns v (n, moves).
+    def add_move(
+        self, changes: Changes, move: Move, mix: Array, pull: Array, overlap: Array
+    ) -> None:
+        """Fill in the change with dC = T Phi' + Phi T' for a tangent T, whose v is T `moved`.
 
-        `solved` is C^-1 columns mix, and `project` multiplies by some rows of (B^-1 Phi)'.
+        `pull` is T' C^-1 columns mix, and `overlap` is Phi' B^-1 T.
         """
-        mixed, outside = self.means @ mix, np.empty((len(x), len(self.basis.moves)))
-        for i, move in enumerate(self.basis.moves):
-            own = mixed[move.functions]
-            pull, overlap = np.zeros_like(own), np.zeros((len(mixed), len(own)))
-            for rows in strips(len(x), len(own)):
-                tangent = move.block.tangent(x[rows], move.axis)
-                pull += tangent.T @ solved[rows]
-                overlap += project(rows, tangent)
-                outside[rows, i] = tangent @ own[:, 0]
-            trace = (self.covariance[:, move.functions] * overlap).sum()
-            changes.gradient[move.index] = (pull * own).sum() - trace
-            changes.inside[move.index, move.functions] = pull[:, 0]
-            changes.reached[move.index] = overlap @ own[:, 0]
-        return outside
+        own = self.means[move.functions] @ mix
+        trace = (self.covariance[:, move.functions] * overlap).sum()
+        changes.gradient[move.index] = (pull * own).sum() - trace
+        changes.inside[move.index, move.functions] = pull[:, 0]
+        changes.reached[move.index] = overlap @ own[:, 0]
+
+    def moved(self, move: Move, mix: Array) -> Array:
+        """The fitted weights of the functions that the move shifts."""
+        return self.means[move.functions] @ mix[:, 0]
 
     def information(self, changes: Changes, places: list[int], gram: Array) -> Array:
         """u' C^-1 u / 2, given v' B^-1 v for the parameters at `places`: the others have no v."""

@@ -5,7 +5,7 @@ is m + P r, and its covariance is P - P N P. Only the blocks' boundaries are rem
 rows of a block are worked out again when something is asked of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.solvers.base import Smoothed
 from gpdesk.gp.solvers.state_space import scan
 from gpdesk.gp.solvers.state_space.covariances import SmoothedCovariances, step_back
-from gpdesk.gp.solvers.state_space.forward import Filtered, run
+from gpdesk.gp.solvers.state_space.forward import Filtered, arithmetic, run
 from gpdesk.gp.solvers.state_space.scan import sandwich, times, transposed
 from gpdesk.gp.solvers.state_space.series import CACHED, Series
 
@@ -37,11 +37,28 @@ class BlockSummary:
 
 
 @dataclass(frozen=True)
-class _Rows:
-    """The filter's states and the smoother's adjoints at every row of some blocks."""
+class Strip:
+    """Some rows of C^-1 columns, and of the diagonal of C^-1."""
 
-    states: list[Array]  # L of (d, d + k, B): filtered, at the row before
-    adjoints: list[Array]  # L of (d, d + k, B): at the row, including its own observation
+    rows: slice | Indices
+    solved: Array  # (rows, k)
+    inverse_diagonal: Array  # (rows,)
+
+    @classmethod
+    def joined(cls, strips: Iterable["Strip"], rows: int, columns: int) -> "Strip":
+        whole = cls(slice(None), np.empty((rows, columns)), np.empty(rows))
+        for strip in strips:
+            whole.solved[strip.rows] = strip.solved
+            whole.inverse_diagonal[strip.rows] = strip.inverse_diagonal
+        return whole
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The smoother's results for some blocks, with its working at the rows that were asked for."""
+
+    states: list[Array]  # L of (d, d + k, asked): filtered, at the row before
+    adjoints: list[Array]  # L of (d, d + k, asked): at the row, including its own observation
     solved: Array  # (L, k, B)
     inverse_diagonal: Array  # (L, B)
 
@@ -57,7 +74,7 @@ class Smoother:
     def predict(self, x: Array, slope: bool = False) -> Smoothed:
         """The moments at x (m,), which need not be sorted."""
         series, length = self._series, self._series.length
-        smoothed = Smoothed(np.empty((len(x), series.columns.shape[1])), np.empty(len(x)))
+        smoothed = Smoothed(np.empty((len(x), series.columns)), np.empty(len(x)))
         order = np.argsort(x)
         following = np.searchsorted(series.x, x[order], side="right")
         homes = following // length
@@ -68,8 +85,8 @@ class Smoother:
             places = following[first:last] % length * len(blocks)
             places += np.searchsorted(blocks, homes[first:last])
             wanted.flat[places] = True
-            rows, ranks = self._rows(blocks), wanted.cumsum() - 1
-            states, adjoints = _picked(rows.states, wanted), _picked(rows.adjoints, wanted)
+            rows, ranks = self._rows(blocks, wanted), wanted.cumsum() - 1
+            states, adjoints = np.dstack(rows.states), np.dstack(rows.adjoints)
             covariances = self._covariances.at_rows(blocks) if self._careful else None
             for start in range(first, last, batch):
                 checkpoint()
@@ -83,17 +100,14 @@ class Smoother:
                 smoothed.variance[queries] = between.variance
         return smoothed
 
-    def solved(self) -> Array:
-        n, k = self._series.columns.shape
-        solved = np.empty((self._series.blocks, self._series.length, k))
-        for blocks, rows in self._all_rows():
-            solved[blocks] = rows.solved.transpose(2, 0, 1)
-        return solved.reshape(-1, k)[:n]
-
-    @cached_property
-    def inverse_diagonal(self) -> Array:
-        parts = [rows.inverse_diagonal.T.ravel() for _, rows in self._all_rows()]
-        return np.concatenate(parts)[: len(self._series.x)]
+    def strips(self) -> Iterator[Strip]:
+        series = self._series
+        for blocks in series.groups():
+            rows, first = self._rows(blocks), blocks[0] * series.length
+            count = min(rows.inverse_diagonal.size, len(series.x) - first)
+            solved = rows.solved.transpose(2, 0, 1).reshape(-1, series.columns)[:count]
+            diagonal = rows.inverse_diagonal.T.ravel()[:count]
+            yield Strip(slice(first, first + count), solved, diagonal)
 
     @cached_property
     def _starts(self) -> Array:
@@ -117,34 +131,42 @@ class Smoother:
             ends.append(boundaries[..., -2::-1])
         return np.concatenate(ends[::-1], axis=-1)
 
-    def _all_rows(self) -> Iterator[tuple[slice, _Rows]]:
-        for blocks in self._series.groups():
-            yield slice(blocks[0], blocks[-1] + 1), self._rows(blocks)
-
-    def _rows(self, blocks: Indices) -> _Rows:
+    @arithmetic()
+    def _rows(self, blocks: Indices, wanted: Mask | None = None) -> _Rows:
+        """`wanted` (L, B) marks the rows whose states and adjoints are kept."""
         slab, d = self._series.slab(blocks), len(self._series.process)
+        start, adjoint = self._starts.take(blocks, -1), self._ends.take(blocks, -1)
         states: list[Array] = []
-        innovations, end = run(slab, self._starts.take(blocks, -1), slab.columns.shape[1], states)
+        gains: list[Array] = []
+        adjoints: list[Array] = []
+
+        def keep(state: Array) -> None:
+            if wanted is not None and len(states) < len(wanted):
+                states.append(state.compress(wanted[len(states)], -1))
+
+        def watch(state: Array) -> None:
+            gains.append(state[0, :d] / slab.noise[len(gains)])
+            keep(state)
+
+        keep(start)
+        innovations, _, _ = run(slab, start, self._series.columns, watch)
         diagonal, solved = 1 / innovations.variance, innovations.whitened
-        solved *= np.sqrt(diagonal)[:, None]
-        adjoint, adjoints = self._ends.take(blocks, -1), []
-        for row, after in reversed(list(enumerate([*states[1:], end]))):
+        for row, gain in reversed(list(enumerate(gains))):
             checkpoint()
             # With the gain K, the update multiplies the mean by I - K e0', which differs from I
             # only in column 0. That column is `kept`, with 1 - K[0] as a product.
-            gain = after[0, :d] / slab.noise[row]
             kept = -gain
             kept[0] = slab.noise[row] * diagonal[row]
             head, pulled = _dot(kept, adjoint), _dot(gain, adjoint)
             head[0] = _dot(kept, head[:d]) + diagonal[row]
+            solved[row] *= np.sqrt(diagonal[row])
             head[d:] += solved[row]
             diagonal[row] += _dot(gain, pulled[:d])
             solved[row] -= pulled[d:]
             adjoint[0], adjoint[:, 0] = head, head[:d]
-            adjoints.append(adjoint)
-            back = slab.transitions[row].move
-            adjoint = times(transposed(back), adjoint)
-            adjoint[:, :d] = times(adjoint[:, :d], back)
+            if wanted is not None:
+                adjoints.append(adjoint.compress(wanted[row], -1))
+            adjoint = slab.backward(row, adjoint)
         return _Rows(states, adjoints[::-1], solved, diagonal)
 
     def _between(
@@ -174,12 +196,6 @@ class Smoother:
             return Smoothed(means.T, _dot(readout, cross) - _dot(onward, pulled[:d]))
         covariance = np.where(row < len(series.x), step_back(covariance, leave, later), covariance)
         return Smoothed(means.T, _dot(readout, _dot(readout, covariance)))
-
-
-def _picked(stacks: list[Array], wanted: Mask) -> Array:
-    """The wanted matrices of each stack, joined into one stack."""
-    parts = [stack[..., some] for stack, some in zip(stacks, wanted, strict=True)]
-    return np.ascontiguousarray(np.concatenate(parts, axis=-1))
 
 
 def _dot(vectors: Array, stack: Array) -> Array:

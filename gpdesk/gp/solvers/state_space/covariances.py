@@ -28,7 +28,7 @@ class SmoothedCovariances:
             leap, information = summarise(series.slab(blocks))
             start = starts.take(blocks, -1)
             if later is None:  # at the very end, smoothing adds nothing to filtering
-                later = run(series.slab(blocks[-1:]), start[..., -1:], 0)[1][..., 0]
+                later = run(series.slab(blocks[-1:]), start[..., -1:].copy(), 0)[2][..., 0]
             gain, rest = _regression(scan.shrink(start, information, start), leap)
             boundaries = scan.affine(later, gain[..., ::-1], rest[..., ::-1], sandwich)
             self._ends[..., blocks], later = boundaries[..., -2::-1], boundaries[..., -1]
@@ -37,9 +37,9 @@ class SmoothedCovariances:
         """(d, d, L * B): the blocks' first rows, then their second rows, and so on."""
         slab = self._series.slab(blocks)
         filtered: list[Array] = []
-        run(slab, self._starts.take(blocks, -1), 0, filtered)
+        run(slab, self._starts.take(blocks, -1), 0, lambda state: filtered.append(state.copy()))
         smoothed = [self._ends.take(blocks, -1)]
-        for before, step in zip(filtered[:0:-1], slab.transitions[:0:-1], strict=True):
+        for before, step in zip(filtered[-2::-1], slab.transitions[:0:-1], strict=True):
             checkpoint()
             smoothed.append(step_back(before, step, smoothed[-1]))
         return np.concatenate(smoothed[::-1], axis=-1)

@@ -11,8 +11,10 @@ The first run alone could give the likelihood, but only as a difference of sums 
 grow without bound as the noise falls.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -21,7 +23,9 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.markov import Transition
 from gpdesk.gp.solvers.state_space import scan
 from gpdesk.gp.solvers.state_space.scan import times, transposed
-from gpdesk.gp.solvers.state_space.series import Series, Slab
+from gpdesk.gp.solvers.state_space.series import CACHED, Series, Slab, batches
+
+_BUFFER = 256
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,13 @@ class Innovations:
 
     variance: Array  # (L, B): the squared pivots of C's Cholesky factor
     whitened: Array  # (L, c, B): in standard deviations
+
+    @property
+    def gram(self) -> Array:
+        total = np.zeros((self.whitened.shape[1],) * 2)
+        for rows in self.whitened:
+            total += rows @ rows.T
+        return total
 
 
 @dataclass(frozen=True)
@@ -42,48 +53,90 @@ class Filtered:
     response: Array  # (L, d, B): the derivative of the whitened innovations by the starting means
 
 
+class Filter:
+    """Takes a series' slabs in turn, and carries the state from each to the next."""
+
+    def __init__(self, series: Series) -> None:
+        self._covariance = series.process.prior(series.ends)[..., 0]
+        self._means = np.zeros((len(series.process), series.columns))
+        if len(series.x) > CACHED:
+            _keep_freed_memory()
+
+    def advance(self, slab: Slab) -> Filtered:
+        (d, k), width = self._means.shape, slab.noise.shape[1]
+        state = np.zeros((d, 2 * d + k, width))
+        state[:, d : 2 * d] = np.eye(d)[..., None]
+        with arithmetic():
+            state[:, :d] = covariances = _covariances(slab, self._covariance)
+            innovations, response, end = run(slab, state, k)
+            move = end[:, d : 2 * d].copy()
+            means = scan.affine(self._means, move, end[:, 2 * d :])
+            start = np.concatenate([covariances, means[..., :-1]], axis=1)
+            for rows in batches(len(response), k * width):
+                for i in range(d):
+                    innovations.whitened[rows] += response[rows, i, None] * start[i, d:]
+        self._covariance, self._means = end[:, :d, -1].copy(), means[..., -1].copy()
+        return Filtered(innovations, start, move, response)
+
+
 def sweep(series: Series) -> Iterator[Filtered]:
     """Filter the whole series, slab by slab."""
-    d, k = len(series.process), series.columns.shape[1]
-    covariance, means = series.process.prior(series.ends)[..., 0], np.zeros((d, k))
-    for blocks in series.groups():
-        # With too little noise a variance may come out negative: the caller checks.
-        with np.errstate(all="ignore"):
-            filtered, end = _filter(series.slab(blocks), covariance, means)
-        covariance, means = end[:, :d], end[:, d:]
-        yield filtered
+    return map(Filter(series).advance, map(series.slab, series.groups()))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Let each slab reuse the memory of the last, as fresh pages cost as much as the filtering.
+
+    glibc returns free memory to the system once there is twice as much as the largest block that
+    it has freed, counting blocks of up to 32 MiB. This block is never touched, so it costs nothing.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
+@contextmanager
+def arithmetic() -> Iterator[None]:
+    """NumPy's settings for the recursions.
+
+    With too little noise a variance may come out negative: the caller checks. NumPy copies
+    broadcast operands whose last axis is shorter than its buffer, which a small buffer prevents.
+    """
+    with np.errstate(all="ignore"):  # It also restores the buffer's size.
+        np.setbufsize(_BUFFER)
+        yield
 
 
 def run(
-    slab: Slab, state: Array, k: int, history: list[Array] | None = None
-) -> tuple[Innovations, Array]:
-    """Filter from `state` (d, d + c, B), a covariance and then c means, and return the last state.
+    slab: Slab, state: Array, k: int, watch: Callable[[Array], None] | None = None
+) -> tuple[Innovations, Array, Array]:
+    """Filter from `state` (d, d + c, B), a covariance and then c means, which is overwritten.
 
-    The last k means follow the slab's columns, and the others follow zeros. `history` receives
-    the state that enters each row.
+    The last k means follow the slab's columns, and the others follow zeros. Returns the innovations
+    of the former, the whitened ones of the latter, and the last state. `watch` sees the state
+    after each row, and must copy what it keeps.
     """
-    d, total, width = state.shape
-    variances = np.empty(slab.noise.shape)
-    whitened = np.empty((len(variances), total - d, width))
-    for row, (step, noise) in enumerate(zip(slab.transitions, slab.noise, strict=True)):
+    (d, total, width), length = state.shape, len(slab.noise)
+    variances, whitened = np.empty((length, width)), np.empty((length, k, width))
+    response = np.empty((length, total - d - k, width))
+    for row, noise in enumerate(slab.noise):
         checkpoint()
-        if history is not None:
-            history.append(state)
-        state = times(step.move, state)
-        np.add(times(state[:, :d], transposed(step.move)), step.noise, out=state[:, :d])
+        state = slab.forward(row, state)
         head = state[0]  # the function's covariances with the state, then its means
-        if k:
-            observed = np.ascontiguousarray(slab.columns[row])
-            head[-k:] -= observed
         precision = 1 / np.add(head[0], noise, out=variances[row])
-        np.multiply(head[d:], -np.sqrt(precision), out=whitened[row])
+        scale = -np.sqrt(precision)
+        np.multiply(head[d : total - k], scale, out=response[row])
+        if k:
+            head[-k:] -= slab.columns[row]
+            np.multiply(head[-k:], scale, out=whitened[row])
         state[1:, 1:] -= (head[1:d] * precision)[:, None] * head[1:]
         # Row and column 0 get the same update as a product, which stays accurate at low noise.
         head *= noise * precision
         state[1:, 0] = head[1:d]
         if k:
-            head[-k:] += observed
-    return Innovations(variances, whitened), state
+            head[-k:] += slab.columns[row]
+        if watch:
+            watch(state)
+    return Innovations(variances, whitened), response, state
 
 
 def summarise(slab: Slab, first: Array | None = None) -> tuple[Transition, Array]:
@@ -96,25 +149,8 @@ def summarise(slab: Slab, first: Array | None = None) -> tuple[Transition, Array
     state[:, d:] = np.eye(d)[..., None]
     if first is not None:
         state[:, :d, 0], state[:, d:, 0] = first, 0.0
-    innovations, end = run(slab, state, 0)
-    information = times(transposed(innovations.whitened), innovations.whitened)
-    return Transition(end[:, d:], end[:, :d]), information
-
-
-def _filter(slab: Slab, covariance: Array, means: Array) -> tuple[Filtered, Array]:
-    """Filter one slab. Returns the results, and the state (d, d + k) that leaves the slab."""
-    (d, k), width = means.shape, slab.noise.shape[1]
-    state = np.zeros((d, 2 * d + k, width))
-    state[:, d : 2 * d] = np.eye(d)[..., None]
-    state[:, :d] = _covariances(slab, covariance)
-    innovations, end = run(slab, state, k)
-    move, response = end[:, d : 2 * d], innovations.whitened[:, :d]
-    boundaries = scan.affine(means, move, end[:, 2 * d :])
-    whitened = times(response, boundaries[..., :-1])
-    whitened += innovations.whitened[:, d:]
-    start = np.concatenate([state[:, :d], boundaries[..., :-1]], axis=1)
-    filtered = Filtered(Innovations(innovations.variance, whitened), start, move.copy(), response)
-    return filtered, np.hstack([end[:, :d, -1], boundaries[..., -1]])
+    _, response, end = run(slab, state, 0)
+    return Transition(end[:, d:], end[:, :d]), times(transposed(response), response)
 
 
 def _covariances(slab: Slab, first: Array) -> Array:

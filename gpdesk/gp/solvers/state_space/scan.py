@@ -46,6 +46,12 @@ def sandwich(outer: Array, inner: Array) -> Array:
 def solve(matrix: Array, right: Array) -> Array:
     if len(right) == 1:
         return right / matrix
+    if len(right) == 2:  # elimination with a pivot, along the stack: far quicker than LAPACK
+        rows = np.concatenate([matrix, right], axis=1)
+        upper, lower = np.where(np.abs(matrix[0, 0]) < np.abs(matrix[1, 0]), rows[::-1], rows)
+        lower = lower[1:] - lower[0] / upper[0] * upper[1:]
+        second = lower[1:] / lower[0]
+        return np.array([(upper[2:] - upper[1] * second) / upper[0], second])
     solution = np.linalg.solve(matrix.transpose(2, 0, 1), right.transpose(2, 0, 1))
     return np.ascontiguousarray(solution.transpose(1, 2, 0), dtype=float)
 

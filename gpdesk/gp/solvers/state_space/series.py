@@ -1,7 +1,7 @@
 """The sorted rows, cut into blocks of equal length that can be worked on side by side."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, repeat
@@ -12,13 +12,17 @@ from gpdesk.arrays import Array, Indices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.markov import Process, Product, Sum, Transition
+from gpdesk.gp.solvers.base import Observations
+from gpdesk.gp.solvers.state_space.scan import LARGE, times, transposed
 
 # The last block is padded with rows of this noise variance, so that they have no effect. There is
 # always at least one such row, so that every x has a row after it.
 ABSENT = 1e300
 CACHED = 50_000  # numbers in an array that should stay in the processor's cache, with temporaries
 _LONGEST = 63  # rows in a block; odd, as strides that are powers of two collide in the cache
-_WIDTHS = 64, 4096  # the fewest and most blocks in a slab; 64 hide the overhead of a NumPy call
+_STATES = 75_000  # numbers in the states of a slab's blocks, which should stay there too
+_WIDTHS = 64, 6000  # the fewest and most blocks in a slab; 64 hide the overhead of a NumPy call
+_WIDE = 2000  # numbers in one row of the filter's state, from which arithmetic outweighs the calls
 
 
 def sole_input(kernel: Kernel, dimensions: int) -> int | None:
@@ -45,6 +49,22 @@ def _processes(term: Term) -> list[Process | None]:
     return [f.family.process(f.numbers, next(variances)) for f in term.factors]
 
 
+def batches(rows: int, numbers: int) -> Iterator[slice]:
+    """As many of a slab's rows at a time as fit the cache, at so many numbers for each."""
+    step = max(1, CACHED // max(numbers, 1))
+    for start in range(0, rows, step):
+        checkpoint()
+        yield slice(start, min(start + step, rows))
+
+
+@dataclass(frozen=True)
+class Functions:
+    """Further columns, which are made a slab at a time because all of them would fill memory."""
+
+    size: int
+    at: Callable[[Array], Array]  # from sites (m, inputs) to (m, size), best in Fortran order
+
+
 @dataclass(frozen=True)
 class Slab:
     """B blocks of L rows each, which are filtered side by side."""
@@ -53,15 +73,61 @@ class Slab:
     noise: Array  # (L, B), the rows' variances
     columns: Array  # (L, k, B)
 
+    def forward(self, row: int, state: Array) -> Array:
+        """Carry [P, m] to the row, as [A P A' + Q, A m]. The state may be overwritten."""
+        step, d = self.transitions[row], len(state)
+        if self._in_place:
+            _multiply(step.move, state)
+            _multiply(step.move, transposed(state[:, :d]))
+            state[:, :d] += step.noise
+            return state
+        state = times(step.move, state)
+        np.add(times(state[:, :d], transposed(step.move)), step.noise, out=state[:, :d])
+        return state
+
+    def backward(self, row: int, adjoint: Array) -> Array:
+        """Carry [N, r] back from the row, as [A' N A, A' r]. The adjoint may be overwritten."""
+        move, d = self.transitions[row].move, len(adjoint)
+        if self._in_place:
+            flipped = transposed(move)[::-1, ::-1]  # With both axes reversed, A' is upper too.
+            _multiply(flipped, adjoint[::-1])
+            _multiply(flipped, transposed(adjoint[:, :d])[::-1])
+            return adjoint
+        adjoint = times(transposed(move), adjoint)
+        adjoint[:, :d] = times(adjoint[:, :d], move)
+        return adjoint
+
+    @cached_property
+    def _in_place(self) -> bool:
+        """Whether every A is upper triangular, on a slab wide enough to repay more NumPy calls."""
+        d, _, width = self.transitions[0].move.shape
+        if d >= LARGE or width * (2 * d + self.columns.shape[1]) < _WIDE:
+            return False
+        return not any(step.move[i, :i].any() for step in self.transitions for i in range(1, d))
+
+
+def _multiply(upper: Array, stack: Array) -> None:
+    """Overwrite the stack with `times(upper, stack)`, for upper triangular matrices."""
+    for j in range(len(stack)):
+        if j:
+            stack[:j] += upper[:j, j, None] * stack[j]
+        np.multiply(stack[j], upper[j, j], out=stack[j])
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """A process, and the rows at which it is observed."""
 
     process: Process
-    x: Array  # (n,), sorted
-    noise: Array  # (n,), the rows' variances
-    columns: Array  # (n, k)
+    observations: Observations  # in the order of the process's input
+    x: Array  # (n,), that input
+    unit: float
+    jitter: float = 0.0
+    functions: Functions | None = None
+
+    @property
+    def columns(self) -> int:
+        return len(self.observations.columns.T) + (self.functions.size if self.functions else 0)
 
     @cached_property
     def length(self) -> int:
@@ -89,8 +155,8 @@ class Series:
     def groups(self, blocks: Indices | None = None) -> Iterator[Indices]:
         """Split these blocks, or all, into as few equal slabs as fit the processor's cache."""
         blocks = np.arange(self.blocks) if blocks is None else blocks
-        d, k = len(self.process), self.columns.shape[1]
-        width = min(max(CACHED // (d * (2 * d + k)), _WIDTHS[0]), _WIDTHS[1])
+        d, k = len(self.process), self.columns
+        width = min(max(_STATES // (d * (2 * d + k)), _WIDTHS[0]), _WIDTHS[1])
         count = -(-len(blocks) // width)
         for i in range(count):
             checkpoint()
@@ -98,19 +164,36 @@ class Series:
 
     def slab(self, blocks: Indices) -> Slab:
         """The rows of these blocks, which must be distinct and in rising order."""
-        x = np.empty((self.length + 1, len(blocks)))  # the row before each block, and then its own
+        noise = self.cut(self.observations.variance, blocks) * self.unit + self.jitter
+        if blocks[-1] == self.blocks - 1:
+            noise[len(self.x) % self.length :, -1] = ABSENT
+        return Slab(self.transitions(blocks), noise, self._columns(blocks))
+
+    def transitions(self, blocks: Indices) -> list[Transition]:
+        """Into each row of these blocks."""
+        width, steps = len(blocks), []
+        x = np.empty((self.length + 1, width))  # the row before each block, and then its own
         x[0] = self.position(blocks * self.length - 1)
-        x[1:] = self._cut(self.x, blocks, self.x[-1] if len(self.x) else 0.0)
-        transitions = list(self._transitions(x[:-1], x[1:] - x[:-1]))
-        noise = np.ascontiguousarray(self._cut(self.noise, blocks, ABSENT))
-        return Slab(transitions, noise, self._cut(self.columns, blocks, 0.0))
+        x[1:] = self._view(self.x, blocks, self.ends[1])
+        for rows in batches(self.length, width * (2 + len(self.process) ** 2)):
+            before = x[rows].ravel()
+            joined = self.process.across(before, x[1:][rows].ravel() - before)
+            steps += [
+                Transition(joined.move[..., i : i + width], joined.noise[..., i : i + width])
+                for i in range(0, len(before), width)
+            ]
+        return steps
 
     def position(self, rows: Indices) -> Array:
         """The x of each row. An index beyond either end gives the x at that end."""
         return self.x.take(rows, mode="clip") if len(self.x) else np.zeros(len(rows))
 
-    def _cut(self, values: Array, blocks: Indices, filler: float) -> Array:
-        """Rearrange values (n, ...) as (L, ..., B), without a copy where that is possible."""
+    def cut(self, values: Array, blocks: Indices) -> Array:
+        """Rearrange values (n, ...) as (L, ..., B), padded with zeros."""
+        return np.ascontiguousarray(self._view(values, blocks, 0.0))
+
+    def _view(self, values: Array, blocks: Indices, filler: Array | float) -> Array:
+        """As `cut`, but without a copy where that is possible."""
         length, shape = self.length, values.shape[1:]
         whole = len(values) // length
         cut = values[: whole * length].reshape(whole, length, *shape)
@@ -124,12 +207,13 @@ class Series:
             cut = np.concatenate([cut, last])
         return cut.transpose(*range(1, cut.ndim), 0)
 
-    def _transitions(self, x: Array, gaps: Array) -> Iterator[Transition]:
-        width = gaps.shape[1]
-        batch = max(1, CACHED // (width * (2 + len(self.process) ** 2)))
-        for start in range(0, len(gaps), batch):
-            checkpoint()
-            rows = slice(start, start + batch)
-            joined = self.process.across(x[rows].ravel(), gaps[rows].ravel())
-            for i in range(0, joined.move.shape[-1], width):
-                yield Transition(joined.move[..., i : i + width], joined.noise[..., i : i + width])
+    def _columns(self, blocks: Indices) -> Array:
+        sites, observed = self.observations.x, self.observations.columns
+        k, columns = observed.shape[1], np.empty((self.length, self.columns, len(blocks)))
+        columns[:, :k] = self._view(observed, blocks, 0.0)
+        if self.functions:
+            sites = self._view(sites, blocks, sites[-1]).swapaxes(1, 2)
+            for rows in batches(self.length, len(blocks) * self.functions.size // 4):
+                values = self.functions.at(sites[rows].reshape(-1, sites.shape[2]))
+                columns[rows, k:] = transposed(values.T.reshape(values.shape[1], -1, len(blocks)))
+        return columns

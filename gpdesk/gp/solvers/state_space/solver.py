@@ -1,7 +1,9 @@
 """The `Solver` interface over the Kalman filter and smoother."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,40 +13,53 @@ from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.solvers import base
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.state_space import differences
-from gpdesk.gp.solvers.state_space.backward import BlockSummary, Smoother
-from gpdesk.gp.solvers.state_space.forward import Innovations, sweep
+from gpdesk.gp.solvers.state_space.backward import BlockSummary, Smoother, Strip
+from gpdesk.gp.solvers.state_space.differences import Pass
+from gpdesk.gp.solvers.state_space.forward import Filter, Innovations, sweep
 from gpdesk.gp.solvers.state_space.scan import LARGE
-from gpdesk.gp.solvers.state_space.series import ABSENT, Series, process_of, sole_input, state_size
+from gpdesk.gp.solvers.state_space.series import (
+    ABSENT,
+    Functions,
+    Series,
+    process_of,
+    sole_input,
+    state_size,
+)
 
 # The Bryson-Frazier smoother (`backward`) has a relative error of about 1e-16 * prior variance /
 # least innovation variance. If that least variance is below this share of the prior variance, the
 # slower but stabler Rauch-Tung-Striebel smoother (`covariances`) gives the variances instead.
 _QUIET = 1e-4
 _LARGEST_STATE = 48  # With a larger state, even the narrowest `Slab` takes over 250 MB.
-# The innovations are kept for the gradient if the columns, or all their entries, are this few.
-_FEW_COLUMNS, _FEW_NUMBERS = 4, 8_000_000
+# The innovations are kept for the gradient if they are this few.
+_FEW_NUMBERS = 8_000_000
 
 
 class StateSpace(Solver):
     """For a kernel that acts on one of the inputs. The values of that input may repeat."""
 
     name, takes_categories = "state space", True
+    _innovations: list[Innovations]  # of each slab, until the gradient has used them
 
-    def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        observations: Observations,
+        unit: float,
+        functions: Functions | None = None,
+    ) -> None:
+        """Any `functions` follow the observed columns in every answer."""
         super().__init__(kernel, observations, unit)
         self._input = j = sole_input(kernel, observations.x.shape[1]) or 0
-        self._order: Indices | slice = slice(None)  # The sites are sorted by their first input.
-        self._back: Indices | slice = slice(None)
-        if j:
-            self._order = np.argsort(observations.x[:, j], kind="stable")
-            self._back = np.argsort(self._order)
-        x = np.ascontiguousarray(observations.x[self._order, j])
-        noise = unit * observations.variance[self._order]
-        series = Series(process_of(kernel), x, noise, observations.columns[self._order])
+        # The sites are sorted by their first input.
+        self._order = np.argsort(observations.x[:, j], kind="stable") if j else None
+        if self._order is not None:
+            observations = observations.take(self._order)
+        series = Series(process_of(kernel), observations, observations.x[:, j], unit, 0, functions)
         size = series.prior_variance
         for jitter in base.JITTERS:
             self.jitter = jitter * size
-            self._series = replace(series, noise=noise + self.jitter) if jitter else series
+            self._series = replace(series, jitter=self.jitter) if jitter else series
             with suppress(np.linalg.LinAlgError):
                 if self._filter(base.LEAST_PIVOT * size):
                     return
@@ -70,39 +85,75 @@ class StateSpace(Solver):
         return self._smoother.predict(x[:, self._input], slope=along is not None)
 
     def smooth(self, columns: Array, x: Array) -> Array:
-        series = replace(self._series, columns=columns[self._order])
+        observations = replace(self._series.observations, columns=self._sorted(columns))
+        series = replace(self._series, observations=observations, functions=None)
         smoother = Smoother(series, list(map(BlockSummary.of, sweep(series))))
         return smoother.predict(x[:, self._input]).means
 
     def solved(self) -> Array:
-        return self._smoother.solved()[self._back]
+        return self._inverse.solved
 
     def inverse_diagonal(self) -> Array:
-        return self._smoother.inverse_diagonal[self._back]
+        return self._inverse.inverse_diagonal
+
+    def strips(self) -> Iterator[Strip]:
+        """`solved` and `inverse_diagonal`, a few rows at a time."""
+        for strip in self._smoother.strips():
+            yield strip if self._order is None else replace(strip, rows=self._order[strip.rows])
 
     def gradient(self, mix: Array, noise_change: Array | None) -> Gradient:
-        innovations = self._innovations or (slab.innovations for slab in sweep(self._series))
-        filtered = self.kernel, self._series, innovations, self._least_variance, self.jitter
-        change = None if noise_change is None else noise_change[self._order]
+        series = self._series
+        stored, self._innovations = self._innovations, []  # Training asks only once.
+        if not stored:
+            return self.gradient_with_gram(mix, noise_change, series.functions)[0]
+        pairs = zip(series.groups(), stored, strict=True)
+        passes = (Pass(blocks, series.slab(blocks), known) for blocks, known in pairs)
+        return self._gradient(passes, mix, noise_change)
+
+    def gradient_with_gram(
+        self, mix: Array, noise_change: Array | None, functions: Functions | None
+    ) -> tuple[Gradient, Array]:
+        """In one pass, the gradient and the `gram` for more functions, which begin with its own."""
+        longer, k = replace(self._series, functions=functions), len(self.gram)
+        own, gram = Filter(longer), np.zeros((longer.columns,) * 2)
+
+        def filtered(blocks: Indices) -> Pass:
+            slab = longer.slab(blocks)
+            whole = own.advance(slab).innovations
+            gram[:] += whole.gram
+            first = replace(whole, whitened=whole.whitened[:, :k])
+            return Pass(blocks, replace(slab, columns=slab.columns[:, :k]), first)
+
+        return self._gradient(map(filtered, self._series.groups()), mix, noise_change), gram
+
+    def _gradient(self, passes: Iterable[Pass], mix: Array, noise_change: Array | None) -> Gradient:
+        change = None if noise_change is None else self._sorted(noise_change)
+        filtered = self.kernel, self._series, passes, self._least_variance
         return differences.gradient(*filtered, mix, change)
+
+    @cached_property
+    def _inverse(self) -> Strip:
+        return Strip.joined(self.strips(), len(self._series.x), len(self.gram))
+
+    def _sorted(self, values: Array) -> Array:
+        return values if self._order is None else values[self._order]
 
     def _filter(self, least_pivot: float) -> bool:
         """Run the filter and sum the evidence. Returns False if a pivot is mostly rounding."""
-        n, k = self._series.columns.shape
+        n, k = len(self._series.x), self._series.columns
         self.log_determinant, self.gram, self._least_variance = 0.0, np.zeros((k, k)), ABSENT
-        self._innovations: list[Innovations] = []
+        self._innovations = []
         summaries = []
         for slab in sweep(self._series):
-            variance, whitened = slab.innovations.variance, slab.innovations.whitened
+            variance = slab.innovations.variance
             least = float(variance.min())
             if not least > least_pivot:
                 return False
             self._least_variance = min(self._least_variance, least)
             self.log_determinant += float(np.log(variance).sum(where=variance < ABSENT))
-            for rows in whitened:
-                self.gram += rows @ rows.T
+            self.gram += slab.innovations.gram
             summaries.append(BlockSummary.of(slab))
-            if k <= _FEW_COLUMNS or n * k <= _FEW_NUMBERS:
+            if n * (k + 1) <= _FEW_NUMBERS:
                 self._innovations.append(slab.innovations)
         series = self._series
         quiet = self._least_variance < _QUIET * series.prior_variance
