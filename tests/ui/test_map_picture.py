@@ -118,9 +118,10 @@ def test_a_map_of_a_polar_survey_ends_at_the_pole(user, tmp_path, plain):
     panel, view = user.window.explorer.view.board.panels[0], views(user)[0]
     assert view.top > 93
     assert colour_at(user, 13, 92).lightness() > 230 > colour_at(user, 13, 88.7).lightness()
+    user.wheel(user.on_panel(0, 0, 85), -2)
     latitudes, longitudes = (
         [float(label.lines[0]) for label in axis.laid_out(2000).labels]
         for axis in (panel.up, panel.across)
     )
     assert max(latitudes) == 90
-    assert view.right > 200 > 180 >= max(map(abs, longitudes))
+    assert views(user)[0].right > 250 > 180 >= max(map(abs, longitudes))
