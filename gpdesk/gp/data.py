@@ -8,11 +8,13 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices, Levels, Mask
 from gpdesk.errors import InputError
+from gpdesk.gp import binning
 from gpdesk.gp.coordinates import Coordinates
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.parallel import row_blocks
+from gpdesk.gp.sampling import subsample
 
 _ROUNDING = 1e-13  # a spread this small, relative to the values, is only their rounding
-_PER_ROW = "x", "y", "error", "subjects", "trials", "censored", "events"
+_PER_ROW = "x", "y", "error", "subjects", "trials", "censored", "events", "bins"
 _EXTREME = 1e90  # the limit on values; it leaves training a few decades of room either side
 
 
@@ -29,6 +31,7 @@ class Data:
     censored: Array | None = None  # (n,): -1 where the value lies below y, 1 above it, and else 0
     events: Array | None = None  # (n,), only in modelled data: the counts from which y is estimated
     coordinates: Coordinates | None = None  # set if two inputs are known to give a place
+    bins: Indices | None = None  # (n,), rising with x: the rows of a bin count as one site
 
     def __post_init__(self) -> None:
         columns = {"x": self.x, "y": self.y, "error": self.error, "subject": self.subjects}
@@ -123,6 +126,8 @@ class Data:
 
     @cached_property
     def sites(self) -> "Sites":
+        if self.bins is not None:
+            return Sites.of_bins(self.x[:, 0], self.bins)
         if self.dimensions == 1 and (self.x[1:] > self.x[:-1]).all():
             return Sites(self.x, np.arange(len(self)), self.subjects)
         keys = self.x if self.subjects is None else np.column_stack([self.x, self.subjects])
@@ -136,15 +141,39 @@ class Data:
             return Sites(keys[first], of_row)
         return Sites(keys[first, :-1], of_row, keys[first, -1])
 
+    @property
+    def repeats(self) -> int:
+        """How many rows repeat an earlier row's x. In bins, replicates are like any neighbours."""
+        return len(self) - len(self.sites) if self.bins is None else 0
+
+    @property
+    def binned(self) -> "Data":
+        """The same rows, in bins if they are a very long series that loses nothing by it."""
+        return self._binned or self
+
+    @cached_property
+    def _binned(self) -> "Data | None":
+        plain = all(getattr(self, name) is None for name in _PER_ROW[2:])
+        if not (plain and self.is_series and len(self.sites) >= binning.LEAST_ROWS):
+            return None
+        x, gap = self.x[:, 0], float(self.gaps[1, 0])
+        order = slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x)
+        if (bins := binning.bins_along(x[order], self.y[order], gap)) is None:
+            return None
+        if isinstance(order, np.ndarray):
+            bins[order] = bins.copy()
+        return replace(self, bins=bins)
+
     @cached_property
     def without_copies(self) -> "Data":
         """The data with only the first of any rows that agree in both x and y."""
-        site = self.sites.of_row
-        if len(self.sites) == len(self):
+        if not self.repeats:
             return self
-        order = np.lexsort((self.y, site))
+        site = self.sites.of_row
+        order = np.flatnonzero((self.sites.counts > 1)[site])
+        order = order[np.lexsort((self.y[order], site[order]))]
         copy = np.append(False, (np.diff(site[order]) == 0) & (np.diff(self.y[order]) == 0))
-        return self.take(np.sort(order[~copy])) if copy.any() else self
+        return self.take(np.delete(np.arange(len(self)), order[copy])) if copy.any() else self
 
     @cached_property
     def centre(self) -> Array:
@@ -168,8 +197,9 @@ class Data:
         """For each input, the short (5%) and the median gap between distinct values: (2, d)."""
         gaps, distinct = [], self.dimensions == 1 and self.subjects is None
         for column, span in zip(self.sites.x.T, self.span, strict=True):
-            steps = np.diff(column if distinct else np.unique(column))
-            steps = np.sort(thinned(steps, 10_000)) if len(steps) else [span]
+            values = column if distinct else np.unique(column)
+            some = subsample(len(values) - 1, 10_000)
+            steps = np.sort(values[some + 1] - values[some]) if len(some) else [span]
             gaps.append([steps[len(steps) // 20], steps[len(steps) // 2]])
         return np.array(gaps).T
 
@@ -193,8 +223,9 @@ class Data:
 
     def spread_about(self, centre: Array | float) -> float:
         """The root mean square of y - centre, or 0 if that is only rounding."""
-        residual = self.y - centre
-        spread = float(np.sqrt(residual @ residual / max(len(self), 1)))
+        centre = np.broadcast_to(centre, len(self))
+        residuals = (self.y[rows] - centre[rows] for rows in row_blocks(len(self)))
+        spread = float(np.sqrt(sum(each @ each for each in residuals) / max(len(self), 1)))
         return spread if spread > _ROUNDING * self.size else 0.0
 
 
@@ -206,8 +237,24 @@ class Sites:
     of_row: Indices  # (rows,)
     subjects: Array | None = None  # (sites,)
 
+    @classmethod
+    def of_bins(cls, x: Array, bins: Indices) -> "Sites":
+        """Each at the mean x of its rows."""
+        origin = x[0] if len(x) else 0.0
+        counts, sums = np.bincount(bins), np.bincount(bins, x - origin)
+        filled = counts > 0
+        of_row = bins if filled.all() else (filled.cumsum() - 1)[bins]
+        return cls(origin + (sums[filled] / counts[filled])[:, None], of_row)
+
     def __len__(self) -> int:
         return len(self.x)
+
+    @cached_property
+    def counts(self) -> Indices:
+        """The number of rows at each site."""
+        if len(self) == len(self.of_row):
+            return np.broadcast_to(1, len(self))
+        return np.bincount(self.of_row)
 
     def total(self, per_row: Array) -> Array:
         """The sum over the rows at each site."""

@@ -145,7 +145,7 @@ class Fit:
 
     @property
     def exact(self) -> bool:
-        return self._best.solver.exact
+        return self._best.solver.exact and self.data.bins is None
 
     @property
     def jitter(self) -> float:
@@ -329,10 +329,7 @@ class Fit:
         rows[sites.of_row] = np.arange(len(self.data))
         if self.model.direction:
             return self.predict(self.data.x[rows])
-        each = (member.posterior.at_rows() for member in self._members)
-        return self._measured(
-            self.data.x[rows], [Moments(m.mean[rows], m.variance[rows]) for m in each]
-        )
+        return self._measured(self.data.x[rows], [m.posterior.at_rows(rows) for m in self._members])
 
     @property
     def has_slope(self) -> bool:
@@ -438,12 +435,12 @@ class Fit:
             mixed = replace(mixed, outcome=outcome, trials=trials, offsets=offsets)
         if self.model.automatic or outcome:
             mixed = replace(mixed, log_variance_cap=_LOG_VARIANCE_CAP)
-        return replace(mixed, noises=np.array(noises), transforms=scales, transform=self.transform)
+        return replace(mixed, noises=_stacked(noises), transforms=scales, transform=self.transform)
 
     @staticmethod
     def _mixed(members: Sequence[Member], each: Sequence[Moments]) -> Prediction:
         """The members' moments as a prediction with no noise and no transform."""
-        means, variances = np.array([m.mean for m in each]), np.array([m.variance for m in each])
+        means, variances = _stacked([m.mean for m in each]), _stacked([m.variance for m in each])
         weights = np.broadcast_to([[member.weight] for member in members], means.shape)
         noises = np.broadcast_to(0.0, means.shape)
         return Prediction(weights, means, variances, noises, [IDENTITY] * len(each), IDENTITY)
@@ -456,6 +453,10 @@ class Fit:
 def unexplained(mean: Mean, data: Data) -> float:
     """The spread of y about this kind of mean, fitted by least squares; 0 if it fits every row."""
     return Problem.of(mean, data).unexplained
+
+
+def _stacked(each: list[Array]) -> Array:
+    return each[0][None] if len(each) == 1 else np.array(each)
 
 
 def _normalised(members: Sequence[Member]) -> list[Member]:

@@ -13,6 +13,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Hyperparameter, Kernel, Status
 from gpdesk.gp.likelihoods.likelihood import Likelihood
+from gpdesk.gp.sampling import thinned
 
 Mean = Literal["zero", "constant", "linear"]
 Training = Literal["averaged", "ml", "series"]
@@ -148,8 +149,9 @@ class Model:
         return bool(self.log_inputs) or "log_inputs" in self.automatic
 
     def counted(self, data: Data) -> Data:
-        """The rows that count as measurements."""
-        return data.without_copies if self.copies_once else data
+        """The rows that count as measurements. Automatic may put them in bins."""
+        data = data.without_copies if self.copies_once else data
+        return data.binned if "kernel" in self.automatic and not self.noise.held else data
 
     def modelled(self, data: Data) -> Data:
         """The data on the scales on which they are modelled."""
@@ -274,7 +276,7 @@ def _log_floor(x: Array, always: bool) -> float:
         return 0.0
     if x.min() > 0:
         return always * float(x.min())
-    doses = np.unique(x[x > 0])
+    doses = np.unique(thinned(x[x > 0], 100_000))
     # Where x is continuous, its few smallest values say nothing about its scale.
     lowest, *higher = doses[len(doses) // 20 :][:2].tolist()
     return float(lowest * min(1, np.e * lowest / min(higher, default=lowest)))

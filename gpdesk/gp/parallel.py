@@ -7,6 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+import numpy as np
+
+from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 
 S = TypeVar("S")
@@ -14,6 +17,7 @@ T = TypeVar("T")
 # The interpreter's lock is held between NumPy's calls, so more threads would mostly wait.
 _THREADS = min(os.cpu_count() or 1, 4)
 _LEAST_PIECES = 8  # Fewer do not repay the start of the threads.
+_BLOCK = 100_000  # rows, whose temporary arrays stay in the cache
 
 
 def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
@@ -33,3 +37,21 @@ def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
             if len(begun) > 2 * _THREADS:
                 yield begun.popleft().result()
         yield from (each.result() for each in begun)
+
+
+def row_blocks(rows: int) -> list[slice]:
+    """At least one. Temporary arrays of millions of rows would cost more than the arithmetic."""
+    return [slice(start, start + _BLOCK) for start in range(0, max(rows, 1), _BLOCK)]
+
+
+def by_blocks(work: Callable[[slice], Sequence[Array]], rows: int) -> list[Array]:
+    """The arrays that `work` would give for all rows, gathered from `row_blocks`."""
+    blocks = row_blocks(rows)
+    if len(blocks) == 1:
+        return list(work(blocks[0]))
+    whole: list[Array] = []
+    for block, parts in zip(blocks, side_by_side(work, blocks), strict=True):
+        whole = whole or [np.empty(rows) for _ in parts]
+        for array, part in zip(whole, parts, strict=True):
+            array[block] = part
+    return whole

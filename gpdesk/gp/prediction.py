@@ -135,6 +135,8 @@ class Prediction:
     @cached_property
     def spread(self) -> Array:
         """The standard deviation of the function on that scale."""
+        if len(self.means) == 1:
+            return np.asarray(np.sqrt(self.variances[0]))
         same = self._on_one_scale
         return np.sqrt(self._average(same.variances + (same.means - self.centre) ** 2))
 
@@ -212,7 +214,7 @@ class Prediction:
         return Prediction(self.weights, leader.forward(y), variances, noises, [leader], leader)
 
     def _average(self, each: Array) -> Array:
-        return np.asarray(np.einsum("km,km->m", self.weights, each))
+        return np.asarray(each[0] if len(each) == 1 else np.einsum("km,km->m", self.weights, each))
 
     def _sds(self, observed: bool) -> Array:
         return np.sqrt(self.variances + self.noises if observed else self.variances)
@@ -245,7 +247,8 @@ class Prediction:
             return self._with_tails.at_probit(z, observed)
         count, places = self.means.shape
         if count == 1 or not places:
-            return self.transform.inverse(self.means[0] + z * self._sds(observed)[0])
+            mean = self.means[0]
+            return self.transform.inverse(mean + z * self._sds(observed)[0] if z else mean)
         if not self._is_plain and self._on_one_scale is self:
             plain = replace(self, transforms=[IDENTITY] * count, transform=IDENTITY)
             return self.transform.inverse(plain.at_probit(z, observed))

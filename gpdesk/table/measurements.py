@@ -199,14 +199,17 @@ class Measurements:
 
     def places(self, rows: Indices | slice) -> Array:
         """The inputs of these rows, as coordinates."""
-        return np.column_stack([column.values[rows] / column.scale for column in self.inputs])
+        each = [column.values[rows] / column.scale for column in self.inputs]
+        return each[0][:, None] if len(each) == 1 else np.column_stack(each)
 
     def inputs_at(self, x: Array) -> list[Column]:
         """The input columns, holding the coordinates x (m, d) in place of their own cells."""
         pairs = zip(self.inputs, x.T, strict=True)
         return [replace(column, cells=Cells.of(column.cells_at(own))) for column, own in pairs]
 
-    def take(self, rows: Indices) -> Data:
+    def take(self, numbers: Indices | None) -> Data:
+        """The rows with these numbers, or all rows, whose y is then not copied."""
+        rows = slice(None) if numbers is None else numbers
         errors = None if (bars := self.errors) is None else bars[rows]
         dates = tuple(j for j, column in enumerate(self.inputs) if column.kind == "date")
         x, subjects = self.places(rows), self.subject.values[rows] if self.subject else None
@@ -215,10 +218,10 @@ class Measurements:
         censored = sides if sides is not None and sides.any() else None
         y = self.y.values[rows]
         if trials is not None and (wrong := (trials == 0) & (y > 0)).any():
-            row, k = rows[wrong][0] + 1, y[wrong][0]
+            row, k = np.arange(len(self.table))[rows][wrong][0] + 1, y[wrong][0]
             raise InputError(f"Row {row} has more successes than trials: {k:g} of 0.")
         per_row = subjects, trials, censored, None
-        return Data(x, y, errors, rows, self.levels, dates, *per_row, self.coordinates)
+        return Data(x, y, errors, numbers, self.levels, dates, *per_row, self.coordinates)
 
 
 def cached_by_response(
@@ -278,7 +281,8 @@ def _complete(measurements: Measurements) -> Mask:
 # Training, drawing and checking share one `Data`, so its rows are sorted only once.
 @cached_by_response
 def _data(measurements: Measurements, use: Use) -> Data:
-    return measurements.take(np.flatnonzero(measurements.used_as(use)))
+    used = measurements.used_as(use)
+    return measurements.take(None if used.all() else np.flatnonzero(used))
 
 
 @cached_by_response

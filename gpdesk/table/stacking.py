@@ -115,8 +115,8 @@ def picked_columns(table: Table, stacking: Stacking) -> list[int]:
 
 def holds_years(column: Column) -> bool:
     years = column.values[np.isfinite(column.values)]
-    whole = column.kind == "number" and not column.unit and len(years) and not (years % 1).any()
-    return bool(whole and years.min() >= 1600 and years.max() < 2200)
+    plain = column.kind == "number" and not column.unit and len(years)
+    return bool(plain and years.min() >= 1600 and years.max() < 2200 and not (years % 1).any())
 
 
 def _heads_the_row(corner: Column) -> bool:

@@ -19,7 +19,7 @@ _THIRDS = "low", "middle", "high"
 def band_finding(fit: Fit, left_out: Prediction, z: Array, names: list[str]) -> Finding | None:
     """Find where the band is too narrow. A robust fit's outliers do not count."""
     data = fit.data
-    if fit.is_yes_no or np.std(data.y - left_out.median) < EXACT * data.spread:
+    if fit.is_yes_no or data.spread_about(left_out.median) < EXACT * data.spread:
         return None
     rows = np.setdiff1d(subsample(len(data), _ROWS), fit.outliers)
     outside = np.abs(z[rows]) > deviations(_LEVEL)

@@ -21,7 +21,9 @@ from gpdesk.analysis.checks.scores import (
     held_out_blocks,
     held_out_subjects,
     misses,
+    rms,
     standardised,
+    trusted_rows,
 )
 from gpdesk.analysis.checks.scores import held_out as score_held_out
 from gpdesk.arrays import Array
@@ -37,7 +39,7 @@ __all__ = ["Check", "Finding", "check"]
 # Neighbouring held-out rows have correlated errors, so their coverage is mentioned only if it
 # falls this far below the level of the band.
 _SHORTFALL = 0.2
-_REPLICATED = 1.5  # With this many rows per distinct x, the data count as replicates.
+_REPLICATED = 0.5  # With this many repeats per distinct x, the data count as replicates.
 _LEAST_SUBJECTS = 3  # With fewer, those that are left cannot say how much subjects differ.
 
 
@@ -245,7 +247,7 @@ def _untested(fit: Fit, held_out: Data | None) -> str:
         untested.append("beyond the data")
     if data.subjects is not None:
         untested += ["for a new subject"] * (len(np.unique(data.subjects)) < _LEAST_SUBJECTS)
-    elif len(data) >= _REPLICATED * len(data.sites):
+    elif data.repeats >= _REPLICATED * len(data.sites):
         if fit.twins is None:
             untested.append("between the settings")
         if not fit.model.kernel.shared_offsets(data.dimensions):
@@ -271,8 +273,8 @@ def _company(fit: Fit, names: list[str]) -> str:
 
 
 def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
-    data = fit.data.take(rows := np.delete(np.arange(len(fit.data)), fit.outliers))
-    y, sides = data.y, data.censored
+    rows = trusted_rows(fit)
+    y, sides = fit.data.y[rows], None if fit.data.censored is None else fit.data.censored[rows]
     if fit.is_yes_no:
         usual = f"Always guessing the commoner answer gets {max(y.mean(), 1 - y.mean()):.0%} right."
         if len(y) < LEAST_ROWS or not np.ptp(y):
@@ -280,7 +282,7 @@ def _against_guessing(fit: Fit, left_out: Prediction, unit: str) -> str:
         bits = max(skill.information(fit, left_out), 0) / np.log(2)
         return f"{usual} The chances tell {bits:.2f} bits a point more than the overall share does."
     others = (y.sum() - y) / (len(y) - 1)
-    own, plain = (np.mean(misses(g, y, sides) ** 2) ** 0.5 for g in (left_out.median[rows], others))
+    own, plain = (rms(misses(guess, y, sides)) for guess in (left_out.median[rows], others))
     return (
         f"{'Apart from the outliers, the' if len(fit.outliers) else 'The'} typical error "
         f"is {quoted([own], unit)}, "

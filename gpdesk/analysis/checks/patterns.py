@@ -15,12 +15,14 @@ import numpy as np
 
 from gpdesk.analysis.checks.coherence import coherence, wave
 from gpdesk.analysis.checks.finding import CHANCE, Finding, p_value_of_share
+from gpdesk.analysis.checks.scores import trusted_rows
 from gpdesk.analysis.cycles import has_weekend
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit, unexplained
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.kernel import Kernel
+from gpdesk.gp.sampling import subsample, thinned
 from gpdesk.gp.timeline import WEEK
 from gpdesk.gp.training.periodogram import most_cycles, periods
 
@@ -29,6 +31,7 @@ _SLIGHT = 0.02  # a cycle with a smaller share of the misfit or of y's variance 
 _STRAIGHT = 0.9  # a line that explains this share of y's variance is always reported
 _LEAST_CYCLES = 4  # fewer are just the bends of a smooth curve
 _LEAST_SITES = 20  # the fewest distinct x among which a cycle is sought
+_ROWS = 100_000  # enough to detect the shares above, among any number of periods
 _PEAKS = 8
 _OVERTONES = 4
 _FINEST = 4  # with uneven x, the search reaches this many times the median gap's Nyquist limit
@@ -69,20 +72,14 @@ def cycle_finding(
     data = fit.inliers
     if (
         not data.is_series
-        or len(np.unique(data.sites.x)) < _LEAST_SITES
+        or len(np.unique(thinned(data.sites.x, _ROWS))) < _LEAST_SITES
         or not unexplained(fit.model.mean, data)
     ):
         return None
-    x, z = data.x[:, 0], np.delete(z, fit.outliers)
-    search = _CycleSearch(fit, data)
-    in_y = search.peaks(data.y)
-    steady = search.by_coherence(in_y)
-    period = steady or search.by_misfit([*search.peaks(z)[:1], *in_y[:1]], z)
-    if period is None:
+    search = _CycleSearch(fit, z[trusted_rows(fit)])
+    if (period := search.by_coherence() or search.by_misfit()) is None:
         return None
-    missed = ((z @ wave(x - x[0], period)) ** 2).sum() * 2 / len(z) > _NOTABLE * (z @ z)
-    if fit.model.automatic and not (missed or steady):
-        return None  # The search has already judged this cycle not worth a term.
+    missed = search.is_missed(period)
     dropped = np.diff(data.sites.x[:, 0]).max() > period
     sentence = f"The data repeat every {write_length(period)}" + (
         ", which the model does not allow for."
@@ -103,23 +100,26 @@ def cycle_finding(
 class _CycleSearch:
     """Two tests of a periodogram's peaks, among periods that the model has no term for."""
 
-    def __init__(self, fit: Fit, data: Data) -> None:
-        self._fit, self._data, self._span = fit, data, float(data.span[0])
+    def __init__(self, fit: Fit, z: Array) -> None:
+        data, rows = fit.inliers, subsample(len(z), _ROWS)
+        self._fit, self._span, self._squares = fit, float(data.span[0]), float(z @ z)
+        self._data, self._z = Data(data.x[rows], data.y[rows]), z[rows]
         self._gap = float(max(data.gaps[0, 0], data.gaps[1, 0] / _FINEST))
         values = (v for each in fit.model.components for v in each.model.hyperparameters)
         self._known = [v.number for v in values if v.parameter.role == "period"]
         self._known += [WEEK] * any(map(has_weekend, fit.model.kernel.terms))
         # The significance level is shared among all the periods that are searched.
         self._level = CHANCE / (_TRIES * most_cycles(data.x[:, 0], self._gap))
+        self._in_y = self._peaks(self._data.y)
 
-    def peaks(self, series: Array) -> list[float]:
+    def _peaks(self, series: Array) -> list[float]:
         """The periods of the periodogram's peaks, the highest peak first."""
         peaks = periods(self._data.x[:, 0], series, self._gap, _PEAKS)
         return [peak for peak in peaks.tolist() if peak < self._span / _LEAST_CYCLES]
 
-    def by_coherence(self, peaks: list[float]) -> float | None:
+    def by_coherence(self) -> float | None:
         """Tests phase coherence, for dense rows where the curve follows the cycle closely."""
-        data = self._data
+        data, peaks = self._data, self._in_y
         x = data.x[:, 0] - data.x.min()
         least = _SLIGHT * unexplained("linear", data) ** 2
         tests = (coherence(x, data.y, peak) for peak in peaks if least and self._is_new(peak))
@@ -132,14 +132,22 @@ class _CycleSearch:
         alias = self._known and p_value_of_share(self._share(period), len(data), 2) > self._level
         return None if alias else period
 
-    def by_misfit(self, peaks: list[float], z: Array) -> float | None:
+    def by_misfit(self) -> float | None:
+        peaks = [*self._peaks(self._z)[:1], *self._in_y[:1]]
         if len(peaks) == 2 and self._is_overtone(peaks[0], peaks[1], 1):
             peaks = peaks[:1]
+        if self._fit.model.automatic:  # Its search has judged fainter cycles not worth a term.
+            peaks = list(filter(self.is_missed, peaks))
         share, period = max(((self._share(p), p) for p in peaks if self._is_new(p)), default=(0, 0))
         # A noise that is set too small inflates the share of fast cycles, so it is scaled down.
-        share /= max(1.0, float(z @ z) / max(self._fit.misfit(), 1e-100))
+        share /= max(1.0, self._squares / max(self._fit.misfit(), 1e-100))
         clear = share >= _SLIGHT and p_value_of_share(share, len(self._data), 2) <= self._level
         return period if clear else None
+
+    def is_missed(self, period: float) -> bool:
+        """Whether the cycle is a notable part of the residuals."""
+        x, z = self._data.x[:, 0], self._z
+        return bool(((z @ wave(x - x[0], period)) ** 2).sum() * 2 / len(z) > _NOTABLE * (z @ z))
 
     def _share(self, period: float) -> float:
         fit, origin = self._fit, self._data.centre[0]

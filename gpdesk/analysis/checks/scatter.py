@@ -13,23 +13,26 @@ from gpdesk.analysis.checks.finding import (
     with_all_learned,
     with_learned_noise,
 )
-from gpdesk.analysis.checks.scores import standardised
+from gpdesk.analysis.checks.scores import rms, standardised, trusted_rows
 from gpdesk.analysis.checks.steps import beside_steps, missed_steps, step_finding
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
+from gpdesk.gp.sampling import subsample
 from gpdesk.text import figure, points
 
 _SUSPECT = 3.5  # a row beyond this many standard deviations is tested as a possible outlier
 _IGNORED = 1e4  # a row is ignored by giving it this many times its squared residual as variance
+_UNFELT = 0.05  # a row that shifts the curve by fewer standard deviations need not be ignored
 _NOISY = 0.5  # a residual tests the noise if the noise is at least this share of its variance
 _TOO_NARROW = 1.2  # a 95% band that is too narrow by this factor holds 90%
 _TOO_WIDE = 1.5  # a 95% band that is too wide by this factor holds 99.7%
 _FAR_TOO_WIDE = 3.0  # the threshold for blaming the kernel; a too rough one often doubles the band
 _UNEVEN = 1.6  # scatter that varies by less than this factor is not reported
 _HARMFUL = 0.01  # outliers with a smaller share of the squared residuals raise no alarm
+_ROWS = 100_000  # enough to measure the scatter; outliers are sought among all rows
 _BIN_ROWS, _MOST_BINS = 15, 8
 
 
@@ -40,26 +43,31 @@ def scatter_finding(
     data = fit.data
     if fit.model.likelihood.counted:
         return None if fit.is_yes_no else _of_counted(fit, z)
-    trusted = np.delete(np.arange(len(data)), fit.outliers)
-    residuals = z * left_out.spread_observed
-    if len(trusted) < LEAST_ROWS or _rms(residuals) < EXACT * fit.modelled.spread:
+    trusted, some = trusted_rows(fit), subsample(len(data), _ROWS)
+    size = rms(z[some] * left_out.part(some).spread_observed) if len(data) else 0.0
+    if len(data) - len(fit.outliers) < LEAST_ROWS or size < EXACT * fit.modelled.spread:
         return _too_narrow(fit, z[trusted])
     outliers = np.arange(0)
     if not fit.model.likelihood.robust:
         reach = max(_SUSPECT, np.sqrt(2 * np.log(len(z))))  # the expected largest of n normals
-        suspects = np.abs(z) > reach * np.median(np.abs(z)) / MEDIAN_SIZE
+        reach *= np.median(np.abs(z[some])) / MEDIAN_SIZE
+        suspects = (z > reach) | (z < -reach)
         if suspects.any():
-            if not fit.model.others:  # Only a single model can be asked to ignore rows.
-                left_out = _ignoring(fit, suspects, residuals)
+            own = left_out.part(np.flatnonzero(suspects))
+            pull = z[suspects] * (own.spread / np.maximum(own.spread_observed, 1e-100)) ** 2
+            # Only a single model can be asked to ignore rows.
+            if np.abs(pull).max() > _UNFELT and not fit.model.others:
+                left_out = _ignoring(fit, suspects, z * left_out.spread_observed)
                 z = standardised(left_out, data.y)
             outliers = _outliers(fit, z, suspects)
-    noisy = left_out.spread[trusted] ** 2 <= (1 - _NOISY) * left_out.spread_observed[trusted] ** 2
-    usual = np.delete(z[trusted], outliers)
+    own = left_out.part(some := np.setdiff1d(some, fit.outliers))
+    noisy = own.spread**2 <= (1 - _NOISY) * own.spread_observed**2
+    usual = np.delete(z, outliers) if len(outliers) else z[trusted]
     if wrong := _too_narrow(fit, usual) or _too_wide(fit, usual, by_noise=bool(noisy.mean() > 0.5)):
         return wrong
 
     def among(kept: Mask, quiet: Mask) -> Finding | None:
-        rows, weighed = trusted[noisy], "robust" in fit.model.automatic
+        rows, weighed = some[noisy], "robust" in fit.model.automatic
         varying = _varying(fit, z, rows[quiet[rows]], names)
         return varying or _far_out(z, outliers[kept[outliers]], weighed=weighed)
 
@@ -102,7 +110,7 @@ def beyond_error_bars(fit: Fit) -> Finding | None:
 
 
 def _too_narrow(fit: Fit, z: Array) -> Finding | None:
-    if not fit.model.noise.held or len(z) < 3 or (size := _rms(z)) < _TOO_NARROW:
+    if not fit.model.noise.held or len(z) < 3 or (size := rms(z)) < _TOO_NARROW:
         return None
     freedom = len(z) / 2  # halved, since neighbours' residuals are correlated
     if chi_squared_tail(size**2 * freedom, freedom) > CHANCE:
@@ -121,7 +129,7 @@ def _noise_finding(kind: str, sentence: str, remedy: str) -> Finding:
 
 def _too_wide(fit: Fit, z: Array, *, by_noise: bool) -> Finding | None:
     """Blames only error bars and held hyperparameters, since training has shrunk the others."""
-    size, freedom = _rms(z), len(z) / 2  # halved, as in `_too_narrow`
+    size, freedom = rms(z), len(z) / 2  # halved, as in `_too_narrow`
     if not 0 < size < 1 / _TOO_WIDE or chi_squared_tail(size**2 * freedom, freedom) < 1 - CHANCE:
         return None
     wide = f"the band is {_times(1 / size)} as wide as the points need."
@@ -197,7 +205,7 @@ def _outliers(fit: Fit, z: Array, suspects: Mask) -> Indices:
     while True:
         rest = z[~suspects]
         # Outliers inflate a learned noise, so the scale may be below 1 unless the noise is held.
-        scale = max(_rms(rest), float(fit.model.noise.held))
+        scale = max(rms(rest), float(fit.model.noise.held))
         freedom = len(rest) / 2  # halved, since neighbours' residuals are correlated
         far = suspects & (np.abs(z) > -stdtrit(freedom, CHANCE / len(z)) * scale)
         if (far == suspects).all():
@@ -223,7 +231,3 @@ def _far_out(z: Array, rows: Indices, *, weighed: bool) -> Finding | None:
 
 def _times(ratio: float) -> str:
     return f"{figure(ratio) if ratio < 1000 else 'over 1,000'} times"
-
-
-def _rms(values: Array) -> float:
-    return float(np.sqrt(values @ values / len(values)))

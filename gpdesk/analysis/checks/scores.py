@@ -9,8 +9,9 @@ from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.transforms import CHANCE
+from gpdesk.gp.parallel import by_blocks, row_blocks, side_by_side
 from gpdesk.gp.prediction import Prediction
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.sampling import subsample, thinned
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,12 @@ class Scores:
 
     @classmethod
     def of(cls, prediction: Prediction, y: Array, level: float) -> "Scores":
+        if len(blocks := row_blocks(len(y))) > 1:
+            each = side_by_side(lambda rows: cls.of(prediction.part(rows), y[rows], level), blocks)
+            return cls.pooled(list(each))
         sides, trials = prediction.censored, prediction.trials
         inside = int(holds(*prediction.interval(level, observed=True), y, sides).sum())
-        rmse = float(np.sqrt(np.mean(misses(prediction.median, y, sides) ** 2)))
+        rmse = rms(misses(prediction.median, y, sides))
         yes_no = trials is not None and prediction.transform is CHANCE and np.median(trials) < 2
         right = int(np.count_nonzero((prediction.mean > 0.5) == (y > 0.5))) if yes_no else None
         return cls(len(y), inside, rmse, float(prediction.log_density(y).mean()), right)
@@ -36,6 +40,15 @@ class Scores:
         square, density = np.average([(s.rmse**2, s.log_density) for s in each], 0, counts).tolist()
         right = None if each[0].right is None else sum(own.right or 0 for own in each)
         return cls(sum(counts), sum(own.inside for own in each), square**0.5, density, right)
+
+
+def trusted_rows(fit: Fit) -> Indices | slice:
+    """The rows that are not outliers. A slice spares the copy of a long table."""
+    return np.delete(np.arange(len(fit.data)), fit.outliers) if len(fit.outliers) else slice(None)
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(values @ values / len(values)))
 
 
 def misses(guess: Array | float, y: Array, sides: Array | None) -> Array:
@@ -61,6 +74,8 @@ def standardised(prediction: Prediction, y: Array) -> Array:
     """
     from scipy.special import log_ndtr, ndtri_exp
 
+    if len(row_blocks(len(y))) > 1:
+        return by_blocks(lambda rows: [standardised(prediction.part(rows), y[rows])], len(y))[0]
     if len(prediction.transforms) == 1 or prediction.outcome or prediction.sides(y).any():
         return prediction.standardised(y)
     own = np.array([scale.forward(scale.clip(y)) for scale in prediction.transforms])
@@ -84,6 +99,8 @@ _DENSE = 100  # with this many distinct x, a block holds four or more
 _MIDDLES = 0.2, 0.4, 0.6, 0.8  # the blocks' centres, far enough apart to be held out together
 _LENGTH = 0.04  # the length of a block, as a share of the range of x
 _MOST_SCORED = 2000  # scoring more rows would cost time and change no reported digit
+# Of a longer series, a sample of this many rows is kept, and this many sites beside each block.
+_MOST_KNOWN, _BESIDE = 200_000, 2000
 
 
 @dataclass(frozen=True)
@@ -97,9 +114,13 @@ def held_out_blocks(fit: Fit, level: float) -> BlockScores | None:
     data = fit.modelled
     if not data.is_series or data.subjects is not None or len(data.sites) < _DENSE:
         return None
-    place = 0.5 + (data.x[:, 0] - data.centre[0]) / data.span[0]
-    inside = np.any([np.abs(place - middle) < _LENGTH / 2 for middle in _MIDDLES], axis=0)
-    rest = np.flatnonzero(~inside)
+    place = 0.5 + (data.sites.x[:, 0] - data.centre[0]) / data.span[0]
+    edges = place.searchsorted(np.add.outer(_MIDDLES, [-_LENGTH / 2, _LENGTH / 2]))
+    inside, known = np.zeros((2, len(place)), bool)
+    known[subsample(len(place), _MOST_KNOWN * len(place) // len(data) or 1)] = True
+    for first, last in edges.tolist():
+        inside[first:last] = known[max(first - _BESIDE, 0) : last + _BESIDE] = True
+    rest, inside = np.flatnonzero((known & ~inside)[data.sites.of_row]), inside[data.sites.of_row]
     inside[fit.outliers] = False
     if not len(hidden := np.flatnonzero(inside)):
         return None

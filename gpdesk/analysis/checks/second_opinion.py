@@ -60,7 +60,7 @@ def twins_finding(fit: Fit, alone: Prediction, apart: Prediction) -> Finding | N
         return Finding("copies", sentence, alarm=False)
     if twins is None or data.subjects is not None or {"kernel", "noise"} <= set(model.automatic):
         return None
-    copied = len(data) - len(data.without_copies) > (len(data) - len(data.sites)) / 2
+    copied = len(data) - len(data.without_copies) > data.repeats / 2
     copied &= fit.modelled.is_gaussian  # Counts and limits repeat by nature.
     twinned = np.bincount(twins)[twins] > 1
     near, far = (np.linalg.norm((data.y - each.median)[twinned]) for each in (alone, apart))

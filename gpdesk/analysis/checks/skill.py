@@ -11,6 +11,7 @@ from gpdesk.analysis.checks.finding import (
     p_value_of_share,
     with_all_learned,
 )
+from gpdesk.analysis.checks.scores import trusted_rows
 from gpdesk.analysis.effects.detection import detect
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
@@ -83,7 +84,7 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     if not data.spread_about(data.y.mean()):
         return None
     if data.is_gaussian:
-        ratio = data.spread_about(np.delete(left_out.centre, fit.outliers)) / average_rmse(data.y)
+        ratio = data.spread_about(left_out.centre[trusted_rows(fit)]) / average_rmse(data.y)
     else:
         ratio = float(np.exp(-max(information(fit, left_out), 0)))
     p_value = p_value_of_share(1 - min(ratio, 1.0) ** 2, len(data), len(fit.model.hyperparameters))

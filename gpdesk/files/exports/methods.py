@@ -103,7 +103,12 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
             f"The posterior's spread was multiplied by {figure(fit.widening)}, so that it agrees "
             "with the leave-one-out errors."
         )
-    if not fit.exact:
+    if fit.data.bins is not None:
+        yield (
+            f"The rows were grouped into {len(fit.data.sites):,} bins of neighbours, and those of "
+            "a bin were treated as replicates at their mean x."
+        )
+    elif not fit.exact:
         yield f"The posterior was approximated, with the {fit.solver} solver."
     if likelihood.link or likelihood.is_limited or fit.size > 1:
         yield f"The curve is the posterior median of {y}."

@@ -7,19 +7,20 @@ A = I + H' C^-1 H and the mean A^-1 H' C^-1 y.
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import NumericalError
 from gpdesk.gp import solvers
-from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.inference.problem import Problem, divided
 from gpdesk.gp.inference.trend import covariance_root
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.likelihood import LeaveOneOut
 from gpdesk.gp.model import Model
+from gpdesk.gp.parallel import by_blocks
 from gpdesk.gp.solvers.base import Gradient
 
 
@@ -61,7 +62,7 @@ class Posterior:
     @property
     def variances(self) -> Array:
         """The variance of each row about the function."""
-        return self._pooled.unit / self._pooled.precision
+        return divided(self._pooled.unit, self._pooled.precision)
 
     @property
     def usual_variances(self) -> Array:
@@ -130,15 +131,17 @@ class Posterior:
         explained = gram[k:, :k] @ covariance_root(gram[:k, :k])
         return np.asarray(gram[k:, k:] - explained @ explained.T)
 
-    def at_rows(self) -> Moments:
-        """`predict` at the data's own x, at the cost of leave-one-out."""
+    def at_rows(self, rows: Indices | slice = slice(None)) -> Moments:
+        """`predict` at the sites of these rows, at the cost of leave-one-out."""
+        sites, pooled = self.problem.data.sites, self._pooled
         if self.model.kernel.batch_inputs:
-            sites = self.problem.data.sites
             found = self.predict(sites.x)
-            return Moments(found.mean[sites.of_row], found.variance[sites.of_row])
-        inverse, own = self.leave_one_out(), self.variances
-        variance = np.maximum(own * (1 - own * inverse.diagonal), 0)
-        return Moments(self.problem.targets.values - own * inverse.weights, variance)
+        else:
+            inverse, own = self._at_sites, pooled.unit * pooled.observations.variance
+            y = self.problem.trend.centre(sites.x) + pooled.observations.columns[:, 0]
+            variance = np.maximum(own * (1 - own * inverse.diagonal), 0)
+            found = Moments(y - own * inverse.weights, variance)
+        return Moments(found.mean[sites.of_row[rows]], found.variance[sites.of_row[rows]])
 
     def samples(self, x: Array, paths: Paths) -> Array:
         """Curves (m, paths) through Matheron's rule: prior draws, corrected by the data."""
@@ -164,10 +167,6 @@ class Posterior:
         residual = observations.columns[:, :1] - prior - noise.T
         self._last_residual = paths, residual
         return residual
-
-    @cached_property
-    def _inverse_diagonal(self) -> Array:
-        return self.solver.inverse_diagonal()
 
     @cached_property
     def _solved(self) -> Array:
@@ -205,16 +204,20 @@ class Posterior:
         return np.array([self._solved @ self._mix[:, 0], 1 / variance])
 
     def leave_one_out(self) -> LeaveOneOut:
-        pooled, site = self._pooled, self.problem.data.sites.of_row
-        mixed = self._solved @ self._mix
-        diagonal = self._site_precisions(mixed)
-        precision = pooled.precision / pooled.unit
-        alone = np.bincount(site)[site] == 1
-        share = np.where(alone, 1.0, pooled.precision * pooled.observations.variance[site])
-        return LeaveOneOut(
-            np.where(alone, 0.0, precision * pooled.deviation) + share * mixed[site, 0],
-            precision * (1 - share) + share**2 * diagonal[site],
-        )
+        sites = self._at_sites
+        return LeaveOneOut(*by_blocks(partial(self._of_rows, sites), len(self.problem.data)))
+
+    def _of_rows(self, of_sites: LeaveOneOut, rows: slice) -> tuple[Array, Array]:
+        """The weights and the diagonal of `leave_one_out` for these rows."""
+        pooled, sites = self._pooled, self.problem.data.sites
+        site, precision = sites.of_row[rows], pooled.precision[rows] / pooled.unit
+        if not pooled.repeats:
+            return of_sites.weights[site], of_sites.diagonal[site]
+        alone = sites.counts[site] == 1
+        share = np.where(alone, 1.0, pooled.precision[rows] * pooled.observations.variance[site])
+        within = np.where(alone, 0.0, precision * pooled.deviation[rows])
+        diagonal = precision * (1 - share) + share**2 * of_sites.diagonal[site]
+        return within + share * of_sites.weights[site], diagonal
 
     def left_out(self, groups: Indices | None = None) -> Moments:
         """Each row's value without noise, as the rows outside its group predict it.
@@ -223,30 +226,41 @@ class Posterior:
         residuals of a group G are P_GG^-1 (P y)_G, with the covariance P_GG^-1.
         """
         data, y, pooled = self.problem.data, self.problem.targets.values, self._pooled
+        sites = self._at_sites
+
+        def singly(rows: slice) -> tuple[Array, Array]:
+            weights, diagonal = self._of_rows(sites, rows)
+            variance = np.maximum(1 / diagonal, own := pooled.unit / pooled.precision[rows])
+            return y[rows] - weights * variance, variance - own
+
         if groups is None:
-            rows, own = self.leave_one_out(), self.variances
-            variance = np.maximum(1 / rows.diagonal, own)
-            return Moments(y - rows.weights * variance, variance - own)
-        mixed, own = self._solved @ self._mix, pooled.unit * pooled.observations.variance
-        variance = np.maximum(1 / self._site_precisions(mixed), own)
-        miss = mixed[:, 0] * variance
+            return Moments(*by_blocks(singly, len(data)))
+        own = pooled.unit * pooled.observations.variance
+        variance = np.maximum(1 / sites.diagonal, own)
+        miss = sites.weights * variance
         if groups.max() + 1 < len(groups):
             precision = self.gram(np.eye(len(groups)))
             for group in range(groups.max() + 1):
                 inside = np.flatnonzero(groups == group)
                 covariance = np.linalg.pinv(precision[np.ix_(inside, inside)], hermitian=True)
                 miss[inside], variance[inside] = (
-                    covariance @ mixed[inside, 0],
+                    covariance @ sites.weights[inside],
                     covariance.diagonal(),
                 )
         site = data.sites.of_row
         return Moments(y - pooled.deviation - miss[site], np.maximum(variance - own, 0)[site])
 
-    def _site_precisions(self, mixed: Array) -> Array:
-        """The diagonal of P. Rounding must not leave a site less certain than with no data."""
-        pooled = self._pooled
-        x, basis = pooled.observations.x, pooled.observations.columns[:, 1:]
-        most = self.model.kernel.variance(x) + np.einsum("ij,ij->i", basis, basis)
-        most += pooled.unit * pooled.observations.variance + self.solver.jitter
-        diagonal: Array = self._inverse_diagonal - (mixed[:, 1:] ** 2).sum(axis=1)
-        return np.asarray(np.maximum(diagonal, 1 / most))
+    @cached_property
+    def _at_sites(self) -> LeaveOneOut:
+        """Of the sites' means. Rounding must not leave a site less certain than with no data."""
+        pooled, solved, inverse = self._pooled, self._solved, self.solver.inverse_diagonal()
+
+        def some(sites: slice) -> tuple[Array, Array]:
+            x, basis = pooled.observations.x[sites], pooled.observations.columns[sites, 1:]
+            most = self.model.kernel.variance(x) + np.einsum("ij,ij->i", basis, basis)
+            most += pooled.unit * pooled.observations.variance[sites] + self.solver.jitter
+            mixed = solved[sites] @ self._mix
+            diagonal = inverse[sites] - (mixed[:, 1:] ** 2).sum(axis=1)
+            return mixed[:, 0], np.maximum(diagonal, 1 / most)
+
+        return LeaveOneOut(*by_blocks(some, len(solved)))

@@ -16,6 +16,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.inference.trend import Trend
 from gpdesk.gp.likelihoods.likelihood import PseudoObservations, Targets
 from gpdesk.gp.model import Mean
+from gpdesk.gp.parallel import row_blocks
 from gpdesk.gp.solvers.base import Observations
 
 
@@ -77,7 +78,7 @@ class Problem:
     def inliers(self) -> "Problem":
         return self if self.targets.outliers is None else Problem(self.targets.inliers, self.trend)
 
-    @cached_property
+    @property
     def residual(self) -> Array:
         return self.targets.values - self.trend.centre(self.data.x)
 
@@ -95,22 +96,26 @@ class Problem:
 
     @cached_property
     def _pooled_by_shares(self) -> Pooled:
-        return self._pool(1 / self.targets.shares)
+        return self._pool(divided(1.0, self.targets.shares))
 
     def _pool(self, precision: Array) -> Pooled:
-        sites = self.data.sites
-        total = sites.total(precision)
-        mean = sites.total(precision * self.residual) / total
-        deviation = self.residual - mean[sites.of_row]
+        sites, deviation = self.data.sites, self.residual
+        equal = not precision.strides[0]
+        total = sites.counts * precision[:1] if equal else sites.total(precision)
+        mean = sites.total(deviation if equal else precision * deviation)
+        mean /= sites.counts if equal else total
+        scatter, log_volume = 0.0, 0.0
+        if len(sites) == len(deviation):
+            deviation = np.broadcast_to(0.0, len(sites))
+        else:
+            log_volume = float(np.log(total).sum())
+            for rows in row_blocks(len(deviation)):
+                deviation[rows] -= mean[sites.of_row[rows]]
+                scatter += float((precision[rows] * deviation[rows]) @ deviation[rows])
+                log_volume -= float(np.log(precision[rows]).sum())
         columns = np.column_stack([mean, self.trend.basis(sites.x)])
-        return Pooled(
-            Observations(sites.x, columns, 1 / total, sites.subjects),
-            unit=1.0,
-            precision=precision,
-            deviation=deviation,
-            scatter=float(precision @ deviation**2),
-            log_volume=float(np.log(total).sum() - np.log(precision).sum()),
-        )
+        observations = Observations(sites.x, columns, 1 / total, sites.subjects)
+        return Pooled(observations, 1.0, precision, deviation, scatter, log_volume)
 
     def _require_agreement(self) -> None:
         """Exact measurements at the same x must be equal."""
@@ -124,3 +129,10 @@ class Problem:
                 f"Rows {first} and {second} have the same x but different y, which a noise of 0 "
                 "cannot explain. Raise the noise or let it be learned."
             )
+
+
+def divided(number: float, values: Array) -> Array:
+    """number / values. If those are one value that is broadcast, so is the result."""
+    return (
+        number / values if values.strides[0] else np.broadcast_to(number / values[:1], len(values))
+    )

@@ -42,6 +42,8 @@ class Trend:
 
     def centre(self, x: Array, along: int | None = None) -> Array:
         """The least-squares trend at x. Here and below, `along` gives the slope by that input."""
+        if len(self.coefficients) < 2:
+            return np.broadcast_to(self.coefficients.sum() * (along is None), len(x))
         return self._design(x, along) @ self.coefficients
 
     def basis(self, x: Array, along: int | None = None) -> Array:

@@ -21,7 +21,7 @@ def twin_groups(posterior: Posterior) -> Indices | None:
     shared += shared_inputs(data)
     if shared and len(sites) <= _MOST_SITES:
         return _numbered(sites[:, shared[0]])
-    return np.arange(len(sites)) if _LEAST_GROUPS <= len(sites) < len(data) else None
+    return np.arange(len(sites)) if len(sites) >= _LEAST_GROUPS and data.repeats else None
 
 
 def shared_inputs(data: Data) -> list[tuple[int, ...]]:
@@ -40,7 +40,7 @@ def shared_inputs(data: Data) -> list[tuple[int, ...]]:
 
 def has_copies(data: Data) -> bool:
     """Whether most repeated rows are exact copies, far more of them than rounding would make."""
-    repeats, distinct = len(data) - len(data.sites), data.without_copies
+    repeats, distinct = data.repeats, data.without_copies
     if (copies := len(data) - len(distinct)) <= repeats / 2 or len(data.sites) < _LEAST_GROUPS:
         return False
     sites, y = distinct.sites, distinct.y

@@ -78,7 +78,7 @@ class Targets:
 
     def shares_at(self, x: Array) -> Array:
         """The noise variance at x, relative to its typical size."""
-        return self.profile(x) if self.profile else np.ones(len(x))
+        return self.profile(x) if self.profile else np.broadcast_to(1.0, len(x))
 
     @cached_property
     def floor(self) -> Array | None:

@@ -69,7 +69,7 @@ class SeriesSearch:
         self._structure = Structure(time, long=len(data) > _LONG)
         if len(data) > _WHOLE_ROWS:
             order = np.argsort(data.x[:, time.input], kind="stable")
-            data = data.take(order[runs_and_singles(len(data), _SAMPLE)])
+            data = replace(data.take(order[runs_and_singles(len(data), _SAMPLE)]), bins=None)
         self.rows = Rows(data)
         self.entries: list[Entry] = []  # one for each scale of y, the best first
         self._weights = np.ones(1)
@@ -192,7 +192,7 @@ class SeriesSearch:
         base, periods = replace(self._base, solver="dense"), time.calendar
         if not (best := self._trained([structure.model(base, periods, data)])):
             raise NumericalError("The series cannot be fitted.")
-        peaks = proposals.peaks(Data(data.x[:, [time.input]], data.y))
+        peaks = proposals.peaks(data if data.is_series else Data(data.x[:, [time.input]], data.y))
         for _ in range(_MOST_FOUND):
             parent = Parent(best.posterior, self.rows, data, peaks)
             tried = {

@@ -3,10 +3,12 @@
 import numpy as np
 
 from gpdesk.arrays import Array, Indices
+from gpdesk.gp.sampling import subsample
 
 _OVERSAMPLING = 8  # frequencies across the width of one peak
 _FINENESS = 16  # grid cells in the shortest period; rounding x to them costs 1% of its power
 _MAX_CELLS = 2**22
+_ROWS = 500_000  # enough to show a cycle that has a ten-thousandth of the variance
 _FINER = 3  # how many times finer the search goes for x that lie off any lattice
 # The finer search stops at this many cycles, and is skipped beyond this many rows.
 _MOST_CYCLES = 4096
@@ -39,7 +41,8 @@ def _gridded(x: Array, cycles: float) -> tuple[Indices, int]:
 
 def periods(x: Array, y: Array, short_gap: float, count: int) -> Array:
     """The periods of the highest peaks, the highest first."""
-    x = x - x.min()
+    rows = subsample(len(x), _ROWS)
+    x, y = x[rows] - x[rows].min(), y[rows]
     span = x.max()
     if len(x) < 5 or span == 0:
         return np.zeros(0)

@@ -1,7 +1,7 @@
 """Checks every final fit, whether or not the Check tab is open, and announces any alarm."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from gpdesk.arrays import Indices
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import subsample
-from gpdesk.scene.answers.where import horizon_to_check
+from gpdesk.scene.answers.where import asked, horizon_to_check
 from gpdesk.scene.edits import models, offers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Traces
@@ -51,6 +51,19 @@ class Checked:
         return np.sort(positions if self.data.rows is None else self.data.rows[positions])
 
 
+@dataclass(frozen=True)
+class _Question:
+    """What decides the backtest's horizon. The worker finds that, since it reads every row."""
+
+    forecast: tuple[str, str] | None  # its reach and its step
+    scene: Scene = field(compare=False)
+
+    @classmethod
+    def of(cls, scene: Scene) -> "_Question":
+        where = asked(scene)
+        return cls((where.reach, where.step) if where.way == "ahead" else None, scene)
+
+
 class Checker(QObject):
     """Holds the latest check, and turns its findings into remedies that the user can apply."""
 
@@ -70,7 +83,7 @@ class Checker(QObject):
         runner.failed.connect(self._forget)
         self._workspace.opened.connect(self._forget)
         services.fits.changed.connect(self.verdicts.changed)
-        self._workspace.changed.connect(lambda scene: runner.ask(horizon_to_check(scene)))
+        self._workspace.changed.connect(lambda scene: runner.ask(_Question.of(scene)))
 
     @property
     def alarm(self) -> Finding | None:
@@ -162,18 +175,21 @@ def tone_of(finding: Finding) -> Tone:
     return "warning" if finding.alarm else "note"
 
 
-def _check(frame: Frame, fit: Fit, horizon: float | None) -> Checked | None:
+def _check(frame: Frame, fit: Fit, question: _Question | None) -> Checked | None:
     # Importing the checks at the top would delay the first paint.
     from gpdesk.scene.answers.checking import checked, past_forecasts
     from gpdesk.scene.answers.cycle import offered_cycles
 
     if frame.recipe.mode == "prior":
         return None
+    horizon = horizon_to_check(question.scene) if question else None
     measurements, found = frame.recipe.measurements, checked(frame, fit, horizon)
     charted = subsample(len(fit.data), _CHARTED)
     if len(charted) < len(fit.data):
-        worst = np.argpartition(-np.abs(found.residuals), _CHARTED // 5)[: _CHARTED // 5]
-        charted = np.union1d(charted, worst)
+        z, count = found.residuals, _CHARTED // 5
+        least = np.sort(np.abs(z[charted]))[-count]  # The worst of all rows are no smaller.
+        large = np.flatnonzero((z >= least) | (z <= -least))
+        charted = np.union1d(charted, large[np.argpartition(np.abs(z[large]), -count)[-count:]])
     j = input_across(measurements)
     log_x = j in fit.model.log_inputs and bool((fit.data.x[:, j] > 0).all())
     extras = _flagged(found, frame, fit), past_forecasts(found, frame), bool(offered_cycles(frame))

@@ -72,7 +72,7 @@ def add_batch_effect(parent: Parent) -> Iterator[Model]:
     Such a group can be measured again, so its offset is part of the function. A batch's is not.
     """
     data, noise = parent.data, parent.model.noise.number
-    replicated = len(data) >= 1.5 * len(data.sites) >= 1.5 * _LEAST_BATCHES
+    replicated = 2 * data.repeats >= len(data.sites) >= _LEAST_BATCHES
     factors = [replace(factor_of("offset"), chosen_inputs=inputs) for inputs in shared_inputs(data)]
     factors += [factor_of("batch")] * (replicated and not data.categorical.all())
     for factor in (each for each in factors if each not in parent.model.kernel.factors):
