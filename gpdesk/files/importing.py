@@ -15,7 +15,7 @@ from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.layouts import likely_stacking
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import measured
+from gpdesk.table.roles import likely_roles, measured
 from gpdesk.table.source import ReadOptions, Source
 from gpdesk.table.table import Column, Table
 
@@ -28,6 +28,7 @@ class Opening:
     options: ReadOptions
     wide: Table  # the table before stacking
     refusal: str = ""  # why the stacking in the options could not be done
+    roles: Roles | None = None  # set if it needs no preview
 
 
 def opening(reading: Reading, options: ReadOptions, *, suggest: bool) -> Opening:
@@ -38,11 +39,13 @@ def opening(reading: Reading, options: ReadOptions, *, suggest: bool) -> Opening
     if suggest:
         options = replace(options, stacking=likely_stacking(wide))
     try:
-        return Opening(stacked_reading(reading, options), options, wide)
+        stacked = stacked_reading(reading, options)
     except InputError as error:
-        if suggest:
-            return Opening(reading, replace(options, stacking=None), wide)
-        return Opening(reading, options, wide, str(error))
+        if not suggest:
+            return Opening(reading, options, wide, str(error))
+        stacked, options = reading, replace(options, stacking=None)
+    plain = is_plain(stacked) and not options.stacking
+    return Opening(stacked, options, wide, roles=likely_roles(stacked.table) if plain else None)
 
 
 def is_plain(reading: Reading) -> bool:

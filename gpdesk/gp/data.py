@@ -113,6 +113,11 @@ class Data:
         """Whether each y of modelled data is simply a value of the function, plus noise."""
         return self.censored is None and self.events is None
 
+    def order_along(self, j: int) -> Indices | slice:
+        """The rows by rising input j. If they are in order already, nothing needs to be copied."""
+        x = self.x[:, j]
+        return slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x, kind="stable")
+
     def take(self, rows: Indices) -> "Data":
         each = {name: getattr(self, name) for name in _PER_ROW}
         taken = {name: values[rows] for name, values in each.items() if values is not None}
@@ -156,9 +161,8 @@ class Data:
         plain = all(getattr(self, name) is None for name in _PER_ROW[2:])
         if not (plain and self.is_series and len(self.sites) >= binning.LEAST_ROWS):
             return None
-        x, gap = self.x[:, 0], float(self.gaps[1, 0])
-        order = slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x)
-        if (bins := binning.bins_along(x[order], self.y[order], gap)) is None:
+        order, gap = self.order_along(0), float(self.gaps[1, 0])
+        if (bins := binning.bins_along(self.x[order, 0], self.y[order], gap)) is None:
             return None
         if isinstance(order, np.ndarray):
             bins[order] = bins.copy()

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
@@ -26,7 +25,7 @@ from gpdesk.scene.view import (
     widened,
 )
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements
-from gpdesk.table.table import Column, Use
+from gpdesk.table.table import Column, Use, ends_of
 
 _NEAR_ZERO = 0.25  # An x starts from zero if its lowest value is within this share of its range.
 _BEYOND_LIMIT = 0.04  # the margin at a limit of y, as a share of the range
@@ -85,20 +84,15 @@ def log_axes(scene: Scene, leader: Model) -> dict[int, bool]:
 @lru_cache(maxsize=MAX_RESPONSES + 1)
 def extremes(measurements: Measurements) -> tuple[tuple[float, float], ...]:
     """The lowest and highest coordinate of each input and of y, without the masked rows."""
-    masked = np.flatnonzero(measurements.table.uses.array == Use.MASKED)
+    masked = np.flatnonzero(measurements.table.uses.array == Use.MASKED.value)
 
     def of(column: Column) -> tuple[float, float]:
-        low, high = _range(values := column.values)
-        if np.isin(values[masked], (low, high)).any():  # Only then is a long column copied.
-            low, high = _range(np.delete(values, masked))
+        if not np.isin(column.values[masked] / column.scale, column.bounds).any():
+            return column.bounds
+        low, high = ends_of(np.delete(column.values, masked))
         return low / column.scale, high / column.scale
 
     return tuple(map(of, (*measurements.inputs, measurements.y)))
-
-
-def _range(values: Array) -> tuple[float, float]:
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    return float(low), float(high)
 
 
 def starts_from_zero(scene: Scene) -> bool:
@@ -166,11 +160,11 @@ def fitted_view(
             view = replace(view, left=left, right=right)
     if horizon is None and scene.against_time:  # Rows that give only drivers are there to be seen.
         given = np.logical_and.reduce([np.isfinite(each.values) for each in measurements.inputs])
-        horizon = _range(column_across(measurements).coordinates[given])[1]
+        horizon = ends_of(column_across(measurements).coordinates[given])[1]
     if horizon is not None:
         view = widened(view, horizon)
     timeline = measurements.timeline if scene.of_opened_data else None
     if timeline and (timeline.dated or timeline.counts):  # Nobody asks about the time before it.
-        first = float(view.placed(np.array(_range(column_across(measurements).coordinates)[0])))
+        first = float(view.placed(np.array(column_across(measurements).bounds[0])))
         view = replace(view, left=max(view.left, first - _LEAD * (view.right - first)))
     return styled(within_limits(view, scene, leader), *axis_styles(scene))

@@ -8,7 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column
+from gpdesk.table.table import Column, ends_of
 
 # Curves extend this share of the width beyond each side, so that a pan shows no gap.
 _MARGIN = 0.15
@@ -184,26 +184,36 @@ def around(
         rest = shown & ~np.isin(group.values, codes)
         shown = rest if rest.any() else shown
     column = column_across(measurements)
-    x, y = column.coordinates, measurements.y.values
+    x, y = column.values, measurements.y.values
     for values, log in (x, plane.log_x and not plane.floor), (y, plane.log_y):
         shown = shown & (values > 0) if log else shown
-    rows = slice(None) if shown.all() else shown  # Copies of a long table would stall the window.
-    x, y = x[rows], y[rows]
-    low, high = (y, y) if errors is None else (y - errors[rows], y + errors[rows])
-    ys = np.array([low.min(), y.min(), high.max(), *also] if len(y) else also)
+    count = np.count_nonzero(shown)
+
+    def bounds(own: Column) -> tuple[float, float]:
+        """Copies of a long table would stall the window."""
+        if count == len(shown):
+            return own.bounds
+        low, high = ends_of(own.values, shown)
+        return low / own.scale, high / own.scale
+
+    least, high = bounds(measurements.y)
+    low = least
+    if errors is not None:
+        low, high = ends_of(y - errors, shown)[0], ends_of(y + errors, shown)[1]
+    ys = np.array([low, least, high, *also] if count else also)
     ys = np.log10(ys[ys > 0]) if plane.log_y else ys
-    margin = 0.25 if len(x) < 20 and not snug else 0.05
+    margin = 0.25 if count < 20 and not snug else 0.05
     across = (-1.0, 1.0) if plane.log_x else (View.left, View.right)
     up = (-2.0, 2.0) if plane.log_y else (View.bottom, View.top)
-    if len(x):
-        xs = plane.placed(np.array([x.min(), x.max()]))
+    if count:
+        xs = plane.placed(np.array(bounds(column)))
         zero = snug and not plane.log_x and column.kind == "number"
         across = padded(xs, margin, stop_at_zero=zero)
     if len(ys):
-        share = 0.5 if not len(x) else 0.08 if also else margin + 0.07
+        share = 0.5 if not count else 0.08 if also else margin + 0.07
         zero = snug and not plane.log_y
         up = padded(ys, share, stop_at_zero=zero)
-        if zero and len(y) and ys.min() < 0 <= y.min():  # Only a band or an error bar is negative.
+        if zero and count and ys.min() < 0 <= least:  # Only a band or an error bar is negative.
             up = padded(ys, _SLIVER)[0], up[1]
     return replace(plane, left=across[0], right=across[1], bottom=up[0], top=up[1])
 

@@ -176,13 +176,13 @@ class Measurements:
 
     def runs(self, use: Use) -> Mask:
         """The rows in this state that have all their inputs, with a result or without."""
-        planned: Mask = self.table.uses.array == use
-        if planned.any():
-            planned &= np.isfinite([column.values for column in self.inputs]).all(axis=0)
+        planned: Mask = self.table.uses.array == use.value
+        for column in self.inputs if planned.any() else ():
+            planned &= np.isfinite(column.values)
         return planned
 
     def used_as(self, use: Use) -> Mask:
-        return np.asarray(self.complete & (self.table.uses.array == use))
+        return np.asarray(self.complete & (self.table.uses.array == use.value))
 
     def data(self, use: Use = Use.FITTED) -> Data:
         return _data(self, use)

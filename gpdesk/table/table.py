@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.table.cells import Cells, sided
 from gpdesk.table.expression import Expression, spellings
@@ -26,7 +26,10 @@ _EXACT_PLACES = 22  # the highest power of ten that a double holds exactly
 
 
 class Use(IntEnum):
-    """The state of a row. Projects store these numbers."""
+    """The state of a row. Projects store these numbers.
+
+    A long column is compared with a `value`, since NumPy would widen it to compare with a member.
+    """
 
     FITTED = 0
     MASKED = 1
@@ -37,6 +40,12 @@ class Use(IntEnum):
 
 
 PLANNED = Use.PENDING, Use.FAILED, Use.CANDIDATE  # the states of runs without a result
+
+
+def ends_of(values: Array, among: Mask | bool = True) -> tuple[float, float]:
+    """The lowest and highest value that is not missing; with none, inf and -inf."""
+    low = np.fmin.reduce(values, initial=np.inf, where=among)
+    return float(low), float(np.fmax.reduce(values, initial=-np.inf, where=among))
 
 
 @dataclass(frozen=True)
@@ -131,6 +140,12 @@ class Column:
     @property
     def coordinates(self) -> Array:
         return self.values / DAY if self.kind == "date" else self.values
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest coordinate."""
+        low, high = ends_of(self.values)
+        return low / self.scale, high / self.scale
 
     def cells_at(self, coordinates: Array) -> Array:
         """Convert coordinates to cells. Dates are rounded to drop the error of the round trip."""

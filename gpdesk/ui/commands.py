@@ -267,7 +267,7 @@ class Commands(QObject):
         self.editable.setVisible(scene.source is not None)
         self.reload.setEnabled(scene.is_experiment or bool(scene.source and scene.source.path))
         self._raster.setVisible(scene.measurements.coordinates is not None)
-        self._sheet.setVisible(Use.PENDING in scene.table.uses.array)
+        self._sheet.setVisible(Use.PENDING.value in scene.table.uses.array)
         for action in self.lists, self.uses[-1]:
             action.setVisible(scene.of_opened_data)
         self.apply.setEnabled(scene.of_opened_data)

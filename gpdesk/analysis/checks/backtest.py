@@ -17,7 +17,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError, NumericalError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.sampling import subsample, thinned
+from gpdesk.gp.sampling import subsample
 from gpdesk.gp.selection import learn
 from gpdesk.gp.timeline import Timeline
 
@@ -99,8 +99,9 @@ def backtest(
     """None if the series is too short, or if the model cannot be fitted to its earlier part."""
     if len(fit.data) < _LEAST_ROWS:
         return None
-    order = np.argsort(fit.data.x[:, time.input], kind="stable")
-    times, y = fit.data.x[order, time.input], fit.data.y[order]
+    order = fit.data.order_along(time.input)
+    data = fit.data if isinstance(order, slice) else fit.data.take(order)
+    times, y = data.x[:, time.input], data.y
     asked = max(horizon or time.span / 10, time.step)
     horizon = min(asked, max(1, int(_LONGEST * time.span / time.step + 0.5)) * time.step)
     if len(windows := _windows(times, horizon, time)) < 2:
@@ -118,9 +119,9 @@ def backtest(
     forecasts = []
     for (known, rows), repeated in zip(windows, naive(season), strict=True):
         checkpoint()
-        future = fit.data.take(order[rows])
+        future = data.take(rows)
         try:
-            then = _refitted(fit, fit.data.take(order[_given(known)]), relearned)
+            then = _refitted(fit, data.take(_given(known)), relearned)
             said = of_rows(then.predict(future.x, future.error), future)
         except (InputError, NumericalError):
             return None
@@ -149,7 +150,8 @@ def _seasons(fit: Fit, time: Timeline, times: Array, y: Array) -> Sequence[float
 
     def change(lag: float) -> float:
         lag = max(1, round(lag / time.step)) * time.step
-        later = thinned(np.arange(times.searchsorted(time.first + lag), len(y)), _SCORED_ROWS)
+        first = int(times.searchsorted(time.first + lag))
+        later = first + subsample(len(y) - first, _SCORED_ROWS)
         changes = y[later] - y[_nearest(times, times[later] - lag)]
         return float(np.abs(changes - np.median(changes)).mean())
 

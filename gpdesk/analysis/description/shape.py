@@ -292,12 +292,15 @@ def _is_additive(model: Model) -> bool:
 
 def shows_pattern(fit: Fit) -> bool:
     """Whether the leading model is clearly likelier than one level, with the same kind of noise."""
-    data, precision = fit.modelled, 1 / fit.row_variances
+    data = fit.modelled
     if not data.is_gaussian:
         return len(data) * information(fit, fit.left_out()) > _CLEAR_PATTERN
-    residual, n = data.y - np.average(data.y, weights=precision), len(data)
-    precision = precision * n / max(float(precision @ residual**2), 1e-100)
-    of_level = np.log1p(100 * data.spread**2 * precision.sum())  # The mean has a wide prior.
-    level = -(n * (1 + math.log(2 * math.pi)) - np.log(precision).sum() + of_level) / 2
+    precision, n = 1 / fit.row_variances, len(data)
+    total = precision.sum()
+    residual = data.y - precision @ data.y / total
+    scale = n / max(float(np.einsum("i,i,i", precision, residual, residual)), 1e-100)
+    of_level = np.log1p(100 * data.spread**2 * scale * total)  # The mean has a wide prior.
+    volume = np.log(precision, out=precision).sum() + n * math.log(scale)
+    level = -(n * (1 + math.log(2 * math.pi)) - volume + of_level) / 2
     evidence = fit.log_marginal_likelihood - fit.transform.jacobian(fit.data.y)
     return bool(evidence > level + _CLEAR_PATTERN)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from gpdesk.analysis.blends import Blend, blend_of, within
 from gpdesk.analysis.groups import sharing
-from gpdesk.arrays import Array, Mask
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Kernel
@@ -19,6 +20,8 @@ from gpdesk.table.studies import is_constant_within
 
 CURVES = 80  # the number of sample curves behind a verdict or a share
 _PROBES = 128  # sites at which each input is varied
+# Among many inputs, these few probes settle all but those within this factor of a threshold.
+_FIRST_PROBES, _MARGIN = 24, 1.5
 _FAINT = 0.005  # an effect below this share of y's spread would not show in a plot
 _BY_LUCK = 2.5  # fitting noise can produce an effect of this many standard errors of a mean
 _HIDDEN = 0.3  # no input is called idle if an effect of this share of y's spread could go unseen
@@ -47,7 +50,8 @@ class Detection:
 def detect(fit: Fit, left_out: Prediction, blends: Sequence[Blend] = ()) -> Detection:
     """Measure each input's effect and whether it is detectable. The fit needs two rows or more."""
     data = fit.modelled
-    effect, independence = _effects(fit, fit.best_curve, blends), _independence(data, blends)
+    effect = _effects(fit, fit.best_curve, blends, np.arange(data.dimensions))
+    independence = _independence(data, blends)
     # A fit to few rows may understate the noise, but not its errors on rows that it has not seen.
     errors = np.delete(data.y - left_out.centre, fit.outliers)
     error = np.linalg.norm(errors) / len(errors)
@@ -65,9 +69,25 @@ def detect(fit: Fit, left_out: Prediction, blends: Sequence[Blend] = ()) -> Dete
         used[own] = used[own].any()
     idle = used & (effect < least) & (least < _HIDDEN * data.spread * np.sqrt(independence))
     if idle.any() and len(data.sites) <= _SITES:  # With few rows, sample curves must agree too.
-        possible = _effects(fit, lambda x: fit.independent_curves(x, CURVES), blends)
-        idle &= np.quantile(possible, 0.9, axis=1) < _HIDDEN * data.spread
+        idle[idle] = _possible(fit, blends, np.flatnonzero(idle)) < 1
     return Detection(effect, independence, least, idle, used, batch)
+
+
+def _possible(fit: Fit, blends: Sequence[Blend], inputs: Indices) -> Array:
+    """The effect that a tenth of the sample curves exceed, as a multiple of the `_HIDDEN` one."""
+
+    def measured(inputs: Indices, probes: int) -> Array:
+        effects = _effects(
+            fit, partial(fit.independent_curves, count=CURVES), blends, inputs, probes
+        )
+        return np.asarray(np.quantile(effects, 0.9, axis=1) / (_HIDDEN * fit.modelled.spread))
+
+    if len(inputs) * _FIRST_PROBES <= _PROBES:
+        return measured(inputs, _PROBES)
+    found = measured(inputs, _FIRST_PROBES)
+    if (close := (found > 1 / _MARGIN) & (found < _MARGIN)).any():
+        found[close] = measured(inputs[close], _PROBES)
+    return found
 
 
 def _batch_luck(fit: Fit) -> Array:
@@ -104,12 +124,18 @@ def probed(fit: Fit, blends: Sequence[Blend], x: Array) -> Array:
     return fit.model.placed(within(blends, x, fit.data.sites.x)) if blends else x
 
 
-def _effects(fit: Fit, function: Callable[[Array], Array], blends: Sequence[Blend]) -> Array:
-    """Each input's effect as an sd: (inputs,), or (inputs, curves) for several curves."""
+def _effects(
+    fit: Fit,
+    function: Callable[[Array], Array],
+    blends: Sequence[Blend],
+    inputs: Indices,
+    count: int = _PROBES,
+) -> Array:
+    """These inputs' effects as an sd: (inputs,), or (inputs, curves) for several curves."""
     data = varied_rows(fit, blends)
     x = thinned(data.sites.x, _PROBES)
-    here, there = x[(even_points(_PROBES, 2).T * len(x)).astype(np.intp)]
-    probes = [here, *(np.where(swap, there, here) for swap in np.eye(data.dimensions, dtype=bool))]
+    here, there = x[(even_points(count, 2).T * len(x)).astype(np.intp)]
+    probes = [here, *(np.where(np.arange(data.dimensions) == j, there, here) for j in inputs)]
     values = np.array(np.split(function(probed(fit, blends, np.concatenate(probes))), len(probes)))
     return np.asarray(np.sqrt(((values[1:] - values[0]) ** 2).mean(axis=1) / 2))
 

@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Mean
+from gpdesk.gp.parallel import by_blocks
 
 # This is the coefficients' prior sd, in standard deviations of y. It is wide, so the data decide.
 _WIDTH = 10.0
@@ -44,7 +45,7 @@ class Trend:
         """The least-squares trend at x. Here and below, `along` gives the slope by that input."""
         if len(self.coefficients) < 2:
             return np.broadcast_to(self.coefficients.sum() * (along is None), len(x))
-        return self._design(x, along) @ self.coefficients
+        return by_blocks(lambda r: [self._design(x[r], along) @ self.coefficients], len(x))[0]
 
     def basis(self, x: Array, along: int | None = None) -> Array:
         design = self._design(x, along)

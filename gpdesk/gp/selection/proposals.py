@@ -45,7 +45,7 @@ def peaks(series: Data) -> list[float]:
     """Periods of y, and of its steps, in which a cycle stands out from slow wander."""
     if series.bins is not None:
         series = Data(series.sites.x, series.sites.total(series.y) / series.sites.counts)
-    order = np.argsort(series.x[:, 0], kind="stable")
+    order = series.order_along(0)
     x, y, short_gap = series.x[order, 0], series.y[order], finest_gap(series)
     found = periods(x, y, short_gap, _PEAKS), periods(x[1:], np.diff(y), short_gap, _PEAKS)
     return [float(period) for period in np.concatenate(found)]

@@ -13,7 +13,7 @@ import numpy as np
 from gpdesk.gp.data import Data
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.parameters import Scale
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.sampling import subsample
 
 # For the families of a term: the median size over a beat, in swings, and the sd of its log. They
 # were chosen for the best forecasts of half of the M3 competition's monthly and quarterly series.
@@ -48,10 +48,13 @@ class SeriesPriors:
         time = next((h.input or 0 for h in lengths), next(iter(data.dates), 0))
         held = (h for h in kernel.hyperparameters if h.parameter.role == "period" and h.held)
         lag = beat(float(data.span[time]), (h.number for h in held))
-        order = np.argsort(data.x[:, time], kind="stable")
+        order = data.order_along(time)
         x, y = data.x[order, time], data.y[order]
-        later = thinned(np.flatnonzero(x >= x.min(initial=np.inf) + 0.99 * lag), 5000)
-        changes = y[later] - np.interp(x[later] - lag, x, y) if len(later) else np.zeros(1)
+        first = int(x.searchsorted(x.min(initial=np.inf) + 0.99 * lag))
+        later = first + subsample(len(x) - first, 5000)
+        after = x.searchsorted(then := x[later] - lag)
+        near = np.union1d(after - 1, after).clip(0, len(x) - 1)  # `interp` would copy every row.
+        changes = y[later] - np.interp(then, x[near], y[near]) if len(later) else np.zeros(1)
         return cls(time, lag, max(float(np.sqrt(np.mean(changes**2))), 1e-6 * data.spread))
 
     def amplitude(self, term: Term) -> Scale | None:

@@ -326,7 +326,7 @@ class Documents(QObject):
         def show() -> None:
             self.show(Project(scene), unsaved=not (scene.source and scene.source.path))
             may_have_gaps = scene.is_series or scene.measurements.coordinates
-            if (count := len(runs.unmeasured(scene))) > 1 and not may_have_gaps:
+            if not may_have_gaps and (count := len(runs.unmeasured(scene))) > 1:
                 sentence = f"{count:,} rows have no result. Are they the runs that you can make?"
                 take = partial(self._workspace.edit, "List candidates", runs.list_unmeasured)
                 self._notices.inform("example", sentence, Remedy("Suggest only these", take))

@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.files.importing import Opening, imported, is_plain, opening, table_of
+from gpdesk.files.importing import Opening, imported, opening, table_of
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
 from gpdesk.files.reading.records import NoTableError, Reading
+from gpdesk.scene.axes import extremes, fitted_view
 from gpdesk.scene.edits.columns import recount
 from gpdesk.scene.edits.tables import with_results
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import MAX_INPUTS, Roles
-from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Counting, Scaling, Table
 from gpdesk.ui.controllers import places
@@ -90,13 +90,8 @@ class Importer(QObject):
         if isinstance(outcome, EncodingError):
             preview = self._preview()
             preview.show_problem(str(outcome))
-        elif (
-            not (self.preview or self._earlier)
-            and is_plain(outcome.reading)
-            and not outcome.options.stacking
-            and (roles := likely_roles(outcome.reading.table))
-        ):
-            self._import(outcome.reading, roles, outcome.options)
+        elif outcome.roles and not (self.preview or self._earlier):
+            self._import(outcome.reading, outcome.roles, outcome.options)
             return
         else:
             preview = self._preview()
@@ -129,7 +124,10 @@ class Importer(QObject):
     ) -> None:
         def work() -> Scene:
             scene = imported(table_of(reading), roles, path, options)
-            return with_results(recount(scene, counting) if counting else scene, results)
+            scene = with_results(recount(scene, counting) if counting else scene, results)
+            fitted_view(scene, scene.model)  # The window then finds what this reads in caches.
+            extremes(scene.measurements)
+            return scene
 
         path = self._path
         self._task.run("Reading", work, self.ready.emit)

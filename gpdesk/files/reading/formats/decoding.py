@@ -1,9 +1,14 @@
-"""Decodes a file's bytes to text."""
+"""Decodes a file's bytes to tidy text.
+
+The text is handed on in UTF-8. Unlike a long `str`, that can be put together from parts without
+holding the interpreter's lock, which would stall the window.
+"""
 
 import codecs
 import io
-import math
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gpdesk.cancel import checkpoint
@@ -52,7 +57,7 @@ class EncodingError(InputError):
 
 @dataclass(frozen=True)
 class Decoded:
-    text: str
+    text: bytes  # `tidied`, in UTF-8
     encoding: str
 
 
@@ -60,7 +65,7 @@ def decode(data: bytes, encoding: str | None) -> Decoded:
     """A UTF-8 byte order mark overrules the named encoding, as it does in a browser."""
     marked = data.startswith(codecs.BOM_UTF8)
     decoded = _as_named(data, encoding) if encoding and not marked else _as_usual(data)
-    head = decoded.text[:_HEAD] if decoded else data[:_HEAD].decode("latin-1")
+    head = head_of(decoded.text) if decoded else data[:_HEAD].decode("latin-1")
     if len(_CONTROL.findall(head)) > _MOST_CONTROLS * len(head):
         raise InputError(
             "The file is binary, or text of a kind that gpdesk cannot read. "
@@ -73,54 +78,61 @@ def decode(data: bytes, encoding: str | None) -> Decoded:
     return decoded
 
 
-def _as_usual(data: bytes) -> Decoded | None:
-    # The library's scores assume prose, so they are disabled, and the first valid encoding wins.
-    import charset_normalizer  # Importing it at the top would delay the window's first paint.
+def head_of(text: bytes) -> str:
+    return text[:_HEAD].decode(errors="ignore")
 
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    return None if match is None else Decoded(str(match), codecs.lookup(match.encoding).name)
+
+def _as_usual(data: bytes) -> Decoded | None:
+    """In the first of the usual encodings that is valid."""
+    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in "utf-16" if marked else "utf-8", FALLBACK:
+        blocks = (data[start : start + _STRETCH] for start in range(0, len(data), _STRETCH))
+        with suppress(UnicodeDecodeError):
+            return Decoded(_joined(codecs.iterdecode(blocks, encoding)), encoding)
+    return None
 
 
 def _as_named(data: bytes, encoding: str) -> Decoded:
     try:
-        return Decoded(data.decode(encoding), encoding)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise EncodingError(f"Line {line:,} of the file is not text in {encoding}.") from None
     except (LookupError, ValueError):
         raise EncodingError(f'There is no encoding called "{encoding}".') from None
+    blocks = (text[start : start + _STRETCH] for start in range(0, len(text), _STRETCH))
+    return Decoded(_joined(blocks), encoding)
+
+
+def _joined(blocks: Iterable[str]) -> bytes:
+    return b"".join([tidied(part).encode(errors="replace") for part in _whole_lines(blocks)])
+
+
+def _whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """The same text, cut only at the ends of lines."""
+    begun: list[str] = []
+    for block in blocks:
+        checkpoint()
+        if end := block.rfind("\n") + 1:
+            yield "".join([*begun, block[:end]])
+            begun = []
+        begun.append(block[end:])
+    yield "".join(begun)
 
 
 def tidied(text: str) -> str:
     """Normalises line ends, and removes invisible characters."""
-    if not any(mark in text for mark in "\r\x1b" + _INVISIBLE):
-        return text
-    parts = []
-    start = 0
-    while start < len(text):
-        checkpoint()
-        end = text.find("\n", start + _STRETCH) + 1 or len(text)
-        part = text[start:end]
-        if any(mark in part for mark in "\x1b" + _INVISIBLE):
-            part = _DEBRIS.sub("", _POWER_CUT.sub("\n", part))
-        parts.append(_line_ends(part) if "\r" in part else part)
-        start = end
-    return "".join(parts)
+    if any(mark in text for mark in "\x1b" + _INVISIBLE):
+        text = _DEBRIS.sub("", _POWER_CUT.sub("\n", text))
+    return _line_ends(text) if "\r" in text else text
 
 
-def unwrapped(text: str) -> str:
+def unwrapped(text: bytes) -> bytes:
     """Removes the quotes around each line that a spreadsheet adds to a CSV read as one column."""
-    lines = text[:_HEAD].split("\n")[:-1]
+    lines = head_of(text).split("\n")[:-1]
     if len(lines) < 2 or not all(map(_WRAPPED.fullmatch, lines)) or lines[0][1].isdigit():
         return text
-    return _WRAPPED.sub(lambda line: line[1].replace('""', '"'), text)
+    return _WRAPPED.sub(lambda line: line[1].replace('""', '"'), text.decode()).encode()
 
 
 def _line_ends(text: str) -> str:

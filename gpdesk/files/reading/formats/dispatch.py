@@ -9,7 +9,7 @@ from gpdesk.cancel import Progress, unwatched
 from gpdesk.errors import InputError
 from gpdesk.files.reading.formats import unpacking
 from gpdesk.files.reading.formats.arrays import read_variables, side_by_side
-from gpdesk.files.reading.formats.decoding import decode, tidied, unwrapped
+from gpdesk.files.reading.formats.decoding import decode, head_of, tidied, unwrapped
 from gpdesk.files.reading.formats.json_records import is_json, json_variables
 from gpdesk.files.reading.formats.numpy_files import npy_variable, npz_variables
 from gpdesk.files.reading.formats.text import TextSource
@@ -42,10 +42,10 @@ def read_paste(text: str, options: ReadOptions) -> Reading:
         raise InputError("There is nothing to paste.")
     check_shape(rows=text.count("\n"))
     # Spreadsheets put tabs between cells, so a comma is more likely part of a number.
-    separator = find_separator(text, commas_are_decimal=True)
+    separator = find_separator(text.encode(errors="replace"), commas_are_decimal=True)
     if not separator:
         text = re.sub(r"(?m)^$", '""', text)  # a blank line is an empty cell
-    source = TextSource(text, separator, unwatched, whole=True)
+    source = TextSource(text.encode(errors="replace"), separator, unwatched, whole=True)
     return _read_chosen(FoundTables(source, pasted=True), options)
 
 
@@ -75,14 +75,14 @@ def _read_bytes(data: bytes, options: ReadOptions, progress: Progress) -> Readin
 
     unpacking.check_line_count(data)
     decoded = decode(data, options.encoding)
-    return replace(_read_text(tidied(decoded.text), options, progress), encoding=decoded.encoding)
+    return replace(_read_text(decoded.text, options, progress), encoding=decoded.encoding)
 
 
-def _read_text(text: str, options: ReadOptions, progress: Progress) -> Reading:
-    if is_json(text):
-        return side_by_side(json_variables(text), options)
+def _read_text(text: bytes, options: ReadOptions, progress: Progress) -> Reading:
+    if is_json(head_of(text)):
+        return side_by_side(json_variables(text.decode()), options)
     text = unwrapped(text)
-    if not text or text.isspace():
+    if not head_of(text).strip() and not text.decode().strip():
         raise InputError("The file is empty.")
     separator = find_separator(text, commas_are_decimal=options.decimal == ",")
     return _read_chosen(FoundTables(TextSource(text, separator, progress)), options)

@@ -20,8 +20,8 @@ from gpdesk.files.reading.values.kinds import ABSENT, NUMBER, TEXT, VALUES
 from gpdesk.files.reading.values.shapes import Texts, kinds_of, shapes_of
 from gpdesk.table.encoding import to_seconds
 
-_LONG = 2_000_000  # the most characters in one call of pandas, which then takes some milliseconds
-_SHORT = 8_000  # fewer characters than this are parsed line by line
+_LONG = 2_000_000  # the most bytes in one call of pandas, which then takes some milliseconds
+_SHORT = 8_000  # fewer bytes than this are parsed line by line
 
 _NO_NUMBER = ["", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "#N/A", "None", *"-:"]
 _PLAIN = {mark: re.compile(rf"[-+]?0*[{mark}]?0*(?:[eE][-+]?0+)?") for mark in ".,"}
@@ -30,13 +30,13 @@ _COMMENT = re.compile(r"^\s*(?:#(?!N/A)|%|//|!)", re.MULTILINE)
 
 
 class TextSource:
-    """A text as a source of rows. Regular stretches go to pandas, and the rest line by line."""
+    """UTF-8 text as a source of rows. Regular stretches go to pandas, and the rest line by line."""
 
     def __init__(
-        self, text: str, separator: str, progress: Progress, *, whole: bool = False
+        self, text: bytes, separator: str, progress: Progress, *, whole: bool = False
     ) -> None:
         self.separator = separator
-        self.unfinished = not (whole or text.endswith("\n"))
+        self.unfinished = not (whole or text.endswith(b"\n"))
         self.line_count = 0
         self._text = text
         self._progress = progress
@@ -79,33 +79,33 @@ class TextSource:
         return next(split_rows([self._opened[1][line - first]], self.separator, line))
 
     def _lines(self, stretch: slice) -> list[str]:
-        return self._text[stretch].removesuffix("\n").split("\n")
+        return self._text[stretch].decode().removesuffix("\n").split("\n")
 
     def _up_to_last_row(self, stretch: slice, pattern: Pattern) -> slice:
         """Trims trailing blank lines and comments, since they may come before another table."""
         end = stretch.stop
-        while before := self._text.rfind("\n", stretch.start, end - 1) + 1:
+        while before := self._text.rfind(b"\n", stretch.start, end - 1) + 1:
             checkpoint()
-            if shapes_of([self._text[before : end - 1]])[0] not in pattern.asides:
+            if shapes_of([self._text[before : end - 1].decode()])[0] not in pattern.asides:
                 return slice(stretch.start, end)
             end = before
         return stretch
 
     def _end(self, start: int, size: int) -> int:
-        """The first line end after `size` characters, and outside quotes if the quotes pair up."""
+        """The first line end after `size` bytes, and outside quotes if the quotes pair up."""
         text = self._text
-        end = first = text.find("\n", start + size) + 1 or len(text)
-        quotes = text.count('"', start, end) if text.find('"', start, end) >= 0 else 0
+        end = first = text.find(b"\n", start + size) + 1 or len(text)
+        quotes = text.count(b'"', start, end) if text.find(b'"', start, end) >= 0 else 0
         for _ in range(MOST_LINES_IN_A_ROW):
             if quotes % 2 == 0:
                 return end
-            start, end = end, text.find("\n", end) + 1 or len(text)
-            quotes += text.count('"', start, end)
+            start, end = end, text.find(b"\n", end) + 1 or len(text)
+            quotes += text.count(b'"', start, end)
         return first
 
 
 def parse_in_bulk(
-    text: str, stretch: slice, first_line: int, separator: str, pattern: Pattern
+    text: bytes, stretch: slice, first_line: int, separator: str, pattern: Pattern
 ) -> Chunk | None:
     """Parses a stretch of text with pandas. None unless every line matches the pattern."""
     if separator == WIDE_SPACES:
@@ -113,7 +113,7 @@ def parse_in_bulk(
     if not pattern.asides:
         return _parse_rows(lambda: text[stretch], first_line, separator, pattern)
 
-    shapes = shapes_of([text[stretch]])[0].split("\n")[:-1]
+    shapes = shapes_of([text[stretch].decode()])[0].split("\n")[:-1]
     is_row = [shape not in pattern.asides for shape in shapes]
     transitions = zip(shapes, [False, *is_row], is_row, strict=False)
     resuming = {shape for shape, before, now in transitions if now and not before}
@@ -121,8 +121,8 @@ def parse_in_bulk(
         return None
     kept = np.array(is_row)
 
-    def rows() -> str:
-        return "\n".join([*compress(text[stretch].split("\n"), kept.tolist()), ""])
+    def rows() -> bytes:
+        return b"\n".join([*compress(text[stretch].split(b"\n"), kept.tolist()), b""])
 
     if (chunk := _parse_rows(rows, first_line, separator, pattern)) is None:
         return None
@@ -137,7 +137,7 @@ def _resumes(shape: str, separator: str, pattern: Pattern) -> bool:
 
 
 def _parse_rows(
-    rows: Callable[[], str], first_line: int, separator: str, pattern: Pattern
+    rows: Callable[[], bytes], first_line: int, separator: str, pattern: Pattern
 ) -> Chunk | None:
     """`rows` makes the text when it is needed, so that no chunk has to keep a copy."""
     model, width = pattern.rows, pattern.width
@@ -146,8 +146,8 @@ def _parse_rows(
     decimal = "," if separator != "," and "," in written and "." not in written else "."
     numbers = {i for i in range(width) if all(map(_PLAIN[decimal].fullmatch, shapes[i]))}
     dates = [i for i in range(width) if shapes[i] and all(map(_ISO.fullmatch, shapes[i]))]
-    part = rows()
-    if 0 not in numbers and 0 not in dates and _COMMENT.search(part):
+    data = rows()
+    if 0 not in numbers and 0 not in dates and _COMMENT.search(data.decode()):
         return None
 
     def parse(data: bytes, **how: Any) -> pd.DataFrame:
@@ -163,7 +163,6 @@ def _parse_rows(
         )
         return frame
 
-    data = part.encode(errors="replace")
     try:
         frame = parse(
             data,
@@ -176,7 +175,7 @@ def _parse_rows(
     except (ValueError, IndexError):
         return None
     # A quoted line break joins lines into one row, which would upset the line numbers.
-    if frame.shape[1] != width or ('"' in part and len(frame) != part.count("\n")):
+    if frame.shape[1] != width or (b'"' in data and len(frame) != data.count(b"\n")):
         return None
 
     checkpoint()
@@ -196,7 +195,7 @@ def _parse_rows(
             return np.full(len(lines), "", object)
         if column in words:
             return _stripped(words[column])
-        again = parse(rows().encode(errors="replace"), usecols=[column], dtype=object)
+        again = parse(rows(), usecols=[column], dtype=object)
         return _stripped(again[column].to_numpy(object))
 
     lines = np.arange(first_line, first_line + len(frame))

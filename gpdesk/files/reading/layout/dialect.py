@@ -16,7 +16,7 @@ from gpdesk.files.reading.values.shapes import shapes_of
 MOST_LINES_IN_A_ROW = 100
 
 _MARKS = ("\t", ";", ",", "|")
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 # WORD matches one cell between spaces; quoted text, dates, times and limits may hold spaces too.
 # Fortran writes stars for a number that is too wide, and they may touch the number before them.
@@ -28,7 +28,7 @@ PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _REMARK = re.compile(r"([-+\d\s.,;:/eE]*\d)\s+#[^,;\t]*")  # numbers, then a # comment
 _EXCEL_TEXT = re.compile(r'(?<![^,;\t])="')  # ="007"
 
-_WINDOW = 3000  # characters sampled at the start, the middle and the end
+_WINDOW = 3000  # bytes sampled at the start, the middle and the end
 _FEWEST_LINES = 6  # each sample has at least this many lines, however long they are
 _RAGGED = 0.75  # the weight of a line with an unusual number of cells
 _LABELLED = 0.2  # the weight of a line that starts with a letter, as a preamble's lines do
@@ -71,11 +71,11 @@ def _quoted_cells(lines: Sequence[str], separator: str) -> tuple[list[str], int]
         return first.split(separator), 1
 
 
-def find_separator(text: str, *, commas_are_decimal: bool = False) -> str:
+def find_separator(text: bytes, *, commas_are_decimal: bool = False) -> str:
     """The separator that puts most digits into numbers and dates, in lines of equal width."""
-    if declared := _DECLARED.match(text):
-        return declared[1]
     lines = _sample(text)
+    if lines[1:] and (declared := _DECLARED.fullmatch(lines[0])):
+        return declared[1]
     marks = [mark for mark in _MARKS if any(mark in line for line in lines)]
     check_shape(columns=max((line.count(mark) + 1 for line in lines for mark in marks), default=1))
     check_shape(columns=max(len(line.split(None, MAX_COLUMNS)) for line in lines))
@@ -93,15 +93,15 @@ def find_separator(text: str, *, commas_are_decimal: bool = False) -> str:
     return best
 
 
-def _sample(text: str) -> list[str]:
+def _sample(text: bytes) -> list[str]:
     lines: list[str] = []
     end = 0
     for wanted in (0, len(text) // 2, len(text) - _WINDOW):
-        start = max(end, text.rfind("\n", 0, max(wanted, 0)) + 1)
+        start = max(end, text.rfind(b"\n", 0, max(wanted, 0)) + 1)
         end = start + _WINDOW
         for _ in range(_FEWEST_LINES):
-            end = text.find("\n", end) + 1 or len(text)
-        lines += text[start:end].removesuffix("\n").split("\n")
+            end = text.find(b"\n", end) + 1 or len(text)
+        lines += text[start:end].decode().removesuffix("\n").split("\n")
     return lines
 
 
