@@ -87,7 +87,7 @@ def extremes(measurements: Measurements) -> tuple[tuple[float, float], ...]:
     masked = np.flatnonzero(measurements.table.uses.array == Use.MASKED.value)
 
     def of(column: Column) -> tuple[float, float]:
-        if not np.isin(column.values[masked] / column.scale, column.bounds).any():
+        if not (column.values[masked, None] / column.scale == column.bounds).any():
             return column.bounds
         low, high = ends_of(np.delete(column.values, masked))
         return low / column.scale, high / column.scale

@@ -7,7 +7,7 @@ from operator import mul
 
 import numpy as np
 
-from gpdesk.arrays import Array, Mask
+from gpdesk.arrays import Array, Generator, Mask
 from gpdesk.gp.kernels import spectra
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
 from gpdesk.gp.kernels.markov import Process, Rotation, Sum, Transition
@@ -61,7 +61,7 @@ class Season(Family):
         rates = 2 * np.pi * np.arange(1, len(mass) + 1) / numbers[d + i]
         return reduce(mul, each), float(mass @ rates**2)
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         d, waves = at.x.shape[1], Waves()
         for j in range(d):
             position, share = spectra.draw(_masses(numbers[j])[0], rng)
@@ -121,7 +121,7 @@ class Weekend(Family):
         sides = (map(is_weekend, pairs.sides(j)) for j in inputs)
         yield reduce(mul, (np.equal(*each) for each in sides)).astype(float)
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         """Half of the waves change their sign at the weekend, which makes the two independent."""
         flips = np.array([spectra.stratified(rng) < 0.5 for _ in at.x.T])
         return Waves(is_weekend(at.x) @ (flips / 2))

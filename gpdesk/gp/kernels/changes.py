@@ -6,7 +6,7 @@ from operator import mul
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
 from gpdesk.gp.kernels.markov import Multiple, Process
 from gpdesk.gp.kernels.pairs import FAR, Pairs
@@ -51,7 +51,7 @@ class Gate(Family):
         rise = _sigmoid([*a, -a[i]]) * (self.direction / numbers[len(inputs) + i])
         return rise * _sigmoid(b), rise**2
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         return Waves(envelope=_sigmoid(self._depths(at.x, numbers))[:, None])
 
     def process(self, numbers: Numbers, variance: float) -> Process:

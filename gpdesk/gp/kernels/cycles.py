@@ -7,7 +7,7 @@ from operator import mul
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels import spectra
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope, faded
 from gpdesk.gp.kernels.markov import Process, Rotation
@@ -43,7 +43,7 @@ class Periodic(Family):
         k = next(self.evaluate(pairs, inputs, numbers))
         return k * sin * cos * (-4 * rate / length**2), (2 * rate / length) ** 2
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         d, waves = at.x.shape[1], Waves()
         for j, (length, period) in enumerate(zip(numbers[:d], numbers[d:], strict=True)):
             cycle = np.exp(-2 * (np.sin(np.pi * np.arange(4096) / 4096) / length) ** 2)
@@ -84,7 +84,7 @@ class Cosine(Family):
         others = (cos for _, cos in angles[:i] + angles[i + 1 :])
         return reduce(mul, others, -rates[i] * angles[i][0]), rates[i] ** 2
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         signs = np.sign([spectra.stratified(rng) - 0.5 for _ in numbers])
         return Waves((at.x - at.origin) / np.array(numbers) @ signs)
 

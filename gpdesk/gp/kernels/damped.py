@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
 from gpdesk.gp.kernels.markov import Process, Transition
 from gpdesk.gp.kernels.pairs import FAR, Pairs
@@ -46,7 +46,7 @@ class Damped(Family):
         a, b = _arms(pairs, inputs[i], numbers[i], numbers[len(inputs) + i])
         return numbers[i] * (_rise(a) - _rise(a - b)), 1.0
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         """Each is the integral of one of the slope's waves, whose spectrum is Cauchy's."""
         place, d = stratified(rng), at.x.shape[1]
         owner, rate = (place * WAVES).astype(int) % d, np.exp(_LOWEST + _WINDOW * place)

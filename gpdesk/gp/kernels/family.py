@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.markov import Process
 from gpdesk.gp.kernels.pairs import FAR, Pairs
 from gpdesk.gp.kernels.parameters import Parameter
@@ -51,7 +51,7 @@ class Family(ABC):
         """Yield the correlation, then its derivative by each number (by its log, if positive)."""
 
     @abstractmethod
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         """Random waves that have this correlation, from which sample curves are made."""
 
     def slope(self, pairs: Pairs, inputs: Inputs, numbers: Numbers, i: int) -> Slope:

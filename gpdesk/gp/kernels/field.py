@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.coordinates import DEGREE, on_globe
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
 from gpdesk.gp.kernels.pairs import Pairs
@@ -91,7 +91,7 @@ class Field(Family):
         points = self.points(x, numbers)
         return self.base.pairwise(points, [1.0] * points.shape[2] + [*self._shape(numbers)])
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         points = self.points(at.x, numbers)
         axes = points.shape[1]
         own = Locations(points, 0.0, (0,) * axes)

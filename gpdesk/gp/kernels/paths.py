@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Levels
+from gpdesk.arrays import Array, Generator, Levels
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.plain import Subject
@@ -65,7 +65,7 @@ class Paths:
             each.append(factor.family.waves(at, factor.numbers, self._stream("waves", t, f)))
         return reduce(mul, each)
 
-    def _stream(self, purpose: str, *keys: int) -> np.random.Generator:
+    def _stream(self, purpose: str, *keys: int) -> Generator:
         return np.random.default_rng([self.seed, crc32(purpose.encode()), *keys])
 
 

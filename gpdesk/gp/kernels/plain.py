@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.family import Family, Inputs, Kind, Numbers, Slope
 from gpdesk.gp.kernels.markov import Level, Multiple, Process
 from gpdesk.gp.kernels.pairs import Pairs
@@ -41,7 +41,7 @@ class Linear(Family):
     def slope(self, pairs: Pairs, inputs: Inputs, numbers: Numbers, i: int) -> Slope:
         return pairs.b[..., inputs[i]] - numbers[i], 1.0
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         d = at.x.shape[1]
         arms = (at.x - np.array(numbers)) * np.sqrt(d)
         return Waves(envelope=arms[:, (stratified(rng) * d).astype(int)])
@@ -61,7 +61,7 @@ class Constant(Family):
     def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:
         yield np.ones(pairs.shape)
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         return Waves()
 
     def process(self, numbers: Numbers, variance: float) -> Process:
@@ -78,7 +78,7 @@ class White(Family):
     def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:
         yield reduce(mul, ((pairs.gap(j) == 0).astype(float) for j in inputs))
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         # Each phase is a hash of the bits of x (the SplitMix64 mixer), so it depends on x alone.
         state = rng.integers(2**64, size=(1, WAVES), dtype=np.uint64)
         for bits in (at.x + 0.0).view(np.uint64).T:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope, faded
 from gpdesk.gp.kernels.markov import MaternProcess, Process
 from gpdesk.gp.kernels.pairs import Pairs
@@ -68,7 +68,7 @@ class Radial(Family):
         for points in (x - x[:, :1]) / lengths:
             yield next(self.profile(pdist(points, "sqeuclidean"), *shape))
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         """A category has an axis for each of its levels, on which any two are 1 apart."""
         x, d = at.x, at.x.shape[1]
         counts, lengths = np.array(at.levels), np.array(numbers[:d])
@@ -82,7 +82,7 @@ class Radial(Family):
             turns += own.take(x[:, j].astype(np.intp), axis=0, mode="clip")
         return Waves(turns, share)
 
-    def _rates(self, axes: int, shape: Numbers, rng: np.random.Generator) -> tuple[Array, Array]:
+    def _rates(self, axes: int, shape: Numbers, rng: Generator) -> tuple[Array, Array]:
         """Each wave's frequency in radians per length, and its share of the variance."""
         # The spectrum's peak narrows as the square root of `axes`, so more bins are needed.
         edges = np.linspace(-12, 14, 1 + 520 * (1 + math.isqrt(axes // 200)))

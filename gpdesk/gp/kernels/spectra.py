@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices, Levels
+from gpdesk.arrays import Array, Generator, Indices, Levels
 
 WAVES = 256
 # Near data, a posterior's variance comes from frequencies that hold almost none of the prior's.
@@ -66,12 +66,12 @@ class Waves:
         )
 
 
-def stratified(rng: np.random.Generator) -> Array:
+def stratified(rng: Generator) -> Array:
     """One uniform number from each of `WAVES` equal parts of (0, 1), in random order."""
     return (rng.permutation(WAVES) + rng.random(WAVES)) / WAVES
 
 
-def draw(mass: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def draw(mass: Array, rng: Generator) -> tuple[Array, Array]:
     """Draw from a table of spectral masses. Returns fractional indices and their shares."""
     mass = np.maximum(mass / mass.max(), 1e-300)
     chance = np.where(np.arange(len(mass)) > mass.argmax(), mass**_TAIL_POWER, mass)

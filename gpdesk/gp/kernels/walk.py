@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers
 from gpdesk.gp.kernels.markov import Brownian, Process
 from gpdesk.gp.kernels.pairs import Pairs
@@ -42,7 +42,7 @@ class Walk(Family):
         for a, b in sides:
             yield (np.sign(a) + np.sign(b)) / -2
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         """The walk is the integral of (exp(i w t) - 1) / w against white noise in the frequency w.
 
         It has no length to centre the frequencies on. So they are spread evenly in log w, and a

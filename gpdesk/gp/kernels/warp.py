@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Generator
 from gpdesk.gp.kernels.changes import place_prior
 from gpdesk.gp.kernels.family import Family, Inputs, Numbers, Slope
 from gpdesk.gp.kernels.pairs import Pairs
@@ -53,7 +53,7 @@ class Warp(Family):
         slope, bend = self.base.slope(Pairs(u, v), tuple(range(len(a))), [1.0] * len(a), i)
         return slope * -a[i][1], bend * a[i][1] ** 2
 
-    def waves(self, at: Locations, numbers: Numbers, rng: np.random.Generator) -> Waves:
+    def waves(self, at: Locations, numbers: Numbers, rng: Generator) -> Waves:
         u = np.column_stack([each[0] for each in _warped(at.x, numbers)])
         return self.base.waves(replace(at, x=u, origin=0.0), [1.0] * u.shape[1], rng)
 
