@@ -158,7 +158,9 @@ class ColourBar(Title):
         painter.setFont(self.font())
         painter.setPen(QColor(self._ink))
         painter.translate(line / 2, -line)
-        for i, words in enumerate((surface.title, *self._notes)):
+        pairs = zip("■●", surface.answers, strict=False)
+        answers = [f"{mark} {shortened(answer, 24)}" for mark, answer in pairs]
+        for i, words in enumerate((surface.title, *answers, *self._notes)):
             for text in wrapped(words, self.font(), width - line / 2, 4):
                 painter.translate(0, line)
                 painter.drawText(QPointF(0, metrics.ascent()), text)
@@ -175,7 +177,7 @@ class ColourBar(Title):
         most = max(3, int(width / line / (2 if self.beside else 3.5)))
         ticks, free = round_values(surface.low, surface.high, most, log=surface.log), 0.0
         texts = number_labels(ticks)
-        if surface.answers:
+        if surface.answers and not self.beside:
             no, yes = (
                 shortened(answer, max(4, int(width / line / 2))) for answer in surface.answers
             )

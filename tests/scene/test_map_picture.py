@@ -100,3 +100,8 @@ def test_a_boundary_follows_a_change_of_units_but_not_of_coordinates():
     roles = replace(scene.measurements.roles, surface="plane")
     assert tables.with_roles(scene, replace(roles, x=(1, 0, 3))).survey.boundary == SQUARE
     assert tables.with_roles(scene, replace(roles, x=(4, 5))).survey.boundary is None
+
+
+def test_the_empty_corners_of_a_survey_do_not_set_the_colours_of_its_uncertainty():
+    sd = drawn(survey(X + Y, X - Y, noise=0.1)).surfaces[1]
+    assert sd.high < 0.5 < 0.9 < sd.values.max()

@@ -12,6 +12,8 @@ from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account
 from gpdesk.analysis.effects.detection import detect
 from gpdesk.analysis.parts.structure import group_terms
 from gpdesk.arrays import Array
+from gpdesk.gp.coordinates import western_edge
+from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.family import Kind
 from gpdesk.gp.kernels.kernel import Factor, finest_detail
@@ -116,7 +118,7 @@ class ShapeAccount(Account):
         rough = self.most(lambda m: any(f.family.smoothness < 1 for f in m.kernel.factors))
         words = f"{'patchily' if rough else 'smoothly'} across the map"
         words += ", on both a broad and a fine scale" * (len(fields) > 1)
-        if grained := self.having(lambda m: bool(_grain(m))):
+        if _has_one_north(self.fit.data) and (grained := self.having(lambda m: bool(_grain(m)))):
             words += f", most slowly from {_grain(grained.fit.model)}"
         others = [j for j in acting if j not in fields[0].inputs(2)]
         others = [j for j in others if not self.most(partial(_has_offset, j))]
@@ -255,6 +257,14 @@ def _own(model: Model, kind: Kind) -> list[TermSummary]:
     """The terms of this kind. A line that starts at a change point does not count as a trend."""
     terms = [each for each in _summaries(model) if each.kind == kind]
     return [each for each in terms if kind != "line" or not each.of("gate")]
+
+
+def _has_one_north(data: Data) -> bool:
+    """Not so around a pole, or across much of the globe."""
+    if not (data.coordinates and data.coordinates.lonlat):
+        return True
+    east = data.x[:, data.coordinates.east]
+    return bool(((east - western_edge(east)) % 360).max() <= 90)
 
 
 def _grain(model: Model) -> str:

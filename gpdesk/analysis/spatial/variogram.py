@@ -43,7 +43,10 @@ class Variogram:
 def variogram(fit: Fit, coordinates: Coordinates) -> Variogram:
     """Of the leading model, on its scale of y, and without outliers."""
     if fit.model.likelihood.counted:
-        raise InputError("Counts, and yes or no, are not measured on the scale of the model.")
+        raise InputError(
+            "Counts, and yes or no, have no variogram: the model is of a rate or a chance, which "
+            "is never measured itself."
+        )
     rows = np.delete(np.arange(len(fit.data)), fit.outliers)
     if len(rows) < _LEAST_PAIRS:
         raise InputError(f"A variogram needs at least {_LEAST_PAIRS} points.")

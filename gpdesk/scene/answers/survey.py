@@ -130,6 +130,8 @@ def section_answer(scene: Scene, fit: Fit) -> Charted:
 def variogram_answer(measurements: Measurements, fit: Fit) -> Charted:
     if measurements.coordinates is None:
         raise InputError("A variogram needs coordinates.")
+    if not len(fit.data) and len(measurements.data()):
+        raise InputError("The prior ignores the points. Switch to Trained for their variogram.")
     found, traces = variogram(fit, measurements.coordinates), []
     names = [""]
     if found.bearing is not None:

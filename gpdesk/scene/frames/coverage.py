@@ -1,6 +1,6 @@
 """How far from its measurements a survey says something, which is where its map fades out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -31,7 +31,7 @@ class Coverage:
     coordinates: Coordinates
     tree: Any  # of the fitted sites
     reach: float
-    within: Prediction  # at places within reach, which depend on neither the zoom nor the cells
+    within: Prediction  # at places in reach and among the sites, whatever the zoom and the cells
 
     def opacity(self, places: Array) -> Array:
         """1 within reach of a site, falling smoothly to 0 at twice the reach."""
@@ -73,4 +73,5 @@ def _coverage(key: _Same, fit: Fit) -> Coverage | None:
     total = found.centre[:count].var() + variances[:count].mean()
     known = np.mean(variances[count:] < (1 - _EXPLAINED) * total)
     reach = max(np.quantile(spacings, _QUANTILE), np.quantile(gaps[count:], known), 1e-90)
-    return Coverage(key.coordinates, tree, reach, found.part(np.flatnonzero(gaps <= reach)))
+    among = replace(ground, sites=sites, boundary=None).inside(places) & (gaps <= reach)
+    return Coverage(key.coordinates, tree, reach, found.part(np.flatnonzero(among)))

@@ -94,9 +94,10 @@ class Plane:
 
     @property
     def outline(self) -> Array | None:
-        """A polygon around the possible blends or latitudes, or None if all places are possible."""
+        """A polygon around the globe or the possible blends, or None if all places are possible."""
         if self.ground and self.ground.coordinates.lonlat:
-            return np.array([[-1e90, -90], [1e90, -90], [1e90, 90], [-1e90, 90]])
+            globe = np.array([[-180, -90], [180, -90], [180, 90], [-180, 90]])
+            return np.asarray(globe + np.array([self.ground.bounds[:, 0].mean(), 0]))
         if self.triangle or not self.blends:
             return CORNERS if self.triangle else None
         if both := blend_of(self.blends, *self.pair):
@@ -296,7 +297,8 @@ def _surfaces(
     coverage = coverage_of(ground, fit) if ground else None
     supported = layers_of(coverage.within) if coverage else layers
     answers = answers_of(measurements, fit.model)
-    measured = measurements.y.values[measurements.used_as(Use.FITTED) & (not prior)]
+    coloured = not (prior or (coverage and scene.free_inputs > 2))  # whether the points count
+    measured = measurements.y.values[measurements.used_as(Use.FITTED) & coloured]
     ys = np.concatenate([measured, *(each.values for each in supported if each.of_y)])
     if not prior and np.ptp(ys) <= _FLAT * np.abs(ys).max():
         ys = np.append(ys, prediction.interval(display.level))

@@ -72,6 +72,10 @@ def _map(scene: Scene) -> bool:
     return scene.measurements.coordinates is not None
 
 
+def _map_of_numbers(scene: Scene) -> bool:
+    return _map(scene) and not scene.measurements.is_chance
+
+
 def _several_causes(scene: Scene) -> bool:
     """A map's two coordinates are one place, and neither matters more than the other."""
     return scene.several and not (_map(scene) and len(scene.measurements.inputs) == 2)
@@ -219,7 +223,7 @@ def _progress(shell: Shell) -> QWidget:
     return ProgressTab(shell)
 
 
-@_page(Listing("Theory", "Variogram", "Variogram", _map))
+@_page(Listing("Theory", "Variogram", "Variogram", _map_of_numbers))
 def _variogram(shell: Shell) -> QWidget:
     from gpdesk.ui.tabs.survey import VariogramTab
 
