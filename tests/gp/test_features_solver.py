@@ -17,8 +17,11 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.solvers.base import ACCURACY, Observations
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features import nufft
+from gpdesk.gp.solvers.features.expansion import expand
 from gpdesk.gp.solvers.features.fourier import Fourier
 from gpdesk.gp.solvers.features.layered import Layered
+from gpdesk.gp.solvers.features.reduction import reflected_rows
+from gpdesk.gp.solvers.features.summary import RowSummary
 from gpdesk.gp.solvers.state_space import series
 
 MIX = np.array([[1.0, 0.0], [-0.2, 0.3]])
@@ -139,6 +142,13 @@ def test_functions_that_are_made_a_slab_at_a_time_give_the_dense_answers(monkeyp
         lambda each: each.gradient(MIX, np.full(200, 0.01)).vector,
     ):
         assert_allclose(ask(found), ask(dense), rtol=1e-5, atol=1e-5)
+
+
+def test_quiet_rows_are_condensed_in_runs_as_short_as_the_waves_need():
+    problem = kernel_of("rbf(length=0.7)"), observed(1500, 3e-4), 3e-4**2
+    summary, x = RowSummary.of(problem[1]), queries(1)
+    assert reflected_rows(expand(problem[0], summary, problem[2], ladder=True), summary) < 750
+    assert_same_band(Fourier(*problem).predict(x), Dense(*problem).predict(x), np.ones(len(x)))
 
 
 def test_many_quiet_rows_give_what_their_local_means_give():

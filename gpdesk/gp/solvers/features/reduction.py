@@ -5,6 +5,7 @@ for that, a QR factorisation is used instead.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,18 @@ from gpdesk.arrays import Array, Mask
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.solvers.features.basis import Basis, strips
 from gpdesk.gp.solvers.features.harmonics import Harmonics
-from gpdesk.gp.solvers.features.summary import NODES, RUN, RowSummary
+from gpdesk.gp.solvers.features.summary import NODES, RUNS, RowSummary
 from gpdesk.gp.solvers.features.weights import Weights
 
 _PANEL = 32  # columns reflected at a time
+
+
+class _Runs(NamedTuple):
+    """How the rows are condensed."""
+
+    length: int
+    narrow: Mask  # for each whole run, whether it is condensed
+    left: int  # rows in all
 
 
 def by_sums(basis: Basis, summary: RowSummary, unit: float) -> Weights:
@@ -53,24 +62,31 @@ def by_reflections(basis: Basis, summary: RowSummary, unit: float) -> Weights:
 
 def reflected_rows(basis: Basis, summary: RowSummary) -> int:
     """How many rows are left after condensing."""
-    return len(summary.x) - int(_narrow(basis, summary).sum()) * (RUN - NODES - len(summary.gram))
+    return _runs(basis, summary).left
 
 
-def _narrow(basis: Basis, summary: RowSummary) -> Mask:
-    fastest = (np.abs(b.frequencies).max() for b in basis.blocks if isinstance(b, Harmonics))
-    return summary.narrow(max(fastest, default=0.0))
+def _runs(basis: Basis, summary: RowSummary) -> _Runs:
+    """The length of run that leaves the fewest rows."""
+    speeds = (np.abs(b.frequencies).max() for b in basis.blocks if isinstance(b, Harmonics))
+    fastest, kept = max(speeds, default=0.0), NODES + len(summary.gram)
+
+    def of(length: int) -> _Runs:
+        narrow = summary.narrow(fastest, length) & (length > kept)
+        return _Runs(length, narrow, len(summary.x) - int(narrow.sum()) * (length - kept))
+
+    return min(map(of, RUNS), key=lambda runs: runs.left)
 
 
 def _rows(basis: Basis, summary: RowSummary) -> Iterator[Array]:
     """Strips with the same sums of products as [Phi, columns] / sqrt(variance)."""
-    narrow, step = _narrow(basis, summary), 2048
+    (length, narrow, _), step = _runs(basis, summary), 2048
     runs = np.flatnonzero(narrow)
     for start in range(0, len(runs), step // NODES):
-        some, condensed = runs[start : start + step // NODES], summary.condensed
+        some, condensed = runs[start : start + step // NODES], summary.condensed(length)
         values = basis.at(condensed.nodes[some].reshape(-1, 1)).reshape(len(some), NODES, -1)
         rows = np.concatenate([condensed.mixing[some] @ values, condensed.columns[some]], axis=2)
         yield rows.reshape(-1, rows.shape[2])
-    left = np.flatnonzero(~np.append(narrow, False).repeat(RUN)[: len(summary.x)])
+    left = np.flatnonzero(~np.append(narrow, False).repeat(length)[: len(summary.x)])
     for start in range(0, len(left), step):
         some = left[start : start + step]
         rows = np.hstack([basis.at(summary.x[some]), summary.columns[some]])

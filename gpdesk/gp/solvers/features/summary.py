@@ -16,7 +16,7 @@ from gpdesk.gp.solvers.features.nufft import Complex
 
 Bounds = tuple[tuple[float, float], ...]  # of each input
 
-RUN = 1024  # neighbouring rows that are condensed together
+RUNS = 1024, 512, 256, 128, 64  # numbers of neighbouring rows that may be condensed together
 NODES = 24
 _TURN = 8.0  # radians across a run that its nodes interpolate to rounding: J_24(4) is 2e-17
 _BINS = 1024
@@ -59,6 +59,7 @@ class RowSummary:
         edges = np.searchsorted(self.x[:, 0], np.linspace(*self.bounds[0], _BINS + 1)[:-1])
         self._weight_below = np.append(np.append(0, self.weights.cumsum())[edges], self.weight)
         self._sums = lru_cache(4)(partial(_sums, self.x, self.columns, self.weights))
+        self.condensed = lru_cache(2)(partial(_condensed, self.x, self.columns, self.weights))
 
     @classmethod
     def of(cls, observations: Observations) -> "RowSummary":
@@ -84,31 +85,29 @@ class RowSummary:
             tuple(block.inputs), tuple(block.centre), tuple(block.step), block.double_top
         )
 
-    def narrow(self, frequency: float) -> Mask:
+    def narrow(self, frequency: float, run: int) -> Mask:
         """For each whole run, whether waves up to this frequency may use its condensed rows."""
-        first = self.x[: len(self.x) // RUN * RUN, 0].reshape(-1, RUN)
+        first = self.x[: len(self.x) // run * run, 0].reshape(-1, run)
         return ((first[:, -1] - first[:, 0]) * frequency <= _TURN) & (len(self.bounds) == 1)
-
-    @cached_property
-    def condensed(self) -> Condensed:
-        """From a QR factorisation of Chebyshev polynomials and the columns, run by run."""
-        runs, k = len(self.x) // RUN, len(self.gram)
-        x, columns, weights = (
-            a[: runs * RUN].reshape(runs, RUN, -1) for a in (self.x, self.columns, self.weights)
-        )
-        low, width = x[:, 0], x[:, -1] - x[:, 0]
-        roots = np.empty((runs, NODES + k, NODES + k))
-        for some in strips(runs, RUN * NODES):
-            polynomials = chebvander(2 * (x[some, :, 0] - low[some]) / width[some] - 1, NODES - 1)
-            rows = np.concatenate([polynomials, columns[some]], axis=2) * np.sqrt(weights[some])
-            roots[some] = np.linalg.qr(rows, mode="r")
-        nodes = low + width * (chebpts1(NODES) + 1) / 2
-        # Interpolate at the nodes' rounded positions, which matters when x is a timestamp.
-        interpolation = np.linalg.inv(chebvander(2 * (nodes - low) / width - 1, NODES - 1))
-        return Condensed(nodes, roots[..., :NODES] @ interpolation, roots[..., NODES:])
 
 
 _SUMMARIES: WeakKeyDictionary[Observations, RowSummary] = WeakKeyDictionary()
+
+
+def _condensed(x: Array, columns: Array, weights: Array, run: int) -> Condensed:
+    """From a QR factorisation of Chebyshev polynomials and the columns, run by run."""
+    runs, k = len(x) // run, columns.shape[1]
+    x, columns, weights = (a[: runs * run].reshape(runs, run, -1) for a in (x, columns, weights))
+    low, width = x[:, 0], x[:, -1] - x[:, 0]
+    roots = np.empty((runs, NODES + k, NODES + k))
+    for some in strips(runs, run * NODES):
+        polynomials = chebvander(2 * (x[some, :, 0] - low[some]) / width[some] - 1, NODES - 1)
+        rows = np.concatenate([polynomials, columns[some]], axis=2) * np.sqrt(weights[some])
+        roots[some] = np.linalg.qr(rows, mode="r")
+    nodes = low + width * (chebpts1(NODES) + 1) / 2
+    # Interpolate at the nodes' rounded positions, which matters when x is a timestamp.
+    interpolation = np.linalg.inv(chebvander(2 * (nodes - low) / width - 1, NODES - 1))
+    return Condensed(nodes, roots[..., :NODES] @ interpolation, roots[..., NODES:])
 
 
 def _sums(
