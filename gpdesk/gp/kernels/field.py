@@ -104,7 +104,7 @@ class Field(Family):
     def _scaled(self, places: Array, numbers: Numbers) -> list[Array]:
         """The coordinates along the grain, across it, and on the globe also upwards."""
         local = on_globe(places) @ self._axes.T if self.globe else places
-        east, north, *up = np.moveaxis(local, -1, 0)
+        east, north, *up = (local[..., j] for j in range(local.shape[-1]))
         if not self.rotated:
             return [each / numbers[0] for each in (east, north, *up)]
         length, width, angle = numbers[:3]

@@ -6,28 +6,33 @@ basis, in which the mean is linear and the variance quadratic. Some points of ea
 predicted in full, and a tile that disagrees there is done again with more sites.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sized
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from gpdesk.arrays import Array, Indices
-from gpdesk.gp.kernels.kernel import Kernel
+from gpdesk.gp.kernels.field import Field
+from gpdesk.gp.kernels.kernel import Kernel, finest_detail
 from gpdesk.gp.parallel import side_by_side
+from gpdesk.gp.sampling import thinned
 from gpdesk.gp.solvers.base import Smoothed
 
-_LEAST_POINTS, _LEAST_SITES = 30_000, 150  # With fewer, the full prediction takes under a second.
+# With fewer, the full prediction takes under a second, or no longer than the tiles would.
+_LEAST_POINTS, _LEAST_SITES, _LEAST_PAIRS = 30_000, 50, 4_500_000
 _NODES = chebpts1(6)  # along each side
 _LAGRANGE = np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))
-_MARGINS = 2.0, 4.0  # Sites within so many half-widths of a tile's middle count as nearby.
+_GRID = np.stack(np.meshgrid(_NODES, _NODES), axis=-1).reshape(-1, 2)
+_MARGINS = 1.0, 2.5, 6.0  # Sites within so many half-widths of a tile count as nearby.
+_STEP = 1e-3  # of a length: the difference that gives a field's local scale
 _PROBES = 4
 _TOLERANCE = 0.003  # of the standard deviation, in the mean and in that deviation itself
 
 
 def suits(kernel: Kernel, sites: Array, x: Array) -> bool:
     """Whether the points are many, and just two inputs of numbers vary among them."""
-    if len(x) < _LEAST_POINTS or len(sites) < _LEAST_SITES:
+    few = len(x) < _LEAST_POINTS or len(sites) < _LEAST_SITES or len(x) * len(sites) < _LEAST_PAIRS
+    if few or not kernel.terms:
         return False
     pair = _varying(x)
     return len(pair) == 2 and not (kernel.levels and any(kernel.levels[j] for j in pair))
@@ -48,36 +53,38 @@ class Tiles:
         self._units = whiten(np.eye(len(sites)))
 
     def predict(self, x: Array) -> Smoothed:
-        pair, means, variance = (
-            _varying(x),
-            np.empty((len(x), len(self._columns))),
-            np.empty(len(x)),
+        pair = _varying(x)
+        axes = _axes(self._kernel, x, pair)
+        tiles = _tiles(axes @ x.T[pair])
+        means, variance = np.empty((len(x), len(self._columns))), np.empty(len(x))
+        true = self._in_full(x[np.concatenate([rows[_probes(rows)] for rows in tiles])])
+        checks = np.column_stack([true.means[:, 0], true.variance]).reshape(-1, _PROBES, 2)
+        found = side_by_side(
+            lambda i: self._tile(x.take(tiles[i], axis=0), pair, axes, checks[i].T),
+            range(len(tiles)),
         )
-        tiles = _tiles(self._kernel, x, pair)
-        found = side_by_side(partial(self._tile, x, pair), tiles)
         for rows, own in zip(tiles, found, strict=True):
             means[rows], variance[rows] = own.means, own.variance
         return Smoothed(means, variance)
 
-    def _tile(self, every: Array, pair: list[int], rows: Indices) -> Smoothed:
-        x = every[rows]
-        probes = np.linspace(0, len(x) - 1, _PROBES).astype(np.intp)
-        true = self._in_full(x[probes])
-        sd = np.sqrt(np.maximum(true.variance, 0))
-        for margin in _MARGINS if len(x) > 4 * len(_NODES) ** 2 else ():
-            found = self._interpolated(x, pair, margin)
-            misses = found.means[probes, 0] - true.means[:, 0], found.variance[probes] - sd**2
+    def _tile(self, x: Array, pair: list[int], axes: Array, true: Array) -> Smoothed:
+        """`true` holds the means and the variances at the tile's probes."""
+        probes, sd = _probes(x), np.sqrt(np.maximum(true[1], 0))
+        for margin in _MARGINS if len(x) > 4 * len(_GRID) else ():
+            found = self._interpolated(x, pair, axes, margin)
+            misses = np.array([found.means[probes, 0], found.variance[probes]]) - true
             if (np.abs(misses) <= _TOLERANCE * np.array([sd, 2 * sd**2])).all():
                 return found
         return self._in_full(x)
 
-    def _interpolated(self, x: Array, pair: list[int], margin: float) -> Smoothed:
-        places = x.T[pair]
+    def _interpolated(self, x: Array, pair: list[int], axes: Array, margin: float) -> Smoothed:
+        places = axes @ (x.T[pair] - x[0, pair, None])
         low, high = places.min(axis=1), places.max(axis=1)
         middle, half = (low + high) / 2, np.maximum((high - low) / 2, 1e-100)
-        near = (np.abs(self._sites[:, pair] - middle) <= margin * half).all(axis=1)
-        nodes = np.repeat(x[:1], len(_NODES) ** 2, axis=0)
-        nodes[:, pair] = middle + half * np.stack(np.meshgrid(_NODES, _NODES), -1).reshape(-1, 2)
+        gaps = np.abs((self._sites[:, pair] - x[0, pair]) @ axes.T - middle)
+        near = np.hypot(*np.maximum(gaps - half, 0).T) <= margin * half.max()
+        nodes = np.repeat(x[:1], len(_GRID), axis=0)
+        nodes[:, pair] += (middle + half * _GRID) @ np.linalg.inv(axes).T
         far = self._kernel.matrix(nodes, self._sites) * ~near
         basis = np.vstack([self._units[near], self._whiten(far)])
         within = (places - middle[:, None]) / half[:, None]
@@ -89,19 +96,36 @@ class Tiles:
         return Smoothed(means, self._kernel.variance(x) - explained)
 
 
+def _probes(tile: Sized) -> Indices:
+    return np.linspace(0, len(tile) - 1, _PROBES).astype(np.intp)
+
+
 def _varying(x: Array) -> list[int]:
     return [j for j, column in enumerate(x.T) if (column != column[0]).any()]
 
 
-def _tiles(kernel: Kernel, x: Array, pair: list[int]) -> list[Indices]:
-    """About square in the kernel's lengths. Their number balances the work on nodes and points."""
-    columns, count = x.T[pair], len(x) ** 0.5 / 4
-    spans = np.ptp(columns, axis=1)
-    wide, high = spans / np.minimum([kernel.detail_along(j) for j in pair], 100 * spans)
-    across = int(np.clip(np.sqrt(count * wide / high), 1, count))
-    sides = np.array([[across], [int(count / across)]])
-    shares = (columns - columns.min(axis=1, keepdims=True)) / spans[:, None]
-    i, j = np.minimum(shares * sides, sides - 1).astype(np.uint16)
-    tile = j * np.uint16(across) + i
+def _axes(kernel: Kernel, x: Array, pair: list[int]) -> Array:
+    """The matrix that turns a step in the two inputs into one in the kernel's finest lengths."""
+    lengths = np.array([min(kernel.detail_along(j), 100 * np.ptp(x[:, j])) for j in pair])
+    finest = min(kernel.factors, key=finest_detail)
+    if not (isinstance(finest.family, Field) and {*finest.inputs(2)} == {*pair}):
+        return np.diag(1 / lengths)
+    moved = np.repeat(x[[len(x) // 2]], 3, axis=0)
+    moved[[1, 2], pair] += _STEP * lengths
+    here, *there = finest.family.points(moved[:, finest.inputs(2)], finest.numbers)
+    rates = (there - here).T / _STEP
+    # The second block keeps the matrix invertible at a pole, where longitude makes no difference.
+    return np.asarray(np.linalg.qr(np.vstack([rates, _STEP * np.eye(2)]), mode="r") / lengths)
+
+
+def _tiles(places: Array) -> list[Indices]:
+    """Squares among places (2, m). Their number balances the work on nodes and on points."""
+    count = places.shape[1] ** 0.5 / 4
+    area = 12 * np.sqrt(abs(np.linalg.det(np.cov(thinned(places.T, 2000).T))))  # if evenly filled
+    spans = np.ptp(places, axis=1)
+    sides = np.clip(np.round(spans / np.sqrt(area / count + 1e-300)), 1, min(count, 255))
+    shares = (places - places.min(axis=1, keepdims=True)) / (spans[:, None] + 1e-300)
+    i, j = np.minimum(shares * sides[:, None], sides[:, None] - 1).astype(np.uint16)
+    tile = j * np.uint16(sides[0]) + i
     tiles = np.split(tile.argsort(kind="stable"), np.cumsum(np.bincount(tile)))
     return [rows for rows in tiles if len(rows)]
