@@ -100,7 +100,7 @@ class ModelComparison:
         return self.work >= self.budget
 
     def add(self, entry: Entry) -> None:
-        self._tried.add(structure := self._structure(entry.model))
+        self._tried.add(structure := self.structure(entry.model))
         rival = self._entries.get(structure)
         if rival is None or entry.score > rival.score:
             self._entries[structure] = entry
@@ -116,7 +116,7 @@ class ModelComparison:
         data = self.rows.data
         structures: dict[Hashable, list[Model]] = {}
         for model in (each.bound(data.dimensions, data.levels) for each in starts):
-            structures.setdefault(self._structure(model), []).append(model)
+            structures.setdefault(self.structure(model), []).append(model)
         new = (models for key, models in structures.items() if key not in self._tried)
         begun: Iterable[Evaluation] = filter(None, (self._start(each, parent) for each in new))
         if most is not None:
@@ -197,7 +197,7 @@ class ModelComparison:
         self.charge(evaluation.posterior, _EVIDENCE * evaluation.posterior.sweeps)
         return evaluation
 
-    def _structure(self, model: Model) -> Hashable:
+    def structure(self, model: Model) -> Hashable:
         """What tells models apart: options, families, inputs, and roughly periods and places."""
         data = self.rows.problem(model).data
 

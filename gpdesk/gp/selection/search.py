@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -183,17 +184,23 @@ class _Search:
         # Stacking needs each row's value, which a count or a limit does not give.
         stackable = self._data.censored is None and not self._model.likelihood.counted
         entries = stacking.kept_positive(entries, self._data)
-        if len(entries) == 1 or len(self._data.sites) > _SITES_FOR_MIXTURE or not stackable:
+        if len(self._data.sites) > _SITES_FOR_MIXTURE or not stackable:
             return self._fit(self._plain if close else entries[0])
+        if len(entries) == 1:
+            return self._fit(self._plain) if close else self._mixture(entries, np.ones(1))
         if close and self._plain not in entries:
             entries.append(self._plain)
         posteriors, scores = zip(*((e.posterior, e.score) for e in entries), strict=True)
-        weights, losses = stacking.weights(posteriors, np.array(scores), self._data.y)
+        most = maps.most_models(entries[0].model, self._data)
+        weights, losses = stacking.weights(posteriors, np.array(scores), self._data.y, most)
         if close and losses[entries.index(self._plain)] < 1 + _CLEARLY_WORSE * caution:
             return self._fit(self._plain)
-        kept = np.flatnonzero(weights)
-        fits = [self._fit(entries[i], leads=i == kept[0]) for i in kept]
-        return Fit.mixture(fits, weights[kept].tolist())
+        return self._mixture([entries[i] for i in np.flatnonzero(weights)], weights[weights > 0])
+
+    def _mixture(self, entries: list[Entry], weights: Array) -> Fit:
+        entries, weights = maps.hedged(entries, weights, self._last)
+        fits = [self._fit(entry, leads=entry is entries[0]) for entry in entries]
+        return Fit.mixture(fits, weights.tolist())
 
     def score(self, fit: Fit) -> float:
         return self._all.score(fit._best)

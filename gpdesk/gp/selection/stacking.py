@@ -25,7 +25,7 @@ _PULL = 1.0  # the weights that the scores suggest count as much as this many ro
 _TEMPER = 3.0  # the difference in score that makes those weights e times as large
 _LEAST_WEIGHT, _LEADERS_LEAST = 0.05, 0.25
 _MUCH_WORSE = 1.25  # as a ratio of losses
-_MOST_MODELS = 4
+MOST_MODELS = 4
 _MEAN_SHARE = 0.25  # of the squared error of the mean in the loss, beside the CRPS
 _MOST_ROWS = 400
 _POSITIVE_BONUS = 3.0  # in score, for a model whose band stays above 0 as every y does
@@ -40,7 +40,9 @@ _LEAST_GROUPS = 8  # with fewer, leaving out twins together would mostly test ex
 _NODES = np.array([NormalDist().inv_cdf((i + 0.5) / 8) for i in range(8)])
 
 
-def weights(posteriors: Sequence[Posterior], scores: Array, y: Array) -> tuple[Array, Array]:
+def weights(
+    posteriors: Sequence[Posterior], scores: Array, y: Array, most: int = MOST_MODELS
+) -> tuple[Array, Array]:
     """For posteriors on the same rows, the first of which says which rows are twins.
 
     Also returns each one's loss on its own, relative to the mixture's.
@@ -60,10 +62,10 @@ def weights(posteriors: Sequence[Posterior], scores: Array, y: Array) -> tuple[A
     optimism = np.array([len(each.model.hyperparameters) for each in posteriors]) / len(y)
     loss += (optimism[:, None] + optimism) / 2 - optimism.min()
     prior = np.exp((scores - scores.max()) / _TEMPER)
-    found = _stacked(loss, prior, len(rows), np.ones(len(scores), bool))
+    found = _stacked(loss, prior, len(rows), np.ones(len(scores), bool), most)
     believable = np.array([not (dips_below_zero(p) or _inflates_mean(p, y)) for p in posteriors])
     if believable.any() and found[~believable].any():
-        kept = _stacked(loss, prior, len(rows), believable)
+        kept = _stacked(loss, prior, len(rows), believable, most)
         found = kept if kept @ loss @ kept < _TOLERATED * (found @ loss @ found) else found
     return found, loss.diagonal() / (found @ loss @ found + 1e-300)
 
@@ -118,7 +120,7 @@ def _draws(posterior: Posterior, groups: np.ndarray | None) -> Array:
     return np.vstack([scale.mean(left_out.mean, sd**2), scale.inverse(left_out.mean + nodes * sd)])
 
 
-def _stacked(loss: Array, prior: Array, rows: int, allowed: np.ndarray) -> Array:
+def _stacked(loss: Array, prior: Array, rows: int, allowed: np.ndarray, most: int) -> Array:
     """Minimises w' loss w + pull |w - prior|^2 over shares w, and drops the lightest.
 
     The model with the best score keeps a share, unless it predicts much worse than another.
@@ -140,6 +142,6 @@ def _stacked(loss: Array, prior: Array, rows: int, allowed: np.ndarray) -> Array
         if best.any() and found[best] < _LEADERS_LEAST:
             found += (1 - (1 - _LEADERS_LEAST) / found[~best].sum()) * (best - found)
         allowed = found > 0
-        if found[allowed].min() >= _LEAST_WEIGHT and allowed.sum() <= _MOST_MODELS:
+        if found[allowed].min() >= _LEAST_WEIGHT and allowed.sum() <= most:
             return found
         allowed[np.where(allowed & ~best, found, np.inf).argmin()] = False

@@ -18,6 +18,7 @@ from gpdesk.gp.selection.moves.parent import Parent, term_of, with_noise
 LARGE = 3000  # sites, beyond which `maps` decides on a second scale
 _LEAST_SITES = 30  # fewer show neither a direction nor a second scale
 _ALIKE = 3.0  # Two unnamed inputs may share a unit if their ranges are within this factor.
+_FAINT = 0.3  # of the noise, which then has over 90% of the variance
 _ANGLES, _STRETCH = (0, 45, 90, 135), 1.4
 _ROUGH = {"matern32": 1.3, "matern12": 4.0}  # with their lengths, as multiples of a smooth one's
 _REGIONAL = 0.87  # the cosine of the arc within which north is much the same direction
@@ -30,17 +31,28 @@ def may_be_map(data: Data) -> bool:
     return bool(data.span.max() < _ALIKE * data.span.min())
 
 
+def is_large_map(parent: Parent) -> bool:
+    """Whether the sites are many, and a rough field takes all the inputs."""
+    rough = any(family.smoothness < 2 for _, _, family in _fields(parent))
+    return rough and parent.data.dimensions == 2 and len(parent.whole.sites) > LARGE
+
+
 def add_field(parent: Parent) -> Iterator[Model]:
     """Put one length for both inputs, or a rotated pair, in place of a length for each.
 
-    Smooth functions of two inputs are seldom maps, so the field is a rough one.
+    Smooth functions of two inputs are seldom maps, so the field is a rough one. It must not win by
+    its fewer values alone, in place of an effect that is nearly flat or is lost in the noise.
     """
     if [len(each.inputs) for each in parent.effects] != [2] or parent.data.coordinates:
         return
     (each,), logs = parent.effects, parent.model.log_inputs
     old = each.of("wander")[0]
     length = float(np.exp(np.log(old.numbers).mean()))
-    for name, stretch in () if logs else _ROUGH.items():
+    faint = each.term.amplitude.number < _FAINT * parent.model.noise.number
+    span = parent.data.span.max()
+    if logs or faint or not span / len(parent.data.sites) ** 0.5 / 2 < length < span:
+        return
+    for name, stretch in _ROUGH.items():
         field = field_over(
             Coordinates(), name, length * (1 if name == old.family.name else stretch)
         )
@@ -97,6 +109,20 @@ def finer(term: Term) -> Term:
     )
     size = term.amplitude.number / 4 ** min(first.family.smoothness, 1)
     return Term((replace(first, hyperparameters=tuple(shrunk)), *rest), term.amplitude.at(size))
+
+
+def with_grain_of(other: Term, term: Term) -> Term:
+    """A field without a grain starts with that of the other, and then learns its own."""
+    (old, *rest), model = term.factors, other.factors[0]
+    if not (isinstance(old.family, Field) and isinstance(model.family, Field)):
+        return term
+    if old.family.rotated or not model.family.rotated:
+        return term
+    length, width, angle = model.numbers
+    stretch = (length / width) ** 0.5
+    new = Factor.of(model.family.like(old.family.base))
+    new = new.guessing(old.numbers[0] * stretch, old.numbers[0] / stretch, angle)
+    return replace(term, factors=(replace(new, chosen_inputs=old.chosen_inputs), *rest))
 
 
 def _fields(parent: Parent) -> list[tuple[TermSummary, Factor, Field]]:

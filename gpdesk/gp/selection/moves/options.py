@@ -12,6 +12,7 @@ from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
 from gpdesk.gp.selection import proposals
+from gpdesk.gp.selection.moves.fields import is_large_map
 from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.training.space import SearchSpace
 
@@ -26,7 +27,8 @@ _UNTESTED_ROWS = 30  # up to this many, a test of the noise has no power, and a 
 
 
 def change_trend(parent: Parent) -> Iterator[Model]:
-    if _may_have_trend(parent.data):
+    """On a large map a plane would hide the broad field that bridges the gaps between sites."""
+    if _may_have_trend(parent.data) and not is_large_map(parent):
         model = replace(
             parent.model, mean="constant" if parent.model.mean == "linear" else "linear"
         )
