@@ -135,6 +135,11 @@ def test_everything_survives_a_save(path):
         Scene.blank(),
         primer("prior", kernel="linear(origin=-3) + white", noise=0),
         scene_of(table_of(a=[1], b=[2], y=[3]), Roles((0, 1), 2), "rq(length=[1, ~1e-7]) + rbf"),
+        scene_of(
+            table_of(lat=[1], lon=[2], y=[3]),
+            Roles((0, 1), 2),
+            "matern12(width=~5, angle=-20, on=globe(-94, 35), inputs=[2, 1]) + rq(on=plane)",
+        ),
     ],
 )
 def test_models_and_modes_come_back_exactly(path, scene):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.gaussian_process.kernels import RBF, Matern
+from sklearn.gaussian_process.kernels import RBF, Matern, RationalQuadratic
 
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.kernels.paths import Paths
+from tests.gp.fields import chords, covariance
 from tests.gp.textbook import KERNELS
 
 STEP = 1e-6  # central differences are then good to about 1e-9
@@ -61,6 +62,19 @@ CASES = [
             Matern([0.5, 2], nu=2.5)(a[:, ::2], b[:, ::2]) * (RBF(0.6)(a[:, 1:2], b[:, 1:2]) + 1)
         ),
         3,
+    ),
+    Case("matern12(length=0.7, on=plane)", Matern(0.7, nu=0.5), 2),
+    Case("rq(length=0.7, alpha=2, on=plane)", RationalQuadratic(0.7, 2), 2),
+    Case(
+        "matern32(length=2, width=0.6, angle=-25, on=plane, inputs=[3, 1])",
+        lambda a, b: covariance(a[:, ::-2], b[:, ::-2], [(1.5, 2, 0.6, -25, 1)]),
+        3,
+    ),
+    Case("rbf(length=90, on=globe)", lambda a, b: np.exp(-((chords(a, b) / 90) ** 2) / 2), 2),
+    Case(  # With equal lengths, the angle and the place must make no difference.
+        "rbf(length=90, width=90, angle=40, on=globe(-3, 2.5))",
+        lambda a, b: np.exp(-((chords(a, b) / 90) ** 2) / 2),
+        2,
     ),
 ]
 
