@@ -17,7 +17,7 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.solvers.base import ACCURACY, Observations
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features import nufft
-from gpdesk.gp.solvers.features.expansion import expand
+from gpdesk.gp.solvers.features.expansion import MARGIN, expand
 from gpdesk.gp.solvers.features.fourier import Fourier
 from gpdesk.gp.solvers.features.layered import Layered
 from gpdesk.gp.solvers.features.reduction import reflected_rows
@@ -142,6 +142,19 @@ def test_functions_that_are_made_a_slab_at_a_time_give_the_dense_answers(monkeyp
         lambda each: each.gradient(MIX, np.full(200, 0.01)).vector,
     ):
         assert_allclose(ask(found), ask(dense), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("text", ["rbf(length=[4, 6])", "rbf(length=[30, 3]) + linear"])
+def test_a_large_basis_for_near_the_data_holds_up_to_its_margin(text):
+    problem = kernel_of(text, 2), observed(300, 0.1, 2), 0.01
+    found, dense = Fourier(*problem), Dense(*problem)
+    low, high = np.quantile(problem[1].x, [0, 1], axis=0)
+    shares = np.linspace(-MARGIN, 1 + MARGIN, 9).clip(1e-9 - MARGIN, 1 + MARGIN - 1e-9)
+    x = low + (high - low) * np.dstack(np.meshgrid(shares, shares)).reshape(-1, 2)
+    assert_same_band(found.predict(x), dense.predict(x), np.ones(len(x)))
+    assert "_everywhere" not in vars(found)
+    assert_same_band(found.predict(5 * x), dense.predict(5 * x), found.kernel.variance(5 * x))
+    assert "_everywhere" in vars(found)
 
 
 def test_quiet_rows_are_condensed_in_runs_as_short_as_the_waves_need():

@@ -3,11 +3,13 @@
 A periodic or cosine factor is a set of spectral lines. An RBF or rational quadratic factor blurs
 each line, and the blurred spectrum is sampled on a lattice. By Poisson's formula that sums the
 kernel's images one period of the lattice apart, so the period is the data's span plus, on each
-side, the distance at which the kernel becomes negligible.
+side, the distance at which the kernel becomes negligible. To be exact only near the data, that
+distance is needed just once.
 """
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +28,7 @@ _TRUNCATION = ACCURACY / 100  # allowed after that gain, with room for rounding
 _MOST_SAMPLES = 1_000_000  # of a spectrum, so that declining a kernel is quick
 _MOST_MODES = 2**18  # in the box that holds a block's orders: a larger FFT cannot be cancelled
 _LEAST_PADDING = 1 / 16  # of the span: all short lengths then share one lattice
+MARGIN = 0.25  # of the span: what counts as near the data, which includes the usual view
 
 
 def expandable(term: Term, dimensions: int, levels: Levels) -> bool:
@@ -40,8 +43,17 @@ def expandable(term: Term, dimensions: int, levels: Levels) -> bool:
     return forms in ([], ["line"]) or (expandable and len(inputs) == 1 and len(inputs.pop()) <= 2)
 
 
-def expand(kernel: Kernel, summary: RowSummary, unit: float, *, ladder: bool) -> Basis | None:
-    """The kernel's basis, or None. With `ladder`, similar lengths share one lattice."""
+class _Lattice(NamedTuple):
+    """How the period of a term's waves is chosen."""
+
+    ladder: bool  # whether similar lengths share one
+    near: bool  # whether the functions need only hold within `MARGIN` of the data
+
+
+def expand(
+    kernel: Kernel, summary: RowSummary, unit: float, *, ladder: bool, near: bool = False
+) -> Basis | None:
+    """The kernel's basis, or None. See `_Lattice` for the options."""
     if not all(expandable(term, len(summary.bounds), kernel.levels) for term in kernel.terms):
         return None
     waves = (t for t in kernel.terms if not any(f.family.growth for f in t.factors))
@@ -49,19 +61,20 @@ def expand(kernel: Kernel, summary: RowSummary, unit: float, *, ladder: bool) ->
     gain = 1 + summary.weight / unit * amplitude * max(amplitude, summary.size)
     if not gain < 1e30:
         return None
-    return _expand(kernel, kernel.levels, summary.bounds, math.log(gain / _TRUNCATION), ladder)
+    depth = math.log(gain / _TRUNCATION)
+    return _expand(kernel, kernel.levels, summary.bounds, depth, _Lattice(ladder, near))
 
 
 @lru_cache(8)  # a solver is made just after its cost was asked
 def _expand(
-    kernel: Kernel, levels: Levels, bounds: Bounds, depth: float, ladder: bool
+    kernel: Kernel, levels: Levels, bounds: Bounds, depth: float, lattice: _Lattice
 ) -> Basis | None:
     """Everything below exp(-depth) of a term's variance is left out."""
     try:
         blocks = tuple(
             _indicators(term, levels)
             if _has_category(term, levels)
-            else _block(term, np.array(bounds), depth, ladder)
+            else _block(term, np.array(bounds), depth, lattice)
             for term in kernel.terms
         )
     except TooManyError:
@@ -84,7 +97,7 @@ def _indicators(term: Term, levels: Levels) -> Indicators:
     return Indicators([j], np.sqrt(variances), table[1:] / variances, {})
 
 
-def _block(term: Term, bounds: Array, depth: float, ladder: bool) -> TermBasis:
+def _block(term: Term, bounds: Array, depth: float, lattice: _Lattice) -> TermBasis:
     factors = {f.family.fourier_form: f for f in term.factors if f.hyperparameters}
     inputs = list(next(iter(factors.values())).inputs(len(bounds))) if factors else [0]
     d, amplitude = len(inputs), term.amplitude.number
@@ -104,7 +117,7 @@ def _block(term: Term, bounds: Array, depth: float, ladder: bool) -> TermBasis:
     if blur:
         lengths = np.array(blur.numbers[:d])
         mixture = blur.family.gaussians(blur.numbers[d:], depth)
-        extent = _period(mixture.reach * lengths, high - low, ladder) / 2
+        extent = _period(mixture.reach * lengths, high - low, lattice) / 2
         spectrum = _blurred(spectrum, step, lengths, mixture, np.pi / extent, depth)
         step = np.pi / extent
         if 0 in inputs:
@@ -128,10 +141,10 @@ def _block(term: Term, bounds: Array, depth: float, ladder: bool) -> TermBasis:
     return block
 
 
-def _period(reach: Array, span: Array, ladder: bool) -> Array:
-    """The distance after which the functions repeat: the span, plus the kernel's range twice."""
-    padding = 2 * reach
-    if ladder:
+def _period(reach: Array, span: Array, lattice: _Lattice) -> Array:
+    """The distance after which the functions repeat. No x in use is in range of the next image."""
+    padding = reach + (np.minimum(reach, MARGIN * span) if lattice.near else reach)
+    if lattice.ladder:
         padding = 2 ** (np.ceil(2 * np.log2(np.maximum(padding, _LEAST_PADDING * span))) / 2)
     return span + padding
 

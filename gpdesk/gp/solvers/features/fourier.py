@@ -1,6 +1,7 @@
 """The solver for kernels whose every term is a set of basis functions."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -10,12 +11,15 @@ from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.solvers.base import PROPORTIONAL, Cost, Gradient, Observations, Smoothed, Solver
 from gpdesk.gp.solvers.features import nufft, reduction
 from gpdesk.gp.solvers.features.basis import Basis, Indicators, strips
-from gpdesk.gp.solvers.features.expansion import expand, expandable
+from gpdesk.gp.solvers.features.expansion import MARGIN, expand, expandable
 from gpdesk.gp.solvers.features.harmonics import Harmonics
 from gpdesk.gp.solvers.features.summary import RowSummary
 from gpdesk.gp.solvers.features.weights import MOST_ENERGY, MOST_STRENGTH, Changes
 
 _STEPS_A_LATTICE = 4  # the typical number of training steps that share one set of Fourier sums
+_STEPS_A_FIT = 10  # the typical number of training steps, after which a far x may be asked for
+_MANY = 400  # functions; with fewer, a smaller basis would save no time
+_SAVING = 0.8  # of the functions, which halves the time
 # Beyond this (amplitude / noise)^2, a transform's rounding shows in the row's leverage.
 _SHARP = 1e7
 
@@ -23,10 +27,15 @@ _SHARP = 1e7
 class Fourier(Solver):
     name, takes_categories = "fourier", True
 
-    def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
+    def __init__(
+        self, kernel: Kernel, observations: Observations, unit: float, *, everywhere: bool = False
+    ) -> None:
+        """Unless asked to hold `everywhere`, a large basis holds only near the data."""
         super().__init__(kernel, observations, unit)
         self._summary = summary = RowSummary.of(observations)
-        basis = expand(kernel, summary, unit, ladder=True)
+        whole = expand(kernel, summary, unit, ladder=True)
+        basis = whole if everywhere else _smallest(whole, kernel, summary, unit)
+        self._is_whole = basis is whole
         if basis is None:
             raise NumericalError("This kernel needs too many basis functions.")
         self._basis, self._ill_conditioned = basis, _rounding(basis, summary, unit) > 1
@@ -42,12 +51,15 @@ class Fourier(Solver):
         if not n or not all(expandable(term, d, kernel.levels) for term in kernel.terms):
             return None
         summary = RowSummary.of(observations)
-        basis = expand(kernel, summary, unit, ladder=True)
+        whole = expand(kernel, summary, unit, ladder=True)
+        basis = _smallest(whole, kernel, summary, unit)
         # QR's rounding error grows as the square root of that of sums, so it can go further.
-        if basis is None or (rounding := _rounding(basis, summary, unit)) > MOST_STRENGTH:
+        if not (whole and basis) or (rounding := _rounding(basis, summary, unit)) > MOST_STRENGTH:
             return None
         m = basis.size
-        seconds = 5e-4 * len(basis.blocks) + 1.5e-8 * m**2 + 2.5e-11 * m**3 + 4e-9 * n
+        seconds = 5e-4 * len(basis.blocks) + _algebra_seconds(m) + 4e-9 * n
+        if basis is not whole:
+            seconds += _algebra_seconds(whole.size) / _STEPS_A_FIT
         if rounding > 1:
             seconds += reduction.reflected_rows(basis, summary) * m * (3e-8 + 1e-10 * m)
         else:
@@ -60,12 +72,14 @@ class Fourier(Solver):
         for move in basis.moves:
             seconds += sum(block.seconds(n, move.block.size) for block in _harmonics(basis))
             seconds += n * (2e-7 + 8e-9 * move.block.size)
-        return Cost(seconds, 5e7 + 24.0 * m**2 + 8.0 * n * (4 * k + 2 * d + 6))
+        return Cost(seconds, 5e7 + 24.0 * whole.size**2 + 8.0 * n * (4 * k + 2 * d + 6))
 
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
-        return self._weights.predict(x, along)
+        return (self if self._holds_at(x) else self._everywhere)._weights.predict(x, along)
 
     def smooth(self, columns: Array, x: Array) -> Array:
+        if not self._holds_at(x):
+            return self._everywhere.smooth(columns, x)
         means = self._weights.solve(self._project(slice(None), columns))
         if self._ill_conditioned:  # one step of refinement takes out the rounding of the sums
             residual = columns - self._basis.synthesise(self._summary.x, means)
@@ -116,6 +130,18 @@ class Fourier(Solver):
         gram = outside.T * self._precision() @ outside
         return Gradient(changes.gradient, weights.information(changes, places, gram))
 
+    def _holds_at(self, x: Array) -> bool:
+        if self._is_whole:
+            return True
+        decaying = (b for b in _harmonics(self._basis) if np.isfinite(b.extent).all())
+        inputs = sorted({j for block in decaying for j in block.inputs})
+        (low, high), x = np.array(self._summary.bounds)[inputs].T, x[:, inputs]
+        return bool((np.maximum(low - x, x - high) <= MARGIN * (high - low)).all())
+
+    @cached_property
+    def _everywhere(self) -> "Fourier":
+        return Fourier(self.kernel, self.observations, self.unit, everywhere=True)
+
     def _add_moves(self, changes: Changes, mix: Array, solved: Array) -> Array:
         """Fill in the moves' changes, and return their v. `solved` is C^-1 columns mix."""
         x, moves = self._summary.x, self._basis.moves
@@ -143,6 +169,20 @@ class Fourier(Solver):
 
     def _project(self, rows: slice, columns: Array) -> Array:
         return self._basis.analyse(self._summary.x[rows], columns * self._precision(rows)[:, None])
+
+
+def _smallest(
+    whole: Basis | None, kernel: Kernel, summary: RowSummary, unit: float
+) -> Basis | None:
+    """The whole basis, or one for near the data if that saves more than its making might cost."""
+    if whole is None or whole.size < _MANY:
+        return whole
+    near = expand(kernel, summary, unit, ladder=True, near=True)
+    return near if near and near.size < _SAVING * whole.size else whole
+
+
+def _algebra_seconds(m: int) -> float:
+    return 1.5e-8 * m**2 + 1.2e-11 * m**3
 
 
 def _harmonics(basis: Basis) -> list[Harmonics]:
