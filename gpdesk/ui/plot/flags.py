@@ -46,7 +46,7 @@ def mark_runs(board: Board, frame: Frame | None, x: Array | None) -> None:
     if maps and maps.plane.ground and x is not None and x.shape[1] == len(maps.setting):
         places = tuple(maps.plane.places(x).T)
     for panel in board.panels if maps else ():
-        _Runs.on(panel).place(*places, colour=LIGHT.ink)
+        _NumberedRuns.on(panel).place(*places, colour=LIGHT.ink)
 
 
 class _Flags(pg.QtWidgets.QGraphicsItem):
@@ -86,7 +86,7 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
         self._area = self._axes.box.rect()
 
 
-class _Runs(_Flags):
+class _NumberedRuns(_Flags):
     """Numbered discs, which are white so that they show on any colour of the map."""
 
     def paint(self, painter: QPainter, *_: Any) -> None:
