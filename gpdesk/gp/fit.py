@@ -25,6 +25,7 @@ from gpdesk.gp.inference.joint import JointPosterior, JointPrediction
 from gpdesk.gp.inference.posterior import Moments, Posterior
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.inference.propagation import posterior_of
+from gpdesk.gp.inference.refinement import refined
 from gpdesk.gp.inference.reweighting import condition
 from gpdesk.gp.inference.trend import Trend
 from gpdesk.gp.inference.twins import twin_groups
@@ -74,7 +75,7 @@ class Fit:
 
         With many rows that matters little, so it is done only for the model that `leads` a mixture.
         """
-        model = best.model
+        model, best = best.model, refined(best)
         single = model.training == "ml" or (not leads and len(data) > _FEW_ROWS)
         if single or not len(data) or all(h.held for h in model.hyperparameters):
             return cls.single(best, data)
@@ -84,6 +85,7 @@ class Fit:
 
     @classmethod
     def single(cls, posterior: Posterior, data: Data) -> Self:
+        posterior = refined(posterior)
         return cls(data, posterior.model, posterior, (Member(posterior, 1.0),))
 
     @classmethod
@@ -184,7 +186,7 @@ class Fit:
         """y' C^-1 y; or what it would be with another mean, or `extra` basis functions in it."""
         problem = self._best.problem
         if extra is None and mean in (None, self.model.mean):
-            return self._best.misfit
+            return self._best.draft.misfit
         trend = Trend.of(mean, self.inliers) if mean else problem.trend
         return Posterior(
             self._best.model, replace(problem, trend=replace(trend, extra=extra))

@@ -14,7 +14,7 @@ from gpdesk.arrays import Array
 from gpdesk.gp import solvers
 from gpdesk.gp.inference.posterior import Moments, Posterior
 from gpdesk.gp.inference.trend import covariance_root
-from gpdesk.gp.kernels.kernel import PANEL, Kernel
+from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.sampling import subsample
 from gpdesk.gp.solvers.base import Observations
 from gpdesk.gp.solvers.dense import Dense
@@ -79,10 +79,7 @@ def weighted_sum(posterior: Posterior, kernel: Kernel, weights: Array, x: Array)
         loud, louder = (solvers.solve(model, observations, times * noise) for times in (1, 2))
         if loud.exact and louder.exact:
             return noise * (4 * louder.predict(x).means - loud.predict(x).means)[:, 0]
-    total, step = np.zeros(len(x)), 1 + PANEL // max(len(x), 1)
-    for start in range(0, len(sites), step):
-        total += weights[start : start + step] @ kernel.matrix(sites[start : start + step], x)
-    return total
+    return kernel.product(x, sites, weights)
 
 
 def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: Array) -> Array:

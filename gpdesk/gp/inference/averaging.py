@@ -61,7 +61,7 @@ def widening(best: Posterior) -> float:
     model, data = best.model, best.problem.data
     if model.training == "ml" or data.dimensions == 1 or len(data) <= _SAMPLED_ROWS:
         return 1.0
-    if not (best.solver.exact and SearchSpace(model, best.problem).growth.any()):
+    if not (best.draft.solver.exact and SearchSpace(model, best.problem).growth.any()):
         return 1.0
     rows = best.leave_one_out()
     chance = np.sqrt(2 / len(data))  # the standard error of a mean of squared standard normals

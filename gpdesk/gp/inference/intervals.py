@@ -23,7 +23,9 @@ def standard_errors(best: Posterior) -> Array:
     if len(problem.data.sites) > _MOST_SITES:
         smaller = [part for part in subsamples(problem) if len(part.data.sites) <= _MOST_SITES]
         best = posterior_of(model, smaller[-1])
-    information = Evaluation(space, best.problem, space.point(model), best).gradient.information
+    information = Evaluation(
+        space, best.problem, space.point(model), best.draft
+    ).gradient.information
     if information is not None and np.isfinite(information).all():
         # A period's information can dwarf the others', so the diagonal is scaled to 1.
         size = np.sqrt(np.maximum(information.diagonal(), 1e-100))

@@ -21,7 +21,7 @@ from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.likelihoods.likelihood import LeaveOneOut
 from gpdesk.gp.model import Model
 from gpdesk.gp.parallel import by_blocks
-from gpdesk.gp.solvers.base import Gradient
+from gpdesk.gp.solvers.base import Gradient, Solver
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,26 @@ class Moments:
 
 
 class Posterior:
+    _draft: "Posterior | None" = None
+    is_refined = False
     _last_residual: tuple[Paths, Array] | None = None
     # These are set by expectation propagation: what it adds to the evidence, and how long it took.
     correction, sweeps = 0.0, 1
 
-    def __init__(self, model: Model, problem: Problem) -> None:
+    def __init__(
+        self,
+        model: Model,
+        problem: Problem,
+        solver: Solver | None = None,
+        *,
+        like: "Posterior | None" = None,
+    ) -> None:
+        """`like` is a posterior on the same rows, whose approximation is kept if it has one."""
         self.model, self.problem = model, problem
         self._pooled = pooled = problem.pooled(model.noise.number)
-        self.solver = solvers.solve(model, pooled.observations, pooled.unit)
+        if like is not None:
+            solver = like.draft.solver.alike(model.kernel, pooled.observations, pooled.unit)
+        self.solver = solver or solvers.solve(model, pooled.observations, pooled.unit)
         gram = self.solver.gram
         if not np.isfinite(gram).all():
             raise NumericalError("These values are too far from the scale of the data.")
@@ -51,6 +63,11 @@ class Posterior:
         self.misfit = float(gram[0] @ self._mix[:, 0]) + pooled.misfit
         of_trend = -float(np.log((root**2).sum(axis=0)).sum())  # its columns are orthogonal
         self.log_determinant = self.solver.log_determinant + pooled.log_determinant + of_trend
+
+    @property
+    def draft(self) -> "Posterior":
+        """This posterior as training sees it, which `refinement.refined` may have improved on."""
+        return self._draft or self
 
     @property
     def evidence(self) -> float:

@@ -22,23 +22,25 @@ _OVERSHOOT = 0.3  # A sweep that undoes more than this share of the last one sta
 _RANGE = 1e5
 
 
-def posterior_of(model: Model, problem: Problem) -> Posterior:
+def posterior_of(model: Model, problem: Problem, like: Posterior | None = None) -> Posterior:
     """The posterior, with pseudo-observations that suit the model if the rows need them."""
     if problem.data.is_gaussian or not len(problem.data):
-        return Posterior(model, problem)
+        return Posterior(model, problem, like=like)
     own = problem.targets.pseudo
     pseudo = own or (problem.latest[0] if problem.latest else model.likelihood.start(problem.data))
     with keeping_covariance():
-        posterior = _propagated(model, problem, pseudo)
+        posterior = _propagated(model, problem, pseudo, like)
     if not own:
         problem.latest[:] = filter(None, [posterior.problem.targets.pseudo])
     return posterior
 
 
-def _propagated(model: Model, problem: Problem, pseudo: PseudoObservations) -> Posterior:
+def _propagated(
+    model: Model, problem: Problem, pseudo: PseudoObservations, like: Posterior | None
+) -> Posterior:
     damping, before, last = 1.0, None, np.zeros(len(problem.data))
     for sweep in range(1, _SWEEPS + 1):
-        posterior = Posterior(model, problem.with_targets(pseudo=pseudo))
+        posterior = Posterior(model, problem.with_targets(pseudo=pseudo), like=like)
         left_out = posterior.left_out()
         mean, variance = left_out.mean, left_out.variance + posterior.variances - pseudo.variances
         variance = np.maximum(variance, 1e-12 * pseudo.variances + 1e-300)
@@ -52,6 +54,8 @@ def _propagated(model: Model, problem: Problem, pseudo: PseudoObservations) -> P
             if change @ last < -_OVERSHOOT * (last @ last):
                 damping = max(0.7 * damping, 0.2)
             last = change
+        if before is not None:  # The first pseudo-observations are too rough to choose a solver by.
+            like = posterior
         before = mean, variance
         pseudo = _updated(pseudo, rows, mean[rows], variance[rows], slope, bend, damping)
     total = (variance + pseudo.variances)[rows]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import islice, product
 from operator import add, mul
 from typing import Literal
 
@@ -22,6 +22,7 @@ from gpdesk.gp.kernels.plain import Subject, White
 
 Status = Literal["free", "guess", "held"]
 PANEL = 15_000  # covariances computed at a time, so that their temporaries stay in the cache
+_TILE, _TILE_WIDTH = 40_000, 400  # the same for a whole matrix; squarish tiles scale fewer points
 
 
 @dataclass(frozen=True)
@@ -269,11 +270,25 @@ class Kernel:
 
     def matrix(self, a: Array, b: Array, along: int | None = None) -> Array:
         """`cross` for each row of a with each row of b. A kernel with no terms gives zeros."""
-        matrix, step = np.zeros((len(a), len(b))), 1 + PANEL // max(len(b), 1)
-        for i in range(0, len(a) if self.terms else 0, step):
-            checkpoint()
-            matrix[i : i + step] = self.cross(Pairs.across(a[i : i + step], b), along)
+        matrix = np.zeros((len(a), len(b)))
+        for rows, columns, tile in self._tiles(a, b, along):
+            matrix[rows, columns] = tile
         return matrix
+
+    def product(self, a: Array, b: Array, weights: Array, along: int | None = None) -> Array:
+        """`matrix(a, b) @ weights`, without that matrix in memory."""
+        total = np.zeros((len(a), *weights.shape[1:]))
+        for rows, columns, tile in self._tiles(a, b, along):
+            total[rows] += tile @ weights[columns]
+        return total
+
+    def _tiles(self, a: Array, b: Array, along: int | None) -> Iterator[tuple[slice, slice, Array]]:
+        width = max(1, min(len(b), max(_TILE_WIDTH, _TILE // max(len(a), 1))))
+        height = 1 + _TILE // width
+        for i, j in product(range(0, len(a) if self.terms else 0, height), range(0, len(b), width)):
+            checkpoint()
+            rows, columns = slice(i, i + height), slice(j, j + width)
+            yield rows, columns, self.cross(Pairs.across(a[rows], b[columns]), along)
 
     def variance(self, x: Array, along: int | None = None) -> Array:
         """The prior variance of the function, or of its slope along an input."""

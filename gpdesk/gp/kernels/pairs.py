@@ -11,13 +11,16 @@ from gpdesk.arrays import Array, Levels
 # denormal numbers, which slow a factorisation many times over.
 FAR = 70.0
 MANY_INPUTS = 5
+# The expanded square is used for points within this many lengths of their middle. It is then
+# right to about 1e-14.
+_NEAR = 8.0
 
 
 class Pairs:
     """Two arrays of points that broadcast against each other, with the inputs on the last axis.
 
-    Distances are plain differences. The expanded square a^2 - 2ab + b^2 is faster for many
-    inputs, but loses every digit of a timestamp.
+    Gaps are plain differences. The expanded square a^2 - 2ab + b^2 is faster for many inputs, but
+    loses every digit of a timestamp, so `distances` takes it only where it is safe.
     """
 
     def __init__(self, a: Array, b: Array, levels: Levels = ()) -> None:
@@ -68,16 +71,31 @@ class Pairs:
             )
         return self._squares[j]
 
-    def distances(self, inputs: tuple[int, ...], lengths: Sequence[Any]) -> Array | None:
-        """Squared distances counted in lengths, if so many inputs make `cdist` the quicker way."""
-        across = self.a.ndim == 3 and self.a.shape[1] == self.b.shape[0] == 1
-        if len(inputs) < MANY_INPUTS or self._levels or not across or np.ndim(lengths[0]):
+    def distances(
+        self, inputs: tuple[int, ...], lengths: Sequence[Any], *, smooth: bool
+    ) -> Array | None:
+        """Squared distances counted in lengths, if so many inputs make this the quicker way.
+
+        A kernel that is not `smooth` takes their root, which would magnify rounding near 0.
+        """
+        if len(inputs) < MANY_INPUTS or np.ndim(lengths[0]) or self._has_categories(inputs):
             return None
+        if self.a.ndim < 3 or not (self.a.shape[-2] == self.b.shape[-3] == 1 and self.b.size):
+            return None
+        a, b = self.a[..., 0, :].take(inputs, -1), self.b[..., 0, :, :].take(inputs, -1)
+        middle = b.mean(axis=-2, keepdims=True)
+        a, b = (a - middle) / lengths, (b - middle) / lengths
+        a2, b2 = (np.einsum("...i,...i", each, each)[..., None] for each in (a, b))
+        if smooth and max(a2.max(initial=0), b2.max()) < _NEAR**2:
+            left = np.concatenate([-2 * a, a2, np.ones_like(a2)], axis=-1)
+            r2 = left @ np.concatenate([b, np.ones_like(b2), b2], axis=-1).mT
+            return np.asarray(np.abs(r2, out=r2))
         from scipy.spatial.distance import cdist
 
-        a, b = self.a[:, 0, inputs], self.b[0][:, inputs]
-        origin = b[:1].sum(axis=0)
-        return np.asarray(cdist((a - origin) / lengths, (b - origin) / lengths, "sqeuclidean"))
+        return np.asarray(cdist(a, b, "sqeuclidean")) if a.ndim == 2 else None
+
+    def _has_categories(self, inputs: tuple[int, ...]) -> bool:
+        return bool(self._levels) and any(self._levels[j] for j in inputs)
 
     def sine_and_cosine(self, j: int, rate: float | Array) -> tuple[Array, Array]:
         """sin and cos of rate * gap. The difference formulas need n + m sines, not n * m."""

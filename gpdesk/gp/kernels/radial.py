@@ -41,7 +41,8 @@ class Radial(Family):
     def evaluate(self, pairs: Pairs, inputs: Inputs, numbers: Numbers) -> Iterator[Array]:
         parts: Iterable[Array]
         parts = (pairs.square(j) * length**-2.0 for j, length in zip(inputs, numbers, strict=False))
-        if (r2 := pairs.distances(inputs, numbers[: len(inputs)])) is None:
+        r2 = pairs.distances(inputs, numbers[: len(inputs)], smooth=self.smoothness > 1)
+        if r2 is None:
             r2 = reduce(add, parts := list(parts))
         profile = self.profile(r2, *numbers[len(inputs) :])
         yield next(profile)

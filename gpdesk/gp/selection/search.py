@@ -23,6 +23,7 @@ from gpdesk.gp.selection.moves.terms import remove_term
 from gpdesk.gp.selection.recognition import recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
+from gpdesk.gp.solvers import LONG_STEP
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
 from gpdesk.gp.training.space import ties_lengths
 from gpdesk.gp.training.starts import subsamples
@@ -36,7 +37,6 @@ _RULED_OUT = 8.0  # the same, where the two have different numbers of hyperparam
 # Work is counted in the solvers' nominal seconds, so the result does not depend on the machine.
 _QUICK, _THOROUGH = 0.35, 3.5
 _FIRST_SHARE = 0.3  # of the budget, for the smallest subsample if there is more to come
-_LONGEST_STEP = 0.25  # a larger subsample is not entered if one step on it takes more
 _QUICK_PER_SITE = 1e-5  # what a step on all of a long series may take beyond that
 _SITES_FOR_MOVES = 5000  # on more, the finalists are only trained and scored
 _SITES_FOR_ANY = 1500  # the dense solver is quick enough for any model
@@ -148,7 +148,7 @@ class _Search:
             rows = self._all if part is self._data else Rows(part)
             finalists = [entry.model for entry in self._last.ranking[:_FINALISTS]]
             finalists.append(self._plain.model)
-            if i and rows.step_work(finalists[0]) > _LONGEST_STEP:
+            if i and rows.step_work(finalists[0]) > LONG_STEP:
                 return
             if len(part.sites) > _SITES_FOR_MOVES and not thorough:
                 finalists = finalists[:1]
@@ -251,7 +251,7 @@ class _Search:
         if self._data.dimensions > 1 or sites <= _SITES_FOR_ANY:
             return True
         limit = _QUICK_PER_SITE * sites if self._model.thorough else 2 * self._plain_step
-        return self._all.step_work(model) <= _LONGEST_STEP + limit
+        return self._all.step_work(model) <= LONG_STEP + limit
 
 
 def _is_plausible(entry: Entry, entries: list[Entry], plain: Entry) -> bool:

@@ -11,6 +11,8 @@ from gpdesk.gp.solvers.blocks.solver import Blocks, ThinnedBlocks
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features.fourier import Fourier
 from gpdesk.gp.solvers.features.layered import CyclesAndNeighbours, Layered
+from gpdesk.gp.solvers.inducing.points import chosen
+from gpdesk.gp.solvers.inducing.solver import Inducing
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
 from gpdesk.gp.solvers.state_space.solver import StateSpace
 
@@ -27,6 +29,9 @@ SOLVERS: tuple[type[Solver], ...] = (
 )
 MEMORY = 8e9  # bytes that a solver may take, however much is free
 _NEGLIGIBLE = 3e-3  # The dense solver is used at once if a step takes fewer seconds than this.
+LONG_STEP = 0.25  # If a dense one takes more, an approximation finds nearly the same optimum.
+_HOPELESS = 10.0  # Inducing points are not tried if they miss this many times the noise's variance.
+_SLACK, _MOST_POINTS = 1.5, 500  # of inducing points; more would cost more than neighbours
 
 
 def allowance() -> float:
@@ -50,7 +55,10 @@ def require_memory(model: Model, sites: int) -> None:
 
 
 def solve(model: Model, observations: Observations, unit: float) -> Solver:
-    """Use the cheapest exact solver, unless an approximation saves a long wait."""
+    """A solver for one step of training: the cheapest exact one, unless that means a long wait.
+
+    `refinement.refined` turns an approximate one into the best that can be afforded once.
+    """
     require_memory(model, len(observations.x))
     problem = model.kernel, observations, unit
     if model.solver == "dense" or Dense.cost(*problem).seconds < _NEGLIGIBLE:
@@ -61,7 +69,26 @@ def solve(model: Model, observations: Observations, unit: float) -> Solver:
     waits = {kind: cost.seconds for kind, cost in costs.items() if kind.exact}
     if closest := next((kind for kind in costs if not kind.exact), None):
         waits[closest] = closest.patience[0] + closest.patience[1] * costs[closest].seconds
-    return min(waits, key=waits.__getitem__)(*problem)
+    kind = min(waits, key=waits.__getitem__)
+    slow = Dense.cost(*problem).seconds > LONG_STEP
+    if kind in (Dense, Neighbours) and slow and Neighbours in costs:
+        # Neighbours in x are not those in a cycle, which training would therefore misjudge.
+        cyclic = any(factor.family.kind == "cycle" for factor in model.kernel.factors)
+        return _approximate(*problem, otherwise=kind if cyclic else Neighbours)
+    return kind(*problem)
+
+
+def _approximate(
+    kernel: Kernel, observations: Observations, unit: float, otherwise: type[Solver]
+) -> Solver:
+    """Inducing points if they suffice, and else whichever solver makes y more likely."""
+    points = chosen(kernel, observations, unit, _MOST_POINTS, _SLACK)
+    if points.suffice(_SLACK):
+        return Inducing(points, observations, unit)
+    found = [otherwise(kernel, observations, unit)]
+    if not otherwise.exact and points.trace < _HOPELESS * len(observations.x):
+        found.append(Inducing(points, observations, unit))
+    return min(found, key=lambda solver: solver.log_determinant + solver.gram[0, 0])
 
 
 def step_seconds(kernel: Kernel, observations: Observations, unit: float) -> float:

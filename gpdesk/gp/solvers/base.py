@@ -6,7 +6,7 @@ nothing of means or replicates: it solves for a few columns, and `Posterior` com
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -84,6 +84,17 @@ class Solver(ABC):
     @abstractmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
         """None if the solver cannot take this problem, or not with the accuracy that it claims."""
+
+    def alike(self, kernel: Kernel, observations: Observations, unit: float) -> Self | None:
+        """The same approximation for other numbers on these sites, so the evidence does not jump.
+
+        It is None if the solver has no such choices to keep.
+        """
+        return None
+
+    def on(self, observations: Observations) -> Self:
+        """The same solver for other observations."""
+        return type(self)(self.kernel, observations, self.unit)
 
     @abstractmethod
     def predict(self, x: Array, along: int | None = None) -> Smoothed:

@@ -12,10 +12,10 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import PANEL, Kernel
 from gpdesk.gp.kernels.pairs import Pairs
-from gpdesk.gp.kernels.radial import Radial
-from gpdesk.gp.solvers import base, linalg, tiles
+from gpdesk.gp.solvers import base, derivatives, linalg, tiles
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 
+_LEAST_ROWS = 24  # in a strip of the covariance, which has to scale all earlier sites
 _QUERIES = 2_000_000  # covariances with new points that are held at a time
 # Some sites, and for each strip of their covariance the correlations of the held terms.
 _KEPT = ContextVar[tuple[Array | None, dict[int, dict[Hashable, Array]]]](
@@ -101,28 +101,25 @@ class Dense(Solver):
         The same pass gathers u_j = dC_j a, for the first column a of A. Then u' C^-1 u / 2 is
         the average of the observed and the expected information, at no cubic cost.
         """
-        learned = [not value.held for value in self.kernel.hyperparameters]
+        learned = sum(not value.held for value in self.kernel.hyperparameters)
         inverse, mixed = self._inverse(), self.solved() @ mix
         alpha = mixed[:, 0].copy()
-        count = sum(learned) + (noise_change is not None)
+        count = learned + (noise_change is not None)
         vector, u = np.zeros(count), np.zeros((count, len(alpha)))
         for start, stop, pairs in self._panels():
             weights = mixed[start:stop] @ mixed[:stop].T - inverse[start:stop, :stop]
             weights[:, start:] *= _half_triangle(stop - start)
-            if found := _by_moments(self.kernel, pairs, weights, alpha[:stop]):
-                for total, own in zip((vector, u[:, start:stop], u[:, :start]), found, strict=True):
-                    total[: sum(learned)] += own[learned]
-                continue
-            derivatives = zip(self.kernel.derivatives(pairs), learned, strict=True)
-            for j, change in enumerate(change for change, wanted in derivatives if wanted):
-                vector[j] += np.einsum("ij,ij", weights, change)
-                u[j, start:stop] += change @ alpha[:stop]
-                u[j, :start] += alpha[start:stop] @ change[:, :start]
+            own = derivatives.contracted(
+                self.kernel, pairs, weights, alpha[start:stop], alpha[:stop]
+            )
+            vector[:learned] += own.total
+            u[:learned, start:stop] += own.rows
+            u[:learned, :start] += own.columns[:, :start]
         by_diagonal = ((mixed**2).sum(axis=1) - inverse.diagonal()) / 2
         if self.jitter:  # The jitter is a share of the largest variance, so it changes too.
             x = self.observations.x
             widest = x[[self.kernel.variance(x).argmax()]]
-            growth = np.ravel(list(self.kernel.derivatives(Pairs(widest, widest))))[learned]
+            growth = derivatives.of_variance(self.kernel, widest)[:, 0]
             by_jitter = by_diagonal.sum() * self.jitter
             vector[: len(growth)] += by_jitter * growth / self.kernel.variance(widest)
         if noise_change is not None:
@@ -149,7 +146,10 @@ class Dense(Solver):
 
     @cached_property
     def _diagonal(self) -> Array:
-        return self._inverse().diagonal().copy()
+        checkpoint()
+        root = np.tril(self._factor)
+        linalg.invert_triangle(root)
+        return np.asarray(np.einsum("ij,ij->j", root, root))
 
     def _unwhiten(self, rows: Array) -> Array:
         return linalg.solve(self._factor, rows, transposed=True).T
@@ -160,7 +160,9 @@ class Dense(Solver):
         owner, kept = _KEPT.get()
         while start < len(x):
             checkpoint()
-            stop = min(len(x), max(start + 4, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5)))
+            stop = min(
+                len(x), max(start + _LEAST_ROWS, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5))
+            )
             pairs = Pairs.across(x[start:stop], x[:stop])
             if (subjects := self.observations.subjects) is not None:
                 pairs.of_subjects(subjects[start:stop], subjects[:stop])
@@ -174,42 +176,6 @@ class Dense(Solver):
         block = 1 + _QUERIES // max(len(sites), 1)
         for rows in (slice(start, start + block) for start in range(0, len(x), block)):
             yield rows, self.kernel.matrix(x[rows], sites, along)
-
-
-def _by_moments(
-    kernel: Kernel, pairs: Pairs, weights: Array, alpha: Array
-) -> tuple[Array, Array, Array] | None:
-    """A panel's share of the gradient and of u, for one radial factor of many inputs.
-
-    Each length's derivative is F (a - b)^2. With the square expanded, all are a few products of
-    matrices, in place of a pass over the panel for each input.
-    """
-    (term, *more), dimensions = kernel.terms, pairs.a.shape[-1]
-    (factor, *others), amplitude = term.factors, term.amplitude.number
-    family, inputs, lengths = factor.family, factor.inputs(dimensions), factor.numbers
-    if more or others or kernel.levels or not isinstance(family, Radial) or family.parameters[1:]:
-        return None
-    if (r2 := pairs.distances(inputs, lengths)) is None:
-        return None
-    k, falloff = (amplitude**2 * each for each in family.profile(r2))
-    falloff[r2 == 0] = 0  # It may be infinite there, where every gap is 0.
-    b = (pairs.b[0][:, inputs] - pairs.b[0][0, inputs]) / lengths
-    a, start = b[-len(weights) :], len(b) - len(weights)
-
-    def squares(matrix: Array, rows: Array, columns: Array) -> Array:
-        """For each row and input, the sum over the columns of matrix * gap^2."""
-        return np.asarray(
-            rows**2 * matrix.sum(axis=1)[:, None]
-            - 2 * rows * (matrix @ columns)
-            + matrix @ columns**2
-        )
-
-    mirrored = (falloff[:, :start] * alpha[start:, None]).T
-    return (
-        np.append(squares(weights * falloff, a, b).sum(axis=0), 2 * (weights * k).sum()),
-        np.vstack([squares(falloff * alpha, a, b).T, 2 * k @ alpha]),
-        np.vstack([squares(mirrored, b[:start], a).T, 2 * alpha[start:] @ k[:, :start]]),
-    )
 
 
 @np.errstate(over="ignore", invalid="ignore")  # such a matrix is refused below

@@ -31,6 +31,11 @@ def invert(factor: Array) -> None:
     _lapack("dpotri", factor)
 
 
+def invert_triangle(factor: Array) -> None:
+    """Overwrite L with its inverse."""
+    _lapack("dtrtri", factor, b"N")
+
+
 def solve(factor: Array, rows: Array, *, transposed: bool = False) -> Array:
     """Overwrite each row r of `rows` (k, n) with L^-1 r, or with L'^-1 r, and return them."""
     count, n = rows.shape
@@ -45,13 +50,14 @@ def solve(factor: Array, rows: Array, *, transposed: bool = False) -> Array:
     return rows
 
 
-def _lapack(name: str, matrix: Array) -> None:
+def _lapack(name: str, matrix: Array, *flags: bytes) -> None:
     n = len(matrix)
     if matrix.shape != (n, n):
         raise ValueError(f"{name} needs a square matrix, not {matrix.shape}.")
     if n:
         size, info = _integer(n), ctypes.c_int()
-        _routine(name, "cidii")(b"U", size, _address(matrix), size, ctypes.byref(info))
+        routine = _routine(name, "c" * len(flags) + "cidii")
+        routine(b"U", *flags, size, _address(matrix), size, ctypes.byref(info))
         if info.value:
             raise np.linalg.LinAlgError(f"{name} failed with info = {info.value}.")
 

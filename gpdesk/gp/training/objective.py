@@ -18,6 +18,8 @@ from gpdesk.gp.solvers.base import Gradient
 from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.trust_region import maximise
 
+_RENEWALS = 3
+_RENEWED = 0.01  # the gain in log likelihood per row that makes an approximation a new one
 log_posterior, profiled = attrgetter("log_posterior"), attrgetter("profiled")
 
 
@@ -65,11 +67,21 @@ class Evaluation:
         return Gradient(gradient.vector * rate - prior_precision @ self.point, information)
 
     def moved(self, point: Array) -> "Evaluation":
-        return Evaluation(self.space, self.problem, np.clip(point, self.space.low, self.space.high))
+        """An approximate solver keeps its choices, so that the objective is smooth."""
+        point = np.clip(point, self.space.low, self.space.high)
+        posterior = posterior_of(self.space.model_at(point), self.problem, self.posterior)
+        return Evaluation(self.space, self.problem, point, posterior)
 
     def optimised(self, tolerance: float, on_step: Callable[["Evaluation"], None]) -> "Evaluation":
-        best = self
-        on_step(best)
-        for best in maximise(self, self.moved, self.space.low, self.space.high, tolerance):
-            on_step(best)
+        """An approximate solver chooses anew at the optimum, which may then lie further on."""
+        space, best = self.space, self
+        for _ in range(_RENEWALS):
+            on_step(start := best)
+            for best in maximise(start, start.moved, space.low, space.high, tolerance):
+                on_step(best)
+            if best.posterior.solver.exact or best is start:
+                break
+            kept, best = best, Evaluation(space, self.problem, best.point)
+            if best.log_posterior < kept.log_posterior + _RENEWED * len(self.problem.data):
+                break
         return best

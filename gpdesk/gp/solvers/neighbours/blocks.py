@@ -61,7 +61,7 @@ class _Cache:
 _caches: dict[int, _Cache] = {}  # keyed by id(x); an entry is removed when its x is freed
 
 
-def blocks_for(kernel: Kernel, x: Array) -> ConditioningSets:
+def blocks_for(kernel: Kernel, x: Array, layout: Layout | None = None) -> ConditioningSets:
     """The conditioning sets for these sites. They are cached, which never changes the result."""
     if id(x) not in _caches:
         span = cancellably(lambda: np.array([np.ptp(column) for column in x.T]), len(x))
@@ -69,17 +69,19 @@ def blocks_for(kernel: Kernel, x: Array) -> ConditioningSets:
         weakref.finalize(x, _caches.pop, id(x), None)
     cache = _caches[id(x)]
     rates = ordering.coarse_rates(kernel.terms, cache.span)
-    key = rates.tobytes(), any(getattr(f.family, "globe", False) for f in kernel.factors)
-    blocks = cache.blocks.pop(key, None) or _blocks(kernel, x, rates, cache.span)
+    layout = layout or Layout.of(x.shape[1])
+    key = layout, rates.tobytes(), any(getattr(f.family, "globe", False) for f in kernel.factors)
+    blocks = cache.blocks.pop(key, None) or _blocks(kernel, x, rates, cache.span, layout)
     cache.blocks[key] = blocks
     for stale in list(cache.blocks)[:-_KEPT]:
         cache.blocks.pop(stale, None)
     return blocks
 
 
-def _blocks(kernel: Kernel, x: Array, rates: Array, span: Array) -> ConditioningSets:
+def _blocks(
+    kernel: Kernel, x: Array, rates: Array, span: Array, layout: Layout
+) -> ConditioningSets:
     n, dimensions = x.shape
-    layout = Layout.of(dimensions)
     points = cancellably(lambda: ordering.points(kernel, x[0], rates, x), n)
     curve = np.arange(n, dtype=np.int32)
     if dimensions > 1:  # one input is sorted already

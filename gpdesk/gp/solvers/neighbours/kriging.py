@@ -77,12 +77,14 @@ class _View:
 
 
 class Kriging:
-    def __init__(self, kernel: Kernel, pools: Pools, span: Array, size: float) -> None:
+    def __init__(
+        self, kernel: Kernel, pools: Pools, span: Array, size: float, nearest: int = NEAREST
+    ) -> None:
         """`size` is the largest prior variance."""
         self._kernel, self.pools, self._size = kernel, pools, size
         x, rates = pools.x, ordering.rates(kernel.terms, span)
         scaled = partial(ordering.points, kernel, x[0], rates)
-        self._views, stride = [_View.of(x, scaled, NEAREST)], 1
+        self._views, stride = [_View.of(x, scaled, nearest)], 1
         while len(self._views[-1].tree) > self._views[-1].count:
             stride *= _PER_SAMPLE
             self._views.append(_View.of(x, scaled, _PER_SAMPLE, stride))

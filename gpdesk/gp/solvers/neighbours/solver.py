@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from gpdesk.arrays import Array
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.parallel import side_by_side
-from gpdesk.gp.sampling import thinned
+from gpdesk.gp.sampling import subsample, thinned
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
-from gpdesk.gp.solvers.neighbours.blocks import Layout, blocks_for
+from gpdesk.gp.solvers.neighbours.blocks import ConditioningSets, Layout, blocks_for
 from gpdesk.gp.solvers.neighbours.conditionals import Conditionals
 from gpdesk.gp.solvers.neighbours.factors import with_least_floor
 from gpdesk.gp.solvers.neighbours.kriging import NEAREST, Kriging
@@ -22,6 +22,7 @@ from gpdesk.gp.solvers.neighbours.search import cancellably
 T = TypeVar("T")
 _BATCH = 16  # blocks handled at a time, so that their temporaries stay in the cache
 _PROBES = 1000  # sites among which the largest prior variance is sought
+_WIDELY, _BETWEEN = 700, 8  # neighbours in `predict_widely`, and the x that it can afford
 
 
 class Neighbours(Solver):
@@ -34,9 +35,15 @@ class Neighbours(Solver):
     exact = False
     takes_categories = True
 
-    def __init__(self, kernel: Kernel, observations: Observations, unit: float) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        observations: Observations,
+        unit: float,
+        blocks: ConditioningSets | None = None,
+    ) -> None:
         super().__init__(kernel, observations, unit)
-        self._blocks = blocks_for(kernel, observations.x)
+        self._blocks = blocks or blocks_for(kernel, observations.x)
         probes = thinned(observations.x, _PROBES)
         self._widest = probes[[kernel.variance(probes).argmax()]]
         self._size = float(kernel.variance(self._widest)[0])
@@ -53,9 +60,24 @@ class Neighbours(Solver):
         per_site = 60 + 45 * dimensions + 16 * columns + 30 * (len(kernel.terms) - 1)
         return Cost(3e-3 + per_block * n / layout.own, 4e7 + per_site * n)
 
+    def alike(self, kernel: Kernel, observations: Observations, unit: float) -> Self:
+        return type(self)(kernel, observations, unit, self._blocks)
+
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
         kriging, means = self._kriging()
         return kriging.predict(means, x, along)
+
+    def predict_widely(self, x: Array) -> Smoothed:
+        """With many times the usual neighbours, which is slow."""
+        usual, means = self._kriging()
+        wide = Kriging(self.kernel, usual.pools, self._blocks.span, self._size, _WIDELY)
+        return wide.predict(means, x)
+
+    def between_sites(self) -> Array:
+        """A few x, each halfway between two neighbours, or in the categories of one of them."""
+        first = subsample(len(self._blocks.curve) // 2, _BETWEEN) * 2
+        a, b = (self.observations.x[self._blocks.curve[first + i]] for i in (0, 1))
+        return np.where(self.kernel.levels or False, a, (a + b) / 2)
 
     def smooth(self, columns: Array, x: Array) -> Array:
         kriging, _ = self._kriging()
