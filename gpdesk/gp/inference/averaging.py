@@ -18,6 +18,7 @@ from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.inference.posterior import Posterior
+from gpdesk.gp.inference.refinement import widened
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.sampling import even_points
 from gpdesk.gp.solvers.dense import log_densities
@@ -61,7 +62,8 @@ def widening(best: Posterior) -> float:
     model, data = best.model, best.problem.data
     if model.training == "ml" or data.dimensions == 1 or len(data) <= _SAMPLED_ROWS:
         return 1.0
-    if not (best.draft.solver.exact and SearchSpace(model, best.problem).growth.any()):
+    trusted = best.solver.exact or best.draft is not best
+    if not (trusted and SearchSpace(model, best.problem).growth.any()):
         return 1.0
     rows = best.leave_one_out()
     chance = np.sqrt(2 / len(data))  # the standard error of a mean of squared standard normals
@@ -71,8 +73,11 @@ def widening(best: Posterior) -> float:
 def _plausible(best: Evaluation) -> list[Member]:
     data, centre = best.problem.data, best
     if (factor := widening(best.posterior)) > 1:
+        point = best.point + best.space.growth * np.log(factor)
+        if not best.posterior.draft.solver.exact:
+            return [Member(widened(best.posterior, best.space.model_at(point), factor), 1.0)]
         with suppress(NumericalError):
-            centre = best.moved(best.point + best.space.growth * np.log(factor))
+            centre = best.moved(point)
     # Only the few rows near a step or a warp locate it, so its uncertainty fades more slowly.
     local = any(h.parameter.starts == "places" for h in best.space.hyperparameters)
     size = len(data.sites) / (4 if local else 1)

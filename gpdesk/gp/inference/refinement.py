@@ -5,8 +5,10 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.kernels.paths import Paths
+from gpdesk.gp.model import Model
 from gpdesk.gp.solvers import refinement
 from gpdesk.gp.solvers.conjugate import Corrected
+from gpdesk.gp.solvers.scaled import Scaled
 
 
 def refined(draft: Posterior) -> Posterior:
@@ -19,6 +21,13 @@ def refined(draft: Posterior) -> Posterior:
         found = kind(draft.model, draft.problem, solver)
         found._draft, found.correction, found.sweeps = draft, draft.correction, draft.sweeps
     found.is_refined = True
+    return found
+
+
+def widened(best: Posterior, model: Model, factor: float) -> Posterior:
+    """The posterior for `model`, whose amplitudes and noise are the best's times the factor."""
+    found = type(best)(model, best.problem, Scaled(model.kernel, best.solver, factor**2))
+    found._draft = best.draft
     return found
 
 

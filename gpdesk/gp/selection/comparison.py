@@ -129,6 +129,9 @@ class ModelComparison:
                     yield entry
         self._tried.update(structures)
 
+    def alike(self, one: Model, other: Model) -> bool:
+        return self._structure(one) == self._structure(other)
+
     def charge(self, posterior: Posterior, steps: float) -> Posterior:
         solver = posterior.solver
         cost = solver.cost(solver.kernel, solver.observations, solver.unit)

@@ -24,6 +24,7 @@ from gpdesk.gp.selection.recognition import recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, in_order
 from gpdesk.gp.solvers import LONG_STEP
+from gpdesk.gp.solvers.neighbours.solver import Neighbours
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
 from gpdesk.gp.training.space import ties_lengths
 from gpdesk.gp.training.starts import subsamples
@@ -167,14 +168,17 @@ class _Search:
     def result(self) -> Fit:
         entries = self._last.ranking
         if self._last.rows is not self._all:
-            leader = in_order(entries[0].model)
+            leader = self._for_all_rows(entries)
             with suppress(NumericalError):
-                if leader.thorough or len(self._data.sites) <= _VERY_LONG:
+                if leader is self._plain.model:
+                    found = self._plain.posterior
+                elif leader.thorough or len(self._data.sites) <= _VERY_LONG:
                     found = best_posterior(leader, self._data, near=leader, restart=True)
                 else:
                     found = condition(leader, self._all.problem(leader).data)
                 entries = [self._all.entry(found)]
             entries = [e for e in entries if len(e.posterior.problem.data) == len(self._data)]
+            entries = [e for e in entries if e.posterior is not self._plain.posterior]
             entries = sorted([*entries, self._plain], key=lambda entry: -entry.score)
         caution = 1 + _FEW_ROWS / len(self._data)
         close = entries[0].score < self._plain.score + caution and not self._must_be_positive
@@ -201,6 +205,17 @@ class _Search:
         entries, weights = maps.hedged(entries, weights, self._last)
         fits = [self._fit(entry, leads=entry is entries[0]) for entry in entries]
         return Fit.mixture(fits, weights.tolist())
+
+    def _for_all_rows(self, entries: list[Entry]) -> Model:
+        """The best of a subsample's models, or the plain one if that has nothing more to learn."""
+        solver = self._plain.posterior.solver
+        if (
+            solver.name == Neighbours.name
+        ):  # They cannot tell if so smooth a kernel holds from afar.
+            entries = [e for e in entries if not _is_analytic(e.model)] or entries
+        if not solver.exact and self._last.alike(entries[0].model, self._plain.model):
+            return self._plain.model
+        return in_order(entries[0].model)
 
     def score(self, fit: Fit) -> float:
         return self._all.score(fit._best)
@@ -252,6 +267,10 @@ class _Search:
             return True
         limit = _QUICK_PER_SITE * sites if self._model.thorough else 2 * self._plain_step
         return self._all.step_work(model) <= LONG_STEP + limit
+
+
+def _is_analytic(model: Model) -> bool:
+    return any(factor.family.name == "rbf" for factor in model.kernel.factors)
 
 
 def _is_plausible(entry: Entry, entries: list[Entry], plain: Entry) -> bool:

@@ -22,7 +22,7 @@ from gpdesk.gp.solvers.inducing.points import FLOOR, chosen
 from gpdesk.gp.solvers.neighbours.blocks import EMPTY, Layout, blocks_for
 
 _PROBES = 14
-_MOST_STEPS = 60
+_MOST_STEPS = 40
 # The squared error of C^-1 b in the norm of C that is accepted, as a share of b' C^-1 b.
 _TOLERANCE = 1e-3
 _INDUCING, _LAYOUT = 1000, Layout(neighbours=400, own=48)  # of the preconditioner

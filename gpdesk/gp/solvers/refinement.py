@@ -25,13 +25,11 @@ _NEAR_ENOUGH = 1.08  # the variance from the usual neighbours, over that from ma
 def refined(draft: Solver) -> Solver:
     """The draft itself, if nothing is clearly better."""
     problem, n = (draft.kernel, draft.observations, draft.unit), len(draft.observations.x)
-    if draft.exact or draft.observations.subjects is not None:
+    if not isinstance(draft, Neighbours | Inducing):
         return draft
     dense = Dense.memory(n) <= solvers.allowance()
     if dense and n <= _QUICKLY_DENSE:
         return Dense(*problem)
-    if draft.takes_subjects:  # Thinned blocks stop only where the rest is lost in the noise.
-        return draft
     with suppress(NumericalError):
         points = chosen(*problem, _MOST_POINTS, _SLACK)
         if points.suffice(_SLACK):

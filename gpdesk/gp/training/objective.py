@@ -18,6 +18,7 @@ from gpdesk.gp.solvers.base import Gradient
 from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.trust_region import maximise
 
+APPROXIMATELY = 1.0  # in log likelihood: an approximate one is wrong by more
 _RENEWALS = 3
 _RENEWED = 0.01  # the gain in log likelihood per row that makes an approximation a new one
 log_posterior, profiled = attrgetter("log_posterior"), attrgetter("profiled")
@@ -77,6 +78,7 @@ class Evaluation:
         space, best = self.space, self
         for _ in range(_RENEWALS):
             on_step(start := best)
+            tolerance = tolerance if start.posterior.solver.exact else max(tolerance, APPROXIMATELY)
             for best in maximise(start, start.moved, space.low, space.high, tolerance):
                 on_step(best)
             if best.posterior.solver.exact or best is start:

@@ -24,7 +24,7 @@ from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
 from gpdesk.gp.solvers import require_memory
 from gpdesk.gp.training.confounding import best_alternative
-from gpdesk.gp.training.objective import Evaluation, log_posterior, profiled
+from gpdesk.gp.training.objective import APPROXIMATELY, Evaluation, log_posterior, profiled
 from gpdesk.gp.training.restarts import restarts
 from gpdesk.gp.training.space import SearchSpace, with_typical_numbers
 from gpdesk.gp.training.starts import guesses, starts, subsamples
@@ -36,7 +36,6 @@ _OTHER_STARTS = 4  # other periods, or the terms in another order
 _ROUGHLY = 1e-3  # enough to rank optima
 _VERY_ROUGHLY = 0.05  # on a subsample, whose optima are only near the real ones
 _CLOSE_ENOUGH = 0.3  # on a larger subsample: the next one moves the optimum by more than this
-_APPROXIMATELY = 1.0  # an approximate likelihood jumps by more when its neighbours change
 _CLEAR_LEAD = 10.0  # a full set of guesses that is this far ahead needs no other start
 _SAME_OPTIMUM = 0.3  # the distance within which two starts have found the same optimum
 _MOST_PROPAGATED = 200_000  # sites; with more, a subsample gives the hyperparameters
@@ -169,7 +168,6 @@ def _polished(
     for part in parts:
         best = _best(space, part, points) or Evaluation(space, part, space.guess)
         tolerance = _tolerance(part) if part is whole else _CLOSE_ENOUGH
-        tolerance = tolerance if best.posterior.solver.exact else _APPROXIMATELY
         best = best.optimised(tolerance, reporter)
         points = [best.point]
     guess = _best(space, whole, guesses(space))
@@ -194,7 +192,7 @@ def _overtaking(start: Evaluation, leader: Evaluation, reporter: "_Reporter") ->
             leader.log_posterior - evaluation.log_posterior,
             evaluation.log_posterior - last.log_posterior,
         )
-        if behind < -_APPROXIMATELY:
+        if behind < -APPROXIMATELY:
             return evaluation
         if (
             0 < _PATIENCE * gain < behind
