@@ -20,8 +20,9 @@ from gpdesk.table.studies import is_constant_within
 
 CURVES = 80  # the number of sample curves behind a verdict or a share
 _PROBES = 128  # sites at which each input is varied
-# Among many inputs, these few probes settle all but those within this factor of a threshold.
+# A first look with few probes settles all inputs but those within this factor of the threshold.
 _FIRST_PROBES, _MARGIN = 24, 1.5
+_AVERAGED = 100  # With more rows, averaging over hyperparameters adds a tenth to an effect at most.
 _FAINT = 0.005  # an effect below this share of y's spread would not show in a plot
 _BY_LUCK = 2.5  # fitting noise can produce an effect of this many standard errors of a mean
 _HIDDEN = 0.3  # no input is called idle if an effect of this share of y's spread could go unseen
@@ -76,17 +77,16 @@ def detect(fit: Fit, left_out: Prediction, blends: Sequence[Blend] = ()) -> Dete
 def _possible(fit: Fit, blends: Sequence[Blend], inputs: Indices) -> Array:
     """The effect that a tenth of the sample curves exceed, as a multiple of the `_HIDDEN` one."""
 
-    def measured(inputs: Indices, probes: int) -> Array:
-        effects = _effects(
-            fit, partial(fit.independent_curves, count=CURVES), blends, inputs, probes
-        )
+    def measured(own: Fit, inputs: Indices, probes: int) -> Array:
+        curves = partial(own.independent_curves, count=CURVES)
+        effects = _effects(own, curves, blends, inputs, probes)
         return np.asarray(np.quantile(effects, 0.9, axis=1) / (_HIDDEN * fit.modelled.spread))
 
-    if len(inputs) * _FIRST_PROBES <= _PROBES:
-        return measured(inputs, _PROBES)
-    found = measured(inputs, _FIRST_PROBES)
+    weights = [component.weight for component in fit.model.components]
+    optima = Fit.mixture([one.at_best for one in fit.singles], weights)
+    found = measured(optima if len(fit.data) > _AVERAGED else fit, inputs, _FIRST_PROBES)
     if (close := (found > 1 / _MARGIN) & (found < _MARGIN)).any():
-        found[close] = measured(inputs[close], _PROBES)
+        found[close] = measured(fit, inputs[close], _PROBES)
     return found
 
 
