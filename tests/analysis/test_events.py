@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gpdesk
+from gpdesk.analysis.checks import steps
 from gpdesk.analysis.checks.check import check
 from gpdesk.gp.events import events_of
 from gpdesk.gp.interventions import _inverse_bands, scan
@@ -86,6 +87,15 @@ def test_check_names_a_step(n, robust):
     assert (finding.kind, finding.remedy) == ("step", "Use Automatic")
     assert finding.sentence.startswith("The level steps up by ")
     assert "at day 90." in finding.sentence
+
+
+def test_check_finds_a_small_step_among_larger_spikes_in_a_long_shuffled_series(monkeypatch):
+    monkeypatch.setattr(steps, "_SCANNED", 4000)
+    x = np.random.default_rng(0).permutation(20_000).astype(float)
+    y = np.sin(x / 3000) + noise(len(x)) / 20 + 0.3 * (x >= 12_345) + 2 * (x % 500 == 7)
+    fit = gpdesk.fit(x, y, kernel="matern52(length=5000, amplitude=1)", noise=0.05)
+    (step,) = steps.missed_steps(fit)
+    assert step.time == x[step.rows[0]] == 12_345
 
 
 def test_a_gradual_step_of_the_model_is_listed():

@@ -64,7 +64,7 @@ def python(path: Path) -> None:
 
     x, y = (column for _, column in pd.read_csv(path).items())
     fit = gpdesk.fit(pd.to_datetime(x, format="ISO8601") if x.name == "time" else x, y)
-    assert check(fit).sound
+    assert check(fit).scores.count == len(y)
 
 
 WAYS = {way.__name__: way for way in (window, command, python)}

@@ -1,12 +1,14 @@
 """Steps in a series that the model lacks, which would pass for outliers or for varying noise."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import Finding
+from gpdesk.analysis.checks.finding import CHANCE, Finding
 from gpdesk.analysis.checks.remedies import USE_AUTOMATIC, made_automatic
-from gpdesk.arrays import Mask
+from gpdesk.arrays import Indices, Mask
 from gpdesk.gp.events import Event, events_of
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.timeline import Timeline
@@ -16,10 +18,39 @@ from gpdesk.text import in_words, quoted
 
 _RINGING = 30  # A smooth curve misses up to this many rows on either side of a step.
 _NAMED = 3  # steps in one sentence
+_SCANNED = 100_000  # rows
+_RUN, _REACH = 9, 100  # the rows under one median, and the runs scanned on either side of a jump
+_FOUND: "WeakKeyDictionary[Fit, list[Event]]" = WeakKeyDictionary()
+
+
+def _events(fit: Fit) -> Sequence[Event]:
+    """A long series is scanned only where its residuals jump most, which saves minutes."""
+    if len(fit.data) <= _SCANNED or not (time := Timeline.of(fit.data)):
+        return events_of(fit)
+    if fit not in _FOUND:
+        rows = _near_jumps(fit, time)
+        # These stretches were picked from all rows, so an event must stand out among all.
+        least = np.sqrt(2 * np.log(len(fit.data) / CHANCE))
+        found = (e for e in events_of(fit.restricted(rows)) if abs(e.shift) > least * e.error)
+        _FOUND[fit] = [replace(event, rows=rows[event.rows]) for event in found]
+    return _FOUND[fit]
+
+
+def _near_jumps(fit: Fit, time: Timeline) -> Indices:
+    """The rows around the largest changes in the residuals' median, which spikes do not move."""
+    order, count = fit.data.order_along(time.input), len(fit.data)
+    residuals = (fit.modelled.y - fit.left_out().centre)[order][: count - count % _RUN]
+    medians = np.median(residuals.reshape(-1, _RUN), axis=1, overwrite_input=True)
+    jumps, near = np.abs(medians[2:] - medians[:-2]), np.zeros(count, bool)
+    for _ in range(_SCANNED // (2 * _REACH * _RUN)):
+        first = max(int(jumps.argmax()) - _REACH, 0)
+        jumps[first : first + 2 * _REACH] = -1
+        near[first * _RUN : (first + 2 * _REACH) * _RUN] = True
+    return np.flatnonzero(near) if isinstance(order, slice) else np.sort(order[near])
 
 
 def missed_steps(fit: Fit) -> list[Event]:
-    return [event for event in events_of(fit) if event.is_step and not event.known]
+    return [event for event in _events(fit) if event.is_step and not event.known]
 
 
 def beside_steps(fit: Fit, steps: list[Event], *, widely: bool = False) -> Mask:
@@ -29,7 +60,7 @@ def beside_steps(fit: Fit, steps: list[Event], *, widely: bool = False) -> Mask:
         order = np.argsort(times := fit.data.x[:, time.input], kind="stable")
         for first in times[order].searchsorted([step.time for step in steps]).tolist():
             near[order[max(first - _RINGING, 0) : first + _RINGING]] = True
-        for event in () if widely else events_of(fit):
+        for event in () if widely else _events(fit):
             near[event.rows] &= event.is_step
     return near
 

@@ -9,9 +9,11 @@ from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.model import Mean
 from gpdesk.gp.parallel import by_blocks
+from gpdesk.gp.sampling import thinned
 
 # This is the coefficients' prior sd, in standard deviations of y. It is wide, so the data decide.
 _WIDTH = 10.0
+_ROWS = 200_000  # These give the centre its slopes. All rows then correct them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +35,10 @@ class Trend:
         origin, level = data.x.mean(axis=0), data.y.mean()
         coefficients = [level]
         if mean == "linear":
-            arms = (data.x - origin) / span
-            arms[:, np.ptp(data.x, axis=0) == 0] = 0
-            coefficients += list(np.linalg.lstsq(arms, data.y - level, rcond=1e-9)[0])
+            x, y = (thinned(each, _ROWS) for each in (data.x, data.y))
+            arms = (x - x.mean(axis=0)) / span
+            arms[:, np.ptp(x, axis=0) == 0] = 0
+            coefficients += list(np.linalg.lstsq(arms, y - y.mean(), rcond=1e-9)[0])
         return cls(origin, span, width, np.array(coefficients))
 
     def certain(self) -> "Trend":
