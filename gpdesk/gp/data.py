@@ -1,8 +1,9 @@
 """The measurements that a model is fitted to, and the scales that they suggest."""
 
+import functools
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,17 @@ from gpdesk.gp.sampling import subsample
 _ROUNDING = 1e-13  # a spread this small, relative to the values, is only their rounding
 _PER_ROW = "x", "y", "error", "subjects", "trials", "censored", "events", "bins"
 _EXTREME = 1e90  # the limit on values; it leaves training a few decades of room either side
+
+
+T = TypeVar("T")
+
+
+class cached_property(functools.cached_property[T]):  # noqa: N801 - It stands in for that one.
+    """Python 3.11 locks one for all instances, so a worker's long sort would block the window."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        self.lock = nullcontext()
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +127,14 @@ class Data:
 
     def order_along(self, j: int) -> Indices | slice:
         """The rows by rising input j. If they are in order already, nothing needs to be copied."""
-        x = self.x[:, j]
-        return slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x, kind="stable")
+        if j not in self._orders:
+            x = self.x[:, j]
+            self._orders[j] = slice(None) if (x[1:] >= x[:-1]).all() else x.argsort(kind="stable")
+        return self._orders[j]
+
+    @cached_property
+    def _orders(self) -> dict[int, Indices | slice]:
+        return {}
 
     def take(self, rows: Indices) -> "Data":
         each = {name: getattr(self, name) for name in _PER_ROW}
@@ -166,7 +184,9 @@ class Data:
             return None
         if isinstance(order, np.ndarray):
             bins[order] = bins.copy()
-        return replace(self, bins=bins)
+        binned = replace(self, bins=bins)
+        vars(binned)["_orders"] = self._orders
+        return binned
 
     @cached_property
     def without_copies(self) -> "Data":

@@ -28,7 +28,10 @@ class Scores:
             each = side_by_side(lambda rows: cls.of(prediction.part(rows), y[rows], level), blocks)
             return cls.pooled(list(each))
         sides, trials = prediction.censored, prediction.trials
-        inside = int(holds(*prediction.interval(level, observed=True), y, sides).sum())
+        if prediction.tails and not prediction.sides(y).any():  # Its quantiles must be solved for.
+            inside = int((np.abs(prediction.chance_above(y, True) - 0.5) <= level / 2).sum())
+        else:
+            inside = int(holds(*prediction.interval(level, observed=True), y, sides).sum())
         rmse = rms(misses(prediction.median, y, sides))
         yes_no = trials is not None and prediction.transform is CHANCE and np.median(trials) < 2
         right = int(np.count_nonzero((prediction.mean > 0.5) == (y > 0.5))) if yes_no else None

@@ -15,6 +15,7 @@ from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.likelihoods.heteroscedastic import NoiseProfile
 from gpdesk.gp.likelihoods.outcomes import OUTCOMES, Outcome, OutcomeName, beyond
 from gpdesk.gp.likelihoods.transforms import TRANSFORMS, Transform, TransformName, limited
+from gpdesk.gp.parallel import by_blocks, row_blocks
 
 LEAST_ROWS = 5  # fewer cannot show an outlier, or a change in the noise
 MEDIAN_SIZE = 0.6745  # the median absolute value of a standard normal
@@ -234,15 +235,7 @@ class Likelihood:
         data, noise, before = targets.data, self.noise.number, targets
         diagonal, chance = left_out.diagonal, np.zeros(len(data))
         if self.robust:
-            residual = left_out.weights / diagonal
-            usual = replace(targets, discount=None).variances(noise)
-            variance = usual + np.maximum(1 / diagonal - targets.variances(noise), 0)
-            z = residual / np.sqrt(variance)
-            scale = max(float(np.median(np.abs(z))) / MEDIAN_SIZE, 1e-3 if wary else 1.0)
-            chance = _outlier_chances(z / scale)
-            # An outlier's likeliest variance is its squared residual; precisions mix by the chance.
-            surplus = np.maximum(residual**2 - variance, 0)
-            discount = usual / (usual + (1 - chance) * surplus) * chance * surplus
+            chance, discount = _discounts(targets, left_out, noise, wary=wary)
             targets = replace(targets, discount=discount, outliers=chance > 0.5)
         if self.heteroscedastic and noise and not wary:
             # MacKay's fixed point: the noise is right where the last two arguments have equal sums.
@@ -293,13 +286,41 @@ def _trials(data: Data) -> Array:
     return np.ones(len(data)) if data.trials is None else data.trials
 
 
+def _discounts(targets: Targets, left_out: LeaveOneOut, noise: float, *, wary: bool) -> list[Array]:
+    """Each row's chance of being an outlier, and the variance that it gains by that."""
+    usual, own = replace(targets, discount=None).variances(noise), targets.variances(noise)
+
+    def errors(rows: slice) -> tuple[Array, Array]:
+        spread = 1 / left_out.diagonal[rows]
+        return left_out.weights[rows] * spread, usual[rows] + np.maximum(spread - own[rows], 0)
+
+    def standardised(rows: slice) -> list[Array]:
+        residual, variance = errors(rows)
+        return [np.abs(residual) / np.sqrt(variance)]
+
+    def discount(rows: slice) -> list[Array]:
+        # An outlier's likeliest variance is its squared residual; precisions mix by the chance.
+        (residual, variance), p = errors(rows), chance[rows]
+        surplus = np.maximum(residual**2 - variance, 0)
+        return [usual[rows] / (usual[rows] + (1 - p) * surplus) * p * surplus]
+
+    (z,) = by_blocks(standardised, len(usual))
+    z /= max(float(np.median(z)) / MEDIAN_SIZE, 1e-3 if wary else 1.0)
+    chance = _outlier_chances(z)
+    return [chance, *by_blocks(discount, len(usual))]
+
+
 def _outlier_chances(z: Array) -> Array:
     """Each row's chance of being an outlier. Their share is estimated, so clean data show none."""
-    log_odds = (
-        np.log(2 * np.pi) / 2 + z**2 / 2 - np.log(np.pi * (_OUTLIER_SCALE + z**2 / _OUTLIER_SCALE))
-    )
-    against, share = np.exp(-np.minimum(log_odds, 200)), 0.1
+
+    def odds_against(rows: slice) -> list[Array]:
+        square = z[rows] ** 2
+        density = np.pi * (_OUTLIER_SCALE + square / _OUTLIER_SCALE)
+        return [np.exp(-np.minimum(np.log(2 * np.pi) / 2 + square / 2 - np.log(density), 200))]
+
+    (against,), share, chance = by_blocks(odds_against, len(z)), 0.1, np.empty(len(z))
     for _ in range(8):
-        chance: Array = share / (share + (1 - share) * against)
+        for rows in row_blocks(len(z)):
+            chance[rows] = share / (share + (1 - share) * against[rows])
         share = min(0.3, (float(chance.sum()) + 0.5) / (len(z) + 10))
     return chance

@@ -68,8 +68,8 @@ class SeriesSearch:
         self._data, self._time, self._base = data, time, base
         self._structure = Structure(time, long=len(data) > _LONG)
         if len(data) > _WHOLE_ROWS:
-            order = np.argsort(data.x[:, time.input], kind="stable")
-            data = replace(data.take(order[runs_and_singles(len(data), _SAMPLE)]), bins=None)
+            order, rows = data.order_along(time.input), runs_and_singles(len(data), _SAMPLE)
+            data = replace(data.take(rows if isinstance(order, slice) else order[rows]), bins=None)
         self.rows = Rows(data)
         self.entries: list[Entry] = []  # one for each scale of y, the best first
         self._weights = np.ones(1)
