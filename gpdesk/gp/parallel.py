@@ -4,8 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from functools import cache
+from importlib import import_module
+from threading import RLock
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +22,8 @@ T = TypeVar("T")
 _THREADS = min(os.cpu_count() or 1, 4)
 _LEAST_PIECES = 8  # Fewer do not repay the start of the threads.
 _BLOCK = 100_000  # rows, whose temporary arrays stay in the cache
+_LIMITS: list[Any] = []  # one for each pool that is running
+_LOCK = RLock()
 
 
 def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
@@ -30,13 +36,33 @@ def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
     if len(pieces) < _LEAST_PIECES or _THREADS == 1:
         yield from map(run, pieces)
         return
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with _lone_blas(), ThreadPoolExecutor(_THREADS) as pool:
         begun: deque[Future[T]] = deque()
         for piece in pieces:
             begun.append(pool.submit(copy_context().run, run, piece))
             if len(begun) > 2 * _THREADS:
                 yield begun.popleft().result()
         yield from (each.result() for each in begun)
+
+
+@contextmanager
+def _lone_blas() -> Iterator[None]:
+    """BLAS keeps to one thread while any pool runs, since its spinning threads would crowd ours."""
+    with _LOCK:
+        _LIMITS.append(_blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _LOCK:  # Pools may end in any order, and the first limit knows the original number.
+            _LIMITS.pop().restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    import_module("scipy.linalg")  # It has a BLAS of its own.
+    return ThreadpoolController().select(user_api="blas")
 
 
 def row_blocks(rows: int) -> list[slice]:

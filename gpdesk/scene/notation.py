@@ -75,10 +75,11 @@ def write_formula(kernel: Kernel, inputs: Sequence[Column]) -> str:
 
     def write(value: Hyperparameter) -> str:
         role, digits = value.parameter.role, 12 if value.held else 6
-        dated = value.input is not None and inputs[value.input].kind == "date"
+        column = inputs[value.input or 0]
+        dated = (value.input is not None or len(inputs) == 1) and column.kind == "date"
         if dated and role in ("length", "period"):
             unit = wording.duration(value.number).split()[1]
-            size = value.number / wording.read_length(f"1 {unit}", inputs[value.input or 0])
+            size = value.number / wording.read_length(f"1 {unit}", column)
             return f"{size:.{digits}g} {unit}"
         if dated and role == "position":
             date = wording.date(value.number * DAY, 0 if value.held else 1)

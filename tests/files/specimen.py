@@ -43,6 +43,7 @@ def trials():
 
 def steps():
     drawn = replace(primer(), truth=Truth("", primer().model.kernel, 4))
+    drawn = replace(drawn, display=replace(drawn.display, pair=(0, 1)))
     return (
         Step("Prior", "Two\nlines", primer("prior"), View(-1.0, 1.0, -2.0, 2.0)),
         Step("Données", "", drawn, View(-3.0, 3.0, 0.0, 4.0), "Truth"),

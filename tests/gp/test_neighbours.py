@@ -236,13 +236,13 @@ def test_the_gradient_knows_that_the_jitter_grows_with_the_amplitude():
     assert slope[0] == pytest.approx(-fall / (4 * step), rel=0.02)
 
 
-def test_training_finds_the_noise_and_says_that_it_is_approximate(monkeypatch):
+def test_approximate_training_finds_the_noise_and_is_then_solved_exactly(monkeypatch):
     monkeypatch.setattr(solvers, "SOLVERS", (Neighbours,))
     x = sites(1500, 3)
     truth = np.sin(5 * x[:, 0]) * x[:, 1]
     y = truth + np.random.default_rng(6).normal(0, NOISE, len(x))
     fit = gpdesk.fit(x, y, kernel="matern32", training="ml")
-    assert (fit.solver, fit.exact) == ("neighbours", False)
+    assert (fit._best.draft.solver.name, fit.solver, fit.exact) == ("neighbours", "dense", True)
     assert fit.parameters["noise"] == pytest.approx(NOISE, rel=0.05)
     assert np.std(fit.predict(x[::10]).mean - truth[::10]) < NOISE / 4
 

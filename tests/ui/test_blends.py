@@ -87,7 +87,7 @@ def test_effects_are_those_of_blends_that_exist(monkeypatch):
     fit = gpdesk.fit(x, x[:, 0] + RANDOM.normal(0, 0.1, 40), kernel="rbf")
     asked, curves = [], Fit.independent_curves
     monkeypatch.setattr(
-        Fit, "independent_curves", lambda f, x, n: asked.append(x) or curves(f, x, n)
+        Fit, "independent_curves", lambda f, x, count: asked.append(x) or curves(f, x, count)
     )
     found, probes = fit.effects(), np.vstack(asked)
     assert probes[:, :3].sum(axis=1) == pytest.approx(100)

@@ -1,6 +1,7 @@
 """The views of past forecasts and of one cycle."""
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 from gpdesk.scene.answers.where import reaching
@@ -41,11 +42,13 @@ def test_other_data_are_offered_neither_view(user):
         assert not user.window.tabs.switches[name].isVisible()
 
 
-def test_five_views_fit_beside_the_tabs_of_a_small_window(user):
+@pytest.mark.parametrize("absent", [{"Area", "Section"}, {"Groups", "Shape", "Events"}])
+def test_the_views_of_a_series_or_a_map_fit_beside_the_tabs_of_a_small_window(user, absent):
     tabs = user.window.tabs
     user.window.resize(1366, 700)
     tabs.open("Explain")
-    views = [tabs.switches[name] for name, each in tabs.listings.items() if each.tab == "Explain"]
+    names = {name for name, each in tabs.listings.items() if each.tab == "Explain"} - absent
+    views = [tabs.switches[name] for name in names]
     for view in views:
         view.show()
     user.settle()

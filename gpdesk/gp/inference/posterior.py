@@ -50,7 +50,7 @@ class Posterior:
         self._pooled = pooled = problem.pooled(model.noise.number)
         if like is not None:
             solver = like.draft.solver.alike(model.kernel, pooled.observations, pooled.unit)
-        self.solver = solver or solvers.solve(model, pooled.observations, pooled.unit)
+        self.solver: Solver = solver or solvers.solve(model, pooled.observations, pooled.unit)
         gram = self.solver.gram
         if not np.isfinite(gram).all():
             raise NumericalError("These values are too far from the scale of the data.")

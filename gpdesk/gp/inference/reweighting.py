@@ -33,7 +33,8 @@ def condition(model: Model, data: Data) -> Posterior:
         old, new = before.problem.targets.discount, problem.targets.discount
         if damping < 1 and old is not None and new is not None:
             problem = problem.with_targets(discount=old + damping * (new - old))
-        posterior = posterior_of(model, problem, before)
+        # The variances of the first round are too rough to choose a solver by.
+        posterior = posterior_of(model, problem, before if done else None)
         change = np.log(_own_variances(posterior) / _own_variances(before))
         if change @ change < _SETTLED**2 * len(change):
             break

@@ -130,7 +130,7 @@ class ModelComparison:
         self._tried.update(structures)
 
     def alike(self, one: Model, other: Model) -> bool:
-        return self._structure(one) == self._structure(other)
+        return self.structure(one) == self.structure(other)
 
     def charge(self, posterior: Posterior, steps: float) -> Posterior:
         solver = posterior.solver

@@ -48,6 +48,7 @@ _FINALISTS = 4
 _PARENTS = 3  # of a thorough search: the leader, and then the next best
 _WORTH_REPEATING = 4.0  # the gain in score after which a quick search makes a move again
 _PROPOSALS = 4.0  # the work of reading a parent's residuals, in steps
+_SLIGHT = 0.1
 _PLAIN_SHARE = 0.15  # of the progress that is reported
 
 
@@ -209,10 +210,12 @@ class _Search:
     def _for_all_rows(self, entries: list[Entry]) -> Model:
         """The best of a subsample's models, or the plain one if that has nothing more to learn."""
         solver = self._plain.posterior.solver
-        if (
-            solver.name == Neighbours.name
-        ):  # They cannot tell if so smooth a kernel holds from afar.
+        if solver.name == Neighbours.name:
+            # They cannot tell whether so smooth a kernel holds from afar, and where the noise is
+            # slight they would take their own errors for noise that varies.
             entries = [e for e in entries if not _is_analytic(e.model)] or entries
+            if _is_nearly_noiseless(self._plain.posterior):
+                entries = [e for e in entries if not e.model.likelihood.heteroscedastic] or entries
         if not solver.exact and self._last.alike(entries[0].model, self._plain.model):
             return self._plain.model
         return in_order(entries[0].model)
@@ -271,6 +274,12 @@ class _Search:
 
 def _is_analytic(model: Model) -> bool:
     return any(factor.family.name == "rbf" for factor in model.kernel.factors)
+
+
+def _is_nearly_noiseless(posterior: Posterior) -> bool:
+    """Whether the noise is a small part of what the other rows leave unknown about a row."""
+    unknown = 1 / np.median(posterior.leave_one_out().diagonal)
+    return bool(np.median(posterior.variances) < _SLIGHT * unknown)
 
 
 def _is_plausible(entry: Entry, entries: list[Entry], plain: Entry) -> bool:

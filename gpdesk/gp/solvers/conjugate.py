@@ -6,7 +6,7 @@ that way at every x, so the approximate one is calibrated against the exact one 
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,19 +21,22 @@ from gpdesk.gp.solvers.base import TOO_EXTREME, Gradient, Observations, Smoothed
 from gpdesk.gp.solvers.inducing.points import FLOOR, chosen
 from gpdesk.gp.solvers.neighbours.blocks import EMPTY, Layout, blocks_for
 
+MOST_SITES = 40_000
 _PROBES = 14
 _MOST_STEPS = 40
-# The squared error of C^-1 b in the norm of C that is accepted, as a share of b' C^-1 b.
-_TOLERANCE = 1e-3
+# The squared error of C^-1 b in the norm of C that is accepted, as a share of b' C^-1 b, at these
+# numbers of sites. The larger one adds about 1% to the error of a prediction.
+_TOLERANCES = (10_000, MOST_SITES), (1e-3, 0.03)
 _INDUCING, _LAYOUT = 1000, Layout(neighbours=400, own=48)  # of the preconditioner
-_TILE = 320  # rows and columns of the covariance at a time
+_TILE = 448  # rows and columns of the covariance at a time
 
 
 class Corrected(Solver):
     """With weights w and the residual r = y - C w, the mean is k(x, X) w plus the draft's of r.
 
-    Its error is the product of those of the weights and of the draft. The gradient and `smooth`
-    stay the draft's, and the log determinant is the preconditioner's.
+    Its error is the product of those of the weights and of the draft. Only a core of `MOST_SITES`
+    has weights, so further sites act through the residual. The gradient and `smooth` stay the
+    draft's, and the core's log determinant is the preconditioner's.
     """
 
     name, exact, takes_categories = "conjugate gradients", False, True
@@ -42,21 +45,26 @@ class Corrected(Solver):
         super().__init__(draft.kernel, draft.observations, draft.unit)
         self.jitter, self._draft = draft.jitter, draft
         x, columns = self.observations.x, self.observations.columns
-        (n, k), self._prior = columns.shape, self.kernel.variance(x)
+        self._prior, core = self.kernel.variance(x), subsample(len(x), MOST_SITES)
         self._noise = self.unit * self.observations.variance + self.jitter + FLOOR * self._prior
-        self._probes, units = subsample(n, _PROBES), np.zeros((n, _PROBES))
-        units[self._probes, range(_PROBES)] = 1
-        wanted = np.hstack([columns, units])
-        approximate = _Preconditioner(self.kernel, x, self._noise)
-        self.log_determinant = approximate.log_determinant
-        weights, residual, precision = _solve(self._times, approximate.solve, wanted, k)
-        self._weights = weights[:, :k].copy()
-        self._rest = draft.on(replace(self.observations, columns=residual[:, :k].copy()))
-        gram = columns.T @ self._weights + self._weights.T @ residual[:, :k] + self._rest.gram
-        self.gram = (gram + gram.T) / 2
-        self._left_out = 1 / precision[k:] - self._noise[self._probes]  # exact, at the probes
-        others = self.observations.take(np.delete(np.arange(n), self._probes))
-        self._power = self._calibrated(draft.on(others).predict(x[self._probes]).variance)
+        self._core, noise, k = core, self._noise[core], columns.shape[1]
+        probes, units = subsample(len(core), _PROBES), np.zeros((len(core), _PROBES))
+        units[probes, range(_PROBES)] = 1
+        approximate = _Preconditioner(self.kernel, x[core], noise)
+        times, wanted = partial(_times, self.kernel, x[core], noise), np.c_[columns[core], units]
+        weights, left, precision = _solve(times, approximate.solve, wanted, k)
+        self._weights, residual = weights[:, :k].copy(), columns.copy()
+        residual[core], outside = left[:, :k], np.delete(np.arange(len(x)), core)
+        residual[outside] -= self._mean(x[outside])
+        self._rest = draft.on(replace(self.observations, columns=residual))
+        gram = self._weights.T @ (columns + residual)[core] + self._rest.gram
+        self.gram, self.log_determinant = (gram + gram.T) / 2, approximate.log_determinant
+        self._probes, self._left_out = core[probes], 1 / precision[k:] - noise[probes]
+        others = draft.on(self.observations.take(np.delete(core, probes)))
+        self._power = self._calibrated(others.predict(x[self._probes]).variance)
+        inner = draft.on(self.observations.take(core)) if len(outside) else draft
+        self._rough_left_out = (1 / inner.inverse_diagonal() - noise)[probes]
+        self.log_determinant += draft.log_determinant - inner.log_determinant
 
     @classmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> None:
@@ -64,7 +72,7 @@ class Corrected(Solver):
 
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
         rest, prior = self._rest.predict(x, along), self.kernel.variance(x, along)
-        means = rest.means + self.kernel.product(x, self.observations.x, self._weights, along)
+        means = rest.means + self._mean(x, along)
         return Smoothed(means, _sharpened(rest.variance, prior, self._power))
 
     def smooth(self, columns: Array, x: Array) -> Array:
@@ -82,33 +90,44 @@ class Corrected(Solver):
     @cached_property
     def _inverse(self) -> tuple[Array, Array]:
         rough = 1 / self._rest.inverse_diagonal() - self._noise
-        variance = _sharpened(rough, self._prior, self._calibrated(rough[self._probes]))
-        return self._weights + self._rest.solved(), 1 / (variance + self._noise)
+        variance = _sharpened(rough, self._prior, self._calibrated(self._rough_left_out))
+        solved = self._rest.solved().copy()
+        solved[self._core] += self._weights
+        return solved, 1 / (variance + self._noise)
 
-    def _times(self, columns: Array) -> Array:
-        """C @ columns, from the tiles of the lower triangle."""
-        x, total = self.observations.x, self._noise[:, None] * columns
+    def _mean(self, x: Array, along: int | None = None) -> Array:
+        sites, starts = self.observations.x[self._core], range(0, max(len(x), 1), _TILE)
 
         def strip(start: int) -> Array:
-            rows = slice(start, start + _TILE)
-            found = np.zeros(columns[: rows.stop].shape)
-            for first in range(0, min(rows.stop, len(x)), _TILE):
-                others = slice(first, first + _TILE)
-                tile = self.kernel.covariance(Pairs.across(x[rows], x[others]))
-                found[rows] += tile @ columns[others]
-                if first < start:
-                    found[others] = tile.T @ columns[rows]
-            return found
+            return self.kernel.product(x[start : start + _TILE], sites, self._weights, along)
 
-        for found in side_by_side(strip, range(0, len(x), _TILE)):
-            total[: len(found)] += found
-        return total
+        return np.concatenate(list(side_by_side(strip, starts)))
 
     def _calibrated(self, rough: Array) -> float:
         """The power for `_sharpened` that makes these variances at the probes the exact ones."""
         prior = self._prior[self._probes]
         exact, found = (np.log(_share(each, prior)).sum() for each in (self._left_out, rough))
         return float(exact / found) if found < 0 else 1.0
+
+
+def _times(kernel: Kernel, x: Array, noise: Array, columns: Array) -> Array:
+    """C @ columns, from the tiles of the lower triangle."""
+    total = noise[:, None] * columns
+
+    def strip(start: int) -> Array:
+        rows = slice(start, start + _TILE)
+        found = np.zeros(columns[: rows.stop].shape)
+        for first in range(0, min(rows.stop, len(x)), _TILE):
+            others = slice(first, first + _TILE)
+            tile = kernel.covariance(Pairs.across(x[rows], x[others]))
+            found[rows] += tile @ columns[others]
+            if first < start:
+                found[others] = tile.T @ columns[rows]
+        return found
+
+    for found in side_by_side(strip, range(0, len(x), _TILE)):
+        total[: len(found)] += found
+    return total
 
 
 def _sharpened(variance: Array, prior: Array, power: float) -> Array:
@@ -128,7 +147,7 @@ def _solve(
 ) -> tuple[Array, Array, Array]:
     """C^-1 times each column b, what is left of b, and b' C^-1 b. The first few are `observed`."""
     weights, residual, gained = np.zeros(wanted.shape), wanted.copy(), np.zeros(wanted.shape[1])
-    direction = precondition(residual)
+    direction, tolerance = precondition(residual), np.interp(len(wanted), *_TOLERANCES)
     error = (residual * direction).sum(axis=0)
     for _ in range(_MOST_STEPS):
         image = times(direction)
@@ -140,7 +159,7 @@ def _solve(
         error, before = (residual * guess).sum(axis=0), error
         # If the model suits the data, y' C^-1 y is about the number of sites.
         sizes = np.append(np.full(observed, len(wanted)), gained[observed:])
-        if (error <= _TOLERANCE * np.maximum(sizes, gained)).all():
+        if (error <= tolerance * np.maximum(sizes, gained)).all():
             return weights, residual, gained + error
         direction = guess + error / np.maximum(before, 1e-300) * direction
     raise NumericalError(TOO_EXTREME)
@@ -163,7 +182,7 @@ class _Preconditioner:
 
         def condition(block: int) -> float:
             filled: Indices = np.flatnonzero(slots[block] != EMPTY)
-            sites, own = slots[block, filled], np.count_nonzero(filled >= _LAYOUT.neighbours)
+            sites, own = slots[block, filled], int((filled >= _LAYOUT.neighbours).sum())
             near = features[sites]
             residual = kernel.covariance(Pairs.across(x[sites], x[sites])) - near @ near.T
             residual[np.diag_indices(len(sites))] += noise[sites]
@@ -186,7 +205,8 @@ class _Preconditioner:
 
     def solve(self, columns: Array) -> Array:
         (blocks, own, slots), k = self._whitener.shape, columns.shape[1]
-        white = (self._whitener @ (self._gather @ columns).reshape(blocks, slots, k)).reshape(-1, k)
+        gathered = np.asarray(self._gather @ columns).reshape(blocks, slots, k)
+        white = (self._whitener @ gathered).reshape(-1, k)
         weights = linalg.solve(self._root, white.T @ self._features)
         white -= self._features @ linalg.solve(self._root, weights, transposed=True).T
         spread = self._whitener.mT @ white.reshape(blocks, own, k)

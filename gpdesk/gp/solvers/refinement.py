@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp import solvers
 from gpdesk.gp.sampling import thinned
@@ -15,8 +14,8 @@ from gpdesk.gp.solvers.inducing.points import InducingPoints, chosen
 from gpdesk.gp.solvers.inducing.solver import Inducing
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
 
-# The most sites for the dense solver at once, for it as a last resort, and for conjugate gradients.
-_QUICKLY_DENSE, _DENSE, _CONJUGATE = 4000, 7000, 50_000
+# The most sites for the dense solver at once, and for it in place of conjugate gradients.
+_QUICKLY_DENSE, _DENSE = 4000, 7000
 # With this slack, the sd was within 6% of the exact one on four kinds of table.
 _SLACK, _MOST_POINTS = 0.15, 1500
 _NEAR_ENOUGH = 1.08  # the variance from the usual neighbours, over that from many more
@@ -38,11 +37,7 @@ def refined(draft: Solver) -> Solver:
             return draft
         if dense and n <= _DENSE:
             return Dense(*problem)
-        if n <= _CONJUGATE:
-            return Corrected(draft)
-        noise = draft.unit * float(np.median(draft.observations.variance))
-        if noise * (points.trace + len(points)) / n < np.mean(_variances(draft)):
-            return _covering(points, draft)
+        return Corrected(draft)
     return draft
 
 
@@ -60,7 +55,3 @@ def _is_local(draft: Neighbours) -> bool:
     x = draft.between_sites()
     usual, wider = draft.predict(x).variance, draft.predict_widely(x).variance
     return bool(np.mean(usual / np.maximum(wider, 1e-300)) < _NEAR_ENOUGH)
-
-
-def _variances(draft: Solver) -> Array:
-    return draft.predict(thinned(draft.observations.x, 50)).variance

@@ -42,10 +42,9 @@ _MOST_PROPAGATED = 200_000  # sites; with more, a subsample gives the hyperparam
 _RESTARTS = 4  # the most restarts in a row, each from the residuals of the last winner
 _PATIENCE = 20  # A restart is dropped if it would need more steps than this to catch up.
 _FRESH_STARTS = 3  # the most times that a robust fit starts again without its outliers
+_SHOWS_OUTLIERS = 500  # sites of a subsample
 _REWEIGHTINGS = 6
-_UNMOVED = (
-    0.03  # a relative change in the hyperparameters that leaves the rows' weights as they are
-)
+_UNMOVED = 0.03  # a relative change of hyperparameters that leaves the rows' weights as they are
 
 
 @dataclass(frozen=True)
@@ -81,26 +80,47 @@ def best_posterior(
     require_memory(model, len(modelled.sites))
     problem = Problem.of(model.mean, modelled)
     reporter = _Reporter(report, model.likelihood.jacobian(data))
-    if near is not None and model.likelihood.adapts:
-        best = posterior_of(with_typical_numbers(model, problem).at(near.numbers), problem)
-    else:
-        best = _optimum(model, problem, reporter, near, restart)
     if not model.likelihood.adapts:
+        best = _optimum(model, problem, reporter, near, restart)
         # Propagation starts afresh, so that the model and the data decide the result.
         return best if modelled.is_gaussian else condition(best.model, modelled)
-    if model.likelihood.robust and len(data) >= LEAST_ROWS and near is None:
-        # Outliers can lead to another explanation altogether, so start afresh without the worst.
+    if near is not None:
+        start = with_typical_numbers(model, problem).at(near.numbers)
+        return _reweighting(model, start, modelled, reporter, restart)
+    parts = [part for part in subsamples(problem) if len(part.data.sites) >= _SHOWS_OUTLIERS]
+    if data.dimensions == 1 or not parts:  # A subsample of a series may miss its shortest length.
+        parts = [problem]
+    start = _without_outliers(model, parts[0], reporter)
+    best = _reweighting(model, start, parts[0].data, reporter)
+    for part in parts[1:]:
+        best = _reweighting(model, best.model, part.data, reporter, restart=part is problem)
+    return best
+
+
+def _without_outliers(model: Model, problem: Problem, reporter: "_Reporter") -> Model:
+    """Outliers can lead to another explanation, so training starts afresh without the worst."""
+    best = _optimum(model, problem, reporter)
+    if model.likelihood.robust and len(problem.data) >= LEAST_ROWS:
         for _ in range(_FRESH_STARTS):
             known, problem = problem, reweighted(posterior_of(best.model, problem), wary=True)
             if len(problem.inliers.data) == len(known.inliers.data):
                 break
             best = _optimum(model, problem.inliers, reporter)
+    return best.model
+
+
+def _reweighting(
+    model: Model, near: Model, data: Data, reporter: "_Reporter", restart: bool = False
+) -> Posterior:
+    """Settle the rows' variances and the hyperparameters in turn."""
     for done in range(_REWEIGHTINGS):
-        before = condition(best.model, modelled)
-        best = _optimum(model, before.problem.inliers, reporter, best.model, restart and not done)
-        if np.allclose(best.model.numbers, before.model.numbers, rtol=_UNMOVED, atol=0):
+        before = condition(near, data)
+        near = _optimum(model, before.problem.inliers, reporter, near, restart and not done).model
+        if np.allclose(near.numbers, before.model.numbers, rtol=_UNMOVED, atol=0):
             return before
-    return condition(best.model, modelled)
+        if not before.solver.exact:  # Another turn would change less than the approximation does.
+            break
+    return condition(near, data)
 
 
 def _optimum(
