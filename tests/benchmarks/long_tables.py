@@ -15,9 +15,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import gpdesk
+from gpdesk.analysis.checks.scores import rms
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
-from gpdesk.analysis.checks.scores import rms
 from tests import reference
 
 ROWS = 1000, 2000, 4000, 6000, 8000, 12_000, 20_000, 30_000

@@ -90,6 +90,13 @@ def test_the_gradient_is_that_of_the_approximate_evidence(text, dimensions):
     assert_allclose(ours.gradient(MIX, observations.variance).vector, expected, 1e-3, 1e-3)
 
 
+def test_the_information_survives_rounding_at_very_long_lengths():
+    problem = drawn("matern32(length=150, amplitude=1000)", 3, 1500)
+    ours, noise = inducing(problem, 300), problem[1].variance
+    information = ours.gradient(MIX, noise).information
+    assert np.linalg.eigvalsh(information).min() > 0
+
+
 def test_a_rare_label_gets_an_inducing_point_of_its_own(approximately):
     x, y, _ = table(6000, 2, lambda x: np.sin(3 * x[:, 0]))
     x[:, 1] = np.where(np.arange(6000) % 1000 == 7, 1 + np.arange(6000) // 1000, 0)

@@ -31,6 +31,7 @@ MEMORY = 8e9  # bytes that a solver may take, however much is free
 _NEGLIGIBLE = 3e-3  # The dense solver is used at once if a step takes fewer seconds than this.
 LONG_STEP = 0.25  # If a dense one takes more, an approximation finds nearly the same optimum.
 _HOPELESS = 10.0  # Inducing points are not tried if they miss this many times the noise's variance.
+_FLAT = 2  # With so few inputs, a site's neighbours screen it from the rest.
 _SLACK, _MOST_POINTS = 1.5, 500  # of inducing points; more would cost more than neighbours
 
 
@@ -82,6 +83,8 @@ def _approximate(
     kernel: Kernel, observations: Observations, unit: float, otherwise: type[Solver]
 ) -> Solver:
     """Inducing points if they suffice, and else whichever solver makes y more likely."""
+    if otherwise is Neighbours and observations.x.shape[1] <= _FLAT and not kernel.levels:
+        return Neighbours(kernel, observations, unit)
     points = chosen(kernel, observations, unit, _MOST_POINTS, _SLACK)
     if points.suffice(_SLACK):
         return Inducing(points, observations, unit)

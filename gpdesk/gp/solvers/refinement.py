@@ -30,11 +30,11 @@ def refined(draft: Solver) -> Solver:
     if dense and n <= _QUICKLY_DENSE:
         return Dense(*problem)
     with suppress(NumericalError):
+        if isinstance(draft, Neighbours) and _is_local(draft):
+            return draft
         points = chosen(*problem, _MOST_POINTS, _SLACK)
         if points.suffice(_SLACK):
             return _covering(points, draft)
-        if isinstance(draft, Neighbours) and _is_local(draft):
-            return draft
         if dense and n <= _DENSE:
             return Dense(*problem)
         return Corrected(draft)

@@ -19,6 +19,7 @@ from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.trust_region import maximise
 
 APPROXIMATELY = 1.0  # in log likelihood: an approximate one is wrong by more
+_PER_SITE = 1e-3  # the same for each site; this gain would change a band by a thousandth
 _RENEWALS = 3
 _RENEWED = 0.01  # the gain in log likelihood per row that makes an approximation a new one
 log_posterior, profiled = attrgetter("log_posterior"), attrgetter("profiled")
@@ -78,7 +79,8 @@ class Evaluation:
         space, best = self.space, self
         for _ in range(_RENEWALS):
             on_step(start := best)
-            tolerance = tolerance if start.posterior.solver.exact else max(tolerance, APPROXIMATELY)
+            if not (solver := start.posterior.solver).exact:
+                tolerance = max(tolerance, APPROXIMATELY, _PER_SITE * len(solver.observations.x))
             for best in maximise(start, start.moved, space.low, space.high, tolerance):
                 on_step(best)
             if best.posterior.solver.exact or best is start:

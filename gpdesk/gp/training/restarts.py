@@ -23,8 +23,8 @@ from gpdesk.gp.training.objective import Evaluation
 _SIGNIFICANT = 4.0  # in log likelihood; noise alone reaches it at about one width in 400
 _LEAST_BINS = 8
 _MOST_JOINT = 3  # with more inputs, no cell of a fine grid holds two rows
-# With several inputs, a shorter length roughens the whole surface, so a restart must promise this
-# gain in log likelihood per site.
+# With several inputs, a shorter length roughens the whole surface, and an approximate solver leaves
+# ripples of its own. In either case a restart must promise this gain in log likelihood per site.
 _WORTHWHILE = 0.02
 _RATE = 2.0  # in radians per bin; a sine shows best in bins of about a third of its period
 
@@ -53,7 +53,8 @@ def restarts(best: Evaluation) -> Iterator[list[Array]]:
     factors = list(_learned_lengths(best.posterior.model, data))
     inputs = sorted({j for lengths in factors for j in lengths.places})
     groups = [[j] for j in inputs] + [inputs] * (1 < len(inputs) <= _MOST_JOINT)
-    least = max(_SIGNIFICANT, _WORTHWHILE * len(data.sites) * (data.dimensions > 1))
+    wary = data.dimensions > 1 or not best.posterior.solver.exact
+    least = max(_SIGNIFICANT, _WORTHWHILE * len(data.sites) * wary)
     for ripple in ripples(best.posterior, groups, least):
         able = (lengths for lengths in factors if ripple.widths.keys() <= lengths.places.keys())
         models = (_following(best, ripple, lengths) for lengths in able)

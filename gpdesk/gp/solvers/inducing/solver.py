@@ -110,7 +110,7 @@ class Inducing(Solver):
         count = sum(not value.held for value in kernel.hyperparameters)
         u = np.zeros((count + (noise_change is not None), len(x)))
 
-        def shares(rows: slice, features: Array) -> tuple[Array, Array, Array]:
+        def shares(rows: slice, features: Array) -> tuple[Array, Array, Array, Array]:
             diagonal = self._diagonal[rows, None]
             a = (self.observations.columns[rows] @ mix - features @ weights) / diagonal
             divided = self._divided(features / diagonal)  # C^-1 F
@@ -123,22 +123,18 @@ class Inducing(Solver):
             if noise_change is not None:
                 vector = np.append(vector, g @ noise_change[rows] / 2)
                 u[-1, rows] = noise_change[rows] * a[:, 0]
-            return vector, own.columns, w.T @ features
+            return vector, own.columns, w.T @ features, u[:, rows] / diagonal.T @ features
 
-        vector, across, among = _total(self._each(shares, x))
+        vector, across, among, pull = _total(self._each(shares, x))
         among = linalg.solve(factor, among, transposed=True)
         own = derivatives.contracted(kernel, Pairs.across(z, z), among, pulled, pulled)
         vector[:count] -= own.total / 2
         through = np.zeros((len(u), len(z)))
         through[:count] = linalg.solve(factor, across - own.rows)
-        return Gradient(vector, self._gram_of(u, through) / 2)
-
-    def _gram_of(self, u: Array, through: Array) -> Array:
-        """V C^-1 V' for the rows V = u + through F'. It uses F' C^-1 F = I - A^-1."""
-        scaled, z = u / self._diagonal, self.points.z
-        pull = self.kernel.product(z, self.observations.x, scaled.T).T.copy()
-        rest = linalg.solve(self._root, linalg.solve(self.points.factor, pull) - through)
-        return np.asarray(scaled @ u.T + through @ through.T - rest @ rest.T)
+        # The information is V C^-1 V' / 2 for V = u + through F', where F' C^-1 F = I - A^-1.
+        rest = linalg.solve(self._root, pull - through)
+        gram = u / self._diagonal @ u.T + through @ through.T - rest @ rest.T
+        return Gradient(vector, gram / 2)
 
     @cached_property
     def _inverse(self) -> tuple[Array, Array]:
