@@ -91,10 +91,10 @@ def test_the_gradient_is_that_of_the_approximate_evidence(text, dimensions):
 
 
 def test_the_information_survives_rounding_at_very_long_lengths():
-    problem = drawn("matern32(length=150, amplitude=1000)", 3, 1500)
+    problem = drawn("matern32(length=~300, amplitude=3000)", 3, 1500)
     ours, noise = inducing(problem, 300), problem[1].variance
-    information = ours.gradient(MIX, noise).information
-    assert np.linalg.eigvalsh(information).min() > 0
+    found, exact = (each.gradient(MIX, noise).information for each in (ours, Dense(*problem)))
+    assert_allclose(found.diagonal(), exact.diagonal(), rtol=0.05)
 
 
 def test_a_rare_label_gets_an_inducing_point_of_its_own(approximately):

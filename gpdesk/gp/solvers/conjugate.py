@@ -21,7 +21,7 @@ from gpdesk.gp.solvers.base import TOO_EXTREME, Gradient, Observations, Smoothed
 from gpdesk.gp.solvers.inducing.points import FLOOR, chosen
 from gpdesk.gp.solvers.neighbours.blocks import EMPTY, Layout, blocks_for
 
-MOST_SITES = 40_000
+MOST_SITES = 32_000
 _PROBES = 14
 _MOST_STEPS = 40
 # The squared error of C^-1 b in the norm of C that is accepted, as a share of b' C^-1 b, at these
