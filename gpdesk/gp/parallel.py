@@ -22,7 +22,7 @@ T = TypeVar("T")
 _THREADS = min(os.cpu_count() or 1, 4)
 _LEAST_PIECES = 8  # Fewer do not repay the start of the threads.
 _BLOCK = 100_000  # rows, whose temporary arrays stay in the cache
-_LIMITS: list[Any] = []  # one for each pool that is running
+_LIMITS: list[Any] = []  # one for each `lone_blas` that has begun
 _LOCK = RLock()
 
 
@@ -36,7 +36,7 @@ def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
     if len(pieces) < _LEAST_PIECES or _THREADS == 1:
         yield from map(run, pieces)
         return
-    with _lone_blas(), ThreadPoolExecutor(_THREADS) as pool:
+    with lone_blas(), ThreadPoolExecutor(_THREADS) as pool:
         begun: deque[Future[T]] = deque()
         for piece in pieces:
             begun.append(pool.submit(copy_context().run, run, piece))
@@ -46,14 +46,14 @@ def side_by_side(work: Callable[[S], T], pieces: Sequence[S]) -> Iterator[T]:
 
 
 @contextmanager
-def _lone_blas() -> Iterator[None]:
-    """BLAS keeps to one thread while any pool runs, since its spinning threads would crowd ours."""
+def lone_blas() -> Iterator[None]:
+    """BLAS keeps to one thread meanwhile. Its idle threads spin, and crowd out any others."""
     with _LOCK:
         _LIMITS.append(_blas().limit(limits=1))
     try:
         yield
     finally:
-        with _LOCK:  # Pools may end in any order, and the first limit knows the original number.
+        with _LOCK:  # They may end in any order, and the first limit knows the original number.
             _LIMITS.pop().restore_original_limits()
 
 

@@ -1,6 +1,6 @@
 """The cost of a default fit and its band as rows are added, for tables with one or two inputs.
 
-No table may cost more than 1.5 times a larger one of its kind. Times are processor seconds.
+No table may cost more than 1.5 times a larger one of its kind. Times are CPU seconds.
 """
 
 import argparse
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import gpdesk
 from tests.benchmarks._works import measured, seasons, series, terrain
@@ -52,6 +53,7 @@ def seconds(kind: str, rows: int) -> tuple[float, str]:
     return time.process_time() - began, fit.solver
 
 
+@threadpool_limits.wrap(limits=1)
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(prog="dev.py bench growth", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="kind", help=f"patterns for {', '.join(KINDS)}")

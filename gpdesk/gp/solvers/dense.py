@@ -1,7 +1,7 @@
 """The textbook solver, by a Cholesky factor of the whole covariance. Tests compare others to it."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache, cached_property
 
@@ -12,6 +12,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import PANEL, Kernel
 from gpdesk.gp.kernels.pairs import Pairs
+from gpdesk.gp.parallel import lone_blas
 from gpdesk.gp.solvers import base, derivatives, linalg, tiles
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
 
@@ -158,17 +159,19 @@ class Dense(Solver):
         """The lower triangle as strips of rows, each reaching as far as its diagonal block."""
         x, start = self.observations.x, 0
         owner, kept = _KEPT.get()
-        while start < len(x):
-            checkpoint()
-            stop = min(
-                len(x), max(start + _LEAST_ROWS, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5))
-            )
-            pairs = Pairs.across(x[start:stop], x[:stop])
-            if (subjects := self.observations.subjects) is not None:
-                pairs.of_subjects(subjects[start:stop], subjects[:stop])
-            pairs.correlations = kept.setdefault(start, {}) if x is owner else {}
-            yield start, stop, pairs
-            start = stop
+        # NumPy and SciPy each have a BLAS, and NumPy's threads would slow SciPy's LAPACK.
+        with lone_blas() if len(x) ** 2 > PANEL else nullcontext():
+            while start < len(x):
+                checkpoint()
+                stop = min(
+                    len(x), max(start + _LEAST_ROWS, int(start / 2 + (start**2 / 4 + PANEL) ** 0.5))
+                )
+                pairs = Pairs.across(x[start:stop], x[:stop])
+                if (subjects := self.observations.subjects) is not None:
+                    pairs.of_subjects(subjects[start:stop], subjects[:stop])
+                pairs.correlations = kept.setdefault(start, {}) if x is owner else {}
+                yield start, stop, pairs
+                start = stop
 
     def _cross(self, x: Array, along: int | None = None) -> Iterator[tuple[slice, Array]]:
         """k(x, X), in blocks of rows."""
