@@ -183,10 +183,10 @@ class Fit:
     def misfit(
         self, mean: Mean | None = None, extra: Callable[[Array], Array] | None = None
     ) -> float:
-        """y' C^-1 y; or what it would be with another mean, or `extra` basis functions in it."""
+        """y' C^-1 y; or what training would find with this mean, or `extra` functions in it."""
         problem = self._best.problem
         if extra is None and mean in (None, self.model.mean):
-            return self._best.draft.misfit
+            return (self._best.draft if mean else self._best).misfit
         trend = Trend.of(mean, self.inliers) if mean else problem.trend
         return Posterior(
             self._best.model, replace(problem, trend=replace(trend, extra=extra))

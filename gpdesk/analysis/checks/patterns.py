@@ -151,7 +151,8 @@ class _CycleSearch:
 
     def _share(self, period: float) -> float:
         fit, origin = self._fit, self._data.centre[0]
-        return _share(fit.misfit(), fit.misfit(extra=lambda x: wave(x[:, 0] - origin, period)))
+        with_wave = fit.misfit(extra=lambda x: wave(x[:, 0] - origin, period))
+        return _share(fit.misfit(fit.model.mean), with_wave)
 
     def _is_new(self, period: float) -> bool:
         return not any(self._is_overtone(period, known, math.inf) for known in self._known)
