@@ -6,12 +6,14 @@ import threading
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint
 
 import gpdesk
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.training.optimise import train
 from gpdesk.scene.edits import models
+from gpdesk.scene.frames import frame
 from gpdesk.scene.frames.cloud import Density, Markers
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements, Roles
@@ -88,3 +90,19 @@ def test_where_the_curve_is_finer_than_the_plot_the_readout_gives_its_range(user
     assert re.search(
         r"y -(0\.9\d|1\.0)\d* to (0\.9\d|1\.0)\d* near", user.window.status.readout.text()
     )
+
+
+def test_a_draft_follows_a_slider_over_many_inputs_and_all_rows_follow_its_release(
+    user, monkeypatch
+):
+    monkeypatch.setattr(frame, "_DRAFT_ROWS", 100)
+    a, b, c = np.random.default_rng(0).uniform(size=(3, 500))
+    user.window.workspace.open(scene_of(table_of(a=a, b=b, c=c, y=a + b * c), Roles((0, 1, 2), 3)))
+    user.settle()
+    slider = user.find("noise slider")
+    handle = slider.mapTo(user.window, slider.rect().center())
+    with user.holding(handle) as move:
+        move(handle + QPoint(12, 0))
+        assert user.picture.frame.recipe == user.scene.manual
+        assert not user.picture.frame.whole
+    assert len(user.picture.frame.fit.data) == 500

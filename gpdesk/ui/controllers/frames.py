@@ -31,7 +31,7 @@ class Frames(QObject):
         self._cloud_key: tuple[object, ...] = ()
         # These are the scene and x range of the last frame, if it was retrained during a drag.
         self._live_extent: tuple[object, ...] = ()
-        self._mode = workspace.scene.mode
+        self._mode, self._hurried = workspace.scene.mode, False
         self.curves, self.points, self.details = Worker(self), Worker(self), Worker(self)
         self._map_size: tuple[int, int] | None = None
         self.predicting = False  # whether the Predict tab is open
@@ -88,16 +88,17 @@ class Frames(QObject):
             self._mode = request.scene.mode
             self.curves.cancel()
         extent = request.scene, view.ends, view.width, view.log_x
-        others, hurried = self.others, bool(self._workspace.gesture) and request.scene.mapped
+        others, scene = self.others, request.scene
+        hurried = bool(self._workspace.gesture) and (scene.mapped or _is_costly(scene))
         states = [(each.recipe, each.state) for each in others]
         key = extent, request.recipe, request.state, states, hurried, self._map_size
         # After a live drag, its last frame stays, since it fits better than training's first steps.
         if key == self._frame_key or (request.draft and extent == self._live_extent):
             return
         final = not (request.draft or self._workspace.gesture)
-        if final and request.recipe not in self._frame_key:
-            self.curves.cancel()  # A slow frame of an older fit must not hold up the final one.
-        self._frame_key = key
+        if (final and request.recipe not in self._frame_key) or (hurried and not self._hurried):
+            self.curves.cancel()  # A slow frame of an older fit must not hold up this one.
+        self._frame_key, self._hurried = key, hurried
         self._live_extent = extent if request.state is FitState.LIVE else ()
         self.details.cancel()
         work = partial(self._render, request, others, view, hurried)
@@ -109,10 +110,15 @@ class Frames(QObject):
         """Runs in the worker thread."""
         request = request.resolved()
         self._renderer.others = other_fits(others, drafts=True)
-        self._renderer.hurried = hurried
+        self._renderer.hurried = hurried and request.scene.mapped
         if request.fit:
             self._renderer.adopt(request.recipe, request.fit)
-        return self._renderer.render(request.scene, request.recipe, view, draft=request.draft)
+        render = partial(self._renderer.render, request.scene, request.recipe, view)
+        if _is_costly(request.scene) and not request.draft:
+            if (first := render(draft=True)).fit or hurried:
+                return first
+            self.curves.post(self._show, first)
+        return render(draft=request.draft)
 
     def _refine(self, frame: Frame) -> None:
         """Show a frame, and then its maps in more detail unless another frame is on its way."""
@@ -148,6 +154,11 @@ class Frames(QObject):
             self.clouded.emit(*clouds())
         else:
             self.points.submit(clouds, lambda both: self.clouded.emit(*both))
+
+
+def _is_costly(scene: Scene) -> bool:
+    """Whether a long table may take many seconds for each new value, so that a draft goes first."""
+    return scene.in_panels and len(scene.measurements.inputs) > 2
 
 
 def other_fits(requests: tuple[FitRequest, ...], *, drafts: bool = False) -> list[OtherFit]:
