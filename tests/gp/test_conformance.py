@@ -161,14 +161,14 @@ def test_whichever_solver_is_chosen_agrees_with_the_dense_one(family, length, no
         ({"kernel": "rbf"}, "fourier"),
         ({"robust": True, "noise": "varying"}, "state space"),
         ({"kernel": "linear + periodic + matern32"}, "state space + fourier"),
-        ({"kernel": "rq(alpha=0.5, length=1, amplitude=1)", "noise": 0.2}, "inducing points"),
+        ({"kernel": "rq(alpha=0.5, length=1, amplitude=1)", "noise": 0.2}, "neighbours"),
     ],
 )
 def test_long_data_are_fitted_whole_with_no_solver_to_choose(options, solver):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 100, 25_000)
     fit = plain_fit(x, np.sin(x) + rng.normal(0, 0.2, len(x)), **options)
-    exact = solver != "inducing points"
+    exact = solver != "neighbours"
     assert (fit.solver, fit.exact, len(fit.data)) == (solver, exact, len(x))
     new = np.linspace(1, 99, 50)
     assert_allclose(fit.predict(new).mean, np.sin(new), atol=0.06 if fit.exact else 0.1)
