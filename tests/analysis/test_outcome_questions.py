@@ -86,7 +86,7 @@ def test_answers_hold_the_truth_on_the_scale_of_y(kind):
     assert all(4 < run < 8 for run in fit.suggest(1, pending=[1.0]).ravel())
     if least == 0:
         assert fit.suggest(1, goal=0).item() == fit.suggest(1, goal="min").item()
-        assert chance(fit.predict([0.0]), 0, "max", observed=True) == 1
+        assert chance(fit.predict([0.0]), 0, "max", observed=True) == pytest.approx(1)
 
 
 @each_kind
