@@ -168,8 +168,7 @@ def test_long_data_are_fitted_whole_with_no_solver_to_choose(options, solver):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 100, 25_000)
     fit = plain_fit(x, np.sin(x) + rng.normal(0, 0.2, len(x)), **options)
-    exact = solver != "neighbours"
-    assert (fit.solver, fit.exact, len(fit.data)) == (solver, exact, len(x))
+    assert (fit.solver, fit.exact, len(fit.data)) == (solver, solver != "neighbours", len(x))
     new = np.linspace(1, 99, 50)
     assert_allclose(fit.predict(new).mean, np.sin(new), atol=0.06 if fit.exact else 0.1)
     assert fit.parameters["noise"] == pytest.approx(0.2, rel=0.03)

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gpdesk
+from gpdesk.analysis.checks.scores import rms
 from gpdesk.gp import solvers
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
@@ -17,15 +18,20 @@ from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.inducing.points import chosen
 from gpdesk.gp.solvers.inducing.solver import Inducing
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
-from tests.gp.test_neighbours import MIX, drawn, each_kernel, learned, nudged, objective, sites
+from tests.gp.test_neighbours import (
+    MIX,
+    drawn,
+    each_kernel,
+    learned,
+    nudged,
+    objective,
+    questions,
+    sites,
+)
 
 
 def inducing(problem, most, slack=0.0):
     return Inducing(chosen(*problem, most, slack), *problem[1:])
-
-
-def rms(values):
-    return np.sqrt(np.mean(values**2))
 
 
 @pytest.fixture
@@ -59,20 +65,13 @@ def dense_twin(fit):
 def test_enough_inducing_points_give_the_dense_answers():
     problem = _, observations, _ = drawn("rbf(length=[0.5, 0.8])", 2, 600)
     ours, dense, x = inducing(problem, 200), Dense(*problem), 1.2 * sites(20, 2, seed=2)
-    other = np.random.default_rng(3).normal(size=(600, 3))
-    questions = [
-        lambda solver: solver.log_determinant,
-        lambda solver: solver.gram,
-        lambda solver: solver.solved(),
-        lambda solver: solver.inverse_diagonal(),
-        lambda solver: solver.smooth(other, x),
-        lambda solver: solver.gradient(MIX, observations.variance).vector,
+    predictions = [
         lambda solver: solver.predict(x).means,
         lambda solver: solver.predict(x).variance,
         lambda solver: solver.predict(x, 1).means,
         lambda solver: solver.predict(x, 1).variance,
     ]
-    for question in questions:
+    for question in questions(observations, x) + predictions:
         assert_allclose(question(ours), question(dense), rtol=1e-3, atol=1e-3)
 
 

@@ -74,14 +74,10 @@ def learned(kernel):
     return [i for i, value in enumerate(kernel.hyperparameters) if not value.held]
 
 
-@each_kernel
-@pytest.mark.parametrize("count", [1, 2, 17, 60])
-def test_is_the_dense_solver_when_every_earlier_site_is_a_neighbour(text, dimensions, count):
-    problem = kernel, observations, _ = drawn(text, dimensions, count)
-    ours, dense = Neighbours(*problem), Dense(*problem)
-    x = np.vstack([3 * sites(9, dimensions, seed=2) - 1, observations.x[:2]])
-    other = np.random.default_rng(3).normal(size=(count, 3))
-    questions = [
+def questions(observations, x):
+    """What a solver is asked, apart from its predictions."""
+    other = np.random.default_rng(3).normal(size=(len(observations.x), 3))
+    return [
         lambda solver: solver.log_determinant,
         lambda solver: solver.gram,
         lambda solver: solver.solved(),
@@ -90,7 +86,15 @@ def test_is_the_dense_solver_when_every_earlier_site_is_a_neighbour(text, dimens
         lambda solver: solver.gradient(MIX, observations.variance).vector,
         lambda solver: solver.gradient(MIX, None).vector,
     ]
-    for question in questions:
+
+
+@each_kernel
+@pytest.mark.parametrize("count", [1, 2, 17, 60])
+def test_is_the_dense_solver_when_every_earlier_site_is_a_neighbour(text, dimensions, count):
+    problem = kernel, observations, _ = drawn(text, dimensions, count)
+    ours, dense = Neighbours(*problem), Dense(*problem)
+    x = np.vstack([3 * sites(9, dimensions, seed=2) - 1, observations.x[:2]])
+    for question in questions(observations, x):
         assert_allclose(question(ours), question(dense), rtol=1e-7, atol=1e-8)
     for along in [None] if kernel.why_no_slope else [None, dimensions - 1]:
         found, expected = ours.predict(x, along), dense.predict(x, along)

@@ -48,7 +48,7 @@ _FINALISTS = 4
 _PARENTS = 3  # of a thorough search: the leader, and then the next best
 _WORTH_REPEATING = 4.0  # the gain in score after which a quick search makes a move again
 _PROPOSALS = 4.0  # the work of reading a parent's residuals, in steps
-_SLIGHT = 0.1
+_SLIGHT = 0.1  # of a left-out row's variance: a noise below this is next to none
 _PLAIN_SHARE = 0.15  # of the progress that is reported
 
 

@@ -21,12 +21,12 @@ from gpdesk.gp.solvers.base import TOO_EXTREME, Gradient, Observations, Smoothed
 from gpdesk.gp.solvers.inducing.points import FLOOR, chosen
 from gpdesk.gp.solvers.neighbours.blocks import EMPTY, Layout, blocks_for
 
-MOST_SITES = 32_000
+_MOST_SITES = 32_000
 _PROBES = 14
 _MOST_STEPS = 40
 # The squared error of C^-1 b in the norm of C that is accepted, as a share of b' C^-1 b, at these
 # numbers of sites. The larger one adds about 1% to the error of a prediction.
-_TOLERANCES = (10_000, MOST_SITES), (1e-3, 0.03)
+_TOLERANCES = (10_000, _MOST_SITES), (1e-3, 0.03)
 _INDUCING, _LAYOUT = 1000, Layout(neighbours=400, own=48)  # of the preconditioner
 _TILE = 448  # rows and columns of the covariance at a time
 
@@ -34,7 +34,7 @@ _TILE = 448  # rows and columns of the covariance at a time
 class Corrected(Solver):
     """With weights w and the residual r = y - C w, the mean is k(x, X) w plus the draft's of r.
 
-    Its error is the product of those of the weights and of the draft. Only a core of `MOST_SITES`
+    Its error is the product of those of the weights and of the draft. Only a core of `_MOST_SITES`
     has weights, so further sites act through the residual. The gradient and `smooth` stay the
     draft's, and the core's log determinant is the preconditioner's.
     """
@@ -45,7 +45,7 @@ class Corrected(Solver):
         super().__init__(draft.kernel, draft.observations, draft.unit)
         self.jitter, self._draft = draft.jitter, draft
         x, columns = self.observations.x, self.observations.columns
-        self._prior, core = self.kernel.variance(x), subsample(len(x), MOST_SITES)
+        self._prior, core = self.kernel.variance(x), subsample(len(x), _MOST_SITES)
         self._noise = self.unit * self.observations.variance + self.jitter + FLOOR * self._prior
         self._core, noise, k = core, self._noise[core], columns.shape[1]
         probes, units = subsample(len(core), _PROBES), np.zeros((len(core), _PROBES))
