@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gpdesk.api import fit
     from gpdesk.api.campaign import plan
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Fit", "InputError", "Prediction", "fit", "plan"]
 
 
