@@ -4,7 +4,7 @@ The intervals come from sample curves, so they hold under transforms and averagi
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -44,6 +44,11 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    @classmethod
+    def around(cls, value: float, *ends: float) -> "Estimate":
+        """The interval between the ends, widened if need be to hold the value."""
+        return cls(float(value), float(min(value, *ends)), float(max(value, *ends)))
 
 
 @dataclass(frozen=True)
@@ -100,10 +105,7 @@ def features_by_group(
     if kept and not smooth:
         smooth = _draws_on(Fit.mixture(list(kept), list(kept.values())), groups, drawn.x)
 
-    def estimate(values: Array) -> Estimate:
-        """The interval is widened to hold the first value, as most samples peak above it."""
-        below, above = np.quantile(values[1:], [(1 - level) / 2, (1 + level) / 2]).tolist()
-        return Estimate(value := float(values[0]), min(below, value), max(above, value))
+    tails = (1 - level) / 2, (1 + level) / 2
 
     def of_group(g: int) -> Features:
         checkpoint()
@@ -113,16 +115,18 @@ def features_by_group(
         if drawn.mean is not None:  # The mean area is then exact.
             area = float(np.trapezoid(drawn.mean[g], x))
             areas += area - areas.mean()
-        positions, peaks = _peaks(x, sign * np.vstack([median, drawn.curves[g]]))
-        heights = np.clip(sign * peaks, *limits)  # The parabola overshoots where a limit begins.
-        found = estimate(np.append(area, areas)), estimate(positions), estimate(heights)
+        curves = np.vstack([median, drawn.curves[g]])
+        position, height = _extreme(x, curves, sign, tails)
+        # The parabola overshoots where a limit begins.
+        height = Estimate(*np.clip(astuple(height), *limits).tolist())
+        found = Estimate.around(area, *np.quantile(areas, tails)), position, height
         at_edge = int((sign * median).argmax()) in (0, len(x) - 1)
         if not smooth:
             return Features(*found, at_edge, None, None)
         slopes = np.gradient(np.vstack([smooth.median[g], smooth.curves[g]]), x, axis=1)
         way = 1 if slopes[0].max() >= -slopes[0].min() else -1
-        positions, peaks = _peaks(x, way * slopes)
-        return Features(*found, at_edge, estimate(way * peaks), estimate(positions))
+        position, slope = _extreme(x, slopes, way, tails)
+        return Features(*found, at_edge, slope, position)
 
     return [of_group(g) for g in range(len(drawn.median))]
 
@@ -257,6 +261,22 @@ def _pooled(fit: Fit, grid: Array, paths: Paths) -> Array:
     summary = fit.summarised(places[:, None], 1 / total)
     scatter = summary.draw(grid, paths, fit.transform) - summary.predict(grid).centre
     return fit.transform.inverse(fit.predict(grid).centre + scatter)
+
+
+def _extreme(
+    x: Array, curves: Array, sign: int, tails: tuple[float, float]
+) -> tuple[Estimate, Estimate]:
+    """Where the first curve is highest, or with a sign of -1 lowest, and its value there.
+
+    The other curves are samples. Where they are rougher than the truth, nearly all of their maxima
+    exceed the true one. A maximum is at least the value at any one place, so the interval starts at
+    the samples' values where the first curve peaks, and only its far end comes from their maxima.
+    """
+    curves = sign * curves
+    positions, peaks = _peaks(x, curves)
+    least = np.quantile(curves[1:, curves[0].argmax()] + peaks[0] - curves[0].max(), tails[0])
+    value = Estimate.around(sign * peaks[0], sign * least, sign * np.quantile(peaks[1:], tails[1]))
+    return Estimate.around(positions[0], *np.quantile(positions[1:], tails)), value
 
 
 def _peaks(x: Array, curves: Array) -> tuple[Array, Array]:

@@ -63,7 +63,9 @@ def test_the_expected_hypervolume_agrees_with_sampling(goal, transform):
 def test_a_goal_is_raised_while_another_response_stays_under_its_cap():
     found = gpdesk.plan(runs(), {"strength": "max", "viscosity": "<= 500"}, BOX)
     assert_allclose(found.runs[["a", "b"]], [[0.5, 0.6]], atol=0.07)
-    assert "meets the limits" in found.runs.reason[0]
+    assert found.runs.reason[0].endswith("chance to beat the best strength.")
+    hopeless = gpdesk.plan(runs(), {"strength": "max", "viscosity": "<= -50"}, BOX)
+    assert hopeless.runs.reason[0] == "Under 1% chance to meet the limits."
     assert list(found.front.index) == [runs().query("viscosity <= 500").strength.idxmax()]
 
 
@@ -143,6 +145,21 @@ def test_candidates_obey_limits_and_steps_exactly_but_totals_may_be_rounded():
         gpdesk.plan(table, goals, BOX | {"b": (0, 1, 0.1)}, ["a + b <= 1"], listed, count=2)
 
 
+@pytest.mark.parametrize("others", [(0, 100), (0, 100, 1), [0, 20, 49, 50, 79, 98]])
+def test_a_list_of_numbers_can_stand_in_a_rule(others):
+    factors = {"a": [0, 1, 2, 80], "b": others, "c": others}
+    found = gpdesk.plan(None, {"y": "max"}, factors, ["a + b + c = 100", "b >= c"], count=5).runs
+    assert_allclose(found.a + found.b + found.c, 100)
+    assert (found.b >= found.c).all()
+    assert set(found.a) == {0, 1, 2, 80}
+
+
+def test_the_one_setting_of_long_lists_that_obeys_a_rule_is_found():
+    factors = {name: [0, *(6.0**j * np.arange(1, 6) / 3)] for j, name in enumerate("abcdefg")}
+    found = gpdesk.plan(None, {"y": "max"}, factors, ["3 * (a + b + c + d + e + f + g) = 7783"])
+    assert_allclose(3 * found.runs[[*factors]], [[1, 6, 0, 0, 0, 7776, 0]])
+
+
 def test_a_coded_design_has_settings_between_its_levels():
     a, b = np.array(list(product([-1, 0, 1], repeat=2))).T
     table = pd.DataFrame({"a": a, "b": b, "y": 9 - (a - 0.4) ** 2 - (b + 0.4) ** 2})
@@ -220,6 +237,7 @@ def test_the_recommendation_keeps_a_margin_from_a_cap():
         ),
         ({"rules": ["a >= b + 0.5", "b >= 0.7"]}, "cannot be met together"),
         ({"rules": ["a + b = 0.55"], "factors": dict.fromkeys("ab", (0, 1, 0.1))}, "on the steps"),
+        ({"rules": ["a + b = 1"], "factors": {"a": [0, 2], "b": [0, 0.5]}}, "the listed values"),
         ({"candidates": pd.DataFrame({"a": [0.5]})}, "candidates has no column “b”"),
     ],
 )

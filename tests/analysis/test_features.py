@@ -87,3 +87,11 @@ def test_the_steepest_slope_is_found_unless_the_curve_is_jagged():
     assert 0 < found.slope_position.low < 1 < found.slope_position.high < 2
     assert gpdesk.fit(x, y, kernel="matern12").features().slope is None
     assert features(mixture(x, y, {"kernel": "matern52"}, {"kernel": "matern12"})).slope.low > -0.6
+
+
+def test_rough_sample_curves_do_not_inflate_a_steady_slope_or_a_plateau():
+    x = np.linspace(0, 10, 30)
+    y = np.minimum(x, 6) / 6 + np.random.default_rng(0).normal(0, 0.05, (10, len(x)))
+    found = [gpdesk.fit(x, own, kernel="matern32").features() for own in y]
+    assert sum(0.05 < each.slope.low < 1 / 6 < each.slope.high for each in found) >= 8
+    assert sum(0.9 < each.height.low < 1 < each.height.high for each in found) >= 8

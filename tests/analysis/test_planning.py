@@ -369,3 +369,14 @@ def test_only_a_log_that_was_asked_for_refuses_a_target_of_zero():
     assert found.x.item() == pytest.approx(0.5, abs=0.05)
     with pytest.raises(InputError, match="cannot reach"):
         gpdesk.fit(x, y, transform="log").suggest(goal=0.0)
+
+
+@pytest.mark.parametrize(("bounds", "far"), [((0.6, 1), False), ((1.5, 2), True)])
+def test_a_run_is_called_far_from_the_others_only_if_it_is(bounds, far):
+    x = np.append(np.linspace(0, 1, 21), 2.0) if far else np.linspace(0, 1, 21)
+    fit = gpdesk.fit(x, np.sin(8 * x), noise=0, **HELD)
+    found = suggest(fit, Request(3, bounds=(bounds,)))
+    gaps = np.abs(found.x - x).min(axis=1) / np.ptp(bounds)
+    assert ["Far from" in reason for reason in found.reasons] == [*(far & (gaps > 0.11))]
+    assert any("Far from" in reason for reason in found.reasons) == far
+    assert max(map(len, found.reasons)) < 60

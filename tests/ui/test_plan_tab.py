@@ -176,4 +176,4 @@ def test_nothing_is_predicted_before_results_nor_recommended_where_runs_fail(use
     user.window.workspace.edit("Paste", columns.type_cells, 0, 1, cells)
     user.settle()
     point = tab.answer.points[-1]
-    assert point.x[0] < a[a >= 6].min() or "It may fail" in point.outcome
+    assert point.x[0] < a[a >= 6].min() or "chance to fail" in point.outcome

@@ -61,6 +61,13 @@ class NumberAxis:
             x = np.where((x > self.low) & (x < self.high), np.rint(x * up / down) * down / up, x)
         return np.asarray(x.clip(self.low, self.high) + 0.0)  # Adding 0.0 turns -0 into 0.
 
+    def moved(self, x: Array, change: Array) -> Array:
+        """x + change within the bounds, by one or more whole steps if there are steps."""
+        if self.step:
+            steps = np.sign(change) * np.maximum(np.rint(np.abs(change) / self.step), 1)
+            return self.nearest(x + steps * self.step)
+        return np.array([float(f"{value:.12g}") for value in x + change]).clip(self.low, self.high)
+
     def contains(self, x: Array) -> Mask:
         return (self.low - self._tolerance <= x) & (x <= self.high + self._tolerance)
 
@@ -104,6 +111,14 @@ class Choices:
     codes: tuple[float, ...]  # sorted
 
     @property
+    def low(self) -> float:
+        return self.codes[0]
+
+    @property
+    def high(self) -> float:
+        return self.codes[-1]
+
+    @property
     def size(self) -> float:
         return len(self.codes)
 
@@ -117,7 +132,16 @@ class Choices:
         return np.asarray((self.every().searchsorted(x) + 0.5) / self.size)
 
     def nearest(self, x: Array) -> Array:
-        return self.at(self.position(x))
+        values = self.every()
+        return np.asarray(values[((values[1:] + values[:-1]) / 2).searchsorted(x)])
+
+    def moved(self, x: Array, change: Array) -> Array:
+        """The value nearest to x + change, but at least the next one in that direction."""
+        values = self.every()
+        here, there = values.searchsorted([self.nearest(x), self.nearest(x + change)])
+        return values.take(
+            np.where(here == there, here + np.sign(change), there).astype(int), mode="clip"
+        )
 
     def contains(self, x: Array) -> Mask:
         return np.isin(x, self.codes)

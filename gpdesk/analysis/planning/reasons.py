@@ -1,4 +1,7 @@
-"""Why each run was suggested, and why there are not more, in plain words."""
+"""Why each run was suggested, and why there are not more, in plain words.
+
+A reason must be short enough for a table's column.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,48 +13,54 @@ from gpdesk.analysis.checks.skill import no_gain
 from gpdesk.analysis.planning import pareto
 from gpdesk.analysis.planning.best import chance
 from gpdesk.analysis.planning.objectives import Objective, Within, meets_limits, utilities
+from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Goal
 from gpdesk.analysis.planning.rules import Rule
 from gpdesk.analysis.planning.tradeoffs import Outlook
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.prediction import Prediction
-from gpdesk.text import figure, in_percent
+from gpdesk.gp.sampling import thinned
+from gpdesk.text import in_percent
 
 _NEAR = 0.1  # a distance, as a share of the range along every input
-_LIKELY, _SAFE = 0.6, 0.8  # chances: of a gain that is called likely, and of a run's success
+_SAFE = 0.8  # A lower chance of success, or of meeting the limits, is mentioned.
+_SPACED = 500  # measured settings from which their usual spacing is taken
 _LOTS, _SHUFFLES = 20, 10  # quantiles of each response, and how often they are paired anew
 _WORDS = "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
+REPEAT_FOR_IMPROVING = "Repeats a run, to tell which is best."
 
 
 def for_filling(first: bool, repeat: bool) -> str:
     if repeat:
-        return "Repeats a measured setting, to show how much results scatter."
-    return "Part of a first design." if first else "Fills a gap between the other runs."
+        return "Repeats a run, to show the scatter."
+    return "Part of a first design." if first else "Spreads the runs evenly."
 
 
-def for_learning(prediction: Prediction, repeat: bool) -> str:
-    unsure = f"the prediction may well be off by {figure(prediction.sd.item())}"
-    if repeat:
-        return f"Repeats a measured setting to average out noise: {unsure}."
-    return f"Narrows the band the most overall: here {unsure}."
+def for_learning(repeat: bool) -> str:
+    return "Repeats a run, to narrow the band." if repeat else "Narrows the band."
 
 
-def for_improving(
-    prediction: Prediction, goal: Goal, best: float | None, distance: float, repeat: bool
-) -> str:
-    """`best` is the best so far within the bounds, and `distance` is from its setting."""
-    if repeat:
-        return "Repeats a measured setting, since noise leaves it unclear which is best."
-    if best is None:
-        return "Promising, and nothing has been measured within these bounds yet."
-    share = chance(prediction, best if isinstance(goal, str) else abs(best - goal), goal)
-    percent = in_percent(share)
-    if share >= _LIKELY:
-        return f"Likely to beat the best so far ({percent} chance)."
-    if distance < _NEAR:
-        return f"Near the best so far, and may beat it ({percent} chance)."
-    return f"Explores further afield, and may beat the best so far ({percent} chance)."
+def for_improving(fit: Fit, goal: Goal, region: Region, best: Array, x: Array) -> Iterator[str]:
+    """For each new setting, its chance of beating the `best` one (1, d), and where it lies."""
+    if not region.contains(best)[0]:
+        yield from ["Nothing is measured within these bounds."] * len(x)
+        return
+    found, best_y = fit.predict(x), fit.predict(best).median.item()
+    limit = best_y if isinstance(goal, str) else abs(best_y - goal)
+    near = region.distances(x, best)[:, 0] * region.zoom < _NEAR
+    for i, unexplored in enumerate(_unexplored(region, fit.data.sites.x, x)):
+        odds = _chance(chance(found.part(slice(i, i + 1)), limit, goal), "to beat the best")
+        yield odds + (" Close to it." if near[i] else " Far from past runs." if unexplored else "")
+
+
+def _unexplored(region: Region, measured: Array, x: Array) -> Iterator[bool]:
+    """Whether each x is farther from all measured settings than those usually lie apart."""
+    some = thinned(measured, _SPACED)
+    spacing = np.median(np.sort(region.distances(some, some), axis=1)[:, :2].max(axis=1))
+    for run in x[:, None]:
+        # The sample settles most runs without a look at all of a long table.
+        gaps = (region.distances(run, others).min() for others in (some, measured))
+        yield all(gap > max(_NEAR, spacing) for gap in gaps)
 
 
 def for_trading(objectives: Sequence[Objective], x: Array, measured: Outlook) -> Iterator[str]:
@@ -67,17 +76,20 @@ def for_trading(objectives: Sequence[Objective], x: Array, measured: Outlook) ->
     limited = any(isinstance(each.goal, Within) for each in objectives)
     outlook = Outlook.at(objectives, x)
     for gain, own, within in zip(gains, outlook.utilities, outlook.chance, strict=True):
-        limits = f" The chance that it meets the limits is {in_percent(within)}." * limited
+        limits = _chance(within, "to meet the limits")
         if not (aimed and len(front)):
-            yield f"Seeks a setting that meets the limits ({in_percent(within)} chance)."
+            yield limits
             continue
-        verb = "Likely to" if gain >= _LIKELY else "May"
-        what = f"beat the best {aimed[0]} so far"
+        what = f"to beat the best {aimed[0]}"
         if len(aimed) > 1:
             span = np.ptp(measured.utilities, axis=0) + 1e-300
             favoured = aimed[((own - front.max(axis=0)) / span).argmax()]
-            what = f"add a better trade-off, favouring {favoured}"
-        yield f"{verb} {what} ({in_percent(gain)} chance).{limits}"
+            what = f"of a new trade-off, favouring {favoured}"
+        yield _chance(gain, what) + (f" {limits}" if limited and within < _SAFE else "")
+
+
+def _chance(share: float, what: str) -> str:
+    return f"{in_percent(share).capitalize()} chance {what}."
 
 
 def for_mixture(rule: Rule) -> str:
@@ -85,7 +97,7 @@ def for_mixture(rule: Rule) -> str:
 
 
 def for_failing(success: float) -> str:
-    return f" It may fail ({in_percent(1 - success)} chance)." * bool(success < _SAFE)
+    return f" {_chance(1 - success, 'to fail')}" if success < _SAFE else ""
 
 
 def shortfall(found: int, asked: int, *, listed: bool = False) -> str:

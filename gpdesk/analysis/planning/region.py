@@ -48,9 +48,6 @@ class Region:
         axes = tuple(_axis(fit, j, names[j], bounds[j], steps[j]) for j in range(d))
         noticed = tuple(_noticed(fit, request, axes, names))
         rules = [*request.rules, *noticed]
-        for rule in rules:
-            for j in (j for j in rule.inputs if isinstance(axes[j], Choices)):
-                raise InputError(f"{names[j]} is in a rule, so it needs a range and not a list.")
         region = cls(axes, names, Polytope(axes, rules) if rules else None, noticed)
         if request.ground:
             return region._on(request.ground, request.candidates)
@@ -118,7 +115,9 @@ class Region:
         rng, positions = np.random.default_rng(0), self.positions(x)
         shares = rng.random((count, 1)) * (np.arange(count) % 2)[:, None]
         inner = self.at(positions + shares * (rng.permutation(positions) - positions))
-        x = np.where([isinstance(axis, NumberAxis) for axis in self.axes], inner, x)
+        chosen = [j for j, axis in enumerate(self.axes) if isinstance(axis, Choices)]
+        inner[:, chosen] = x[:, chosen]  # Categories and listed values keep their even shares.
+        x = np.where(self.rules.obeyed(inner)[:, None], inner, x)
         x = x[self.rules.obeyed(x)]
         return x if len(x) else self.rules.example(self.at(points[:1])[0])[None]
 
@@ -171,9 +170,8 @@ def _noticed(
     fit: Fit, request: Request, axes: Sequence[InputAxis], names: Sequence[str]
 ) -> Iterator[Rule]:
     """The mixtures in the runs, unless the request has its own rule for one, or rules it out."""
-    numeric = np.array([isinstance(axis, NumberAxis) for axis in axes])
     wanted = request.keep_mixtures and request.candidates is None and not request.ground
-    for rule in mixtures(fit.data.x, numeric, names) if wanted else ():
+    for rule in mixtures(fit.data.x, ~fit.data.categorical, names) if wanted else ():
         if not any({*rule.inputs} <= {*own.inputs} for own in request.rules):
             with suppress(InputError):
                 Polytope(axes, [*request.rules, rule]).example(fit.data.x[0])

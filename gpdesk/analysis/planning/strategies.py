@@ -101,8 +101,7 @@ class _Learning(Strategy):
         return acquisitions.averaged(falls, np.concatenate(logs))
 
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]:
-        found = self._fits[0].predict(x)
-        return (reasons.for_learning(found.part(slice(i, i + 1)), r) for i, r in enumerate(repeats))
+        return map(reasons.for_learning, repeats)
 
 
 class _Improving(Strategy):
@@ -136,13 +135,9 @@ class _Improving(Strategy):
         return weights.for_improving(self._fit, self._incumbents[:1])
 
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]:
-        best, region, found = self._incumbents[:1], self._region, self._fit.predict(x)
-        best_y = self._fit.predict(best).median.item() if region.contains(best)[0] else None
-        gaps = region.distances(x, best)[:, 0] * region.zoom
-        return (
-            reasons.for_improving(found.part(slice(i, i + 1)), self._goal, best_y, gaps[i], repeat)
-            for i, repeat in enumerate(repeats)
-        )
+        new = reasons.for_improving(self._fit, self._goal, self._region, self._incumbents[:1], x)
+        pairs = zip(new, repeats, strict=True)
+        return (reasons.REPEAT_FOR_IMPROVING if repeat else reason for reason, repeat in pairs)
 
 
 class _Trading(Strategy):

@@ -76,8 +76,8 @@ def _estimate(
         parts = np.array_split((expected - value) * weights / weights.mean(), _PARTS)
         error = np.std([part.mean() for part in parts], ddof=1) / _PARTS**0.5
         draws += error * np.random.default_rng(0).standard_normal(len(draws))
-    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).clip(*ends)
-    return Estimate(float(value), float(min(low, value)), float(max(high, value)))
+    tails = (1 - level) / 2, (1 + level) / 2
+    return Estimate.around(value, *np.quantile(draws, tails).clip(*ends))
 
 
 def _times(estimate: Estimate, factor: float) -> Estimate:
