@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from gpdesk.errors import InputError
 from gpdesk.table import wording
@@ -38,6 +39,7 @@ _SECONDS = {
 _QUARTER = re.compile(r"(?i)(?:q|qtr|quart[a-z]*|trim[a-z]*)[ .]?([1-4])|([1-4])q")
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d\d?)?"
 _PLACE = re.compile(rf"(\D*?)[ _=]*((?<![^\W\d])-)?({_NUMBER})\s*(\D*)")
+_CLOCK = re.compile(r"(?i)(\d{1,3}):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?")
 _NUMBERED = re.compile(rf"(?i)(.*?)(?:[ _.-]+(?:{REPLICATE}))?[ _.#-]*(\d{{0,4}})")
 _UNNAMED = re.compile(r"column \d+")
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
@@ -45,11 +47,12 @@ _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 @dataclass(frozen=True)
 class Position:
-    """Where along x a header such as "2001", "day 7", "10 min", "Mar" or "2024-03-31" lies."""
+    """Where along x a header such as "2001", "day 7", "10 min", "8:30" or "2024-03-31" lies."""
 
     value: float
     name: str  # of the axis; "date" and "month" mean seconds since 1970 and 1 to 12
     unit: str = ""
+    on_clock: bool = False  # It is a time such as "8:30", in hours.
 
 
 def month_number(name: str) -> int | None:
@@ -69,6 +72,9 @@ def position(header: str) -> Position | None:
         return Position(month, "month")
     if year := re.fullmatch(r"(?:X|Y|YR|FY)?((?:1[6-9]|2[01])\d\d)(?:\.0)?", header):
         return Position(float(year[1]), "year")
+    if clock := _CLOCK.fullmatch(header):
+        hours = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
+        return Position(hours + int(clock[2]) / 60 + int(clock[3] or 0) / 3600, "time", "h", True)
     try:
         if re.match(r"\d{4}-\d\d(-|$)", header):
             return Position(wording.read_date(header), "date")
@@ -87,6 +93,9 @@ def on_one_axis(places: Sequence[Position]) -> list[Position] | None:
 
     A bare number takes the others' name and unit, and times are converted to their commonest unit.
     """
+    if all(place.on_clock for place in places):  # A step back of over half a day passes midnight.
+        days = accumulate((a.value - b.value > 12 for a, b in pairwise(places)), initial=0)
+        return [Position(p.value + 24 * next(days), p.name, p.unit) for p in places]
     # Among wavelengths, say, some numbers look like years.
     bare = ("", "year") if any(place.name != "year" for place in places) else ()
     names = {p.name.lower(): p.name for p in reversed(places) if p.name not in bare}

@@ -15,7 +15,7 @@ _NUMBER = r"id|no\.?|nr\.?|num|number|#"
 # These names mark an identifier whatever its whole numbers are.
 _IDENTIFIER = re.compile(
     rf"(?i:({_THING})[ _.]?({_NUMBER})?|{_NUMBER}|index|idx|row[ _.]?names?|unnamed.*"
-    r"|.*[ _.](id|no\.?|nr\.?|code)|id[ _.].*)|.*[a-z]I[Dd]"
+    r"|.*[ _.](id|no\.?|nr\.?)|.*code|id[ _.].*)|.*[a-z]I[Dd]"
 )
 # A word for time, first or last in a name. In the middle it may mean anything: "the second weir".
 _UNIT_OF_TIME = "(time|year|month|week|day|hour|minute|second)s?"
@@ -32,6 +32,12 @@ def is_time(name: str) -> bool:
 
 def is_axis(name: str) -> bool:
     return is_time(name) or bool(_AXIS.fullmatch(name))
+
+
+def holds_years(column: Column) -> bool:
+    years = column.values[np.isfinite(column.values)]
+    plain = column.kind == "number" and not column.unit and len(years)
+    return bool(plain and years.min() >= 1600 and years.max() < 2200 and not (years % 1).any())
 
 
 def is_identifier(column: Column) -> bool:

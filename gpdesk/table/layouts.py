@@ -11,14 +11,14 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.gp.sampling import thinned
 from gpdesk.table import headers
-from gpdesk.table.identifiers import is_identifier, is_time
+from gpdesk.table.identifiers import holds_years, is_identifier, is_time
 from gpdesk.table.source import Stacking, Way
-from gpdesk.table.stacking import SUMMARY, holds_years
+from gpdesk.table.stacking import SUMMARY
 from gpdesk.table.table import Column, Table
 
 _CONDITION = re.compile(
-    r"(?i)(?<![a-z])(control|ctrl|(un)?treated|treatment|placebo|vehicle|sham|mock|wt|wild.?type|"
-    r"mutant|(fe)?males?|group|drug|diet|strain|sample)(?![a-z]{2})"
+    r"(?i)(?<![a-z])(control|ctrl|(un)?treated|treatment|placebo|vehicle|sham|mock|(?-i:wt|WT)|"
+    r"wild.?type|mutant|(fe)?males?|group|drug|diet|strain|sample)(?![a-z]{2})"
 )
 # These words tell different quantities apart, although they may share a unit and a range.
 _QUANTITY = re.compile(
@@ -27,6 +27,7 @@ _QUANTITY = re.compile(
     r"pm|(?-i:[NSC]O[2x]?|O[23]|CH4)|rain[a-z]*|precip[a-z]*|evap[a-z]*)(?![a-z])"
 )
 _LIKE = 4.0  # the greatest ratio of spreads among columns that may hold one quantity
+_AGREEMENT = 0.2  # the greatest ratio of the sd among replicates to the sd along x
 
 
 def likely_stacking(table: Table) -> Stacking | None:
@@ -101,7 +102,13 @@ def _replicates(table: Table) -> list[int]:
     named = re.fullmatch(headers.REPLICATE, stem) or all(
         re.search(r"(?i)[ _.]rep[a-z]*[ _.]?\d+$", table.columns[i].name) for i in picked
     )
-    return picked if named and (stem != "r" or _are_alike(table, picked)) else []
+    if named:
+        return picked if stem != "r" or _are_alike(table, picked) else []
+    # "OD1, OD2, OD3" may be different things, unless they agree in every row.
+    names = [table.columns[i].name for i in picked]
+    counted = [headers.numbered(name)[1] for name in names] == list(range(1, len(names) + 1))
+    special = _CONDITION.search(stem) or stem in ("x", "column") or headers.WELL.fullmatch(names[0])
+    return picked if counted and not special and _beside_x(table) and _agree(table, picked) else []
 
 
 def _groups(table: Table) -> list[int]:
@@ -142,6 +149,17 @@ def _are_alike(table: Table, picked: Sequence[int]) -> bool:
     low, high = np.array([(s.min(), s.max()) for s in samples] or [(0, 0)]).T
     spread = high - low
     return bool(low.max() <= high.min() and spread.max() <= _LIKE * spread.min())
+
+
+def _agree(table: Table, picked: Sequence[int]) -> bool:
+    """Whether the columns share a unit and nearly agree in each row, with no steady offsets."""
+    columns = [table.columns[i] for i in picked]
+    cells = np.column_stack([thinned(column.values, 1000) for column in columns])
+    cells = cells[np.isfinite(cells).all(axis=1)]
+    if len(cells) < 3 or len({column.unit for column in columns}) > 1:
+        return False
+    within, offsets = cells.var(axis=1).mean(), cells.mean(axis=0).var()
+    return bool(offsets < 0.9 * within and within < _AGREEMENT**2 * cells.mean(axis=1).var())
 
 
 def _known(values: Array) -> Array:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpdesk.table import studies
+from gpdesk.table.headers import numbered
 from gpdesk.table.identifiers import is_axis, is_identifier, is_time
 from gpdesk.table.measurements import MAX_INPUTS, Roles
 from gpdesk.table.table import Column, Table
@@ -70,6 +71,7 @@ def likely_outcome(table: Table, coordinates: Collection[int]) -> Roles | None:
     if found.trials is not None:  # The failures are no input.
         failures = columns[found.trials].values - columns[found.y].values
         free = [i for i in free if not np.array_equal(columns[i].values, failures, equal_nan=True)]
+    free = [i for i in free if not studies.is_logarithm(table, i)]
     names = [i for i in free if is_identifier(columns[i])]
     x = [i for i in free if columns[i].kind == "date"][:1] or [i for i in free if i not in names]
     subject = next((i for i in names if x and studies.may_be_subject(table, i)), None)
@@ -121,9 +123,18 @@ def _yes_or_no(columns: tuple[Column, ...], coordinates: Collection[int]) -> Rol
         measured = sum(not is_identifier(column) for column in others)
         last = y == len(columns) - 1 and answers and not 1 < measured < _SURVEY
         last = last and not (_SPLIT.fullmatch(own.name) or (coordinates and measured > 2))
+        last = last and not (measured > 1 and _is_dummy(own, others))
         if timed or rivals - set(coordinates) or not (_is_apt(own) or last):
             return None
     return Roles(y=y)
+
+
+def _is_dummy(column: Column, others: list[Column]) -> bool:
+    """Whether it is one of a numbered set, as "region4" is, and so codes an input."""
+    stem, number = numbered(column.name)
+    return bool(number and stem != "column") and any(
+        numbered(other.name)[0] == stem and has_two_answers(other) for other in others
+    )
 
 
 def _is_apt(column: Column) -> bool:

@@ -12,7 +12,7 @@ from gpdesk.gp.sampling import thinned
 from gpdesk.table import studies, wording
 from gpdesk.table.cells import Cells, is_failed
 from gpdesk.table.coordinates import is_plain, named_pair
-from gpdesk.table.identifiers import is_identifier, is_time
+from gpdesk.table.identifiers import holds_years, is_axis, is_identifier, is_time
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.outcomes import RESULT, TRIALS, has_stray_labels, likely_outcome
 from gpdesk.table.table import Column, Counting, Table
@@ -79,9 +79,12 @@ def likely_roles(table: Table) -> Roles | None:
     numbers = [i for i in numbers if not columns[i].date_part] or numbers
     dates = [i for i, column in enumerate(columns) if column.kind == "date"]
     if len(numbers) + len(dates) < 2 or not numbers:
-        return Roles((len(columns),), numbers[0]) if numbers else None
+        factors = tuple(_factors(table, len(columns))[:_MAX_FACTORS])
+        return Roles(factors or (len(columns),), numbers[0]) if numbers else None
     labels = [i for i in numbers if len(columns) > 2 and is_identifier(columns[i])]
     rest = [i for i in numbers if i not in labels]
+    originals = [i for i in rest if _is_result(columns[i]) or not studies.is_logarithm(table, i)]
+    rest = originals if len(originals) > 1 else rest
     errors = [i for i in rest if i != numbers[0] and _ERROR.search(columns[i].name)]
     varying = [
         i for i in rest if i not in errors and (columns[i].sides or _distinct(columns[i]) > 1)
@@ -105,7 +108,7 @@ def likely_roles(table: Table) -> Roles | None:
         x = tuple(_factors(table, y)[:_MAX_FACTORS] or labels[:1])
     if len(x) == 1 and not study and (dates or is_time(columns[x[0]].name)):
         x, y = _with_drivers(table, x[0], y, [i for i in varying if i != x[0]])
-    alone = len(x) == 1 and not (study or dates or columns[x[0]].levels)
+    alone = len(x) == 1 and not (study or columns[x[0]].levels)
     if alone and len(table) <= studies.MOST_ROWS and _is_shared(columns[x[0]]):
         x += _groups(table, x[0], [i for i, column in enumerate(columns) if column.levels])
     return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None, subject=subject)
@@ -242,15 +245,19 @@ def _as_experiments(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], 
     def repeats(i: int) -> bool:
         return _distinct(columns[i]) <= min(len(table), _ROWS_INSPECTED) / 3
 
-    def measured_last(i: int) -> tuple[bool, bool, bool, bool, int]:
-        name, many = columns[i].name, _distinct(columns[i]) >= min(_FEW_VALUES, len(table) / 3)
-        return name.lower() == "y", _is_result(columns[i]), not is_time(name), many, i
+    def likeliness(i: int) -> tuple[bool, bool, bool, bool, bool, int]:
+        """The result is the last column that looks measured, and not set."""
+        own = columns[i]
+        many = _distinct(own) >= min(_FEW_VALUES, len(table) / 3)
+        measured = many and not (_is_sorted(own) and _is_shared(own))
+        named = own.name.lower() == "y", _is_result(own)
+        return *named, not _is_clock(own), measured, not is_time(own.name), i
 
-    y = max(numbers, key=measured_last)
+    y = max(numbers, key=likeliness)
     # Columns after the result are further results, unless the result comes first.
     inputs = [i for i in numbers if i < y] or [i for i in numbers if i > y and repeats(i)]
     inputs = [i for i in inputs if not columns[i].sides]
-    x = sorted(inputs + _factors(table, y))
+    x = sorted(inputs + _factors(table, len(columns) if y == 0 else y))
     names = {columns[i].name.lower() for i in numbers}
     if not (inputs and 2 <= len(x) <= _MAX_FACTORS) or ({"x", "y"} <= names and y != numbers[-1]):
         return None
@@ -260,7 +267,7 @@ def _as_experiments(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], 
 
 
 def _as_series(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int]:
-    """One axis and one result. The axis comes first, unless a name says otherwise."""
+    """One axis and one result. The axis comes first, unless names or steps say otherwise."""
     columns = table.columns
     named = {columns[i].name.lower(): i for i in numbers}
     axes = [i for i in numbers if i != named.get("y")]
@@ -270,8 +277,21 @@ def _as_series(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], int]:
         first = columns[axes[0]]
         if first.name == "column 1" or not _runs_one_way(first):
             axes = [i for i in axes if is_time(columns[i].name)] or axes
-    x = named.get("x", axes[0])
+    if len(axes) == len(numbers) == 2 and _is_axis_of(columns[axes[1]], columns[axes[0]]):
+        axes.reverse()
+    x = axes[0] if "y" not in named and _is_clock(columns[axes[0]]) else named.get("x", axes[0])
     return (x,), _result(table, [i for i in numbers if i != x], x)
+
+
+def _is_axis_of(second: Column, first: Column) -> bool:
+    """Whether the second of two columns was set and the first measured, against the custom."""
+    if is_axis(first.name) or _is_result(second):
+        return False
+    if not _is_ordered(first):
+        return _is_clock(second) or _is_swept(second)
+    # A time that rises with the first column may have been measured, unless it alone steps evenly.
+    even = _is_swept(second) and not _is_swept(first)
+    return is_time(second.name) and (holds_years(second) or even)
 
 
 def _with_drivers(
@@ -323,6 +343,29 @@ def _factors(table: Table, y: int) -> list[int]:
     most, before = min(len(table) / 2, 50), enumerate(table.columns[:y])
     repeated = (i for i, c in before if may_be_input(c) and 1 < len(c.levels) <= most)
     return [i for i in repeated if not is_identifier(table.columns[i])]
+
+
+def _is_clock(column: Column) -> bool:
+    """Whether it is a time that was set or that passed, and not a duration that was measured."""
+    return is_time(column.name) and (
+        _is_ordered(column) or _is_shared(column) or holds_years(column)
+    )
+
+
+def _is_swept(column: Column) -> bool:
+    """Whether it goes through its values in order and in equal steps."""
+    values = column.values[:_ROWS_INSPECTED]
+    steps = np.diff(np.unique(values[np.isfinite(values)]))
+    return len(steps) >= 4 and _is_sorted(column) and bool(np.ptp(steps) < 0.02 * steps[0])
+
+
+def _is_ordered(column: Column) -> bool:
+    return _is_sorted(column) or _runs_one_way(column)
+
+
+def _is_sorted(column: Column) -> bool:
+    steps = np.diff(_sample(column))
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _runs_one_way(column: Column) -> bool:

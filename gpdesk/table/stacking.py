@@ -11,7 +11,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.table import headers
 from gpdesk.table.cells import Cells
-from gpdesk.table.identifiers import is_axis, is_identifier
+from gpdesk.table.identifiers import holds_years, is_axis, is_identifier
 from gpdesk.table.measurements import MAX_LEVELS, Roles
 from gpdesk.table.source import Stacking
 from gpdesk.table.studies import LEAST_SUBJECTS
@@ -113,12 +113,6 @@ def picked_columns(table: Table, stacking: Stacking) -> list[int]:
     return sorted([*picked, *gained])
 
 
-def holds_years(column: Column) -> bool:
-    years = column.values[np.isfinite(column.values)]
-    plain = column.kind == "number" and not column.unit and len(years)
-    return bool(plain and years.min() >= 1600 and years.max() < 2200 and not (years % 1).any())
-
-
 def _heads_the_row(corner: Column) -> bool:
     """Whether the first header, such as "Time (s)" above labels, names the headers beside it."""
     return bool(corner.levels and not corner.unparsed and (corner.unit or is_axis(corner.name)))
@@ -148,7 +142,9 @@ def _axis(names: Sequence[str], *, yearly: bool) -> Column:
     """A column with each header's place along x."""
     places = [place for name in names if (place := headers.position(name))]
     if odd := next((name for name in names if not headers.position(name)), None):
-        raise InputError(f"The header “{odd}” is not a number, a date, a month or a quarter.")
+        raise InputError(
+            f"The header “{odd}” is not a number, a time, a date, a month or a quarter."
+        )
     if not (alike := headers.on_one_axis(places)):
         raise InputError("The chosen headers are not all of one kind and unit.")
     values, name, unit = [place.value for place in alike], alike[0].name, alike[0].unit

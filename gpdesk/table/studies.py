@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.table.identifiers import is_axis, is_identifier
+from gpdesk.table.identifiers import is_axis, is_identifier, is_time
 from gpdesk.table.table import Column, Table
 
 # Past these sizes a wrong guess would make the fit slow, so subjects are left to the user.
@@ -15,6 +15,7 @@ LEAST_SUBJECTS = 3
 _LEAST_NESTED = 6  # Fewer labels within groups are more likely treatments of two kinds.
 _MANY = 50  # Nobody compares more labels than this one by one.
 _PLACES = 3  # A label recurs if it typically has this many different x, over half the range.
+_ROWS_COMPARED, _MOST_COMPARED = 100, 40  # Every pair of columns is compared.
 _SUBJECT = re.compile(
     r"(?i)(subject|subj|patient|participant|person|volunteer|donor|individual|animal|mouse|rat)s?"
 )
@@ -26,7 +27,7 @@ def may_label(column: Column) -> bool:
     if column.kind != "number":
         return column.kind == "category" and not column.unparsed
     marked = column.unit or column.formula or column.date_part or is_axis(column.name)
-    return not (marked or column.counting or (column.values % 1 > 0).any())
+    return not (marked or column.counting or (column.values > np.floor(column.values)).any())
 
 
 def is_code(column: Column) -> bool:
@@ -83,8 +84,31 @@ def may_be_subject(table: Table, index: int) -> bool:
         return False
     if _SUBJECT.fullmatch(column.name) or is_identifier(column) or len(column.levels) > _MANY:
         return True
+    if len(column.levels) > MOST_GROUPS and any(_is_panel(column, c) for c in table.columns):
+        return True
     numbered = column.levels or np.nanmax(column.values) - np.nanmin(column.values) < count
     return bool(numbered) and any(may_group(c) and is_nested(column, c) for c in table.columns)
+
+
+def _is_panel(labels: Column, time: Column) -> bool:
+    """Whether each label has one row for each time, as in a table of countries by years."""
+    if not (time.kind == "date" or is_time(time.name)):
+        return False
+    pairs = np.unique(np.column_stack([labels.values, time.values]), axis=0)
+    return len(pairs) == len(time.cells) >= 2 * len(_labels(time.values))
+
+
+def is_logarithm(table: Table, index: int) -> bool:
+    """Whether it only restates an earlier column as its logarithm, to two decimals or more."""
+    own = table.columns[index].values[:_ROWS_COMPARED]
+    for other in table.columns[:index] if 2 < len(table.columns) <= _MOST_COMPARED else ():
+        values = other.values[:_ROWS_COMPARED]
+        known = np.isfinite(own + values) & (values > 0)
+        if other.kind == "number" and len(np.unique(own[known])) > 3:
+            logs, slack = np.log(values[known]), min(0.011, np.ptp(own[known]) / 100)
+            if any(np.ptp(own[known] - logs / np.log(base)) < slack for base in (np.e, 2, 10)):
+                return True
+    return False
 
 
 def _labels(values: Array) -> Array:

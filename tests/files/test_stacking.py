@@ -60,6 +60,15 @@ def under(header):
         ("at,0.5,1,2\nN,1.5,2.1,3.3\nS,1.1,2.6,3.9", "x,at,value|0.5,N,1.5|0.5,S,1.1|1,N,2.1"),
         ("at,0,30 min,1 h\nN,1,2,3\nS,4,5,6", "x (min),at,value|0,N,1|0,S,4|30,N,2|30,S,5|60,N,3"),
         ("at,Day 0,day 7,Day 14\nN,1,2,3\nS,4,5,6", "Day,at,value|0,N,1|0,S,4|7,N,2"),
+        ("at,8:00,8:30,9:00\nN,1,2,3\nS,4,5,6", "time (h),at,value|8,N,1|8,S,4|8.5,N,2"),
+        (
+            "at,11:00 PM,12:00 AM,1:30 AM\nN,1,2,3\nS,4,5,6",
+            "time (h),at,value|23,N,1|23,S,4|24,N,2",
+        ),
+        (
+            "Conc,OD1,OD2,OD3\n0,0.1,0.12,0.09\n5,0.5,0.47,0.5\n9,0.9,1,0.94",
+            "Conc,value|0,0.1|0,0.12",
+        ),
         ("at,0h,6h,12h\nN,1,2,3\nS,4,5,6", "x (h),at,value|0,N,1"),
         (
             "pig,diet,day 0,day 7,day 14\na,A,1,2,3\nb,A,4,5,6\nc,B,7,8,9",
@@ -90,6 +99,10 @@ def test_a_recognised_layout_is_stacked_and_gets_its_roles(text, expected):
 )
 def test_different_quantities_are_left_alone(header):
     assert suggested(under(header)).options.stacking is None
+
+
+def test_numbered_columns_that_disagree_are_no_replicates():
+    assert suggested("t,ch1,ch2\n0,1,7\n1,4,2\n2,9,5\n3,2,8").options.stacking is None
 
 
 @pytest.mark.parametrize("first", ["1.5,2.1,3.3", "1.0,2.0,3.0\nT,2.0,4.0,6.0", "3,1.5,2"])

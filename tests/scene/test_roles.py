@@ -101,3 +101,46 @@ def test_a_few_results_among_many_candidates_are_found():
     named = {"heat": a, "speed": b, "strength": result}
     table = Table.of(*(Column(name, Cells.of(cells)) for name, cells in named.items()))
     assert likely_roles(table) == Roles((0, 1), 2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "x"),
+    [
+        ({"people": [3, 4, 6, 9, 14], "year": [1990, 1995, 2005, 2010, 2020]}, 1),
+        ({"height": [0, 5, 20, 44, 78], "time": [0, 1, 2, 3, 4]}, 1),
+        ({"signal": [3, 9, 4, 8, 1], "wavelength": [400, 410, 420, 430, 440]}, 1),
+        ({"length": [10, 20, 30, 40, 50], "time": [0.63, 0.9, 1.1, 1.27, 1.42]}, 0),
+        ({"load": [7, 2, 9, 4, 6], "time": [31, 80, 12, 55, 58]}, 0),
+        ({"dose": [8, 1, 4, 2, 16], "score": [1, 2, 3, 4, 5]}, 0),
+    ],
+)
+def test_of_two_columns_the_one_that_was_set_is_x(columns, x):
+    assert likely_roles(table_of(**columns)) == Roles((x,), 1 - x)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "roles"),
+    [
+        ("insects,spray", "{v},{label}", Roles((1,), 0)),
+        ("time,poison,cure", "{v},{few},{label}", Roles((1, 2), 0)),
+        ("height,age,seed", "{v},{few},{block}", Roles((1, 2), 0)),
+        ("size,rooms,price,lprice", "{u},{few},{v},{log}", Roles((0, 1), 2)),
+        ("date,shop,sales", "2020-01-{day:02},{label},{v}", Roles((0, 1), 2)),
+        ("land,year,fuel,cars", "L{block},{year},{v},{u}", Roles((1,), 2, subject=0)),
+    ],
+)
+def test_what_was_measured_is_y_and_what_was_set_are_inputs(header, row, roles):
+    rows = []
+    for i, (u, v) in enumerate(np.random.default_rng(1).uniform(1, 9, (48, 2))):
+        cells = {"few": 5 * (i % 4), "label": "abc"[i % 3], "block": 301 + 2 * (i // 4)}
+        rows.append(
+            row.format(
+                u=u, v=v, log=round(np.log(v), 3), day=i // 3 + 1, year=1990 + i % 4, **cells
+            )
+        )
+    assert likely_roles(read_text("\n".join([header, *rows])).table) == roles
+
+
+def test_the_last_of_a_set_of_dummies_is_no_result():
+    dummies = {f"region{k + 1}": np.arange(24) % 3 == k for k in range(3)}
+    assert likely_roles(table_of(dose=DOSE, growth=GROWTH, **dummies)).y == 1
