@@ -22,28 +22,39 @@ import warnings
 import zipfile
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
+from gpdesk.analysis.planning.region import Region
+from gpdesk.analysis.spatial.polygon import Polygon
+from gpdesk.drawing.figure import Figure, start_without_screen
 from gpdesk.errors import InputError
 from gpdesk.files.boundary import read_boundary
+from gpdesk.files.experiment import TypedFactor, experiment
 from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read, read_text
 from gpdesk.gp.kernels import formula
+from gpdesk.gp.model import Component
+from gpdesk.scene.answers.advice import request_of, rules_of
 from gpdesk.scene.answers.predictions import predictions
 from gpdesk.scene.edits import added, columns, tables
+from gpdesk.scene.edits.survey import with_survey
 from gpdesk.scene.figure_style import AxisStyle, Caption, FigureStyle
 from gpdesk.scene.frames.frame import Renderer
-from gpdesk.scene.requests import Span, Where
-from gpdesk.scene.trained import recipe_of
+from gpdesk.scene.raster import Raster
+from gpdesk.scene.requests import Calibration, Contrast, Span, Where
+from gpdesk.scene.scene import Scene
+from gpdesk.scene.survey import Survey
+from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.scene.truth import evaluate
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Roles
-from gpdesk.table.source import ReadOptions
+from gpdesk.table.source import ReadOptions, Source
 from tests.files.reading.test_formats import mat, mat73, npy, ods, xlsx, zipped
 from tests.files.test_boundary import box, collection, polygon, survey
 
@@ -76,6 +87,14 @@ KERNELS = [
 ]
 FUNCTIONS = ["y = x sin(3x) + 0.1x^2", "(x > 1) exp(-x²/2) % 3 - sqrt(abs(x)) / π"]
 COMPUTED = ["[dry mass (g)] / area² + 2 ln(abs(e))", "(day - 2024-02-28) % 7 > [%RH]", "day + 1.5"]
+RULES = ["a + b = 100", "10 <= 2 (a - heat) / 3 + [b] ≤ 60; heat > 0.5 a"]
+GOALS = ["max", "= 7.5", "<= 8e2", "6 to 8", "≥ -1 and ≤ .5"]
+FACTORS = [
+    TypedFactor("a", "0", "100"),
+    TypedFactor("b", "10", "90", "5"),
+    TypedFactor("heat (°C)", "1", "80", log=True),
+    TypedFactor("solvent", categories="water, oil"),
+]
 
 
 def retyped(random, text, words):
@@ -203,29 +222,81 @@ def computed(random, _path):
     assert np.array_equal(again, scene.table.columns[6].values, equal_nan=True)
 
 
-def styled(random, path):
-    """A project is damaged in its figure, its zooms, its requests or its formula."""
+def rule(random, _path):
+    """A rule that is accepted has finite numbers, and a design keeps to it."""
+    typed = retyped(random, random.choice(RULES), [*WORDS, *"<>≤≥;", "heat", "[a]", "solvent"])
+    scene = experiment(FACTORS, [("yield", "max")], typed, 2)
+    x = scene.measurements.places(slice(None))
+    for each in rules_of(scene):
+        excess, size = x @ each.weights - each.total, np.abs(x) @ np.abs(each.weights)
+        assert ((abs(excess) if each.exact else excess) <= 1e-6 * size + 1e-9).all(), each
+
+
+def goal(random, path):
+    """A goal that is accepted can be saved, and opened again."""
+    typed = retyped(random, random.choice(GOALS), [*WORDS, *"<>≤≥−٣", " to ", " and ", "max"])
+    assert_keeps(project.Project(experiment(FACTORS[:1], [("yield", typed)], "", 2)), path)
+
+
+def opened(text, roles):
+    return imported(read_text(text).table, roles, None, ReadOptions())
+
+
+def table_text(header, row):
+    return "\n".join([header, *(row(i, (i * 7 % 11) / 4) for i in range(18))])
+
+
+def styled():
     scene = added.add_computed(measured(), "new", "", "2 area")
-    scene = tables.with_roles(scene, Roles(random.choice([(0,), (6,), (2, 3), (2, 3, 5)]), 1))
     axes = tuple(AxisStyle(scene.table.columns[i].name, "T", 1.0, 5.0) for i in (0, 1, 2, 6))
     figure = FigureStyle("T", axes, captions=(Caption("curve", "C"),), shown=("grid",))
-    way = random.choice(["grid", "ahead", "gaps", "typed", "file"])
-    where = Where(way, "2", "5", 3, "2", "1", "3; 4", scene.table)
-    scene = replace(scene, figure=figure, where=where, span=Span("2", "5"))
-    project.save(path, project.Project(tables.with_display(scene, zooms=axes)))
-    members = members_of(path.read_bytes())
-    document = json.loads(members["project.json"])
-    own = document["scene"]
-    formula = own["responses"][0]["measurements"]["table"]["columns"][6], "formula"
-    parts = own["figure"], own["display"]["zooms"], own["where"], own["span"]
-    node, key = random.choice([*(random.choice(list(places(part))) for part in parts), formula])
-    alike = [v for v in (*VALUES, *NUMBERS, "[new]", "[site]") if type(v) is type(node[key])]
-    node[key] = random.choice(random.choice([VALUES, *[alike or VALUES] * 3]))
-    path.write_bytes(zipped(members | {"project.json": json.dumps(document)}))
-    scene = project.load(path).scene
-    frame = Renderer().render(scene, scene.manual, View())
-    columns.type_cells(scene, 0, 2, [["3"]])
-    predictions(scene, frame.fit)
+    ways = {"ahead": (0,), "gaps": (6,), "file": (2, 3), "typed": (2,), "grid": (2, 3, 5)}
+    for way, x in ways.items():
+        own = tables.with_display(tables.with_roles(scene, Roles(x, 1)), zooms=axes)
+        where = Where(way, "2", "5", 3, "2", "1", "3; 4", scene.table)
+        yield replace(own, figure=figure, where=where, span=Span("2", "5"))
+
+
+def grouped():
+    text = table_text("day,diet,y,z,pig", lambda i, v: f"{i % 3},{'ab'[i // 9]},{v},{i},p{i // 3}")
+    scene = tables.with_results(opened(text, Roles((0, 1), 2, subject=4)), [2, 3])
+    scene = tables.with_display(scene, layout="apart", hidden_groups=("b",))
+    return replace(scene, contrast=Contrast("a", "b"), calibration=Calibration("1.5", "a"))
+
+
+def outcomes():
+    header = "x,fate,k,n,level,low"
+    text = table_text(
+        header, lambda i, v: f"{i},{'yn'[v < 1]},{i // 2},9,{'<' * (v < 1)}{v},{i % 2}"
+    )
+    return [opened(text, r) for r in (Roles(), Roles(y=2, trials=3), Roles(y=4, below=5))]
+
+
+def mapped(names):
+    scene = opened(table_text(f"{names},z", lambda i, v: f"{i % 5},{i // 4},{v}"), Roles((0, 1), 2))
+    area, line = Polygon(((0.0, 0.0, 4.0, 0.0, 3.0, 4.0),)), (0.0, 0.0, 3.0, 2.0)
+    survey = Survey(area, area, line, 1.0, 0.9, True, 0.0, 2.0, 0.5, (0.0, 0.0, 4.0, 4.0), 4326)
+    return tables.with_display(replace(scene, survey=survey), second_map="chance")
+
+
+def campaign():
+    goals = [("yield", "max"), ("cost", "1 to 2")]
+    scene = experiment(FACTORS, goals, RULES[0], 6)
+    return columns.type_cells(scene, 0, len(FACTORS), [[f"{i}", f"{i % 3}"] for i in range(5)])
+
+
+@cache
+def format_2():
+    """The members of a project of each kind, whose fit is a mixture of two models."""
+    found = []
+    maps = map(mapped, ("lon,lat", "easting,northing"))
+    for scene in *styled(), grouped(), *outcomes(), *maps, campaign():
+        models = (each.model for each in scene.responses)
+        trained = [Trained(replace(m, others=(Component(0.3, m),)), finished=True) for m in models]
+        with tempfile.TemporaryDirectory() as folder:
+            project.save(path := Path(folder, "p"), project.Project.of(scene, None, trained))
+            found.append(members_of(path.read_bytes()))
+    return found
 
 
 def places(node):
@@ -236,7 +307,7 @@ def places(node):
             yield from places(node[key])
 
 
-def saved(random, path):
+def old_project(random, path):
     files = [
         *ROOT.glob("tests/files/**/*.gpdesk"),
         *ROOT.glob("resources/lessons/0[1457]*"),
@@ -246,9 +317,48 @@ def saved(random, path):
     if lesson := document["scene"].get("lesson"):  # whose steps hold most kinds of scene
         step = random.choice(lesson["steps"])
         document |= {"scene": step["scene"], "view": step["view"], "trained": None}
+    assert_usable(mutated(random, members, document, path), path)
+
+
+def new_project(random, path):
+    members = dict(random.choice(format_2()))
+    saved = mutated(random, members, json.loads(members["project.json"]), path)
+    fit = assert_usable(saved, path)
+    if random.random() < 0.1:
+        start_without_screen()
+        recipe = recipe_of(saved.scene, saved.trained)
+        Figure.of(saved.scene, recipe, saved.scene.figure.page, Renderer()).encoded(".svg")
+    if fit and saved.scene.rules:
+        Region.of(fit, request_of(saved.scene), [c.name for c in saved.scene.measurements.inputs])
+    if saved.scene.survey.cell:
+        Raster.of(saved.scene)
+    columns.type_cells(saved.scene, 0, saved.scene.measurements.roles.y, [["1"]])
+    if fit:
+        predictions(saved.scene, fit)
+
+
+def assert_usable(saved, path):
+    """A project that opens can be saved and drawn, although the plot may name a problem."""
+    assert_keeps(saved, path)
+    recipe = recipe_of(saved.scene, saved.trained)
+    return Renderer().render(saved.scene, recipe, saved.view or View()).fit
+
+
+def assert_keeps(saved, path):
+    try:
+        project.save(path, saved)
+        project.load(path)
+    except InputError as error:
+        raise AssertionError(error) from None
+
+
+def mutated(random, members, document, path):
     for _ in range(random.choice([1, 1, 2])):
         everywhere = list(places(document))
-        node, key = random.choice(everywhere)
+        # Each key is equally likely, or the many columns would take most of the changes.
+        name = random.choice(sorted({key for _, key in everywhere if isinstance(key, str)}))
+        node, key = random.choice([place for place in everywhere if place[1] == name])
+        node, key = random.choice([(node, key), *islice(places(node[key]), 8)])
         alike = [v for v in (*VALUES, *(n[k] for n, k in everywhere)) if type(v) is type(node[key])]
         match random.randrange(8):
             case 0:
@@ -264,11 +374,11 @@ def saved(random, path):
                 node[key] = random.choice([node[key] * 2, [random.choice(VALUES)]])
             case _:
                 numbers = [v for v in VALUES if type(v) is type(node[key])]
-                node[key] = random.choice(random.choice([VALUES, numbers or VALUES]))
+                numbers = [0.5, -1.0, 1e300, 1e-300] if node[key] is None else numbers
+                node[key] = random.choice(random.choice([VALUES, *[numbers or VALUES] * 3]))
     data = zipped(members | {"project.json": json.dumps(document)})
     path.write_bytes(damaged(random, data) if random.random() < 0.1 else data)
-    opened = project.load(path)
-    Renderer().render(opened.scene, recipe_of(opened.scene, opened.trained), opened.view or View())
+    return project.load(path)
 
 
 def boundary(random, path):
@@ -281,11 +391,13 @@ def boundary(random, path):
     data = random.choice([typed, typed, retyped(random, typed, [*NUMBERS, *"[]{},"])]).encode()
     path.write_bytes(damaged(random, data) if random.random() < 0.2 else data)
     measurements = survey(random.choice(["lon,lat", "x,y"]), (171, 1), (-178, 8), (175, 30))
-    read_boundary(path, measurements).contains(np.array([[171.0, 1], [0, 0]]))
+    scene = Scene.imported(measurements, Source("survey"))
+    scene = with_survey(scene, boundary=read_boundary(path, measurements))
+    assert_usable(project.Project(scene), path)
 
 
-_TYPED = kernel, function, computed
-_FILES = text, workbook, matlab, hdf5, numpy, saved, styled, boundary
+_TYPED = kernel, function, computed, rule, goal
+_FILES = text, workbook, matlab, hdf5, numpy, old_project, new_project, boundary
 KINDS = {f.__name__: f for f in (*_FILES, *_TYPED)}
 
 

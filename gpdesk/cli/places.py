@@ -62,11 +62,11 @@ def places(saved: Project, where: Where | None, options: Namespace) -> Array:
     if where and options.grid is None:
         if where.way == "file" and where.file is not None:
             return places_in(where.file, measurements)
-        return places_of(where, measurements, asked_logs(model))
+        return places_of(where, measurements, asked_logs(model), saved.scene.blends)
     if options.grid is None and len(measurements.roles.x) > 1:
         return measurements.data().x
     count = _GRID if options.grid is None else options.grid
-    return grid(measurements, count, saved.view, model.log_inputs)
+    return grid(measurements, count, saved.view, model.log_inputs, blends=saved.scene.blends)
 
 
 def with_offsets(table: Table, where: Where | None) -> Table:

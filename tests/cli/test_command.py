@@ -481,3 +481,11 @@ def test_findings_name_the_rows_of_the_table_where_copies_count_once(fit):
     np.savetxt("twice.csv", np.r_[[[0, np.nan]], np.repeat(np.c_[x, y], 2, axis=0)], delimiter=",")
     findings = fit("twice.csv --kernel matern52 --copies-once --robust")["findings"]
     assert [each["rows"] for each in findings if each["kind"] == "outliers"] == [[42, 43]]
+
+
+def test_the_grid_of_a_mixture_is_its_simplex_lattice(fit):
+    runs = "100,0,0,3|0,100,0,5|0,0,100,4|50,50,0,7|50,0,50,2|0,50,50,6|33,33,33,5"
+    Path("blend.csv").write_text("a,b,c,y\n" + runs.replace("|", "\n") + "\n")
+    found = fit("blend.csv --x a --x b --x c --y y --kernel rbf --grid 5")["x"]
+    steps = range(0, 101, 25)
+    assert sorted(found) == [[a, b, 100 - a - b] for a in steps for b in steps if a + b <= 100]

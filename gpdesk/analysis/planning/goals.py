@@ -12,7 +12,7 @@ from gpdesk.errors import InputError
 _WORDS: dict[str, Goal] = {"learn": "learn"}
 _WORDS |= dict.fromkeys(("max", "maximise", "maximize"), "max")
 _WORDS |= dict.fromkeys(("min", "minimise", "minimize"), "min")
-_NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*"
+_NUMBER = r"\s*+([-+]?(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*+"
 _AT_LEAST, _AT_MOST = f"(?:>=?|≥){_NUMBER}", f"(?:<=?|≤){_NUMBER}"
 
 
@@ -25,13 +25,13 @@ def goal_of(given: Any, name: str) -> Goal | Within:
         text = given.strip().lower().replace("−", "-")
         if text in _WORDS:
             return _WORDS[text]
-        if target := re.fullmatch(f"=?{_NUMBER}", text):
+        if (target := re.fullmatch(f"=?{_NUMBER}", text)) and math.isfinite(float(target[1])):
             return float(target[1])
         ends = _ends(text)
     if len(ends) != 2 or not all(end is None or is_number(end) for end in ends):
         raise InputError(
             f'The goal of “{name}” must be "max", "min", "learn", a target such as 7, or limits '
-            f'such as "<= 800" or "6 to 8", not {given!r}.'
+            f'such as "<= 800" or "6 to 8", not {given!r:.80}.'
         )
     low, high = ends
     return Within(-math.inf if low is None else low, math.inf if high is None else high)

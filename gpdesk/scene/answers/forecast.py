@@ -1,10 +1,11 @@
 """Places to predict at, and predictions as a table for programs to read."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.spatial.ground import Ground, on_earth
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
@@ -24,14 +25,18 @@ def grid(
     view: View | None = None,
     logs: tuple[int, ...] = (),
     snap: Callable[[Array, Column], Array] = lambda x, _: x,
+    blends: Sequence[Blend] = (),
 ) -> Array:
     """A grid of `count` even values over each input's range, or over the view if there is no data.
 
     A category takes each of its levels, and the inputs in `logs` are spaced geometrically.
-    `snap` may move or drop the values along an input.
+    `snap` may move or drop the values along an input. In a blend, the component with the widest
+    range makes up the total, and the points at which it would leave its range are dropped.
     """
     data, view = measurements.data(), view or View()
     sizes = [levels or count for levels in data.levels or [0] * data.dimensions]
+    fillers = {b: max(b.inputs, key=lambda j: np.ptp(data.x[:, j])) for b in blends if len(data)}
+    sizes = [1 if j in fillers.values() else size for j, size in enumerate(sizes)]
     if count < 1 or math.prod(sizes) > MAX_POINTS:
         raise InputError(f"A grid may have from 1 to {MAX_POINTS:,} points in all.")
     axes, columns, ground = [], list(data.x.T), None
@@ -46,7 +51,23 @@ def grid(
     if ground:
         east = ground.coordinates.east
         axes[east] = axes[east] - 360 * (axes[east] > ground.seam)
-    return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
+    x = np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
+    for blend, j in fillers.items():
+        x = _made_up(x, blend, j, data.x)
+    return x
+
+
+def _made_up(x: Array, blend: Blend, filler: int, runs: Array) -> Array:
+    """The points at which one component can make up the total, within its range in the runs."""
+    others, amounts = [j for j in blend.inputs if j != filler], runs[:, filler]
+    rest = np.round(blend.total - x[:, others].sum(axis=1), 12 - int(math.log10(blend.total)))
+    # The runs' own sums may be rounded, or may differ from a total that was typed.
+    slack = np.abs(runs[:, blend.inputs].sum(axis=1) - blend.total).max() + 1e-9 * blend.total
+    kept = (rest >= max(amounts.min() - slack, 0)) & (rest <= amounts.max() + slack)
+    if not kept.any():
+        raise InputError("No point of so coarse a grid lies on the mixture. Ask for more points.")
+    x[:, filler] = rest + 0.0
+    return x[kept]
 
 
 def spaced(low: float, high: float, count: int, column: Column, *, log: bool = False) -> Array:

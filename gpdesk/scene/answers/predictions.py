@@ -48,14 +48,14 @@ class Predictions:
 
 def predictions(scene: Scene, fit: Fit) -> Predictions:
     """The Predict tab's table. Raises `InputError` if the request does not suit the data."""
-    return predictions_at(asked(scene), scene.measurements, fit, scene.display.level)
+    where, measurements = asked(scene), scene.measurements
+    x = places_of(where, measurements, asked_logs(fit.model), scene.blends)
+    return predictions_at(where, measurements, fit, scene.display.level, x)
 
 
 def predictions_at(
-    where: Where, measurements: Measurements, fit: Fit, level: float, x: Array | None = None
+    where: Where, measurements: Measurements, fit: Fit, level: float, x: Array
 ) -> Predictions:
-    """`x` gives the places, if another response has decided them."""
-    x = places_of(where, measurements, asked_logs(fit.model)) if x is None else x
     ahead = where.way == "ahead" and measurements.timeline is not None
     found = predictions_for(x, measurements, fit, level, ahead=ahead)
     return replace(found, remark=shortfall(where, measurements, x))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.periods import by_period, period_of
@@ -65,12 +66,13 @@ def predictions_of_all(
     lead: Recipe,
     fitted: Callable[[Recipe], Fit],
     level: float,
+    blends: Sequence[Blend] = (),
 ) -> Predictions:
     """All at the places that `lead` gives. Another response that fails is named in the remark."""
     answer, named, problems = predictions_at, [], []
     if summed := is_summed(where, lead.measurements):
         answer, where = by_period, replace(where, step="")
-    x = places_of(where, lead.measurements, asked_logs(fitted(lead).model))
+    x = places_of(where, lead.measurements, asked_logs(fitted(lead).model), blends)
     if summed and (time := lead.measurements.timeline):
         where = replace(where, period=period_of(where, lead.measurements, float(x[-1, time.input])))
     found = answer(where, lead.measurements, fitted(lead), level, x)

@@ -1,12 +1,14 @@
 """Turns the user's choices in the Predict tab into the points to predict at."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.spatial.ground import on_earth
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
@@ -94,7 +96,12 @@ def example(measurements: Measurements) -> str:
     return f"such as {'; '.join(filter(None, cells)) or '1.5; 2; 10'}"
 
 
-def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = ()) -> Array:
+def places_of(
+    where: Where,
+    measurements: Measurements,
+    logs: tuple[int, ...] = (),
+    blends: Sequence[Blend] = (),
+) -> Array:
     """The points (m, d) to predict at. `logs` are the inputs on a log scale."""
     inputs = measurements.inputs
     several = len(inputs) > 1 or measurements.levels
@@ -111,7 +118,8 @@ def places_of(where: Where, measurements: Measurements, logs: tuple[int, ...] = 
         case "typed":
             return _values(where.typed, inputs[0])
         case "grid" if several:
-            return grid(measurements, grid_count(where, measurements), logs=logs, snap=on_calendar)
+            count = grid_count(where, measurements)
+            return grid(measurements, count, logs=logs, snap=on_calendar, blends=blends)
         case "grid":
             return _between(where, measurements, bool(logs))
     horizon = Horizon.of(measurements)

@@ -219,7 +219,9 @@ class PredictTab(QWidget):
 
         recipes = [recipe for recipe in question[1] if recipe]
         recipes = recipes if frame.recipe in recipes else [frame.recipe]
-        return predictions_of_all(question[0], recipes, frame.recipe, fitted, frame.level)
+        return predictions_of_all(
+            question[0], recipes, frame.recipe, fitted, frame.level, frame.blends
+        )
 
     def _follow_period(self, where: Where, scene: Scene, end: float | None) -> str:
         """Show the period in the control that suits it, and return the name of that row."""
