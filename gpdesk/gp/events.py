@@ -66,9 +66,12 @@ def _confirmed(fit: Fit, times: Array, found: list[Event]) -> Iterator[Event]:
         score = z[event.rows].max()
         if event.is_step and not event.known:
             first = int(times[order].searchsorted(times[event.rows[0]]))
-            sides = order[max(first - _BESIDE, 0) : first], order[first : first + _BESIDE]
-            variance = sum((left_out.part(s).sd_observed ** 2).mean() / len(s) for s in sides)
-            score = abs(y[sides[1]].mean() - y[sides[0]].mean()) / (variance**0.5 + 1e-300)
+            near = order[max(first - _BESIDE, 0) : first + _BESIDE]
+            since = times[near] - times[event.rows[0]]
+            # The jump is fitted beside a straight line, so that a steady rise is not taken for one.
+            jump = np.linalg.pinv(np.c_[since >= 0, since, np.ones(len(near))])[0]
+            error = np.linalg.norm(jump * left_out.part(near).sd_observed)
+            score = abs(jump @ y[near]) / (error + 1e-300)
         if event.known or score > _CONFIRMED:
             yield event
 

@@ -112,3 +112,14 @@ def test_an_uneven_dropout_is_one_spike_and_hides_no_step():
     y[300:303] += 100
     y[303:] += 10
     assert scanned(y) == [(False, 100, 105), (False, 300, 302), (True, 303, 303)]
+
+
+@pytest.mark.parametrize(
+    ("curve", "expected"),
+    [(lambda t: 10 + 3 * np.sin(t / 12), []), (lambda t: 11.6 - 2.5 * (t >= 65), [(True, [65])])],
+)
+def test_a_rise_towards_a_limit_is_no_step_but_a_jump_is(curve, expected):
+    t = np.arange(90.0)
+    y = curve(t) + 0.4 * noise(90, seed=[0, 1])
+    fit = gpdesk.fit(t, y.clip(8.5, 12), kernel="matern52", below=y < 8.5, above=y > 12)
+    assert found(fit._core) == expected
