@@ -29,6 +29,7 @@ from gpdesk.drawing.legend import Legend, captioned
 from gpdesk.drawing.plot import Axes, Plot
 from gpdesk.drawing.scatter import ScatterPainting
 from gpdesk.drawing.theme import LIGHT, Theme
+from gpdesk.drawing.traces import TracePainting
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.calibration import calibration_guides
 from gpdesk.scene.figure_style import FigureStyle, Page
@@ -38,6 +39,7 @@ from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.frames.scatter import Scatter
+from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.scene.view import View
 
@@ -150,7 +152,8 @@ class Figure(Printable):
     def of(cls, scene: Scene, recipe: Recipe, page: Page, renderer: Renderer) -> "Figure":
         """It shows the whole of the data, unless ranges are typed."""
         style, layers = scene.figure, figure_layers(scene)
-        pins = tuple(pin for pin in scene.pins if comparable(pin.recipe, recipe))
+        misfits = [pin for pin in scene.own_pins if not comparable(pin.recipe, recipe)]
+        pins = tuple(pin for pin in scene.pins if pin not in misfits)
         display = replace(displaying(scene.display, layers), zooms=())
         scene = replace(scene, pins=pins, display=display)
         view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
@@ -225,7 +228,7 @@ class ChartFigure(Printable):
 
     page: Page
     style: FigureStyle
-    scatter: Scatter
+    chart: Scatter | Traces
 
     def painting(self, device: QPaintDevice) -> Generator[dict[str, str], None, None]:
         holder, axes = pg.GraphicsView(), Axes(Legend())
@@ -233,7 +236,10 @@ class ChartFigure(Printable):
             axes.use_font(_font(self.style))
             axes.header.setFont(_font(self.style, _LEGEND_FONT))
             holder.scene().addItem(axes)
-            ScatterPainting(self.scatter, themed(self.style)).show_on(axes)
+            if isinstance(self.chart, Scatter):
+                ScatterPainting(self.chart, themed(self.style)).show_on(axes)
+            else:
+                TracePainting(self.chart, themed(self.style)).show_on(axes)
             yield from ({} for _ in self._settling(holder, axes))
             self._render(holder, axes, device)
         finally:

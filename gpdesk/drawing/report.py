@@ -21,7 +21,7 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
-from gpdesk.drawing.figure import Figure, Page
+from gpdesk.drawing.figure import ChartFigure, Figure, Page, Printable
 from gpdesk.errors import InputError
 from gpdesk.files.exports.report import Chapter, report_page, title_of
 from gpdesk.gp.fit import Fit
@@ -36,7 +36,7 @@ from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table import wording
 
 NOTHING_TO_REPORT = "A report needs a fit to some points, in Manual or Trained."
-_PAGE = Page(170, 105, dpi=220)
+_PAGE, _CHART_PAGE = Page(170, 105, dpi=220), Page(170, 65, dpi=220)
 _STRIP_MM, _TALLEST_MM = 30, 150  # the height of each part's plot, and the most for all together
 _MARGIN, _UNDER_HEADING = 0.78, 0.7  # inches: around a page, and for four lines of text
 _UPRIGHT_COLUMNS = 6  # A run sheet with more columns is printed across the page.
@@ -48,7 +48,7 @@ class Report:
 
     scene: Scene
     chapters: tuple[Chapter, ...]
-    figures: tuple[tuple[Figure, Figure], ...]  # for each chapter: the fit, and its parts
+    figures: tuple[tuple[Printable, ...], ...]  # for each chapter, as `report_page` takes them
     remark: str  # on the responses that have no chapter
 
     @classmethod
@@ -58,7 +58,7 @@ class Report:
         """Each response has a recipe. One that cannot be fitted is named, unless none can be."""
         found, problems = [], []
         for each, recipe in zip(scene.each, recipes, strict=True):
-            alone = replace(each, responses=(each.response,), shown=0)
+            alone = each.alone
             if each.shown != scene.shown and scene.calibration and scene.calibration.readings:
                 alone = replace(alone, calibration=None)  # Readings are of one response.
             try:
@@ -73,7 +73,7 @@ class Report:
         return cls(scene, chapters, figures, " ".join(problems))
 
     def encoded(self, suffix: str) -> bytes:
-        pictures = [list(map(_address, pair)) for pair in self.figures]
+        pictures = [list(map(_address, own)) for own in self.figures]
         page = report_page(self.scene, self.chapters, pictures, self.remark)
         return page.encode() if suffix == ".html" else _pdf(page, title_of(self.scene))
 
@@ -107,7 +107,7 @@ def _pdf(html: str, title: str, *, wide: bool = False) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Figure, Figure]]:
+def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Printable, ...]]:
     if not len(fit.data):
         raise InputError(NOTHING_TO_REPORT)
     if (grouping := grouping_of(scene)) and not grouping.wells:  # A plate is one picture.
@@ -121,14 +121,17 @@ def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Fig
     parts = decomposed(figure.frame, fit)
     height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
     page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
-    figures = (
+    found = summary(scene, figure.frame, fit)
+    figures: list[Printable] = [
         figure,
         replace(figure, frame=parts.frame, page=page, style=UNSTYLED),
-    )
-    return Chapter(scene, fit, summary(scene, figure.frame, fit), parts.sentences), figures
+    ]
+    if found.differences and (traces := found.differences.chart(scene)):
+        figures.append(ChartFigure(_CHART_PAGE, untitled.figure, traces))
+    return Chapter(scene, fit, found, parts.sentences), tuple(figures)
 
 
-def _address(figure: Figure) -> str:
+def _address(figure: Printable) -> str:
     return f"data:image/png;base64,{b64encode(figure.encoded('.png')).decode()}"
 
 

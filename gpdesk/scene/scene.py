@@ -162,7 +162,7 @@ class Scene:
     shown: int = 0  # the index of the response that is being worked on
     rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
-    list_used_up: bool = False  # whether the last candidate has been planned or run
+    list_used_up: bool = False  # whether the last candidate has been planned, run or deleted
     survey: Survey = Survey()  # noqa: RUF009 - a frozen value
 
     def __post_init__(self) -> None:
@@ -209,6 +209,22 @@ class Scene:
     def each(self) -> tuple["Scene", ...]:
         """A scene for each response, in which that one is shown."""
         return tuple(map(self.showing, range(len(self.responses))))
+
+    @property
+    def alone(self) -> "Scene":
+        """The scene without its other responses."""
+        return replace(self, responses=(self.response,), shown=0, pins=self.own_pins)
+
+    @property
+    def own_pins(self) -> tuple[Pin, ...]:
+        """The pins that are drawn with the shown response: all but those of another response."""
+        others = set(self.results) - {self.measurements.roles.y}
+        return tuple(pin for pin in self.pins if pin.recipe.measurements.roles.y not in others)
+
+    @property
+    def has_candidates(self) -> bool:
+        states = (own.measurements.table.uses.array for own in self.responses)
+        return any(Use.CANDIDATE.value in uses for uses in states)
 
     def for_each(self, edit: Callable[["Scene"], "Scene"]) -> "Scene":
         """Make an edit of one response to all of them. Whatever else it changes is dropped."""

@@ -12,7 +12,8 @@ from gpdesk.scene.edits import tables
 from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Roles
-from tests.scene.examples import scene_of, table_of
+from gpdesk.table.table import Table
+from tests.scene.examples import column, scene_of, table_of
 
 
 @pytest.fixture
@@ -66,3 +67,18 @@ def test_a_title_counts_many_inputs_and_no_sentence_is_repeated(qapp):
     )
     assert "<h1>y against 4 inputs</h1>" in page
     assert page.count("d has no detectable effect") == 1
+
+
+def test_the_differences_between_groups_have_a_chart(qapp):
+    x, arm = np.tile(np.arange(6.0), 2), np.repeat([0, 1], 6)
+    arms = column("arm", arm, kind="category", levels=("control", "fed"))
+    scene = scene_of(Table.of(column("x", x), arms, column("y", x * arm)), Roles((0, 1), 2))
+    report = Report.of(scene, [scene.manual])
+    (trace,) = report.figures[0][-1].chart.each
+    assert trace.median[[0, -1]] == pytest.approx([0, 5], abs=0.05)
+    assert re.search("How the groups differ.*<img.*Can it be trusted", page_of(scene))
+
+
+def test_rows_without_x_are_read_unasked(line):
+    page = page_of(tables.add_point(line, np.nan, 4))
+    assert re.search(r"x from y.*Row 18</td><td[^>]*>4</td><td[^>]*>1\.50", page)

@@ -1,6 +1,7 @@
 """When features are combined, messages and exports keep the user's units and rows."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,22 @@ import gpdesk
 from gpdesk import InputError
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
+from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, places_in
 from gpdesk.scene.answers.next_runs import Campaign, propose
+from gpdesk.scene.answers.periods import by_period
+from gpdesk.scene.answers.progress import progress
 from gpdesk.scene.answers.where import places_of
-from gpdesk.scene.edits import columns, models, rows, tables, teaching
-from gpdesk.scene.frames.frame import Renderer, fit_of
+from gpdesk.scene.edits import columns, models, rows, runs, tables, teaching
+from gpdesk.scene.frames.frame import OtherFit, Renderer, fit_of
 from gpdesk.scene.plan import Plan
-from gpdesk.scene.requests import Where
+from gpdesk.scene.requests import Calibration, Where
 from gpdesk.scene.view import View
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
 from gpdesk.table.source import Source
-from gpdesk.table.table import Table, Use
+from gpdesk.table.table import DAY, Table, Use
 from tests.scene.examples import column, scene_of, table_of
 
 AT = FAMILIES["after"].parameters[0]
@@ -208,3 +212,74 @@ def test_pending_runs_that_have_the_newly_chosen_y_are_fitted():
 def test_columns_are_not_scaled_away_from_a_true_function():
     with pytest.raises(InputError, match="true function"):
         columns.standardise(teaching.type_truth(line(range(5)), "x + 1"), 1)
+
+
+def test_deleting_the_last_candidate_does_not_open_the_plan_to_any_setting():
+    scene = runs.list_unmeasured(tables.add_rows(line(range(8)), np.array([[2.5]]), np.nan))
+    plan = Plan().with_limits(0, step=0.0)
+    for emptied in (
+        tables.remove_rows(scene, np.array([8])),
+        columns.type_cells(scene, 8, 0, [[""]]),
+    ):
+        assert not len(proposal(emptied, plan).x)
+    assert len(proposal(tables.remove_rows(runs.drop_list(scene), np.array([8])), plan).x)
+
+
+def test_rows_without_x_are_read_on_the_curve_of_their_own_group():
+    dose, lot = np.tile(np.arange(6.0), 2), np.repeat([0, 1], 6)
+    table = Table.of(
+        column("dose", [*dose, *[np.nan] * 3]),
+        column("lot", [*lot, 1, np.nan, 0], kind="category", levels=("a", "b")),
+        column("signal", [*(2 * dose + lot), 6, 4, 5]),
+        column("tube", [*[0] * 12, 1, np.nan, 1], kind="category", levels=("standard", "serum")),
+    )
+    scene = scene_of(
+        table, Roles((0, 1), 2), "linear(inputs=1) + offset(inputs=2)", mean="constant"
+    )
+    scene = tables.use_rows(scene, np.array([14]), Use.MASKED)
+    found = calibrated(Calibration(levels=""), scene.measurements, fit_of(scene.manual), 0.95)
+    named = [(found.text(i, 0), found.text(i, 1)) for i in range(len(found.table))]
+    assert named == [("Row 14", "a"), ("serum (row 13)", "b"), ("Row 14", "b")]
+    assert_allclose(found.found.value, [2, 2.5, 1.5], atol=0.01)
+
+
+def test_a_pin_stays_in_the_panel_of_its_own_response():
+    scene = tables.with_results(scene_of(table_of(x=[0, 1], a=[1, 2], b=[30, 50])), [2])
+    scene, renderer = tables.pin(scene, scene.manual).showing(1), Renderer()
+    renderer.others = [OtherFit(each.manual) for each in scene.each]
+    frame = renderer.render(scene, scene.manual, View())
+    roles = [[curve.role for curve in own.curves] for own in (frame.others[0].frame, frame)]
+    assert roles == [["pin", "main"], ["main"]]
+    assert not scene.alone.pins
+
+
+def test_a_weeks_total_does_not_take_a_limit_for_the_value():
+    """The line rises by 1 a day from 0, so the third week sums 14 to 20."""
+    days = np.arange(19.0)
+    table = Table.of(
+        column("day", DAY * (4 + days), kind="date"),
+        column("flow", np.minimum(days, 15)),
+        column("over", days > 15),
+    )
+    scene = scene_of(table, Roles(above=2), "linear", mean="linear")
+    where = Where("ahead", reach="2 days", summed="total", period="week")
+    found = by_period(where, scene.measurements, fit_of(scene.manual), 0.95)
+    assert_allclose(found.table.columns[1].values, [119, 39], atol=0.1)
+    assert found.row(0)[-1] == "2 measured + 5 forecast"
+
+
+def test_shares_have_an_average_but_no_total():
+    scene = scene_of(table_of(t=range(20), k=[3] * 20, n=[10] * 20), Roles(trials=2))
+    scene = models.with_outcome(scene, "binary")
+    answer = partial(
+        by_period, measurements=scene.measurements, fit=fit_of(scene.manual), level=0.9
+    )
+    assert 0.2 < answer(Where("ahead", summed="average")).table.columns[1].values[0] < 0.55
+    with pytest.raises(InputError, match="Shares have no total"):
+        answer(Where("ahead", summed="total"))
+
+
+def test_the_progress_of_yes_or_no_counts_the_answers():
+    scene = models.with_outcome(scene_of(table_of(x=range(5), y=[0, 1, 0, 1, 1])), "binary")
+    found = progress(Campaign(scene, (fit_of(scene.manual),)))
+    assert found.sentences == ("For y, 3 of 5 runs gave a yes.",)

@@ -38,7 +38,7 @@ class Chapter:
 def report_page(
     scene: Scene, chapters: Sequence[Chapter], pictures: Sequence[Sequence[str]], remark: str
 ) -> str:
-    """Each chapter has the addresses of two `pictures`: of the fit, and of its parts."""
+    """Each chapter has the addresses of its `pictures`: the fit, its parts, and any differences."""
     title, several = escape(title_of(scene)), len(scene.responses) > 1
     body = [f"<h1>{title}</h1>", _paragraph(scene.notes, "notes"), _paragraph(remark)]
     if several:
@@ -69,10 +69,12 @@ def _relation(scene: Scene) -> str:
 
 def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
     scene, fit, summary, check = chapter.scene, chapter.fit, chapter.summary, chapter.summary.check
-    of_fit, of_parts = (
+    alts = _relation(scene), "The parts of the curve", "The differences between the groups"
+    of_fit, of_parts, *of_differences = (
         f'<p><img src="{address}" width="600" alt="{escape(alt)}"></p>'
-        for address, alt in zip(pictures, (_relation(scene), "The parts of the curve"), strict=True)
+        for address, alt in zip(pictures, alts, strict=False)
     )
+    differences = _list(summary.differences.sentences) if summary.differences else ""
     said = {check.verdict, *summary.effects}
     remarks = [f.sentence for f in check.findings if f.sentence not in said]
     method = methods.sentences(scene, fit, compared=bool(summary.differences))
@@ -80,7 +82,7 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
         of_fit + _paragraph(_caption(scene, fit), "small"),
         f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
         _paragraph(" ".join(summary.answers)),
-        f"<h2>How the groups differ</h2>{_list(summary.differences)}" * bool(summary.differences),
+        differences and f"<h2>How the groups differ</h2>{differences}{''.join(of_differences)}",
         f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
         _list([*remarks, *check.summary]),
         *(f"<h2>{name}</h2>{_table(each)}" for name, each in summary.tables.items()),

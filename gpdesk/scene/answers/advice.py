@@ -58,7 +58,8 @@ def request_of(scene: Scene) -> Request:
         whole = is_whole(scene, each) and low % 1 == 0 and (each.daily or high % 1 == 0)
         step = float(whole and not len(listed)) if limits.step is None else limits.step
         steps.append(None if each.category else step or None)
-    candidates, rules = listed if len(listed) or scene.list_used_up else None, rules_of(scene)
+    candidates = listed if scene.has_candidates or scene.list_used_up else None
+    rules = rules_of(scene)
     request = Request(
         scene.run_count, bounds, steps, pending, failed, candidates, rules, scene.keep_mixtures
     )

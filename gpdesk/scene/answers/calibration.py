@@ -1,13 +1,15 @@
-"""The x for typed readings and for levels of the curve, as a table and as guides on the plot."""
+"""The x for readings and for levels of the curve, as a table and as guides on the plot."""
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gpdesk.analysis.inversion import SEVERAL, UNLEVELLED, Inverse, StandardCurve
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Direction
@@ -15,10 +17,11 @@ from gpdesk.scene.answers.readings import readings
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import column_across
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Column, Table, Use
 
 _MOST_GUIDES = 30  # More would hide the curve.
 _MOST_ROWS = 200_000
@@ -63,6 +66,14 @@ class Calibrated:
         return " or ".join(wording.position(v, column, step) for v in values if np.isfinite(v))
 
 
+class _Part(NamedTuple):
+    """Some rows of the answer, which are all read on one curve."""
+
+    curve: StandardCurve
+    names: list[str]
+    found: Inverse
+
+
 def calibration_guides(scene: Scene, fit: Fit) -> tuple[Guide, ...]:
     """What a figure draws: nothing unless the user has asked, and the question can be answered."""
     try:
@@ -80,23 +91,17 @@ def calibrated(
     x, labels = (inputs[0], ()) if j is None else (inputs[1 - j], inputs[j].levels)
     curves, left_out = _curves(fit, labels, asked.group)
     typed, outcome = list(readings(asked.readings)), fit.model.likelihood.outcome
-    words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", asked.levels))
-    percents = [wording.read_number(word[:-1]) for word in words if word.endswith("%")]
-    heights = [wording.read_number(word) for word in words if word and not word.endswith("%")]
-    if len(typed) * len(curves) > _MOST_ROWS:
+    rows = unknowns(measurements, fit)
+    if (len(typed) + len(rows)) * len(curves) > _MOST_ROWS:
         raise InputError(f"There may be {_MOST_ROWS:,} answers. Give fewer readings, or one group.")
-    parts: list[tuple[StandardCurve, list[str], Inverse]] = []
+    parts = [part for curve in curves for part in _levels(curve, asked.levels, level)]
+    levels = sum(len(part.names) for part in parts)
     for curve in curves:
-        if percents:
-            of = "chance" if outcome == "binary" else f"of the {'rise' if curve.rises else 'fall'}"
-            names = [f"{p:g}% {of}" for p in percents]
-            parts.append((curve, names, curve.at_shares(np.divide(percents, 100), level)))
-        if heights:
-            names = [f"Curve at {height:g}" for height in heights]
-            parts.append((curve, names, curve.invert(np.array(heights), level, observed=False)))
-    names, values = [name for name, _ in typed], np.array([value for _, value in typed])
-    parts += [(curve, names, curve.invert(values, level)) for curve in curves]
-
+        # A row that names its group is read on that group's curve alone.
+        own = rows if j is None else rows[_may_be(inputs[j].values[rows], curve.group)]
+        names = [name for name, _ in typed] + _row_names(measurements, own)
+        values = np.append([value for _, value in typed], y.values[own])
+        parts.append(_Part(curve, names, curve.invert(values, level)))
     each = zip(*(vars(part).values() for _, _, part in parts), strict=True)
     found = Inverse(*(np.concatenate(arrays) for arrays in each))
     owners = [curve for curve, names, _ in parts for _ in names]
@@ -110,9 +115,9 @@ def calibrated(
         *(_places(x, title, own) for title, own in zip(titles, numbers, strict=True)),
         _texts("Remark", found.remarks.tolist()),
     )
-    levels = len(table) - len(typed) * len(curves)
+    has_readings = len(table) > levels
     # Once there are readings, the levels would only be taken for more of them.
-    drawn = [i for i in range(levels if typed else 0, len(table)) if np.isfinite(found.y[i])]
+    drawn = [i for i in range(levels if has_readings else 0, len(table)) if np.isfinite(found.y[i])]
     guides = (
         Guide(
             found.y[i],
@@ -124,7 +129,7 @@ def calibrated(
         for i in drawn[:_MOST_GUIDES]
     )
     caveat = f"{left_out} {_PART_OF_RISE * (UNLEVELLED in found.remarks)}".strip()
-    caveat = f"{caveat} {_AS_LEVELS.get(outcome, '') * bool(typed)}".strip()
+    caveat = f"{caveat} {_AS_LEVELS.get(outcome, '') * has_readings}".strip()
     crowded = f" The plot shows the first {_MOST_GUIDES}." * (len(drawn) > _MOST_GUIDES)
     several = next((curve for curve, _, part in parts if SEVERAL in part.remarks), None)
     return Calibrated(
@@ -137,6 +142,42 @@ def calibrated(
         (caveat + crowded).strip(),
         None if several is None else "rising" if several.rises else "falling",
     )
+
+
+def unknowns(measurements: Measurements, fit: Fit) -> Indices:
+    """The rows that have a reading and no x. A single yes or no, or a limit, is no reading."""
+    x, y = column_across(measurements), measurements.y
+    if fit.is_yes_no or not (fit.data.is_series or fit.data.group_input is not None):
+        return np.arange(0)
+    exact = y.sides.array == 0 if y.sides else True
+    unmasked = measurements.table.uses.array == Use.FITTED.value
+    return np.flatnonzero(np.isnan(x.entries) & np.isfinite(y.values) & exact & unmasked)
+
+
+def _may_be(codes: Array, group: int) -> Mask:
+    return np.asarray(np.isnan(codes) | (codes == group))
+
+
+def _row_names(measurements: Measurements, rows: Indices) -> list[str]:
+    """Each row's number, with its entry in the first column of labels that has no role."""
+    columns = enumerate(measurements.table.columns)
+    labels = next((c for i, c in columns if c.levels and i not in measurements.roles.columns), None)
+    names = (wording.cell(labels.cells[row], labels) if labels else "" for row in rows)
+    pairs = zip(names, (rows + 1).tolist(), strict=True)
+    return [f"{name} (row {number})" if name else f"Row {number}" for name, number in pairs]
+
+
+def _levels(curve: StandardCurve, text: str, level: float) -> Iterator[_Part]:
+    """Where the true curve has made the typed percentages of its rise, or has the typed y."""
+    words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", text))
+    if percents := [wording.read_number(word[:-1]) for word in words if word.endswith("%")]:
+        binary = curve.fit.model.likelihood.outcome == "binary"
+        of = "chance" if binary else f"of the {'rise' if curve.rises else 'fall'}"
+        names = [f"{p:g}% {of}" for p in percents]
+        yield _Part(curve, names, curve.at_shares(np.divide(percents, 100), level))
+    if heights := [wording.read_number(word) for word in words if word and not word.endswith("%")]:
+        names = [f"Curve at {height:g}" for height in heights]
+        yield _Part(curve, names, curve.invert(np.array(heights), level, observed=False))
 
 
 def _curves(fit: Fit, labels: tuple[str, ...], chosen: str) -> tuple[list[StandardCurve], str]:

@@ -13,8 +13,10 @@ from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.shape import amount, end_text, place_text, unit_of_area, unit_of_slope
 from gpdesk.scene.axes import log_floor
+from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.requests import Contrast, Span
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
@@ -36,6 +38,13 @@ class GroupDifferences:
     groups: tuple[int, ...]  # those that are drawn
     traces: Traces | None
     table: Table  # the curves and their bands
+
+    def chart(self, scene: Scene) -> Traces | None:
+        """The traces, each in the colour that its group has on the scene's plot."""
+        grouping = grouping_of(scene)
+        ranks = {group.code: group.rank for group in grouping.groups} if grouping else {}
+        own = tuple(ranks.get(code, code) for code in self.groups)
+        return self.traces and replace(self.traces, ranks=own)
 
 
 @dataclass(frozen=True, eq=False)

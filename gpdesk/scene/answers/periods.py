@@ -1,11 +1,13 @@
 """A forecast summed or averaged by day, week, month, quarter or year, or by so many steps."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
-from gpdesk.analysis.totals import starts_of, totals
+from gpdesk.analysis.totals import Totals, starts_of, totals
 from gpdesk.arrays import Array, Indices
+from gpdesk.errors import InputError
+from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.answers.predictions import Predictions, resolutions
@@ -50,19 +52,24 @@ def by_period(
 ) -> Predictions:
     """A row for each period, and one for the whole forecast, always at the data's own step."""
     x = places_of(replace(where, step=""), measurements) if x is None else x
-    horizon = Horizon.of(measurements)
-    times, y = x[:, horizon.input], measurements.y
-    period = period_of(where, measurements, float(times[-1]))
+    horizon, y = Horizon.of(measurements), measurements.y
+    if where.summed == "total" and fit.data.typical_trials > 1:
+        raise InputError("Shares have no total, as the trials to come are unknown. Show averages.")
+    period = period_of(where, measurements, float(x[-1, horizon.input]))
+    values, unsure = _begun(x[:1, horizon.input], period, horizon, measurements.data())
+    x = np.vstack([unsure, x])
+    times = x[:, horizon.input]
     numbers = _numbers(times, period, horizon)
     found, starts = totals(fit, x, numbers, level), starts_of(numbers)
+    if len(unsure):  # The whole forecast holds only what is still to come.
+        ahead = totals(fit, x[len(unsure) :], None, level)
+        pairs = zip(astuple(found), astuple(ahead), strict=True)
+        found = Totals(*(np.append(each[:-1], whole[-1]) for each, whole in pairs))
     ends = np.append(starts[1:], len(x)) - 1
-    forecast = np.append(ends - starts + 1, len(x))
+    forecast = np.append(ends - starts + 1, len(x) - len(unsure))
     measured, known = np.zeros((2, len(forecast)))
+    measured[0], known[0] = len(values), values.sum()
     if period in _DAYS:
-        data = measurements.data()
-        past = data.x[:, horizon.input]  # Another response's forecast may start before its end.
-        own = (_numbers(past, period, horizon) == numbers[0]) & (past < times[0])
-        measured[0], known[0] = own.sum(), data.y[own].sum()
         names = [_name(number, period) for number in numbers[starts].tolist()]
     else:
         names = [_between(times[a], times[b], horizon) for a, b in zip(starts, ends, strict=True)]
@@ -72,10 +79,8 @@ def by_period(
     value, low, high = ((known + each) / divisor for each in (found.value, found.low, found.high))
     percent, what = wording.percent(level), where.summed
     results = {what: value, f"{what} {percent} low": low, f"{what} {percent} high": high}
-    heading, unit = (
-        period.capitalize() if period in _DAYS else "Period",
-        f" ({y.unit})" * bool(y.unit),
-    )
+    heading = period.capitalize() if period in _DAYS else "Period"
+    unit = f" ({y.unit})" * bool(y.unit)
     table = Table.of(
         _labels(heading, [*names, "Whole forecast"]),
         *(Column(f"{y.name}: {name}", Cells.of(each), y.unit) for name, each in results.items()),
@@ -91,6 +96,19 @@ def by_period(
     )
     sizes, remark = resolutions((high - low) / 2), shortfall(where, measurements, x)
     return Predictions(table, 1, headers, (0,), (sizes,) * 4, (what.capitalize(),), remark)
+
+
+def _begun(start: Array, period: str, horizon: Horizon, data: Data) -> tuple[Array, Array]:
+    """What the first period holds before `start`: its exact y, and the places of its limits.
+
+    A limit is not the value itself, so that value is predicted along with the forecast.
+    """
+    past = data.x[:, horizon.input]  # Another response's forecast may start before its end.
+    if period not in _DAYS:
+        return data.y[:0], data.x[:0]
+    own = (_numbers(past, period, horizon) == _numbers(start, period, horizon)) & (past < start)
+    exact = own if data.censored is None else own & (data.censored == 0)
+    return data.y[exact], data.x[own & ~exact]
 
 
 def _numbers(times: Array, period: str, horizon: Horizon) -> Indices:

@@ -45,7 +45,10 @@ def progress(campaign: Campaign) -> Headway:
             Marks("outside", "Misses a limit", *_drawn(runs[missed], y[missed])),
             Marks("run", "Run", *_drawn(runs[~missed], y[~missed])),
         ]
-        if objective.aim and len(own := np.flatnonzero(within & np.isfinite(y))):
+        if isinstance(objective.model, Fit) and objective.model.is_yes_no:  # No run is the best.
+            yes, tried = np.count_nonzero(y == 1), wording.count(int(np.isfinite(y).sum()), "run")
+            sentences.append(f"For {column.name}, {yes:,} of {tried} gave a yes.")
+        elif objective.aim and len(own := np.flatnonzero(within & np.isfinite(y))):
             utility = objective.aim.utility(y[own])
             records = own[np.unique(np.maximum.accumulate(utility), return_index=True)[1]]
             steps = np.append(runs[records].repeat(2)[1:], runs[-1]), y[records].repeat(2)

@@ -1,7 +1,7 @@
 """What a report says about a fit: the findings, the checks, and the numbers that were asked for."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +9,25 @@ import numpy as np
 from gpdesk.analysis.checks.check import Check
 from gpdesk.analysis.description import describe_columns
 from gpdesk.analysis.effects.effects import effects
+from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.calibration import calibrated
+from gpdesk.scene.answers.calibration import calibrated, unknowns
 from gpdesk.scene.answers.checking import checked
-from gpdesk.scene.answers.groups import MOST_COMPARED, group_differences, group_features
+from gpdesk.scene.answers.groups import (
+    MOST_COMPARED,
+    GroupDifferences,
+    group_differences,
+    group_features,
+)
 from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
-from gpdesk.scene.answers.shape import shape_sentences
+from gpdesk.scene.answers.shape import WHOLE, shape_sentences
 from gpdesk.scene.answers.survey import area_sentences, section_of, unit_of_distance
 from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.inputs import setting_of
-from gpdesk.scene.requests import Calibration, Span
+from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.text import quoted
@@ -45,75 +51,65 @@ class Summary:
     effects: tuple[str, ...]  # which inputs matter, the most important first
     check: Check
     answers: tuple[str, ...]  # on the area and the peak, or on why a request has no answer
-    differences: tuple[str, ...]  # between the groups
+    differences: GroupDifferences | None
     tables: dict[str, TextTable]  # by their headings
 
 
 def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
-    measurements, level = scene.measurements, scene.display.level
+    measurements, level, survey = scene.measurements, scene.display.level, scene.survey
     answers: list[str] = []
     tables: dict[str, TextTable] = {}
-    differences: tuple[str, ...] = ()
-    grouped = scene.grouped and (scene.span or scene.contrast or not scene.against_time)
-    try:
-        if grouped:
-            differences = group_differences(fit, measurements, scene.contrast, level).sentences
-    except InputError as error:
-        answers.append(f"The groups were not compared. {error}")
-    try:
-        if grouped:
+    differences = None
+
+    @contextmanager
+    def or_else(apology: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            answers.append(f"{apology} {error}")
+
+    if scene.grouped and (scene.span or scene.contrast or not scene.against_time):
+        with or_else("The groups were not compared."):
+            differences = group_differences(fit, measurements, scene.contrast, level)
+        with or_else("The area and the peak were not found."):
             tables["Area, peak and slope"] = _features(scene, fit)
-        elif scene.span and not scene.several:
+    elif scene.span and not scene.several:
+        with or_else("The area and the peak were not found."):
             answers += shape_sentences(fit, measurements, scene.span, level)
-    except InputError as error:
-        answers.append(f"The area and the peak were not found. {error}")
-    try:
-        if scene.calibration:
-            tables["x from y"] = _inverse(scene.calibration, scene, fit)
-    except InputError as error:
-        answers.append(f"x was not read from y. {error}")
-    try:
-        where = asked(scene)
-        if is_summed(where, measurements):
-            tables[f"Forecast {where.summed}s"] = _written(
-                by_period(where, measurements, fit, level), level
-            )
-        if scene.where or horizon_of(scene) is not None:
-            ahead = where.way == "ahead" and measurements.timeline
-            tables["Forecast" if ahead else "Predictions"] = _written(
-                predictions(scene, fit), level
-            )
-    except InputError as error:
-        answers.append(f"The predictions were not made. {error}")
-    survey = scene.survey
-    try:
-        if measurements.coordinates and (
-            survey.area or survey.boundary or survey.threshold is not None
-        ):
+    if scene.calibration or len(unknowns(measurements, fit)):
+        with or_else("x was not read from y."):
+            tables["x from y"] = _inverse(scene.calibration or Calibration(), scene, fit)
+    if is_summed(where := asked(scene), measurements):
+        with or_else("The forecast was not summed."):
+            totals = by_period(where, measurements, fit, level)
+            tables[f"Forecast {where.summed}s"] = _written(totals, level)
+    if scene.where or horizon_of(scene) is not None:
+        heading = "Forecast" if where.way == "ahead" and measurements.timeline else "Predictions"
+        with or_else("The predictions were not made."):
+            tables[heading] = _written(predictions(scene, fit), level)
+    has_area = survey.area or survey.boundary or survey.threshold is not None
+    if measurements.coordinates and has_area:
+        with or_else("The area was not summed."):
             answers += area_sentences(scene, fit)
-    except InputError as error:
-        answers.append(f"The area was not summed. {error}")
-    try:
-        if measurements.coordinates and survey.section:
+    if measurements.coordinates and survey.section:
+        with or_else("The section was not found."):
             tables["Section"] = _section(scene, fit)
-    except InputError as error:
-        answers.append(f"The section was not found. {error}")
-    setting = setting_of(scene)[None] if scene.has_setting else ()
-    planned = measurements.places(np.flatnonzero(measurements.pending))
-    for heading, x in ("At the setting in the figure", setting), ("Planned runs", planned):
-        with suppress(InputError):  # A planned run may lack one of its inputs.
-            if len(x):
-                tables[heading] = _written(
-                    predictions_for(np.asarray(x), measurements, fit, level), level
-                )
-    matters = (
-        tuple(_effects(scene, fit))
-        if len(measurements.inputs) > 1 + bool(measurements.coordinates)
-        else ()
-    )
+    if scene.has_setting:
+        with or_else("Nothing was predicted at the setting."):
+            tables["At the setting in the figure"] = _at(setting_of(scene)[None], scene, fit)
+    if len(rows := np.flatnonzero(measurements.pending)):
+        with or_else("The planned runs were not predicted."):
+            tables["Planned runs"] = _at(measurements.places(rows), scene, fit)
+    several_causes = len(measurements.inputs) > 1 + bool(measurements.coordinates)
+    matters = tuple(_effects(scene, fit)) if several_causes else ()
     description = describe_columns(fit, measurements)
     check = checked(frame, fit, horizon_to_check(scene))
     return Summary(description, matters, check, tuple(answers), differences, tables)
+
+
+def _at(x: Array, scene: Scene, fit: Fit) -> TextTable:
+    level = scene.display.level
+    return _written(predictions_for(x, scene.measurements, fit, level), level)
 
 
 def _written(found: Predictions, level: float) -> TextTable:
@@ -131,9 +127,9 @@ def _written(found: Predictions, level: float) -> TextTable:
 
 def _section(scene: Scene, fit: Fit) -> TextTable:
     """At every twentieth of the line."""
-    level, line = scene.display.level, section_of(scene, fit)
+    line = section_of(scene, fit)
     each, unit = slice(None, None, len(line.x) // 20), unit_of_distance(scene.measurements)
-    found = _written(predictions_for(line.x[each], scene.measurements, fit, level), level)
+    found = _at(line.x[each], scene, fit)
     rows = [
         [quoted([d], unit), *row] for d, row in zip(line.distances[each], found.rows, strict=True)
     ]
@@ -141,7 +137,7 @@ def _section(scene: Scene, fit: Fit) -> TextTable:
 
 
 def _features(scene: Scene, fit: Fit) -> TextTable:
-    span, level = scene.span or Span("", ""), scene.display.level
+    span, level = scene.span or WHOLE, scene.display.level
     found = group_features(fit, scene.measurements, span, level, MOST_COMPARED)
     columns = found.shown.columns
     rows = [list(row) for row in zip(columns[0].levels, *found.texts.values(), strict=False)]

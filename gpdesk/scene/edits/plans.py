@@ -8,7 +8,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.advice import runs_of
-from gpdesk.scene.edits.tables import add_pending, with_plan, with_table
+from gpdesk.scene.edits.tables import add_pending, still_listed, use_rows, with_plan
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Use
 
@@ -35,6 +35,5 @@ def with_runs(scene: Scene, x: Array) -> Scene:
     matches = [listed[(places == run).all(axis=1)][:1] for run in x]
     rows, new = np.unique(np.concatenate(matches)), x[[not len(own) for own in matches]]
     if len(rows):
-        scene = scene.for_each(lambda e: with_table(e, e.table.with_use(rows, Use.PENDING)))
-        scene = replace(scene, list_used_up=len(rows) == len(listed))
+        scene = still_listed(scene, scene.for_each(lambda each: use_rows(each, rows, Use.PENDING)))
     return add_pending(scene, new) if len(new) else scene

@@ -138,12 +138,13 @@ def settled(scene: Scene, rows: Indices | None = None) -> Scene:
         uses = each.table.uses.with_values(changed if rows is None else rows[changed], new[changed])
         return with_table(each, replace(each.table, uses=uses))
 
-    def lists(scene: Scene, rows: Indices | slice) -> bool:
-        return any(Use.CANDIDATE in each.table.uses.array[rows] for each in scene.each)
+    return still_listed(scene, scene.for_each(settle))
 
-    new = scene.for_each(settle)
-    used_up = lists(scene, among) and not lists(new, slice(None))
-    return replace(new, list_used_up=True) if used_up else new
+
+def still_listed(before: Scene, after: Scene) -> Scene:
+    """Losing the last candidate must not open the plan to any setting. Only the user may do so."""
+    used_up = before.has_candidates and not after.has_candidates
+    return replace(after, list_used_up=True) if used_up else after
 
 
 def with_setting(scene: Scene, j: int, value: float) -> Scene:
@@ -193,7 +194,8 @@ def move_point(scene: Scene, row: int, x: float, y: float) -> Scene:
 
 
 def remove_rows(scene: Scene, rows: Indices) -> Scene:
-    return with_table(scene, scene.table.without(rows), lambda uses: uses.without(rows))
+    shorter = with_table(scene, scene.table.without(rows), lambda uses: uses.without(rows))
+    return still_listed(scene, shorter)
 
 
 def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:

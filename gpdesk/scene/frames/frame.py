@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.planning.objectives import Within, chance_of_limits
@@ -105,6 +106,14 @@ class OtherFit:
     failed: bool = False  # If training has failed, only the points are drawn.
 
 
+class _Wanted(NamedTuple):
+    """A curve that is still to be fitted."""
+
+    role: Role
+    recipe: Recipe
+    label: str
+
+
 def curve_noun(model: Model) -> str:
     return {"binary": "chance", "counts": "rate"}.get(model.likelihood.outcome, "curve")
 
@@ -142,12 +151,12 @@ class Renderer:
 
         With `draft`, a long table is fitted on a subsample for speed, and the legend says so.
         """
-        wanted: list[tuple[Role, Recipe, str]] = [("pin", p.recipe, p.label) for p in scene.pins]
+        wanted = [_Wanted("pin", pin.recipe, pin.label) for pin in scene.own_pins]
         if scene.mode == "trained" and scene.display.overlay_manual and not scene.model.automatic:
-            wanted.append(("manual", scene.manual, "Manual"))
-        wanted.append(("main", recipe, _name(scene, recipe)))
+            wanted.append(_Wanted("manual", scene.manual, "Manual"))
+        wanted.append(_Wanted("main", recipe, _name(scene, recipe)))
         self._fits |= {other.recipe: other.fit for other in self.others if other.fit}
-        kept = [each for _, each, _ in wanted] + [other.recipe for other in self.others]
+        kept = [each.recipe for own in (wanted, scene.pins, self.others) for each in own]
         self._fits = {each: self._fits[each] for each in kept if each in self._fits}
         if scene.in_panels:  # Slices and maps take the scales of their axes from the scene's model.
             model = replace(scene.model, log_inputs=shown_logs(scene, recipe.model))
@@ -176,19 +185,23 @@ class Renderer:
     def _other(self, shown: Scene, index: int, view: View) -> OtherFrame:
         """Its y axis holds its points, and its band over the view."""
         scene, other = shown.showing(index), self.others[index]
-        main: tuple[Role, Recipe, str] = "main", other.recipe, _name(scene, other.recipe)
-        frame, fits = self._fitted(scene, other.recipe, [] if other.failed else [main], other.draft)
+        pins = (p for p in scene.pins if p not in shown.own_pins and p in scene.own_pins)
+        wanted = [
+            _Wanted("pin", p.recipe, p.label) for p in pins if comparable(p.recipe, other.recipe)
+        ]
+        if not other.failed:
+            wanted.append(_Wanted("main", other.recipe, _name(scene, other.recipe)))
+        frame, fits = self._fitted(scene, other.recipe, wanted, other.draft)
         frame = replace(frame, failed=frame.failed or other.failed)
         if scene.in_panels:
             return OtherFrame(index, replace(frame, slices=slices(scene, fits, shown)), view)
         frame = _along(frame, replace(scene, truth=None), fits, view)
-        alone = replace(scene, responses=(scene.response,), shown=0)
-        up = fitted_view(alone, other.recipe.model, frame.band_within(view))
+        up = fitted_view(scene.alone, other.recipe.model, frame.band_within(view))
         view = replace(view, bottom=up.bottom, top=up.top, log_y=up.log_y, reversed_y=up.reversed_y)
         return OtherFrame(index, frame, view, cloud(scene, view))
 
     def _fitted(
-        self, scene: Scene, recipe: Recipe, wanted: list[tuple[Role, Recipe, str]], draft: bool
+        self, scene: Scene, recipe: Recipe, wanted: list[_Wanted], draft: bool
     ) -> tuple[Frame, list[tuple[str, Role, Fit]]]:
         """A frame that has no curves yet, and the labelled fits that could be computed."""
         fits, problem, failed = [], "", False

@@ -28,3 +28,4 @@ class Traces:
     view: View
     each: tuple[Trace, ...]
     rival: str = ""  # the name of the dashed curves
+    ranks: tuple[int, ...] = ()  # If the traces are of groups, these decide their colours.

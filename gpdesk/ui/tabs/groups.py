@@ -15,7 +15,6 @@ from gpdesk.scene.answers.groups import (
     roles_of,
 )
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.frames.groups import MAX_TOGETHER, grouping_of
 from gpdesk.scene.requests import Contrast
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Table
@@ -82,12 +81,7 @@ class GroupsTab(QWidget):
         self.found = found
         self.text.say(found.sentences if found else [reason])
         self._buttons.setEnabled(bool(found and found.groups))
-        if found:  # Each difference has its group's colour on the plot.
-            grouping = grouping_of(self._workspace.scene)
-            ranks = {group.code: group.rank for group in grouping.groups} if grouping else {}
-            turns = [ranks.get(g, g) % MAX_TOGETHER for g in found.groups]
-            self.chart.colours = lambda theme: [theme.groups[i] for i in turns]
-        self.chart.draw(found.traces if found else None)
+        self.chart.draw(found.chart(self._workspace.scene) if found else None)
 
 
 def _answer(frame: Frame, fit: Fit, asked: Contrast | None) -> GroupDifferences:
