@@ -22,7 +22,7 @@ from gpdesk.analysis.planning.request import Goal, is_number
 from gpdesk.analysis.spatial.areas import Area, area
 from gpdesk.analysis.spatial.ground import Ground, on_earth
 from gpdesk.analysis.totals import Totals, totals
-from gpdesk.api.outcomes import censoring, per_row, results
+from gpdesk.api.outcomes import censoring, per_row, results, without_signs
 from gpdesk.api.requests import request
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
@@ -253,7 +253,7 @@ def fit(
     Naming a kernel ends all choosing: the options that are left out are then the plainest ones.
 
     x: shape (n,) or (n, d).
-    y: shape (n,).
+    y: shape (n,). A text such as "<0.5" is a limit, as with `below`.
     error: each row's own standard deviation, or one for all. `noise` is the scatter beyond it.
     kernel: "auto" (the default), or a formula such as "rbf(length=~2) * periodic(period=1)".
         A number is held, ~number is a starting guess, and what is left out is learned.
@@ -283,6 +283,7 @@ def fit(
 
     Raises `InputError`, a `ValueError`, with a sentence that names the cause.
     """
+    y, signs = without_signs(y)
     values, labels = results(y, outcome if trials is None else None)
     errors, tried = per_row(error, "error", len(values)), per_row(trials, "trials", len(values))
     if labels and (outcome not in (None, "binary") or tried is not None):
@@ -302,7 +303,8 @@ def fit(
         encoding = encoding.with_coded_groups(x, subjects)
     data = Data(encoding.encode(x), values, errors, None, encoding.levels, dates, subjects)
     shares = values if tried is None else values / np.where(tried > 0, tried, 1)
-    data = replace(data, y=shares, trials=tried, censored=censoring(below, above, len(values)))
+    sides = censoring(signs, below, above, len(values))
+    data = replace(data, y=shares, trials=tried, censored=sides)
     data = replace(data, coordinates=encoding.coordinates(data.x, lonlat))
     model = replace(model, kernel=on_globe(model.kernel, data)) if lonlat else model
     found = learn(model, data) if mixture is None else Fit.of(model, data)

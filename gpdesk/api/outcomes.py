@@ -1,5 +1,6 @@
 """Encodes the arguments of `gpdesk.fit` that say what was observed."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,23 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_column
 from gpdesk.table.encoding import labels_of
+from gpdesk.table.wording import LIMIT_SIGN, read_entry
 from gpdesk.table.yes_no import no_and_yes
+
+
+def without_signs(y: Any) -> tuple[Any, Array | None]:
+    """y with texts such as "<0.5" as plain numbers, and the side of each. None if it has none."""
+    if np.asarray(y).dtype.kind not in "OU":
+        return y, None
+    cells = np.asarray(y, object).ravel().tolist()
+    signed = [isinstance(cell, str) and re.match(LIMIT_SIGN, cell.strip()) for cell in cells]
+    if not any(signed):
+        return y, None
+    entries = np.zeros(len(cells), complex)
+    for row in np.flatnonzero(signed):
+        entries[row] = read_entry(cells[row].strip())
+        cells[row] = entries[row].real
+    return cells, entries.imag
 
 
 def results(y: Any, outcome: str | None) -> tuple[Array, tuple[Any, ...]]:
@@ -31,14 +48,17 @@ def per_row(values: ArrayLike | None, name: str, rows: int) -> Array | None:
     return np.resize(column, rows)
 
 
-def censoring(below: ArrayLike | None, above: ArrayLike | None, rows: int) -> Array | None:
-    sides = np.zeros(rows)
+def censoring(
+    written: Array | None, below: ArrayLike | None, above: ArrayLike | None, rows: int
+) -> Array | None:
+    """The side of each row's limit, as it is written in y or marked by a mask."""
+    sides = np.zeros(rows) if written is None else written
     for name, mask, side in ("below", below, -1), ("above", above, 1):
         if (marked := per_row(mask, name, rows)) is not None:
             if not np.isin(marked, (0, 1)).all():
                 raise InputError(f"{name} must be True or False for each row.")
-            if (both := sides * marked).any():
+            if (both := sides * marked == -side).any():
                 row = np.flatnonzero(both)[0] + 1
                 raise InputError(f"Row {row} is marked as both below and above.")
-            sides += side * marked
+            sides = np.where(marked, side, sides)
     return sides if sides.any() else None

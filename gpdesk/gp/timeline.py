@@ -14,6 +14,7 @@ _LEAST_ROWS = 12
 _DISTINCT = 0.9  # With fewer distinct times for each row, the rows are replicates or groups.
 _GAPS = 20_000  # Only this many are looked at, since the window asks after every edit.
 _JITTER = 0.1  # of a step; a decimal year such as 1960.08 is rounded by 4% of a month
+_YEARS = 1500, 2100  # Plain numbers in this range may be years.
 _EVEN = 0.7  # the least share of the gaps that are one step long
 
 
@@ -57,6 +58,11 @@ class Timeline:
     @property
     def span(self) -> float:
         return self.last - self.first
+
+    @property
+    def in_years(self) -> bool:
+        """Whether plain numbers are years, such as 1960, 1961 or 1960, 1960.25."""
+        return self.counts and _YEARS[0] < self.first < self.last < _YEARS[1]
 
     @property
     def calendar(self) -> list[float]:

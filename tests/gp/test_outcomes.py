@@ -199,3 +199,16 @@ def test_a_single_label_gives_a_chance_near_one():
 def test_values_that_the_outcome_cannot_take_are_named(y, options, message):
     with pytest.raises(InputError, match=message):
         gpdesk.fit([1, 2, 3], y, **options)
+
+
+def test_an_amount_that_falls_steadily_below_its_limit_is_never_negative():
+    x = np.linspace(0, 10, 40)
+    y = np.maximum(6 - x + np.random.default_rng(0).normal(0, 0.3, 40), 0.5)
+    assert gpdesk.fit(x, y, below=y == 0.5).predict(x).interval(observed=True)[0].min() >= 0
+
+
+def test_limits_that_are_written_in_y_equal_masks():
+    x, y = np.arange(6), np.array([0.5, 0.5, 1.2, 2.9, 4.1, 5])
+    written = gpdesk.fit(x, ["<0.5", "< 0.5", "1.2", 2.9, "4.1", ">5"]).predict(x)
+    masked = gpdesk.fit(x, y, below=y == 0.5, above=y == 5).predict(x)
+    np.testing.assert_array_equal(written.median, masked.median)

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
+from scipy.stats import norm
 
 import gpdesk
 from gpdesk.gp.data import Data
@@ -101,3 +103,18 @@ def test_a_stored_series_model_gives_the_same_forecast():
     again = gpdesk.fit(MONTHS[:96], y[:96], mixture=fit.models)
     bands = [np.array(each.predict(MONTHS[96:]).interval()) for each in (fit, again)]
     assert bands[0] == pytest.approx(bands[1], rel=1e-6)
+
+
+def test_yearly_readings_get_no_cycle_of_four_or_twelve_years_by_chance():
+    for seed in range(8):
+        y = noise(60, seed) + 0.3 * np.cos(np.pi / 2 * np.arange(60))
+        assert "period=4" not in gpdesk.fit(np.arange(1950, 2010), y).kernel
+
+
+def test_a_cycle_that_slips_in_phase_is_forecast_better_than_by_its_spread_alone():
+    y = lfilter(
+        [1], [1, -1.96 * np.cos(2 * np.pi / 9.5), 0.98**2], noise(150, 8) * (np.arange(150) > 1)
+    )
+    past, future = y[30:130], y[130:]
+    forecast = gpdesk.fit(np.arange(1850, 1950), past).predict(np.arange(1950, 1970))
+    assert forecast.log_density(future).sum() > norm.logpdf(future, 0, past.std()).sum()

@@ -21,7 +21,6 @@ _MISSES, _SHORT = 0.35, 0.2  # below the level of the band, likewise
 _NEARLY_ALL = 0.75
 _LEAST_SCORED = 10  # rows in all forecasts together
 _UNITS = {"year": YEAR, "month": MONTH, "week": WEEK, "day": DAY}
-_FIRST_YEAR = 1500
 _NEARLY = 0.03  # Months differ in length by this share.
 
 
@@ -136,8 +135,7 @@ class BacktestWords:
     @property
     def _origins(self) -> str:
         time = self.test.time
-        years = time.counts and time.first > _FIRST_YEAR
-        return "past dates" if time.dated or years else "earlier points"
+        return "past dates" if time.dated or time.in_years else "earlier points"
 
     @property
     def _errors(self) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.arrays import Array
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
@@ -30,7 +29,7 @@ def recognised(plain: Model, data: Data) -> Model:
     whole &= not likelihood.heteroscedastic
     if whole and y.max() == 1:
         return plain.with_likelihood(outcome="binary")
-    low, high = natural_limits(y)
+    low, high = natural_limits(data)
     number = plain.with_likelihood(low=low, high=high)
     if high is None and whole and y.min() <= _SMALL_COUNT and len(y) >= _LEAST_ROWS:
         with suppress(NumericalError):
@@ -39,13 +38,17 @@ def recognised(plain: Model, data: Data) -> Model:
     return number
 
 
-def natural_limits(y: Array) -> tuple[float | None, float | None]:
-    """The floor and the ceiling that the values show."""
-    if not len(y) or y.min() < 0:
+def natural_limits(data: Data) -> tuple[float | None, float | None]:
+    """The floor and the ceiling that the values show.
+
+    What is too little to detect, such as <0.5, is an amount, and so has a floor of 0 as well.
+    """
+    if not len(y := data.y) or y.min() < 0:
         return None, None
     if y.max() in _CEILINGS and np.count_nonzero(y == y.max()) > 1:
         return 0.0, float(y.max())
-    return None if y.min() else 0.0, None
+    undetected = data.censored is not None and bool((data.censored < 0).any())
+    return 0.0 if undetected or not y.min() else None, None
 
 
 def _are_counts(counts: Model, number: Model, data: Data) -> bool:

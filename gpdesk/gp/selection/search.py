@@ -188,7 +188,6 @@ class _Search:
         entries = [entry for entry in entries if logs <= set(entry.model.log_inputs)]
         # Stacking needs each row's value, which a count or a limit does not give.
         stackable = self._data.censored is None and not self._model.likelihood.counted
-        entries = stacking.kept_positive(entries, self._data)
         if len(self._data.sites) > _SITES_FOR_MIXTURE or not stackable:
             return self._fit(self._plain if close else entries[0])
         if len(entries) == 1:

@@ -22,7 +22,7 @@ from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import runs_and_singles
-from gpdesk.gp.selection import proposals, stacking
+from gpdesk.gp.selection import proposals
 from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
 from gpdesk.gp.selection.moves import options
 from gpdesk.gp.selection.moves.parent import Move, Parent, with_terms
@@ -47,7 +47,7 @@ _AFFORDABLE = 1.0  # the solver's nominal seconds for one pass over a long serie
 _SMOOTHER, _BENEFIT = 3.0, 12.0
 _PER_ROW = 0.02  # more benefit, since dense rows reward a model for its shortest predictions alone
 _RIPPLE = 0.005  # the gain for each row that shows that a sample has missed something
-_FIRST_YEAR, _LEAST_COUNTED = 1500, 16  # Fewer rows at x = 1, 2, 3 are as likely to be doses.
+_LEAST_COUNTED = 16  # Fewer rows at x = 1, 2, 3 are as likely to be doses.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +113,7 @@ class SeriesSearch:
         lead = leader.score - self.rows.score(plain)
         periods = [h.number for h in leader.model.hyperparameters if h.parameter.role == "period"]
         seasonal = any(map(self._structure.is_exact, periods))
-        is_time = time.dated or (time.counts and time.first > _FIRST_YEAR)
+        is_time = time.dated or time.in_years
         likely = is_time or (time.counts and len(self._data) >= _LEAST_COUNTED)
         trusted = lead > -_SMOOTHER if likely else seasonal and lead > 0
         trusted |= time.dated and time.has_drivers  # The evidence undervalues a driver's effect.
@@ -182,8 +182,7 @@ class SeriesSearch:
         return steady if blend < _TOLERATED * alone else None
 
     def _rank(self, entries: list[Entry]) -> None:
-        ranking = sorted(entries, key=lambda entry: -entry.score)
-        self.entries = stacking.kept_positive(ranking, self._data)
+        self.entries = sorted(entries, key=lambda entry: -entry.score)
         if _tempered(self.entries)[-1] < _LEAST_WEIGHT or len(self._data) > _BLENDED_ROWS:
             del self.entries[1:]
 

@@ -12,13 +12,11 @@ from statistics import NormalDist
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.twins import twin_groups
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.sampling import subsample
-from gpdesk.gp.selection.comparison import Entry
 
 # These were chosen on the 46 tables of the `automatic` benchmark.
 _PULL = 1.0  # the weights that the scores suggest count as much as this many rows
@@ -28,7 +26,6 @@ _MUCH_WORSE = 1.25  # as a ratio of losses
 MOST_MODELS = 4
 _MEAN_SHARE = 0.25  # of the squared error of the mean in the loss, beside the CRPS
 _MOST_ROWS = 400
-_POSITIVE_BONUS = 3.0  # in score, for a model whose band stays above 0 as every y does
 # Two kinds of model are dropped, unless that multiplies the loss by more than _TOLERATED: those
 # whose 95% band is negative at over this share of the rows, though every y is positive, and those
 # whose mean has over _INFLATED times the error of their median.
@@ -90,17 +87,6 @@ def dips_below_zero(posterior: Posterior) -> bool:
     left_out = posterior.left_out()
     low = left_out.mean - 1.96 * np.sqrt(left_out.variance + posterior.usual_variances)
     return bool(np.mean(low < 0) > _BELOW_ZERO)
-
-
-def kept_positive(ranking: list[Entry], data: Data) -> list[Entry]:
-    """With censored rows, the leading entries whose bands stay above 0, if there are any.
-
-    Nothing else keeps the curve above 0 below a limit.
-    """
-    if data.censored is None:
-        return ranking
-    near = (each for each in ranking if each.score > ranking[0].score - _POSITIVE_BONUS)
-    return [each for each in near if not dips_below_zero(each.posterior)] or ranking
 
 
 def _inflates_mean(posterior: Posterior, y: Array) -> bool:

@@ -46,8 +46,8 @@ class SeriesPriors:
         # A structural model holds its lengths along time, and along no other input.
         lengths = (h for h in kernel.hyperparameters if h.parameter.role == "length" and h.held)
         time = next((h.input or 0 for h in lengths), next(iter(data.dates), 0))
-        held = (h for h in kernel.hyperparameters if h.parameter.role == "period" and h.held)
-        lag = beat(float(data.span[time]), (h.number for h in held))
+        periods = (h for h in kernel.hyperparameters if h.parameter.role == "period")
+        lag = beat(float(data.span[time]), (h.number for h in periods if h.status != "free"))
         order = data.order_along(time)
         x, y = data.x[order, time], data.y[order]
         first = int(x.searchsorted(x.min(initial=np.inf) + 0.99 * lag))

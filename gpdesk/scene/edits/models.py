@@ -43,7 +43,7 @@ def automatic(scene: Scene) -> Scene:
     old = scene.model
     options = ModelOptions(training=training, solver=old.solver, direction=old.direction)
     limits = old.likelihood.low, old.likelihood.high
-    if old.likelihood.is_limited and limits != natural_limits(scene.measurements.data().y):
+    if old.likelihood.is_limited and limits != natural_limits(scene.measurements.data()):
         options = replace(options, limits=limits)
     model = options.model()
     return replace(scene.with_response(model=suited(model, scene.measurements)), mode="trained")

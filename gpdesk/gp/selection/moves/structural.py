@@ -127,7 +127,10 @@ class Structure:
         yield Term((smooth, drift))
         if not whole:
             yield Term((self._season(period, _ROUGH),))
-        if self.time.span > _MANY_CYCLES * period:
+        if not self.is_exact(period):
+            # One that follows no clock, as of predators and prey, also slips in phase and size.
+            yield Term((self._season(period, 1), self._factor("matern12", 2 * period)))
+        elif self.time.span > _MANY_CYCLES * period:
             yield Term((smooth, self._factor("matern12", 2 * period)))
 
     def is_common(self, period: float) -> bool:
@@ -142,6 +145,9 @@ class Structure:
 
     @property
     def _usual(self) -> dict[float, float]:
+        if self.time.in_years:  # The calendar has no cycle that is longer than a year.
+            steps = round(1 / self.time.step)
+            return {steps * self.time.step: _USUAL[steps]} if steps > 1 else {}
         if self.time.counts:
             return {steps * self.time.step: price for steps, price in _USUAL.items()}
         rounds = () if self.time.dated else _ROUND
