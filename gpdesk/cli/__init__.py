@@ -7,8 +7,9 @@ import sys
 from collections.abc import Sequence
 
 from gpdesk.cli.fit import fit_command
-from gpdesk.cli.inputs import note, read_table
+from gpdesk.cli.output import note
 from gpdesk.cli.parser import parse
+from gpdesk.cli.reading import read_table
 from gpdesk.errors import InputError
 from gpdesk.files.exports.table_text import write_csv
 

@@ -1,7 +1,5 @@
 """`gpdesk fit`: train if need be, then print or write the result."""
 
-import json
-import math
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -16,8 +14,9 @@ from gpdesk.analysis.checks.check import Check, Finding
 from gpdesk.analysis.description import describe_columns
 from gpdesk.api import given_rows
 from gpdesk.arrays import Array
-from gpdesk.cli.inputs import note, read_project
+from gpdesk.cli.inputs import read_project
 from gpdesk.cli.maps import with_map
+from gpdesk.cli.output import as_records, json_cells, note, protect, write_json
 from gpdesk.cli.parser import OUT_SUFFIXES
 from gpdesk.cli.places import places, request, with_offsets
 from gpdesk.cli.questions import compares, file_of_readings, inverts, with_questions
@@ -31,7 +30,7 @@ from gpdesk.files.exports.suffixes import (
     REPORT_FORMATS,
     TABLE_FORMATS,
 )
-from gpdesk.files.exports.table_text import iso_dates, write_csv
+from gpdesk.files.exports.table_text import write_csv
 from gpdesk.files.exports.tables_out import save_table
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
@@ -56,7 +55,7 @@ from gpdesk.scene.trained import Trained, recipe_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.source import Source
-from gpdesk.table.table import PLANNED, Column, Table
+from gpdesk.table.table import PLANNED, Table
 
 _JSON_COLUMNS = "mean", "sd", "sd_observed", "median"
 _SERIES_TABLES = {"clean": cleaned_table, "events": event_table}
@@ -99,19 +98,16 @@ def fit_command(options: Namespace) -> None:
             results.append(_result(each, trained, where, x, options))
 
     records = [own.record for own in results]
-    text = json.dumps({"responses": records} if records[1:] else records[0]) + "\n"
     tables = [own.table for own in results if own.table is not None]
     if suffix in TABLE_FORMATS:
         save_table(out, one_below_another(scene, tables))
-    elif suffix == ".json":
-        atomic.write(out, text.encode())
     elif suffix in RASTER_FORMATS:
         save_raster(out, Raster.of(scene), results[0].fit)
     elif suffix == ".py":
         save_script(out, scene, *(own.fit.model for own in results))
     elif suffix == project.SUFFIX:
         project.save(out, Project.of(scene, saved.view, [own.trained for own in results]))
-    elif suffix:
+    elif suffix and suffix != ".json":
         atomic.write(out, _drawn(scene, results, suffix, options.size, report=suffix == ".html"))
     if path := options.report:
         atomic.write(path, _drawn(scene, results, path.suffix.lower(), report=True))
@@ -119,9 +115,8 @@ def fit_command(options: Namespace) -> None:
         if path := getattr(options, name):
             series = list(map(tabulate, scene.each, (own.fit for own in results)))
             save_table(path, one_below_another(scene, series))
-    if options.json:
-        sys.stdout.write(text)
-    elif not _targets(options):
+    write_json({"responses": records} if records[1:] else records[0], options)
+    if not (options.json or _targets(options)):
         write_csv(one_below_another(scene, tables), sys.stdout, for_spreadsheet=True)
 
 
@@ -147,11 +142,8 @@ def _result(
         if sentence:
             note(f"{kind}{_prefix(scene)}{sentence}")
 
-    (trained, fit), measurements, level = (
-        fitted(scene, trained),
-        scene.measurements,
-        scene.display.level,
-    )
+    trained, fit = fitted(scene, trained)
+    measurements, level = scene.measurements, scene.display.level
     recipe, suffix = recipe_of(scene, trained), options.out and options.out.suffix.lower()
     if skipped := _incomplete(measurements, where):
         say(f"Left out {wording.count(skipped, 'row')} with a missing value.")
@@ -222,16 +214,14 @@ def _targets(options: Namespace) -> dict[str, Path]:
 
 def _protect_inputs(options: Namespace, source: Source | None) -> None:
     """Refuses an output that would overwrite an input, a project's data file or another output."""
-    data_file, targets = Path(source.path) if source and source.path else None, _targets(options)
+    targets = _targets(options)
     for flag, target in targets.items():
-        for given in filter(None, (options.file, options.at, file_of_readings(options), data_file)):
-            if atomic.same_file(target, given):
-                raise InputError(f"{flag} would overwrite {given.name}, which holds the data.")
+        protect(flag, target, (options.file, options.at, file_of_readings(options), source))
         for name in "like", "boundary":
             if (path := getattr(options, name)) and atomic.same_file(target, path):
                 raise InputError(f"{flag} would overwrite {target.name}, which --{name} names.")
     for (first, one), (second, other) in combinations(targets.items(), 2):
-        if second != "--report" and one.resolve() == other.resolve():
+        if one.resolve() == other.resolve():
             raise InputError(f"{first} and {second} need different files.")
 
 
@@ -277,7 +267,7 @@ def _as_json(
     skipped: int,
 ) -> dict[str, object]:
     d, data = len(measurements.roles.x), measurements.data()
-    inputs, likelihood = [_plain(column) for column in table.columns[:d]], fit.model.likelihood
+    inputs, likelihood = [json_cells(column) for column in table.columns[:d]], fit.model.likelihood
     result: dict[str, object] = {
         "rows": len(data),
         "skipped": skipped,
@@ -296,7 +286,7 @@ def _as_json(
         "x": inputs[0] if d == 1 else list(zip(*inputs, strict=True)),
     }
     for column in (c for c in table.columns[d:] if c.name in _JSON_COLUMNS):
-        result[column.name] = _plain(column)
+        result[column.name] = json_cells(column)
     return result
 
 
@@ -308,19 +298,6 @@ def _record(finding: Finding, fit: Fit, data: Data) -> dict[str, object]:
         "remedy": finding.remedy or None,
         "rows": (np.sort(given_rows(fit, data, finding.rows)) + 1).tolist(),
     }
-
-
-def as_records(table: Table, keys: Sequence[str]) -> list[dict[str, object]]:
-    rows = zip(*map(_plain, table.columns), strict=True)
-    return [dict(zip(keys, row, strict=True)) for row in rows]
-
-
-def _plain(column: Column) -> list[float | str | None]:
-    """The cells as JSON holds them."""
-    if column.kind == "date":
-        return [text or None for text in iso_dates(column)]
-    values, levels = column.values.tolist(), column.levels
-    return [None if math.isnan(v) else levels[int(v)] if levels else v for v in values]
 
 
 def _drawn(

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from math import isfinite
 
-from gpdesk.cli.inputs import note
+from gpdesk.cli.output import note
 from gpdesk.errors import InputError
 from gpdesk.files.boundary import read_boundary
 from gpdesk.files.exports.suffixes import ESRI_ASCII, RASTER_FORMATS

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gpdesk.arrays import Array
-from gpdesk.cli.inputs import side_table
+from gpdesk.cli.reading import side_table
 from gpdesk.errors import InputError
 from gpdesk.files.projects.project import Project
 from gpdesk.scene.answers.forecast import grid, places_in

@@ -1,6 +1,5 @@
 """`gpdesk plan`: the next runs, by `gpdesk.plan` for a data file, or as a project asks for them."""
 
-import json
 import re
 import sys
 from argparse import Namespace
@@ -14,10 +13,10 @@ import pandas as pd
 from gpdesk.analysis.planning.reasons import shortfall
 from gpdesk.analysis.planning.tradeoffs import measured_front
 from gpdesk.api.campaign import plan
-from gpdesk.cli.fit import as_records, fitted
-from gpdesk.cli.inputs import note, read_table, side_table
+from gpdesk.cli.fit import fitted
+from gpdesk.cli.output import as_records, note, protect, write_json
+from gpdesk.cli.reading import read_table, side_table
 from gpdesk.errors import InputError
-from gpdesk.files import atomic
 from gpdesk.files.exports.suffixes import TABLE_FORMATS
 from gpdesk.files.exports.table_text import write_csv
 from gpdesk.files.exports.tables_out import save_table
@@ -46,37 +45,27 @@ def plan_command(options: Namespace) -> None:
     out, suffix = options.out, options.out and options.out.suffix.lower()
     if out and suffix not in (*TABLE_FORMATS, ".json"):
         raise InputError(f"--out needs a name that ends in {', '.join(TABLE_FORMATS)} or .json.")
-    _protect(out, options.file, *(getattr(options, role) for role in _LISTS))
+    protect("--out", out, [getattr(options, name) for name in ("file", *_LISTS)])
     of_project = options.file and project.is_project(options.file)
     found = _of_project(options) if of_project else _of_files(options)
     if found.note and not options.json:
         note(found.note)
     tables = {"runs": found.runs, "front": found.front}
     records = {key: as_records(own, [c.name for c in own.columns]) for key, own in tables.items()}
-    text = json.dumps({**records, "note": found.note}) + "\n"
     table = found.front if options.front else found.runs
-    if suffix == ".json":
-        atomic.write(out, text.encode())
-    elif out:
+    if suffix in TABLE_FORMATS:
         save_table(out, table)
-    if options.json:
-        sys.stdout.write(text)
-    elif not out:
+    write_json({**records, "note": found.note}, options)
+    if not (options.json or out):
         write_csv(table, sys.stdout, for_spreadsheet=True)
 
 
-def _protect(out: Path | None, *inputs: Path | None) -> None:
-    for given in filter(None, inputs):
-        if out and atomic.same_file(out, given):
-            raise InputError(f"--out would overwrite {given.name}, which holds the data.")
-
-
 def _of_project(options: Namespace) -> _Answer:
-    for name in (name for name in ("goal", "factor", "rule", *_LISTS) if getattr(options, name)):
-        raise InputError(f"A project plans with its own goals, rules and runs. Leave out --{name}.")
+    if odd := next((n for n in ("goal", "factor", "rule", *_LISTS) if getattr(options, n)), None):
+        raise InputError(f"A project plans with its own goals, rules and runs. Leave out --{odd}.")
     saved = project.load(options.file)
     scene = saved.scene if options.count is None else replace(saved.scene, run_count=options.count)
-    _protect(options.out, Path(scene.source.path) if scene.source and scene.source.path else None)
+    protect("--out", options.out, [scene.source])
     fits = (fitted(*pair)[1] for pair in zip(scene.each, saved.results, strict=True))
     campaign = Campaign(scene, tuple(fits))
     if len((found := campaign.suggestions).x) < scene.run_count:
@@ -87,10 +76,9 @@ def _of_project(options: Namespace) -> _Answer:
         pairs = zip(_ENDINGS, band, strict=True)
         columns += [Column(y.name + ending, Cells.of(own), y.unit) for ending, own in pairs]
     rows, values = campaign.results
-    rows = rows[measured_front(campaign.objectives, values.T)]
-    front = (replace(c, cells=Cells.of(c.entries[rows])) for c in scene.table.columns)
+    front = scene.table.only(rows[measured_front(campaign.objectives, values.T)])
     reasons = _column(pd.Series(found.reasons, name="reason"))
-    return _Answer(Table.of(*columns, reasons), Table.of(*front), found.note)
+    return _Answer(Table.of(*columns, reasons), front, found.note)
 
 
 def _of_files(options: Namespace) -> _Answer:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import isfinite
 from pathlib import Path
 
-from gpdesk.cli.inputs import side_table
+from gpdesk.cli.reading import side_table
 from gpdesk.errors import InputError
 from gpdesk.scene.answers.groups import resolved, roles_of
 from gpdesk.scene.answers.readings import readings

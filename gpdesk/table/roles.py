@@ -287,8 +287,10 @@ def _is_axis_of(second: Column, first: Column) -> bool:
     """Whether the second of two columns was set and the first measured, against the custom."""
     if is_axis(first.name) or _is_result(second):
         return False
+    if _is_result(first):
+        return True
     if not _is_ordered(first):
-        return _is_clock(second) or _is_swept(second)
+        return _is_clock(second) or _is_swept(second) or _is_replicated(second, first)
     # A time that rises with the first column may have been measured, unless it alone steps evenly.
     even = _is_swept(second) and not _is_swept(first)
     return is_time(second.name) and (holds_years(second) or even)
@@ -353,10 +355,18 @@ def _is_clock(column: Column) -> bool:
 
 
 def _is_swept(column: Column) -> bool:
-    """Whether it goes through its values in order and in equal steps."""
+    """Whether it goes through its values in order, and in equal steps or equal ratios."""
     values = column.values[:_ROWS_INSPECTED]
-    steps = np.diff(np.unique(values[np.isfinite(values)]))
-    return len(steps) >= 4 and _is_sorted(column) and bool(np.ptp(steps) < 0.02 * steps[0])
+    levels = np.unique(values[np.isfinite(values)])
+    steps = np.diff(levels), np.diff(np.log(levels[levels > 0]))  # Dilutions may end in a blank.
+    return _is_sorted(column) and any(len(s) >= 4 and np.ptp(s) < 0.02 * s[0] for s in steps)
+
+
+def _is_replicated(column: Column, beside: Column) -> bool:
+    """Whether it has far fewer values than the other, which come in blocks or equally often."""
+    _, counts = np.unique(column.values[np.isfinite(column.values)], return_counts=True)
+    few = 2 < len(counts) <= _distinct(beside) / 2
+    return few and bool(_is_sorted(column) or counts.min() == counts.max())
 
 
 def _is_ordered(column: Column) -> bool:

@@ -489,3 +489,15 @@ def test_the_grid_of_a_mixture_is_its_simplex_lattice(fit):
     found = fit("blend.csv --x a --x b --x c --y y --kernel rbf --grid 5")["x"]
     steps = range(0, 101, 25)
     assert sorted(found) == [[a, b, 100 - a - b] for a in steps for b in steps if a + b <= 100]
+
+
+def test_of_two_columns_the_one_that_was_set_is_x(run):
+    Path("roots.csv").write_text("root,conc\n8,0\n7,0\n7.5,5\n4,5\n1,20\n2,20\n")
+    found = run("fit roots.csv --kernel rbf")
+    assert found.out.startswith("conc,mean")
+    assert "“root” against “conc”" in found.err
+    assert run("fit roots.csv --kernel rbf --x 1").out.startswith("root,mean")
+
+
+def test_a_report_does_not_overwrite_the_figure(run):
+    assert "different files" in run("fit primer.csv --out a.pdf --report a.pdf").err
