@@ -1,5 +1,6 @@
 """Chooses the window or the command, and imports only the one it needs."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -40,6 +41,7 @@ def _open_window(path: Path | None) -> int:
             "there is no display to open the window on; "
             "start it from a desktop, or use `gpdesk fit FILE`, which needs none."
         )
+    gc.disable()  # The window collects from a timer, and a collection here would slow the imports.
     try:
         from gpdesk.ui.application import run
     except ImportError as error:

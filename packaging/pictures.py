@@ -190,7 +190,7 @@ def limits(user: Driver) -> None:
 
 @picture
 def yes_no_map(user: Driver) -> None:
-    user.menu("File", "New yes/no map")
+    user.menu("File", "New plot to click on", "Yes/no map")
     for place in (-1, 0), (0, 1), (0.5, -0.5), (1.2, 0.8), (-0.5, -1):
         user.click(user.on_panel(0, *place))
     for place in (-3, 1), (-2.5, -1.8), (3, -1), (3.2, 1.8), (0, -2.3), (-1, 2.3):

@@ -1,5 +1,6 @@
 """The entry point: window or command, and a sentence when there can be no window."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -15,6 +16,13 @@ ROOT = Path(__file__).parent.parent
 CREATE = "from gpdesk.ui.launch import create_application as create; application = create()"
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems have a display")
+
+
+@pytest.fixture(autouse=True)
+def collecting():
+    """Opening the window turns the collector off."""
+    yield
+    gc.enable()
 
 
 def python(*arguments, **variables):

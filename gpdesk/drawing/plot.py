@@ -49,7 +49,6 @@ class Axes(pg.GraphicsWidget):
         grid.setRowStretchFactor(2, 1)
         for axis in self._bottom, self._left:
             axis.linkToView(self.box)
-        self.box.sigResized.connect(self._canvas.follow)
         self.look_at(View())
 
     @property
@@ -213,21 +212,25 @@ def y_title(frame: Frame, style: FigureStyle) -> str:
     return (style.axis(y.name).title or y.label) + ": could not be fitted" * frame.failed
 
 
-class _Canvas(pg.QtWidgets.QGraphicsItem):
-    """A graphics item that covers the view box and paints the painting in pixel coordinates."""
+class Overlay(pg.QtWidgets.QGraphicsItem):
+    """A graphics item that covers the box of some axes, and paints in its pixels."""
 
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Axes, z: float = 0) -> None:
         super().__init__(axes.box)
-        self._axes, self._area = axes, QRectF()
-
-    def follow(self) -> None:
-        self.prepareGeometryChange()
-        self._area = self._axes.box.rect()
+        self.axes, self.area = axes, axes.box.rect()
+        self.setZValue(z)
+        axes.box.sigResized.connect(self._follow)
 
     def boundingRect(self) -> QRectF:
-        return self._area
+        return QRectF(self.area)
 
+    def _follow(self) -> None:
+        self.prepareGeometryChange()
+        self.area = self.axes.box.rect()
+
+
+class _Canvas(Overlay):
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if self._axes.painting:
-            painter.setFont(self._axes.header.font())
-            self._axes.painting.paint(painter, self._axes.visible)
+        if self.axes.painting:
+            painter.setFont(self.axes.header.font())
+            self.axes.painting.paint(painter, self.axes.visible)

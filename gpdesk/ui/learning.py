@@ -2,12 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from gpdesk.files.projects import project
-from gpdesk.files.projects.examples import EXAMPLES, Example, lessons, scene_of
 from gpdesk.files.projects.project import Project
 from gpdesk.scene.scene import Scene
 from gpdesk.ui.controllers.documents import Documents
@@ -16,34 +17,53 @@ from gpdesk.ui.widgets.layouts import FLUSH, hbox
 from gpdesk.ui.widgets.looks import push_button
 from gpdesk.ui.widgets.notices import Notices
 
+if TYPE_CHECKING:
+    from gpdesk.files.projects.examples import Example
+
 _BUTTONS_TOP = 0.17  # as a share of the plot's height
 
 
 class Library(QObject):
-    """Opens a lesson or an example as a new document, so that saving never changes the original."""
+    """Opens a lesson or an example as a new document, so that saving never changes the original.
+
+    Its menus are filled when they are first shown, since importing the readers slows the launch.
+    """
 
     def __init__(self, documents: Documents, notices: Notices) -> None:
         super().__init__(documents)
         self._documents, self._notices = documents, notices
 
     def list_examples(self, menu: QMenu) -> QMenu:
+        def fill() -> None:
+            from gpdesk.files.projects.examples import EXAMPLES
+
+            for each in EXAMPLES:
+                menu.addAction(each.title, partial(self._example, each)).setToolTip(each.about)
+
         menu.setToolTipsVisible(True)
-        for example in EXAMPLES:
-            menu.addAction(example.title, partial(self._example, example)).setToolTip(example.about)
+        menu.aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
         return menu
 
-    def list_lessons(self, menu: QMenu) -> QMenu:
-        for title, path in lessons().items():
-            menu.addAction(title, partial(self._lesson, path))
-        return menu
+    def list_lessons(self, menu: QMenu) -> None:
+        """They go at the top of the menu."""
+
+        def fill() -> None:
+            first = menu.actions()[0]
+            for title, path in _lessons().items():
+                menu.insertAction(first, action := QAction(title, menu))
+                action.triggered.connect(partial(self._lesson, path))
+
+        menu.aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
 
     def start_tour(self) -> None:
-        self._lesson(next(iter(lessons().values())))
+        self._lesson(next(iter(_lessons().values())))
 
-    def _lesson(self, path: Path) -> None:
+    def _lesson(self, path: Path, _checked: bool = False) -> None:
         self._documents.reading.run("Opening", partial(project.load, path), self._documents.replace)
 
-    def _example(self, example: Example) -> None:
+    def _example(self, example: "Example") -> None:
+        from gpdesk.files.projects.examples import scene_of
+
         def show(scene: Scene) -> None:
             self._documents.show(Project(scene))
             self._notices.inform("example", example.about)
@@ -52,6 +72,12 @@ class Library(QObject):
             self._documents.once_safe(partial(show, scene))
 
         self._documents.reading.run("Opening", partial(scene_of, example), ask)
+
+
+def _lessons() -> dict[str, Path]:
+    from gpdesk.files.projects.examples import lessons
+
+    return lessons()
 
 
 class Welcome(QWidget):

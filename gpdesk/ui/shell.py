@@ -1,6 +1,6 @@
 """The base of the main window. Commands and tabs act on it, but it does not import them."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
@@ -28,6 +28,7 @@ from gpdesk.ui.widgets.status import Status
 from gpdesk.ui.widgets.tabs import Tabs
 
 if TYPE_CHECKING:
+    from gpdesk.ui.controllers.reloader import Reloader
     from gpdesk.ui.plot.explorer import Explorer
 
 _PRESENTATION = 1.5  # the magnification in presentation mode
@@ -46,7 +47,7 @@ class Shell(QMainWindow):
         self.canvas = Canvas(workspace, frames)
         self.explorer: Explorer | None = None  # It is made when it is first needed.
         self._plots = vbox((self.canvas, 1), margins=FLUSH, spacing=0)
-        services = Services(workspace, fits, frames, self.notices, self.status)
+        self._services = services = Services(workspace, fits, frames, self.notices, self.status)
         self.documents = Documents(self, services)
         self.exports = Exports(self, services, self.documents)
         self.recovery = Recovery(self.documents, self.notices)
@@ -71,6 +72,13 @@ class Shell(QMainWindow):
         workspace.opened.connect(self._drop_typing)
         workspace.changed.connect(self._choose_plot)
         self.tabs.changed.connect(self._follow_tab)
+
+    @cached_property
+    def reloader(self) -> "Reloader":
+        """It is made on first use, since importing the readers would slow the launch."""
+        from gpdesk.ui.controllers.reloader import Reloader
+
+        return Reloader(self, self._services, self.documents)
 
     def present(self, on: bool) -> None:
         """Enlarge the plot, its tabs and a lesson's words, for a projector."""
@@ -103,9 +111,9 @@ class Shell(QMainWindow):
         self.lesson.take_focus()
 
     def _flag_rows(self) -> None:
-        points, alarm, theme = self.checker.flagged, self.checker.alarm, self.canvas.theme
+        (points, count), alarm, theme = self.checker.flagged, self.checker.alarm, self.canvas.theme
         colour = theme.manual if alarm and len(alarm.rows) else theme.ink
-        self.status.show_flagged(len(points) if points else 0)
+        self.status.show_flagged(len(points) if points else 0, count)
         j = input_across(self.workspace.scene.measurements) if points else 0
         flag_plot(self.canvas.plot, points, colour, j)
         if self.explorer:

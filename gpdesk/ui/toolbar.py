@@ -7,29 +7,34 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.ui.commands import Commands
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.menus.edit import EditMenu
+from gpdesk.ui.menus.file import FileMenu
+from gpdesk.ui.menus.model import ModelMenu
+from gpdesk.ui.menus.view import ViewMenu
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel
 from gpdesk.ui.widgets.looks import plain_label
 
 
-def toolbar(commands: Commands, workspace: Workspace) -> QToolBar:
+def toolbar(
+    workspace: Workspace, file: FileMenu, edit: EditMenu, view: ViewMenu, model: ModelMenu
+) -> QToolBar:
     bar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
     bar.setContentsMargins(2, 3, 2, 3)
-    bar.addActions([commands.open, commands.save])
+    bar.addActions([file.open, file.save])
     bar.addSeparator()
-    bar.addActions([commands.undo, commands.redo])
+    bar.addActions([edit.undo, edit.redo])
     # The switch is not centred, because it must not move when a button to its right appears.
-    segments = map(_Segment, commands.modes.values())
+    segments = map(_Segment, model.modes.values())
     switch = panel(
         hbox(*segments, _response_chooser(workspace), STRETCH, spacing=0), margins=(24, 0, 0, 0)
     )
     switch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     bar.addWidget(switch)
-    bar.addActions([commands.editable, commands.unpin, commands.pin, commands.fit])
+    bar.addActions([edit.editable, view.unpin, view.pin, view.fit])
     return bar
 
 

@@ -1,20 +1,22 @@
 """The main window, which only assembles parts that are defined elsewhere."""
 
-from functools import partial
-
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from gpdesk.ui.commands import Commands
 from gpdesk.ui.controllers.worker import Worker
+from gpdesk.ui.menus.edit import EditMenu
+from gpdesk.ui.menus.file import FileMenu
+from gpdesk.ui.menus.learn import HelpMenu, LearnMenu
+from gpdesk.ui.menus.model import ModelMenu
+from gpdesk.ui.menus.view import ViewMenu
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.sidebar.display import DisplayPanel
 from gpdesk.ui.sidebar.model import ModelPanel
 from gpdesk.ui.sidebar.setting import SettingPanel
 from gpdesk.ui.tabs import pages
 from gpdesk.ui.toolbar import toolbar
-from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS, order_tabs
+from gpdesk.ui.widgets.keyboard import order_tabs
 from gpdesk.ui.widgets.layouts import digits, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured
 
@@ -31,19 +33,18 @@ class Window(Shell):
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         self.idle = True  # whether every worker had ended when the window closed
         self._leaving = self._closed = False
-        workspace, commands = self.workspace, Commands(self)
-        model_actions = commands.automatic, commands.look_harder, commands.copy_to_manual
+        workspace = self.workspace
+        pages.add_tabs(self)
+        file, edit, view, model = FileMenu(self), EditMenu(self), ViewMenu(self), ModelMenu(self)
+        LearnMenu(self)
+        HelpMenu(self)
+        model_actions = model.automatic, model.look_harder, model.copy_to_manual
         self.model = ModelPanel(workspace, self.fits, self.frames, *model_actions)
         self.setting = SettingPanel(workspace, self.frames)
-        self.display = DisplayPanel(workspace, commands.redraw)
-        self.row_actions = [*commands.rows, commands.lists]
-        for i, (tab, question) in enumerate(pages.TABS.items(), 1):
-            toggle = partial(self.tabs.toggle, tab)
-            commands.add(commands.view_menu, f"{tab} tab", toggle, f"{TAB_MODIFIERS}+{i}")
-            self.tabs.add_tab(tab, question)
-        pages.add_pages(self)
+        self.display = DisplayPanel(workspace, view.redraw)
+        self.row_actions = edit.of_rows
         self._selection_menu = QMenu(self)
-        self._selection_menu.addActions(commands.rows[1:])
+        self._selection_menu.addActions(edit.of_selection)
         self.canvas.boxed.connect(self._selection_menu.popup)
         self.documents.changed.connect(self._show_title)
 
@@ -58,7 +59,7 @@ class Window(Shell):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([0, self.width(), side.minimumWidth()])
         self.setCentralWidget(splitter)
-        self.addToolBar(toolbar(commands, workspace))
+        self.addToolBar(toolbar(workspace, file, edit, view, model))
         self.setStatusBar(self.status)
         self.canvas.setFocus()
         workspace.changed.emit(workspace.scene)

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsPolygonItem, QTableView
 
 from gpdesk.drawing.maps import MapPicture
 from gpdesk.drawing.picture import Picture
-from gpdesk.scene.edits import added, models, tables
+from gpdesk.scene.edits import models, tables
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.source import Source
@@ -333,8 +333,9 @@ def stalls(user: Driver, folder: Path, floor: float) -> None:
         wait_until(lambda: model.order is not before)
 
     def add_formula() -> None:
-        name = f"z{len(user.scene.table.columns)}"
-        user.window.workspace.edit("Add column", added.add_computed, name, "", "x sin(y)")
+        user.menu("Edit", "Columns", "Add a column from a formula…")
+        user.fill("Name", f"z{len(user.scene.table.columns)}", then="Tab")
+        user.fill("Formula", "x sin(y)")
 
     idle, blank = stall(user, rest), partial(user.window.workspace.open, Scene.blank())
     for name, rows in (

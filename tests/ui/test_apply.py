@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QFileDialog
 
 from gpdesk.files.projects import project
-from gpdesk.ui.commands import Commands
+from gpdesk.ui.menus.file import FileMenu
 
 ROWS = "day,y\n2021-01-01,1\n2021-01-02,3\n2021-01-04,2\n"
 
 
 def action(user):
-    return user.window.findChild(Commands).apply
+    return user.window.findChild(FileMenu).apply
 
 
 def apply(user, monkeypatch, path, text):

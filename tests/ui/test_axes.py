@@ -78,7 +78,7 @@ def test_the_tick_on_y_leaves_the_model_and_a_negative_input_has_none(user, plai
 
 
 def test_several_inputs_share_a_list_of_ticks(user):
-    user.menu("File", "New with two inputs")
+    user.menu("File", "New plot to click on", "Two inputs")
     for row in (1, 2, 3), (2, 20, 1), (3, 200, 2):
         user.window.workspace.edit("Add point", tables.add_point, *map(float, row))
     user.tick("Log scale", "x2")

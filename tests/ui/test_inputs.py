@@ -125,7 +125,7 @@ def test_suggested_runs_are_pending_until_their_results_are_typed(lab, tmp_path)
 
 
 def test_a_click_on_a_blank_map_asks_for_the_value_there(user):
-    user.menu("File", "New with two inputs")
+    user.menu("File", "New plot to click on", "Two inputs")
     for x1, x2, y in (0, 0, "1"), (2, -3, "-1"), (-3, 1, "2"):
         user.click(user.on_panel(0, x1, x2))
         user.type(y)
@@ -206,7 +206,7 @@ def test_a_dialog_that_opens_during_a_drag_ends_it(lab):
 
 
 def test_a_double_right_click_on_a_map_removes_one_point(user):
-    user.menu("File", "New with two inputs")
+    user.menu("File", "New plot to click on", "Two inputs")
     for point in (0, 0, 1), (2, -3, -1), (-3, 1, 2):
         user.window.workspace.edit("Add point", tables.add_point, *point)
     user.settle()

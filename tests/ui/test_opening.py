@@ -144,7 +144,7 @@ def test_an_encoding_is_chosen_in_the_preview_and_kept_for_reload(
     user.choose("Encoding", option)
     user.click("Open")
     path.write_text(f"t,{name}\n1,2\n2,4\n3,5\n", encoding)
-    user.window.documents.reload()
+    user.window.reloader.reload()
     user.settle()
     assert (user.scene.measurements.y.name, len(user.points)) == (name, 3)
 

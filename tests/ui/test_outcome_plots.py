@@ -26,7 +26,7 @@ def paste(user, names, *columns):
 
 
 def test_clicks_place_a_yes_or_a_no_and_a_drag_moves_the_boundary(user, tmp_path):
-    user.menu("File", "New yes/no points")
+    user.menu("File", "New plot to click on", "Yes/no points")
     user.click((-2, 0.4))
     user.click((2, 0.6))
     assert user.points == pytest.approx(np.array([[-2, 0], [2, 1]]), abs=0.02)
@@ -57,7 +57,7 @@ def test_a_map_takes_two_colours_and_its_boundary_follows_a_drag(user):
         across = np.median(maps.surfaces[0].contours[..., 0])
         return maps.view.left + across * (maps.view.right - maps.view.left)
 
-    user.menu("File", "New yes/no map")
+    user.menu("File", "New plot to click on", "Yes/no map")
     user.click(user.on_panel(0, 2, 0))
     user.click(user.on_panel(0, -2, 0), held=SHIFT)
     assert boundary() == pytest.approx(0, abs=0.1)

@@ -26,6 +26,7 @@ def on_pane(user, pane, x, y):
 
 
 def test_the_welcome_buttons_leave_the_first_click_alone(user):
+    user.find("Examples").menu().aboutToShow.emit()
     assert user.find("Examples").menu().actions()
     user.click((0, -1))
     assert len(user.points) == 1

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from gpdesk.analysis.checks.check import Check
 
 _CHARTED = 1500  # rows in the charts; a fifth as many with the largest residuals are added
-_FLAGGED = 300  # More squares than this would hide the data, and slow every repaint.
+# More squares than these would hide the data. Every slice of the profiler repeats them.
+_FLAGGED, _FLAGGED_IN_SLICES = 300, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Checked:
     data: Data
     charted: Indices  # positions in the data
     log_x: bool  # whether the input across is modelled on a log scale, and has no zeros
-    flagged: Data | None  # the rows that the findings are about, to be marked on the plot
+    flagged: Indices  # the positions that the findings are about, with the worst miss first
     forecasts: Traces | None  # the picture of the backtest
     has_cycle: bool  # whether the data can be folded
 
@@ -99,12 +100,19 @@ class Checker(QObject):
         return "note" if any(f.remedy or len(f.rows) for f in findings) else None
 
     @property
-    def flagged(self) -> Data | None:
-        """The rows to mark, which are none while the plot shows other data than were checked."""
+    def flagged(self) -> tuple[Data | None, int]:
+        """The rows to mark, and how many the findings are about.
+
+        There are none while the plot shows other data than were checked.
+        """
         checked, frame = self.checked, self._frames.frame
-        shown = frame and frame.recipe.measurements
-        same = checked and checked.measurements == shown == self._workspace.scene.measurements
-        return checked.flagged if checked and same else None
+        if not (checked and frame and len(checked.flagged)):
+            return None, 0
+        shown = frame.recipe.measurements
+        if not checked.measurements == shown == self._workspace.scene.measurements:
+            return None, 0
+        worst = checked.flagged[: _FLAGGED_IN_SLICES if frame.slices else _FLAGGED]
+        return checked.data.take(np.sort(worst)), len(checked.flagged)
 
     def remedies(self, finding: Finding) -> list[Remedy]:
         found = []
@@ -196,9 +204,8 @@ def _check(frame: Frame, fit: Fit, question: _Question | None) -> Checked | None
     return Checked(found, measurements, fit.data, charted, log_x, *extras)
 
 
-def _flagged(found: "Check", frame: Frame, fit: Fit) -> Data | None:
+def _flagged(found: "Check", frame: Frame, fit: Fit) -> Indices:
     rows = np.unique(np.concatenate([np.arange(0), *(f.rows for f in found.findings)]))
     if frame.main:  # A single curve already has crosses on the rows that it discounts.
         rows = np.setdiff1d(rows, fit.outliers)
-    worst = np.argsort(-np.abs(found.residuals[rows]))[:_FLAGGED]
-    return fit.data.take(np.sort(rows[worst])) if len(rows) else None
+    return rows[np.argsort(-np.abs(found.residuals[rows]))]

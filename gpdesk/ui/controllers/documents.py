@@ -1,32 +1,28 @@
-"""The commands New, Open, Save, Reload and Apply to another file."""
+"""The commands New, Open and Save."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from gpdesk.files.applying import applied, needed_columns, read_alike, unsettled
 from gpdesk.files.atomic import same_file
-from gpdesk.files.importing import missing_code_warning, reading_notes, table_of
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Fingerprint, Project
-from gpdesk.files.reading import SUFFIXES, read
-from gpdesk.files.reading.records import Ambiguity
-from gpdesk.files.reloading import Reloaded, reloaded
+from gpdesk.files.reading import SUFFIXES
 from gpdesk.scene.edits import runs
 from gpdesk.scene.scene import Lesson, Scene
-from gpdesk.table import wording
-from gpdesk.table.source import ReadOptions
 from gpdesk.ui.controllers import places
 from gpdesk.ui.controllers.foreground import ForegroundTask
-from gpdesk.ui.controllers.importer import Importer
 from gpdesk.ui.controllers.services import Services
-from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.widgets.looks import configured
 from gpdesk.ui.widgets.notices import Remedy
+
+if TYPE_CHECKING:
+    from gpdesk.ui.controllers.importer import Importer
 
 Button = QMessageBox.StandardButton
 Then = Callable[[], object]
@@ -44,9 +40,6 @@ class Documents(QObject):
         self._fits, self._frames = services.fits, services.frames
         self.reading = ForegroundTask(services.status, notices)
         self.saving = ForegroundTask(services.status, notices, must_finish=True)
-        self.importer = Importer(window, self.reading)
-        self.importer.ready.connect(self._imported)
-        self.importer.headings_found.connect(self.new_experiment)
         self.path: Path | None = None  # the project's file
         self._fingerprint: Fingerprint = ()  # that file's checksums when we last opened or saved it
         self._lesson: Lesson | None = None  # the lesson as it was opened or saved
@@ -54,6 +47,16 @@ class Documents(QObject):
         self.question: QMessageBox | None = None
         workspace.history.cleanChanged.connect(self.changed)
         workspace.changed.connect(self.changed)
+
+    @cached_property
+    def importer(self) -> "Importer":
+        """It is made on first use, since importing its dialog would slow the launch."""
+        from gpdesk.ui.controllers.importer import Importer
+
+        importer = Importer(self._window, self.reading)
+        importer.ready.connect(self._imported)
+        importer.headings_found.connect(self.new_experiment)
+        return importer
 
     @property
     def name(self) -> str:
@@ -84,19 +87,13 @@ class Documents(QObject):
     def new_experiment(self, headings: Sequence[str] = ()) -> None:
         from gpdesk.ui.dialogs.experiment import ExperimentDialog
 
-        def finish(scene: Scene) -> None:
-            dialog.accept()
+        def begin(scene: Scene) -> None:
             self.replace(Project(scene), unsaved=True)
 
-        dialog = ExperimentDialog(self._window, headings)
-        worker = Worker(dialog)
-        worker.failed.connect(dialog.problem.setText)
-        dialog.submitted.connect(partial(worker.submit, done=finish))
-        dialog.finished.connect(lambda: worker.close(0))
-        dialog.open()
+        ExperimentDialog(self._window, begin, headings).open()
 
     def choose(self) -> None:
-        kinds = f"Data and projects (*{' *'.join((project.SUFFIX, *SUFFIXES))});;All files (*)"
+        kinds = {"Data and projects": (project.SUFFIX, *SUFFIXES)}
         if path := places.to_open(self._window, "Open", kinds):
             self.open(path)
 
@@ -165,85 +162,6 @@ class Documents(QObject):
                 self._notices.say("file", f"{sentence} Choose another name.")
                 return True
         return False
-
-    def reload(self, file: Path | None = None) -> None:
-        scene = self._workspace.scene
-        if not scene.source:
-            return
-        if not (file or scene.source.path):
-            self._find_data("Open the filled-in sheet")
-            return
-        if not (file := file or places.data_file(scene.source)):
-            sentence = f"“{scene.source.name}” is not where this project expects it."
-            self._notices.say("file", sentence, Remedy("Find it…", self._find_data))
-            return
-        located = replace(scene, source=replace(scene.source, path=str(file.resolve())))
-        reader = partial(read, file, scene.source.options, self.reading.report)
-        self.reading.run(
-            "Reading", lambda: reloaded(located, reader()), partial(self._reloaded, scene, file)
-        )
-
-    def choose_candidates(self) -> None:
-        kinds = f"Data (*{' *'.join(SUFFIXES)});;All files (*)"
-        if path := places.to_open(self._window, "Open a list of the runs that can be made", kinds):
-            self.add_candidates(path)
-
-    def add_candidates(self, path: Path, options: ReadOptions | None = None) -> None:
-        scene = self._workspace.scene
-
-        def work() -> Ambiguity | Scene:
-            reading = read(path, options or ReadOptions(), self.reading.report)
-            return unsettled(scene, reading) or runs.list_file(scene, table_of(reading), path.name)
-
-        def done(result: Ambiguity | Scene) -> None:
-            if isinstance(result, Ambiguity):
-                self._notices.ask("file", result, partial(self.add_candidates, path))
-            elif self._workspace.scene is scene:
-                self._workspace.push("Add candidates", result)
-                listed = wording.count(len(runs.candidates(result)), "candidate")
-                self._notices.inform("edit", f"Runs are now suggested only from {listed}.")
-            else:
-                self.add_candidates(path, options)
-
-        self.reading.run("Reading", work, done)
-
-    def choose_alike(self) -> None:
-        kinds = f"Data (*{' *'.join(SUFFIXES)});;All files (*)"
-        if path := places.to_open(self._window, "Apply these choices to another file", kinds):
-            self.apply_to(path)
-
-    def apply_to(self, path: Path, settled: ReadOptions | None = None) -> None:
-        """The result is a new document with no file, so that Save cannot replace the project."""
-        scene, name = self._workspace.scene, self.name
-        if not scene.source:
-            return
-        wanted = settled or scene.source.options
-
-        def work() -> Ambiguity | tuple[Scene, str]:
-            reading, options = read_alike(path, wanted, self.reading.report)
-            if question := unsettled(scene, reading):
-                return question
-            needed = needed_columns(scene, reading.table)
-            codes = dict.fromkeys(each.code for each in reading.suspects if each.column in needed)
-            notes = (*reading_notes(reading), *(missing_code_warning(reading, c) for c in codes))
-            sentence = f"This is “{path.name}” with the choices from “{name}”."
-            return applied(scene, reading, path, options), " ".join([sentence, *notes])
-
-        def show(new: Scene, sentence: str) -> None:
-            self.show(Project(new), unsaved=True)
-            self._notices.inform("edit", sentence)
-
-        def done(result: Ambiguity | tuple[Scene, str]) -> None:
-            if isinstance(result, Ambiguity):
-                self._notices.ask("file", result, partial(self.apply_to, path))
-            else:
-                self.once_safe(partial(show, *result))
-
-        self.reading.run("Reading", work, done)
-
-    def _find_data(self, title: str = "Find the data file") -> None:
-        if file := places.to_open(self._window, title, "All files (*)"):
-            self.reload(file)
 
     def _opened(self, path: Path, fingerprint: Fingerprint, new: Project) -> None:
         self._fingerprint = fingerprint
@@ -332,13 +250,6 @@ class Documents(QObject):
                 self._notices.inform("example", sentence, Remedy("Suggest only these", take))
 
         self.once_safe(show)
-
-    def _reloaded(self, before: Scene, file: Path, result: Reloaded) -> None:
-        if self._workspace.scene is not before:
-            self.reload(file)
-            return
-        self._workspace.edit("Reload", lambda _: result.scene)
-        self._notices.inform("edit", result.sentence)
 
 
 def _from_the_start(scene: Scene) -> Lesson | None:

@@ -1,4 +1,7 @@
-"""Exports figures, reports, tables and scripts, to files or to the clipboard."""
+"""Exports figures, reports, tables and scripts, to files or to the clipboard.
+
+Each writer and dialog is imported when it is first needed, which keeps the launch short.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +17,6 @@ from shiboken6 import isValid
 
 from gpdesk.arrays import Indices
 from gpdesk.files import atomic
-from gpdesk.files.exports.script import save_script
 from gpdesk.files.exports.suffixes import (
     ESRI_ASCII,
     FIGURE_FORMATS,
@@ -22,8 +24,6 @@ from gpdesk.files.exports.suffixes import (
     REPORT_FORMATS,
     TABLE_FORMATS,
 )
-from gpdesk.files.exports.table_text import csv_pieces
-from gpdesk.files.exports.tables_out import save_table
 from gpdesk.scene.edits import models
 from gpdesk.scene.figure_style import FigureStyle
 from gpdesk.scene.frames.frame import Renderer
@@ -144,17 +144,28 @@ class Exports(QObject):
             self._write(path, partial(atomic.write, path, sheet))
 
     def script(self) -> None:
+        from gpdesk.files.exports.script import save_script
+
         if path := self._ask("Export script", "fit", {".py": "Python script"}):
             untrained = FitState.TRAINING, FitState.FAILED  # The script then trains afresh.
             shown = (None if r.state in untrained else r.recipe.model for r in self._fits.requests)
             self._write(path, partial(save_script, path, self._scene, *shown))
 
+    def data(self) -> None:
+        from gpdesk.scene.answers.responses import with_row_states
+
+        self.table(with_row_states(self._workspace.scene), "data")
+
     def table(self, table: Table, what: str, origin: Path | None = None) -> None:
         """`origin` is a file that the table was made from, which must not be overwritten."""
+        from gpdesk.files.exports.tables_out import save_table
+
         if path := self._ask(f"Export {what}", what, TABLE_FORMATS, origin):
             self._write(path, partial(save_table, path, table, self.task.report))
 
     def copy_table(self, table: Table, what: str) -> None:
+        from gpdesk.files.exports.table_text import csv_pieces
+
         def work() -> QByteArray:
             """Build the text in pieces, since Qt holds the GIL while it converts a long one."""
             text = QByteArray()

@@ -1,6 +1,6 @@
 """File dialogs, the recent files from which they start, and where data files were last seen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QFileInfo, QSettings
@@ -35,8 +35,13 @@ def data_file(source: Source | None) -> Path | None:
     return next((Path(name) for name in names if QFileInfo(name).isFile()), None)
 
 
-def to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name = QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0]
+def to_open(
+    parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]] | None = None
+) -> Path | None:
+    """Ask for a file to read. `kinds` maps each description to its suffixes."""
+    filters = [f"{text} (*{' *'.join(suffixes)})" for text, suffixes in (kinds or {}).items()]
+    offered = ";;".join([*filters, "All files (*)"])
+    name = QFileDialog.getOpenFileName(parent, title, str(_folder()), offered)[0]
     return Path(name) if name else None
 
 

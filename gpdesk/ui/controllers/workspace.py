@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from gpdesk.arrays import Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
+from gpdesk.scene.edits.tables import with_display
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.ui.widgets.keyboard import commit_focused_field
@@ -48,6 +49,9 @@ class Workspace(QObject):
             return False
         self.push(label, scene)
         return True
+
+    def set_display(self, field: str, value: object) -> None:
+        self.edit("Change display", with_display, **{field: value})
 
     def show_response(self, index: int) -> None:
         self.edit("Show another result", Scene.showing, index)

@@ -5,12 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from gpdesk.scene.edits import added
+from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.dialogs.form import Form
+from gpdesk.ui.dialogs.form import Form, SlowForm
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import digits
-from gpdesk.ui.widgets.looks import configured, muted_label
+from gpdesk.ui.widgets.looks import configured, literal, muted_label
 
 _KINDS = {"number": "numbers", "category": "text, such as names of groups", "date": "dates"}
 _HELP = "Use the names of columns, + - * / ^, and functions such as ln, log10, exp, sqrt and abs."
@@ -31,15 +32,16 @@ def add_empty(parent: QWidget, workspace: Workspace) -> None:
     form.open()
 
 
-class FormulaForm(Form):
+class FormulaForm(SlowForm):
     """Adds a computed column or, given an index, changes that column's formula."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, index: int | None = None) -> None:
         table = workspace.scene.table
         own = None if index is None else table.columns[index]
         title = f"Formula of {own.name}" if own else "Add a column from a formula"
-        super().__init__(parent, title, self._compute)
-        self._workspace, self._index = workspace, index
+        keep = partial(workspace.push, "Change formula" if own else "Add column")
+        super().__init__(parent, title, keep)
+        self._workspace, self._index, self._scene = workspace, index, workspace.scene
         self.setMinimumWidth(digits(self, 70))
         if own is None:
             self.name, self.unit = self.field("Name"), self.field("Unit")
@@ -49,7 +51,7 @@ class FormulaForm(Form):
         insert = configured(QPushButton("Insert a column"), autoDefault=False)
         insert.setMenu(menu := QMenu(insert))
         for column in (table.columns[i] for i in usable[:_LISTED]):
-            text = wording.shortened(column.label, 60).replace("&", "&&")
+            text = literal(wording.shortened(column.label, 60))
             menu.addAction(text, partial(self._insert, f"[{column.label}]"))
         self.form.addRow("", insert)
         dates = _DATES * any(column.kind == "date" for column in table.columns)
@@ -62,10 +64,17 @@ class FormulaForm(Form):
         self.formula.insert(name)
         self.formula.setFocus()
 
-    def _compute(self) -> None:
-        scene, formula = self._workspace.scene, self.formula.text()
+    def submit(self) -> None:
+        self._scene, formula = self._workspace.scene, self.formula.text()
         if self._index is None:
-            scene = added.add_computed(scene, self.name.text(), self.unit.text(), formula)
-            self._workspace.push("Add column", scene)
+            name, unit = self.name.text(), self.unit.text()
+            work = partial(added.add_computed, self._scene, name, unit, formula)
         else:
-            self._workspace.push("Change formula", added.with_formula(scene, self._index, formula))
+            work = partial(added.with_formula, self._scene, self._index, formula)
+        self.start("Computing…", work)
+
+    def _finish(self, scene: Scene) -> None:
+        if self._workspace.scene is self._scene:
+            super()._finish(scene)
+        else:  # A file that was being read has arrived meanwhile, and must not be overwritten.
+            self.problem.setText("The table has changed meanwhile. Press OK again.")

@@ -1,6 +1,6 @@
 """The New experiment dialog, which asks for factors and responses and gives a first design."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from gpdesk.analysis.planning.request import MOST_RUNS
 from gpdesk.files.experiment import TypedFactor, experiment, usual_size
+from gpdesk.scene.scene import Scene
 from gpdesk.table.outcomes import RESULT
-from gpdesk.ui.dialogs.form import Form
+from gpdesk.ui.dialogs.form import SlowForm
 from gpdesk.ui.widgets.keyboard import order_tabs
 from gpdesk.ui.widgets.layouts import STRETCH, digits, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, spin_box
@@ -69,13 +70,13 @@ class _FieldGrid(QWidget):
         self.changed.emit()
 
 
-class ExperimentDialog(Form):
+class ExperimentDialog(SlowForm):
     """`headings` come from a file without rows. Its responses are taken to stand last."""
 
-    submitted = Signal(object)  # a function that makes the scene, for a worker to call
-
-    def __init__(self, parent: QWidget, headings: Sequence[str] = ()) -> None:
-        super().__init__(parent, "New experiment", lambda: None)
+    def __init__(
+        self, parent: QWidget, done: Callable[[Scene], object], headings: Sequence[str] = ()
+    ) -> None:
+        super().__init__(parent, "New experiment", done)
         named = (i for i, text in enumerate(headings) if RESULT.fullmatch(text.split(" (")[0]))
         first = next(named, 0) or -1
         self.factors = _FieldGrid(_FACTOR, headings[:first])
@@ -95,10 +96,9 @@ class ExperimentDialog(Form):
 
     def submit(self) -> None:
         self.count.interpretText()
-        self.problem.setText("Choosing the runs…")
         goals = [(heading, goal) for heading, goal in self.responses.entries]
         work = partial(experiment, self._factors, goals, self.rules.text(), self.count.value())
-        self.submitted.emit(work)
+        self.start("Choosing the runs…", work)
 
     @property
     def _factors(self) -> list[TypedFactor]:

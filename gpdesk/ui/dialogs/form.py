@@ -7,6 +7,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
+from gpdesk.scene.scene import Scene
+from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.widgets.keyboard import order_tabs, stops
 from gpdesk.ui.widgets.layouts import vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, short_label
@@ -49,3 +51,26 @@ class Form(QDialog):
             self.problem.setText(str(error))
         else:
             self.accept()
+
+
+class SlowForm(Form):
+    """A form whose scene is made by a worker. `done` gets that scene once the form has closed."""
+
+    def __init__(self, parent: QWidget, title: str, done: Callable[[Scene], object]) -> None:
+        super().__init__(parent, title, lambda: None)
+        self._done, self._worker = done, Worker(self)
+        self._worker.failed.connect(self.problem.setText)
+        self.finished.connect(self._stop)
+
+    def start(self, sentence: str, work: Callable[[], Scene]) -> None:
+        """Say the sentence while the work runs. An `InputError` keeps the form open."""
+        self.problem.setText(sentence)
+        self._worker.cancel()
+        self._worker.submit(work, self._finish)
+
+    def _finish(self, scene: Scene) -> None:
+        self.accept()
+        self._done(scene)
+
+    def _stop(self) -> None:
+        self._worker.close(0)

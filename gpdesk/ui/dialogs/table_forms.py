@@ -14,7 +14,7 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
 from gpdesk.ui.dialogs.form import Form
 from gpdesk.ui.widgets.choice import Choice
-from gpdesk.ui.widgets.looks import short_label
+from gpdesk.ui.widgets.looks import literal, short_label
 
 USES = {Use.HELD_OUT: "Hold out", Use.MASKED: "Mask", Use.FITTED: "Fit"}
 _WAYS = {
@@ -82,7 +82,7 @@ def follow_columns(menu: QMenu, workspace: Workspace) -> None:
         scene = workspace.scene
         own = (i for i in range(len(scene.table.columns)) if added.is_added(scene, i))
         for index in dict.fromkeys((*scene.measurements.roles.columns, *own)):
-            title = wording.elided(scene.table.columns[index].label, 60).replace("&", "&&")
+            title = literal(wording.elided(scene.table.columns[index].label, 60))
             add_column_actions(menu.addMenu(title), workspace, index)
 
     menu.aboutToShow.connect(fill)

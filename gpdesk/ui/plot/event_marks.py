@@ -3,39 +3,33 @@
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from gpdesk.drawing import strokes
-from gpdesk.drawing.plot import Plot
+from gpdesk.drawing.plot import Overlay, Plot
 from gpdesk.scene.answers.cleaning import EventList
 
 _RADIUS = 7.0
 _MOST = 300  # More marks than this would hide the data, and slow every repaint.
 
 
-class EventMarks(pg.QtWidgets.QGraphicsItem):
-    def __init__(self, axes: Plot) -> None:
-        super().__init__(axes.box)
-        self._axes, self._area, self._colour = axes, axes.box.rect(), ""
+class EventMarks(Overlay):
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot, z=1)
+        self._plot, self._colour = plot, ""
         self.events: EventList | None = None
-        self.setZValue(1)
-        axes.box.sigResized.connect(self._follow)
 
     def mark(self, events: EventList | None, colour: str) -> None:
         self.events, self._colour = events, colour
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(self._area)
-
     def paint(self, painter: QPainter, *_: Any) -> None:
         if (events := self.events) is None:
             return
-        view = self._axes.visible
-        across, down = self._axes.pixels(events.times, events.readings)
-        top = self._axes.origin.y()
+        view = self._plot.visible
+        across, down = self._plot.pixels(events.times, events.readings)
+        top = self._plot.origin.y()
         seen = np.flatnonzero((across >= 0) & (across <= view.width))
         largest = seen[np.argsort(-np.abs(events.table.columns[2].values[seen]))[:_MOST]]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -45,7 +39,3 @@ class EventMarks(pg.QtWidgets.QGraphicsItem):
                 painter.drawLine(QPointF(across[i], top), QPointF(across[i], top + view.height))
             elif 0 <= down[i] - top <= view.height:
                 painter.drawEllipse(QPointF(across[i], down[i]), _RADIUS, _RADIUS)
-
-    def _follow(self) -> None:
-        self.prepareGeometryChange()
-        self._area = self._axes.box.rect()

@@ -20,7 +20,7 @@ from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.plot.map_view import MapView
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, panel, vbox
-from gpdesk.ui.widgets.looks import configured, muted_label, plain_label
+from gpdesk.ui.widgets.looks import configured, literal, muted_label, plain_label
 from gpdesk.ui.widgets.number_field import NumberField
 
 _LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
@@ -52,7 +52,9 @@ class Explorer(QWidget):
             choice = Choice(f"Map {way}", tip, {}, partial(self._choose, i))
             self.pair.append(configured(choice, minimumContentsLength=15))
         tip = "What the second map shows."
-        self.second = Choice("Second map", tip, _SECONDS, partial(self._set, "second_map"))
+        self.second = Choice(
+            "Second map", tip, _SECONDS, partial(workspace.set_display, "second_map")
+        )
         self.second.setMinimumContentsLength(max(map(len, _SECONDS.values())))
         tip = "A limit, in the result's units. The map shows the chance of a higher true value."
         self.limit = NumberField("Limit", tip, workspace.edit, survey.with_threshold)
@@ -100,7 +102,7 @@ class Explorer(QWidget):
         answers = answers_of(scene.measurements, self._workspace.leader)
         self._placing.setVisible(bool(answers) and scene.mapped and scene.editable)
         for button, name in zip(self._answers, answers, strict=False):
-            button.setText(wording.shortened(name, 20).replace("&", "&&"))
+            button.setText(literal(wording.shortened(name, 20)))
         inputs = scene.measurements.inputs
         time = column_across(scene.measurements)
         against = f"Against {wording.shortened(time.name, 20)}"
@@ -161,9 +163,6 @@ class Explorer(QWidget):
         self._how.setText(f"Click the {kind}’s {corners}. {keys}")
         self._how.setVisible(bool(kind))
 
-    def _set(self, field: str, value: object) -> None:
-        self._workspace.edit("Change display", tables.with_display, **{field: value})
-
     def _lay_out(self, option: tuple[str | None, bool]) -> None:
         scene, (layout, all_results) = self._workspace.scene, option
         changes: dict[str, object] = (
@@ -177,7 +176,7 @@ class Explorer(QWidget):
         """Set one axis of the map. Choosing the input that is on the other axis swaps them."""
         pair = list(pair_of(self._workspace.scene))
         pair[side], pair[1 - side] = j, pair[side] if pair[1 - side] == j else pair[1 - side]
-        self._set("pair", tuple(pair))
+        self._workspace.set_display("pair", tuple(pair))
 
 
 def _options(

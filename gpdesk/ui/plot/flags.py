@@ -3,20 +3,21 @@
 They lie over the picture and are no part of it, so they are neither selected nor exported.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
-from gpdesk.drawing.board import Board
-from gpdesk.drawing.plot import Axes
+from gpdesk.drawing.plot import Axes, Overlay
 from gpdesk.drawing.theme import LIGHT
 from gpdesk.gp.data import Data
 from gpdesk.scene.frames.frame import Frame
+
+if TYPE_CHECKING:
+    from gpdesk.drawing.board import Board
 
 _SIDE, _SMALL_SIDE = 15.0, 8.0
 _FEW, _WIDE = 30, 500  # Many squares, or those on a plot of fewer pixels, are small.
@@ -30,7 +31,7 @@ def flag_plot(plot: Axes, points: Data | None, colour: str, j: int = 0) -> None:
     flags.place(*((points.x[:, j], points.y) if points else ()), colour=colour)
 
 
-def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: str) -> None:
+def flag_board(board: "Board", frame: Frame | None, points: Data | None, colour: str) -> None:
     """The points must come from the measurements that the frame shows."""
     for j, panel in (pair for row in board.rows for pair in enumerate(row)):
         places: tuple[Array, ...] = ()
@@ -40,7 +41,7 @@ def flag_board(board: Board, frame: Frame | None, points: Data | None, colour: s
         _Flags.on(panel).place(*places, colour=colour)
 
 
-def mark_runs(board: Board, frame: Frame | None, x: Array | None) -> None:
+def mark_runs(board: "Board", frame: Frame | None, x: Array | None) -> None:
     maps = frame.maps if frame else None
     places: tuple[Array, ...] = ()
     if maps and maps.plane.ground and x is not None and x.shape[1] == len(maps.setting):
@@ -49,14 +50,11 @@ def mark_runs(board: Board, frame: Frame | None, x: Array | None) -> None:
         _NumberedRuns.on(panel).place(*places, colour=LIGHT.ink)
 
 
-class _Flags(pg.QtWidgets.QGraphicsItem):
+class _Flags(Overlay):
     def __init__(self, axes: Axes) -> None:
-        super().__init__(axes.box)
-        self._axes, self._area = axes, axes.box.rect()
+        super().__init__(axes, z=1)
         self.across, self.up, self._colour = _NOTHING, _NOTHING, ""
         self.groups: Array | None = None
-        self.setZValue(1)
-        axes.box.sigResized.connect(self._follow)
 
     @classmethod
     def on(cls, axes: Axes) -> "_Flags":
@@ -67,23 +65,16 @@ class _Flags(pg.QtWidgets.QGraphicsItem):
             self.across, self.up, self._colour = across, up, colour
             self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(self._area)
-
     def paint(self, painter: QPainter, *_: Any) -> None:
         if not len(self.across):
             return
-        view = self._axes.visible
+        view = self.axes.visible
         side = _SIDE if len(self.across) <= _FEW and view.width >= _WIDE else _SMALL_SIDE
-        pixels = np.column_stack(self._axes.pixels(self.across, self.up, self.groups))
+        pixels = np.column_stack(self.axes.pixels(self.across, self.up, self.groups))
         centres = (QPointF(*at) for at in pixels[np.isfinite(pixels).all(axis=1)].tolist())
         square = QRectF(-side / 2, -side / 2, side, side)
         painter.setPen(strokes.pen(self._colour, max(1, side / 10)))
-        painter.drawRects([square.translated(at) for at in centres if self._area.contains(at)])
-
-    def _follow(self) -> None:
-        self.prepareGeometryChange()
-        self._area = self._axes.box.rect()
+        painter.drawRects([square.translated(at) for at in centres if self.area.contains(at)])
 
 
 class _NumberedRuns(_Flags):
@@ -94,8 +85,8 @@ class _NumberedRuns(_Flags):
         painter.setBrush(QColor("white"))
         painter.setPen(strokes.pen(self._colour, 1.5))
         radius = painter.fontMetrics().height() * 0.6
-        for i, at in enumerate(map(QPointF, *self._axes.pixels(self.across, self.up))):
-            if self._area.contains(at):
+        for i, at in enumerate(map(QPointF, *self.axes.pixels(self.across, self.up))):
+            if self.area.contains(at):
                 disc = QRectF(-radius, -radius, 2 * radius, 2 * radius).translated(at)
                 painter.drawEllipse(disc)
                 painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, str(i + 1))

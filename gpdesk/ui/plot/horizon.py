@@ -3,26 +3,23 @@
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPolygonF
 
 from gpdesk.drawing import strokes
-from gpdesk.drawing.plot import Plot
+from gpdesk.drawing.plot import Overlay, Plot
 
 _GRAB = 5.0  # pixels within which the mouse is on the line
 _ARROWS = 13.0  # half the width of the part that holds the two arrows
 _PADDING = 8.0
 
 
-class HorizonHandle(pg.QtWidgets.QGraphicsItem):
+class HorizonHandle(Overlay):
     def __init__(self, plot: Plot) -> None:
-        super().__init__(plot.box)
-        self._plot, self._area = plot, plot.box.rect()
+        super().__init__(plot, z=2)
+        self._plot = plot
         self.horizon: float | None = None
         self.label = ""
-        self.setZValue(2)
-        plot.box.sigResized.connect(self._follow)
 
     def place(self, horizon: float | None, label: str) -> None:
         if (horizon, label) != (self.horizon, self.label):
@@ -35,16 +32,13 @@ class HorizonHandle(pg.QtWidgets.QGraphicsItem):
         if self.horizon is None:
             return None
         pixel = float(self._plot.visible.across(np.array(self.horizon)))
-        return pixel if 0 <= pixel <= self._area.width() else None
+        return pixel if 0 <= pixel <= self.area.width() else None
 
     def is_under(self, at: QPointF, *, line: bool) -> bool:
         """Whether the pixel is on the label or, with `line`, on the line too."""
-        if (across := self.across) is None or not self._area.contains(at):
+        if (across := self.across) is None or not self.area.contains(at):
             return False
         return self._tab(across).contains(at) or (line and abs(at.x() - across) <= _GRAB)
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(self._area)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if (across := self.across) is None:
@@ -52,7 +46,7 @@ class HorizonHandle(pg.QtWidgets.QGraphicsItem):
         theme, tab = self._plot.picture.theme, self._tab(across)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(strokes.pen(theme.main, 1.2, dashed=True))
-        foot = self._area.height() - tab.height()  # The words "beyond the data" lie below this.
+        foot = self.area.height() - tab.height()  # The words "beyond the data" lie below this.
         painter.drawLine(QPointF(across, tab.bottom()), QPointF(across, foot))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.main))
@@ -74,7 +68,3 @@ class HorizonHandle(pg.QtWidgets.QGraphicsItem):
         words = metrics.horizontalAdvance(self.label) + _PADDING
         left = across - _ARROWS - words * (across > words + _ARROWS)
         return QRectF(left, 1, words + 2 * _ARROWS, metrics.height() + 4)
-
-    def _follow(self) -> None:
-        self.prepareGeometryChange()
-        self._area = self._plot.box.rect()

@@ -20,7 +20,7 @@ from gpdesk.ui.sidebar.map_rows import MapRows
 from gpdesk.ui.widgets.choice import Choice, TickList
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, digits, hbox
-from gpdesk.ui.widgets.looks import action_button, configured, plain_label, spin_box
+from gpdesk.ui.widgets.looks import action_button, configured, literal, plain_label, spin_box
 
 _ONE_SD, _TWO_SD, _THREE_SD = 0.6826894921370859, 0.9544997361036416, 0.9973002039367398
 _LEVELS = {
@@ -50,14 +50,14 @@ class DisplayPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         tip = "The chance that a band holds the truth at any one place."
-        self.level = Choice("Band level", tip, _LEVELS, partial(self._set, "level"))
+        self.level = Choice("Band level", tip, _LEVELS, partial(workspace.set_display, "level"))
         self.switches: dict[str, QCheckBox] = {}
         for field, (text, tip) in SWITCHES.items():
             self.switches[field] = configured(QCheckBox(text), toolTip=tip)
             self.switches[field].clicked.connect(partial(self._switch, field))
         self.samples = spin_box("Sample curves", 0, MAX_SAMPLES)
         self.samples.setToolTip("How many curves to draw that could each be the true one.")
-        self.samples.valueChanged.connect(partial(self._set, "samples"))
+        self.samples.valueChanged.connect(partial(workspace.set_display, "samples"))
         SharedUndo(self.samples)
         self.redraw = action_button(redraw)
         self.logs = LogTicks(workspace)
@@ -80,9 +80,6 @@ class DisplayPanel(QWidget):
         workspace.changed.connect(self._show)
         workspace.rescaled.connect(lambda: self._show(workspace.scene))
 
-    def _set(self, field: str, value: object) -> None:
-        self._workspace.edit("Change display", tables.with_display, **{field: value})
-
     def _switch(self, field: str, _checked: bool = False) -> None:
         """Where many groups leave room for only one kind of band, the wider replaces the other."""
         on = self.switches[field].isChecked()
@@ -100,7 +97,7 @@ class DisplayPanel(QWidget):
         leader = self._workspace.leader
         bands = band_names(scene.measurements.subject, curve_noun(leader))
         for field, name in zip(("function_band", "observed_band"), bands, strict=True):
-            self.switches[field].setText(wording.shortened(name, 19).replace("&", "&&"))
+            self.switches[field].setText(literal(wording.shortened(name, 19)))
         own = {} if display.level in _LEVELS else {display.level: wording.percent(display.level)}
         self.level.offer(own | _LEVELS)
         self.level.show_value(display.level)
@@ -177,6 +174,6 @@ class LogTicks(QWidget):
             text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
             tip = _INPUT_TIP if logs[index] == (index in modelled) else _APART_TIP
             tip = _Y_TIP if index == roles.y else tip
-            configured(box, text=text.replace("&", "&&"), checked=logs[index])
+            configured(box, text=literal(text), checked=logs[index])
             box.setToolTip(f"<p>{escape(name)}: {tip}</p>")
             box.setAccessibleName(f"Log scale for {name}")

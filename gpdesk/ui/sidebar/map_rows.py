@@ -66,7 +66,7 @@ class MapRows(QObject):
     def _read(self) -> None:
         from gpdesk.files.boundary import read_boundary
 
-        kinds = "GeoJSON (*.geojson *.json);;All files (*)"
+        kinds = {"GeoJSON": (".geojson", ".json")}
         if path := places.to_open(self._load.window(), "Load a boundary", kinds):
             work = partial(read_boundary, path, self._workspace.scene.measurements)
             self._reader.submit(work, self._set_boundary)

@@ -24,7 +24,7 @@ from gpdesk.ui.controllers.verdicts import Verdict
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.chart import Chart
 from gpdesk.ui.widgets.layouts import FLUSH, SLIM, STRETCH, hbox, panel, scroll_area, vbox
-from gpdesk.ui.widgets.looks import plain_label, push_button
+from gpdesk.ui.widgets.looks import literal, plain_label, push_button
 from gpdesk.ui.widgets.notices import Tone, ToneMark
 
 _NOTHING = "Once there is a fit to some points, in Manual or Trained, it is checked here."
@@ -125,7 +125,7 @@ class CheckTab(QWidget):
 
     def _buttons(self, finding: Finding) -> list[QWidget]:
         remedies = self._checker.remedies(finding)
-        return [push_button(remedy.label.replace("&", "&&"), remedy.apply) for remedy in remedies]
+        return [push_button(literal(remedy.label), remedy.apply) for remedy in remedies]
 
     def _plot(self, checked: Checked) -> None:
         rows, measurements = checked.charted, checked.measurements

@@ -27,7 +27,9 @@ TABS = {
 _PAGES: dict[Listing, Builder] = {}
 
 
-def add_pages(shell: Shell) -> None:
+def add_tabs(shell: Shell) -> None:
+    for tab, question in TABS.items():
+        shell.tabs.add_tab(tab, question)
     for listing, build in _PAGES.items():
         shell.tabs.add_page(listing, partial(build, shell))
 

@@ -32,7 +32,7 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import hbox, panel
-from gpdesk.ui.widgets.looks import configured, plain_label, push_button, spin_box
+from gpdesk.ui.widgets.looks import configured, literal, plain_label, push_button, spin_box
 from gpdesk.ui.widgets.notices import Notices
 from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
@@ -189,7 +189,7 @@ class PredictTab(QWidget):
         self.count.setValue(grid_count(where, scene.measurements))
         self.count.blockSignals(False)
         self.count.setSuffix(" for each input" * scene.several)
-        self.choose.setText(self._file_name(where.file).replace("&", "&&"))
+        self.choose.setText(literal(self._file_name(where.file)))
         rows = set(_ROWS.get(where.way, ())) - ({"first", "last"} if scene.several else set())
         if horizon and horizon.timeline:
             if horizon.timeline.has_drivers:  # Their rows decide the steps, and the most reach.
@@ -242,7 +242,7 @@ class PredictTab(QWidget):
         return wording.shortened(path.name, 26) if path else wording.count(len(file), "saved row")
 
     def _choose(self) -> None:
-        if path := places.to_open(self, "Predict at", "All files (*)"):
+        if path := places.to_open(self, "Predict at"):
             self.read_places(path)
 
     def _save(self) -> None:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QStylePainter,
 )
 
-from gpdesk.ui.widgets.looks import configured
+from gpdesk.ui.widgets.looks import configured, literal
 
 
 class Choice(QComboBox):
@@ -113,7 +113,7 @@ class TickList(QPushButton):
         self._options, self.ticked = options, tuple(i for i in options if i in ticked)
         names = ", ".join(options[i] for i in self.ticked)
         summary = "all" if len(self.ticked) == len(options) > 1 else f"{len(self.ticked)} chosen"
-        text = (names or "none").replace("&", "&&") if len(names) <= 20 else summary
+        text = literal(names or "none") if len(names) <= 20 else summary
         self.setText(f"Automatic: {text}" if automatic else text)
         self.setEnabled(bool(options))
         if changed:
@@ -131,7 +131,7 @@ class TickList(QPushButton):
             self.list.addAction("None", partial(self._chosen, ()))
             self.list.addSeparator()
         for i, text in self._options.items():
-            label = text[:80].replace("&", "&&")
+            label = literal(text[:80])
             self._ticks[i] = self.list.addAction(label, partial(self._toggle, i))
         self._show_ticks()
 

@@ -133,6 +133,11 @@ def shortened(name: str, characters: int = 40) -> str:
     )
 
 
+def literal(text: str) -> str:
+    """The text for a button or a menu, which would take a lone & as the mark of a shortcut."""
+    return text.replace("&", "&&")
+
+
 def push_button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
     button = configured(QPushButton(text), toolTip=tip)
     button.clicked.connect(lambda: act())  # noqa: PLW0108 - Qt must not pass `checked`

@@ -13,7 +13,7 @@ from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.files.reading.records import Ambiguity
 from gpdesk.table.source import ReadOptions
 from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
-from gpdesk.ui.widgets.looks import icon, icon_button, push_button, selectable_label
+from gpdesk.ui.widgets.looks import icon, icon_button, literal, push_button, selectable_label
 
 Tone = Literal["warning", "note", "sound"]  # Each is also the name of an icon.
 
@@ -83,7 +83,7 @@ class _Notice(QWidget):
         super().__init__(accessibleName=sentence)
         self.sentence, self.remedies, self._clear = sentence, remedies, clear
         self.tone, label = tone, selectable_label(sentence)
-        texts = [remedy.label.replace("&", "&&") for remedy in remedies]
+        texts = [literal(remedy.label) for remedy in remedies]
         buttons = [push_button(text, partial(self._apply, i)) for i, text in enumerate(texts)]
         dismiss = icon_button("close", "Dismiss")
         dismiss.clicked.connect(clear)

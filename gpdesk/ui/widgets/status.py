@@ -26,7 +26,8 @@ class Status(QStatusBar):
         self._group: int | None = None
         self._theory = False
         self._tasks: dict[str, tuple[float, Callable[[], None]]] = {}
-        self.readout, self.flagged, self.summary = plain_label(), plain_label(), plain_label()
+        self._key, self._facts = "", list[str]()  # the two parts of the summary
+        self.readout, self.summary = plain_label(), plain_label()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.readout.setContentsMargins(8, 0, 0, 0)
         self.summary.setContentsMargins(0, 0, 8, 0)
@@ -35,7 +36,7 @@ class Status(QStatusBar):
         self.cancel = configured(QToolButton(), text="Cancel", toolTip=tip)
         self.cancel.clicked.connect(self.cancel_task)
         self.addWidget(self.readout, 1)
-        for widget in self.flagged, self.summary, self.progress, self.cancel:
+        for widget in self.summary, self.progress, self.cancel:
             self.addPermanentWidget(widget)
         self.setFixedHeight(self.sizeHint().height())  # so that the plot never jumps
         self._delay = QTimer(self, singleShot=True, interval=_PROGRESS_DELAY_MS)
@@ -93,11 +94,11 @@ class Status(QStatusBar):
                 )
         self.readout.setText(f"{'   ·   '.join(parts)}  ({wording.percent(frame.level)})")
 
-    def show_flagged(self, count: int) -> None:
-        """The key to the squares on the plot."""
-        self.flagged.setText(
-            f"□ {wording.count(count, 'point')} marked by Check  ·" if count else ""
-        )
+    def show_flagged(self, drawn: int, count: int) -> None:
+        """The key to the squares on the plot, which are on the worst of `count` points."""
+        which = f"the worst {drawn} of " * (drawn < count) + wording.count(count, "point")
+        self._key = f"□ {which} marked by Check" if count else ""
+        self._show_summary()
 
     def show_theory(self, wanted: bool) -> None:
         """Give the solver's figures even for an Automatic model, whose users rarely want them."""
@@ -117,8 +118,12 @@ class Status(QStatusBar):
                 parts.append(f"log likelihood {wording.to_match(fit.log_marginal_likelihood, 0.1)}")
             elif not fit.exact:
                 parts.append("approximate, for speed")
-        self.summary.setText("  ·  ".join(parts))
+        self._facts = parts
+        self._show_summary()
         self.hover(self._x, self._group)
+
+    def _show_summary(self) -> None:
+        self.summary.setText("  ·  ".join(filter(None, [self._key, *self._facts])))
 
     def _show_tasks(self) -> None:
         for task, (fraction, _) in list(self._tasks.items())[-1:]:

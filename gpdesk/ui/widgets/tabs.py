@@ -130,7 +130,8 @@ class Tabs(QWidget):
             stage.magnify(magnification)
 
     def toggle(self, tab: str) -> None:
-        self.open(None if tab == self.current_tab else tab)
+        """Open a tab at the page that it showed last, or fold it away if it is open."""
+        self.open(None if tab == self.current_tab else self._latest.get(tab, tab))
 
     def open(self, name: str | None) -> None:
         """Open a page or a tab by its name. Any other name, or None, folds the tabs away."""
