@@ -1,27 +1,31 @@
 """Features crossed at random in the window, and every export held against the others.
 
-GPDESK_CROSSINGS sets how many.
+GPDESK_CROSSINGS sets how many. Each run of 56 meets every outcome in every layout.
 """
 
 import os
 import random
+import re
 import runpy
 import xml.etree.ElementTree as ET
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose
 from python_calamine import CalamineWorkbook
 
 from gpdesk.files.projects import project
 from gpdesk.gp.kernels.families import FAMILIES
-from gpdesk.scene.edits import added, columns, models, tables
+from gpdesk.scene.edits import added, columns, models, plans, runs, survey, tables
 from gpdesk.scene.figure_style import AxisStyle, FigureStyle
+from gpdesk.scene.requests import Calibration, Where
 from gpdesk.table.measurements import Roles
 from gpdesk.table.table import Use
+from tests.ui.studies import FUTURE, LAYOUTS, OUTCOMES, Study
 
-CROSSINGS = int(os.environ.get("GPDESK_CROSSINGS", "9"))
+CROSSINGS = int(os.environ.get("GPDESK_CROSSINGS", "4"))
 INPUTS = ["heat"], ["heat"], ["day"], ["heat", "dose"], ["day", "kind"], ["dose", "heat", "kind"]
 
 
@@ -158,7 +162,7 @@ def saved_by_predict(user, path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(CROSSINGS // 4))
+@pytest.mark.parametrize("seed", range(CROSSINGS // 2))
 def test_every_export_of_a_forecast_gives_the_fit_on_the_plot(user, tmp_path, seed):
     pick, edit, d = random.Random(seed).choice, user.window.workspace.edit, 1 + seed % 2
     user.paste(daily(driven=d > 1))
@@ -205,3 +209,143 @@ def test_every_export_of_a_forecast_gives_the_fit_on_the_plot(user, tmp_path, se
     user.window.tabs.open("Predict")
     user.settle()
     assert_allclose(tab.table.columns[1].values, value, 1e-6)
+
+
+FIELD = np.array([[10.0, 10], [90, 10], [90, 90], [10, 90]])  # a boundary within the map
+
+
+def open_study(user, study, chance):
+    """With a random choice of further features, none of which changes the truth."""
+    user.paste(study.text)
+    if preview := user.window.documents.importer.preview:
+        preview.accept()
+        user.settle()
+    roles, names, scene = study.roles, study.layout.inputs, user.scene
+    scene = tables.with_results(tables.with_roles(scene, roles), ())
+    if chance(0.4):
+        scene = tables.with_results(scene, (roles.y + 1,))
+        scene = plans.with_goal(scene, 1, goal="within", high=5.5)
+    if chance(0.4):
+        scene = tables.use_rows(scene, np.array([1, 4]), Use.MASKED)
+        scene = tables.use_rows(scene, np.array([2, 7]), Use.HELD_OUT)
+    if chance(0.3):
+        scene = runs.fail_rows(scene, np.array([5]))
+    if chance(0.4) and "day" not in names:
+        scene = runs.list_unmeasured(scene)
+    if chance(0.4) and study.layout.rises:
+        scene = models.with_model(scene, direction="rising")
+    if "heat" in names:
+        scene = plans.with_rules(scene, "5 dose + heat <= 95")
+    if "easting" in names:
+        scene = survey.with_drawn(scene, "boundary", FIELD)
+        scene = survey.with_drawn(scene, "section", FIELD[::2])
+        scene = survey.with_survey(scene, threshold=float(study.outcome.truth(0.0)), cell=10.0)
+    if "day" in names:
+        scene = replace(scene, where=Where("ahead", reach="2 weeks"))
+    if len(names) == 1 or scene.grouped:
+        scene = replace(scene, calibration=Calibration(str(study.outcome.truth(0.1))))
+    user.window.workspace.push("Cross", scene)
+    user.settle()
+
+
+def assert_possible(outcome, *arrays):
+    for values in arrays:
+        assert ((outcome.low <= values) & (values <= outcome.high)).all()
+
+
+def assert_near_the_truth(study, fit):
+    x = study.x[: study.rows]
+    truth, found = study.truth(x), fit.predict(x)
+    assert np.sqrt(np.mean((found.median - truth) ** 2)) < study.outcome.tolerance * np.ptp(truth)
+    low, high = found.interval(0.99)
+    slack = 0.02 * np.ptp(truth)
+    assert np.mean((low - slack <= truth) & (truth <= high + slack)) > 0.75
+
+
+def assert_runs_are_allowed(scene, study, runs):
+    names = study.layout.inputs
+    assert len(runs)
+    if Use.CANDIDATE in scene.table.uses.array:
+        assert {*map(tuple, runs)} <= {*map(tuple, study.x[-FUTURE:])}
+    if "heat" in names:
+        assert (5 * runs[:, 0] + runs[:, 1] <= 95 + 1e-6).all()
+    if "easting" in names:
+        assert ((runs >= 10) & (runs <= 90)).all()
+
+
+def assert_x_is_read_on_the_curve(study, fit, answer):
+    found = answer.found
+    groups = [answer.table.columns[1].values] * (len(study.layout.inputs) > 1)
+    read = np.isfinite(found.value)
+    x = np.column_stack([found.value, *groups])[read]
+    assert_allclose(fit.predict(x).median, found.y[read], atol=0.01 * np.ptp(fit.data.y))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(CROSSINGS))
+def test_any_outcome_in_any_layout_gives_its_truth_on_every_page_and_export(user, tmp_path, seed):
+    outcome, layout = (list(kinds.values())[3 * seed % len(kinds)] for kinds in (OUTCOMES, LAYOUTS))
+    study, rng = Study(outcome, layout, seed=seed), random.Random(seed)
+    open_study(user, study, lambda share: rng.random() < share)
+    assert_near_the_truth(study, user.window.frames.frame.fit)
+    if rng.random() < 0.3:
+        user.menu("Model", "Automatic model")  # This sets the leading model by hand.
+    user.press("Ctrl+P", rng.choice(["Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+3", "Ctrl+3"]))
+
+    tabs, scene, frame = user.window.tabs, user.scene, user.window.frames.frame
+    for name, listing in tabs.listings.items():
+        if listing.applies(scene) and name != "Training":  # The walk opens that slow page.
+            tabs.open(name)
+            user.settle()
+    fit, d = frame.fit, len(layout.inputs)
+    assert fit, frame.problem
+    assert_possible(outcome, *results(fit.predict(study.x), frame.level)[:6])
+    assert_possible(outcome, fit.sample(study.x, 3))
+    if scene.mode != "prior":
+        assert_near_the_truth(study, fit)
+        tabs.open("Next")
+        user.settle()
+        assert_runs_are_allowed(scene, study, tabs.pages["Next"].proposal.x)
+    if scene.mode != "prior" and scene.calibration:
+        tabs.open("Calibration")
+        user.settle()
+        assert_x_is_read_on_the_curve(study, fit, tabs.pages["Calibration"].answer)
+
+    tabs.open("Predict")
+    user.settle()
+    table = tabs.pages["Predict"].table
+    x = np.column_stack([column.coordinates for column in table.columns[:d]])
+    drawn = results(fit.predict(x), frame.level)
+    saved = [row[d] for row in saved_by_predict(user, tmp_path / "predictions.xlsx")]
+    assert_allclose(saved, drawn[0], 1e-6, 1e-9)
+
+    with user.naming(tmp_path / "again.py"):
+        user.menu("File", "Export Python script…")
+    script = runpy.run_path(tmp_path / "again.py")
+    again = next(iter(script["fits"].values())) if "fits" in script else script["fit"]
+    assert_allclose(results(again.predict(x), frame.level), drawn, 1e-4, 1e-6)
+
+    user.export("Export figure…", tmp_path / "figure.svg")
+    assert "found" in "".join(ET.parse(tmp_path / "figure.svg").getroot().itertext())
+    if scene.mode != "prior":
+        user.export("Export report…", tmp_path / "report.html")
+        report = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert not re.search(r"<b>base|is left out|(were|was) not \w+\. |\bnan\b[^+/]", report)
+    if scene.survey.boundary:
+        assert_the_raster_is_the_map(user, fit, tmp_path / "map.tif")
+
+    with user.naming(tmp_path / "kept.gpdesk"):
+        user.menu("File", "Save as…")
+    user.menu("File", "New")
+    user.drop(tmp_path / "kept.gpdesk")
+    reopened = user.window.frames.frame.fit.predict(x)
+    assert_allclose(results(reopened, frame.level), drawn, 1e-4, 1e-6)
+
+
+def assert_the_raster_is_the_map(user, fit, path):
+    with user.naming(path):
+        user.menu("File", "Export raster for a GIS…")
+        user.click("OK")
+    centres = np.arange(15.0, 90, 10)
+    places = np.stack(np.meshgrid(centres, centres[::-1]), axis=-1).reshape(-1, 2)
+    assert_allclose(tifffile.imread(path)[..., 0].ravel(), fit.predict(places).median, 1e-5, 1e-6)
