@@ -7,6 +7,7 @@ that reaches the end of the data is infinite.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -69,19 +70,27 @@ class StandardCurve:
     def rises(self) -> bool:
         return bool(self._median[-1] >= self._median[0])
 
-    def invert(self, y: Array, level: float, *, observed: bool = True) -> Inverse:
+    def invert(
+        self, y: Array, level: float, *, observed: bool = True, replicates: int = 1
+    ) -> Inverse:
         """The x of one new reading each or, if not `observed`, where the true curve is at y.
 
+        Each reading may be the mean of so many `replicates`, which averages out their own noise.
         For a counted outcome, y is always a level of the chance or the rate.
         """
         x, observed = self._grid(_STEPS), observed and not self.fit.model.likelihood.counted
 
-        def band() -> Array:
+        def band(observed: bool) -> Array:
             found = self.fit.predict(self._points(x))
             return np.array([found.median, *found.interval(level, observed)])
 
-        median, low, high = self._kept((level, observed), band)
-        return _inverse(x, median, low, high, y)
+        median, *ends = self._kept((level, observed), partial(band, observed))
+        # Replicates share the error of their batch or subject, which their mean then keeps.
+        if observed and replicates > 1 and not self.fit.model.kernel.batch_inputs:
+            curve = self._kept((level, False), partial(band, False))[1:] - median
+            squares = curve**2 + ((ends - median) ** 2 - curve**2) / replicates
+            ends = median + np.array([[-1], [1]]) * np.sqrt(squares)
+        return _inverse(x, median, ends[0], ends[1], y)
 
     def at_shares(self, shares: Array, level: float) -> Inverse:
         """Where the curve has made these shares of its rise or fall. 0.5 gives the EC50.

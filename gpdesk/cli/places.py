@@ -11,7 +11,6 @@ from gpdesk.files.projects.project import Project
 from gpdesk.scene.answers.forecast import grid, places_in
 from gpdesk.scene.answers.periods import period_of, periods
 from gpdesk.scene.answers.where import asked, places_of, runs_in_time
-from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Table
@@ -62,7 +61,7 @@ def places(saved: Project, where: Where | None, options: Namespace) -> Array:
     if where and options.grid is None:
         if where.way == "file" and where.file is not None:
             return places_in(where.file, measurements)
-        return places_of(where, measurements, asked_logs(model), saved.scene.blends)
+        return places_of(where, measurements, model.log_inputs, saved.scene.blends)
     if options.grid is None and len(measurements.roles.x) > 1:
         return measurements.data().x
     count = _GRID if options.grid is None else options.grid

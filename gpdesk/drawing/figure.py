@@ -37,11 +37,12 @@ from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, Renderer, comparable
 from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.guides import Guide
+from gpdesk.scene.frames.horizon import shown_horizon
 from gpdesk.scene.frames.layers import displaying, figure_layers, shown_rows, stripped
 from gpdesk.scene.frames.scatter import Scatter
 from gpdesk.scene.frames.traces import Traces
 from gpdesk.scene.scene import Recipe, Scene
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, column_across
 
 __all__ = ["ChartFigure", "Figure", "Page", "Printable", "start_without_screen"]
 
@@ -159,6 +160,9 @@ class Figure(Printable):
         view, size = renderer.tidy_view(scene, recipe), _area(page).size().toSize() * 2
         rows = len(renderer.others) if renderer.others and stacked(scene) else 1
         view = replace(view, width=size.width(), height=size.height() // rows)
+        if (horizon := shown_horizon(scene)) is not None:
+            # Rows that are held out or masked may lie beyond it, and the curve goes on to them.
+            view = replace(view, until=max(horizon, column_across(scene.measurements).bounds[1]))
         frame = renderer.render(scene, recipe, view)
         if frame.problem:
             raise InputError(frame.problem)

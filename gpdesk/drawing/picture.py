@@ -224,6 +224,7 @@ class Picture:
     def _paint_guides(self, painter: QPainter, view: View) -> None:
         """Each is an L from the y axis to the x axis, with a bar for the interval at its corner."""
         weight, cap = self.theme.weight, 4 * self.theme.weight
+        labelled: list[QRectF] = []
         for guide in dict.fromkeys(guide for part in self.parts for guide in part.guides):
             y = float(view.down(np.array(guide.y)).clip(-99, view.height + 99))
             places = view.across(np.array([guide.x, guide.low, guide.high]))
@@ -236,6 +237,11 @@ class Picture:
                 painter.setPen(strokes.pen(self.theme.ink, 1.8 * weight))
                 caps = [QLineF(end, y - cap, end, y + cap) for end in (low, high)]
                 painter.drawLines([QLineF(low, y, high, y), *caps])
+            area = QRectF(painter.fontMetrics().boundingRect(guide.label)).adjusted(0, 0, 4, 0)
+            area.moveBottomLeft(QPointF(cap, y - 1))
+            if guide.label and not any(map(area.intersects, labelled)):
+                painter.drawText(area, guide.label)
+                labelled.append(area)
 
     def _paint_advice(self, painter: QPainter, view: View, advice: "Advice") -> None:
         """Paints the acquisition along the bottom of the plot, and a line at each next run."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from gpdesk.analysis.blends import balanced
 from gpdesk.arrays import Array
-from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
 from gpdesk.scene.axes import log_floor
 from gpdesk.scene.scene import Scene
@@ -79,11 +78,6 @@ class Input:
             return wording.position(value, column, (self.high - self.low) / 1000)
         digits = wording.digits_between(self.low, self.high)
         return wording.cell(float(column.cells_at(np.asarray(value))), column, digits)
-
-
-def asked_logs(model: Model) -> tuple[int, ...]:
-    """The inputs that the user put on a log scale. Automatic's choices do not change the axes."""
-    return () if "log_inputs" in model.automatic else model.log_inputs
 
 
 def inputs_of(scene: Scene) -> tuple[Input, ...]:

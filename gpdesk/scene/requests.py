@@ -51,4 +51,4 @@ class Calibration:
 
     readings: str = ""
     group: str = ""  # the label of the group whose curve is used; empty means each of them
-    levels: str = "50%"  # percentages of the curve's rise
+    levels: str = ""  # percentages of the curve's rise, or y; with no readings either, it is 50%

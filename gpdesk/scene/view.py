@@ -39,6 +39,7 @@ class View:
     # that x = 0 has the place that `Model.placed` gives it. With `from_zero`, curves start at 0.
     floor: float = field(default=0.0, compare=False)
     from_zero: bool = field(default=False, compare=False)
+    until: float = field(default=math.inf, compare=False)  # In a figure, a forecast ends here.
 
     @property
     def resolvable(self) -> bool:
@@ -86,6 +87,8 @@ class View:
         first = math.floor((self.left - _MARGIN * span) / step)
         grid = (first + np.arange(math.ceil((1 + 2 * _MARGIN) * span / step) + 2.0)) * step
         x = self.unplaced(grid)
+        if x[1] < self.until < x[-1]:
+            x = np.append(x[x < self.until], self.until)
         if (self.from_zero or (self.log_x and self.floor)) and x[0] < 0:
             return np.append(0.0, x[x > 0] if x[-1] > 0 else x[1] - x[0])
         return x

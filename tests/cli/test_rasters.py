@@ -86,7 +86,7 @@ def test_a_geotiff_has_named_bands_and_its_projection():
     assert gdal("gdalsrsinfo", "-o", "epsg", "map.tif").strip() == "EPSG:28992"
     assert [band["description"] for band in info("map.tif")["bands"]] == [
         "Predicted Zn<&>ä",
-        "Uncertainty (±)",
+        "Uncertainty (1 sd)",
         "Chance that Zn<&>ä is above 81",
         "90% quantile of Zn<&>ä",
     ]

@@ -1,5 +1,6 @@
 """When features are combined, messages and exports keep the user's units and rows."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import gpdesk
 from gpdesk import InputError
+from gpdesk.drawing.figure import Figure, Page
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.scene.answers.calibration import calibrated
@@ -17,6 +19,7 @@ from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.forecast import forecast, places_in
 from gpdesk.scene.answers.next_runs import Campaign, propose
 from gpdesk.scene.answers.periods import by_period
+from gpdesk.scene.answers.predictions import predictions
 from gpdesk.scene.answers.progress import progress
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import columns, models, rows, runs, tables, teaching
@@ -237,9 +240,9 @@ def test_rows_without_x_are_read_on_the_curve_of_their_own_group():
         table, Roles((0, 1), 2), "linear(inputs=1) + offset(inputs=2)", mean="constant"
     )
     scene = tables.use_rows(scene, np.array([14]), Use.MASKED)
-    found = calibrated(Calibration(levels=""), scene.measurements, fit_of(scene.manual), 0.95)
+    found = calibrated(Calibration(), scene.measurements, fit_of(scene.manual), 0.95)
     named = [(found.text(i, 0), found.text(i, 1)) for i in range(len(found.table))]
-    assert named == [("Row 14", "a"), ("serum (row 13)", "b"), ("Row 14", "b")]
+    assert named == [("Row 14", "a"), ("serum", "b"), ("Row 14", "b")]
     assert_allclose(found.found.value, [2, 2.5, 1.5], atol=0.01)
 
 
@@ -283,3 +286,32 @@ def test_the_progress_of_yes_or_no_counts_the_answers():
     scene = models.with_outcome(scene_of(table_of(x=range(5), y=[0, 1, 0, 1, 1])), "binary")
     found = progress(Campaign(scene, (fit_of(scene.manual),)))
     assert found.sentences == ("For y, 3 of 5 runs gave a yes.",)
+
+
+def test_replicates_get_one_answer_whose_range_shrinks_with_the_root_of_their_number():
+    x = np.linspace(0, 10, 400)
+    scene = scene_of(table_of(x=x, y=2 * x), kernel="linear", noise=0.4, mean="linear")
+    asked = Calibration("a 9\nb 10\na 11\na 9.5\na 10.5")
+    found = calibrated(asked, scene.measurements, fit_of(scene.manual), 0.95)
+    assert [guide.label for guide in found.guides] == ["a (mean of 4): 5.00", "b: 5.00"]
+    assert_allclose(found.found.high - 5, [1.96 * 0.1, 1.96 * 0.2], rtol=0.02)
+
+
+def test_a_monthly_figure_is_drawn_through_its_months_and_ends_with_its_forecast(qapp):
+    months = np.arange("2010-01", "2017-01", dtype="M8[M]").astype("M8[D]").astype(float)
+    sales = 1e4 * np.exp(np.sin(np.arange(72)))
+    table = Table.of(column("month", DAY * months[:72], kind="date"), column("sales", sales))
+    scene = models.with_transform(scene_of(table, mean="constant"), "log")
+    scene = replace(scene, source=Source("sales"), where=Where("ahead", reach="1 year"))
+    frame = Figure.of(scene, scene.manual, Page(), Renderer()).frame
+    assert_allclose(frame.main.x[-84:], months)
+    assert re.fullmatch(r"2016-01 \d+,\d00", " ".join(predictions(scene, frame.fit).row(0)[:2]))
+    totals = by_period(replace(scene.where, summed="total"), scene.measurements, frame.fit, 0.95)
+    assert "expected values" in totals.remark
+
+
+def test_a_grid_along_a_log_input_has_the_blank_and_then_even_ratios():
+    scene = scene_of(table_of(dose=[0, 0.1, 1, 100], y=range(4)))
+    assert_allclose(
+        places_of(Where("grid", count=5), scene.measurements, (0,))[:, 0], [0, 0.1, 1, 10, 100]
+    )

@@ -79,7 +79,7 @@ def test_under_a_log_transform_colours_are_spaced_by_ratios():
     scene = models.with_transform(scene, "log")
     mean, spread = maps(scene, "", fit_of(scene.manual)).surfaces
     assert_allclose(np.diff(mean.shares(np.array([1, 10, 100])), 2), 0, atol=1e-12)
-    assert spread.title == "Uncertainty (± % of the value)"
+    assert spread.title == "Uncertainty (1 sd, in % of the value)"
 
 
 def test_a_contour_of_a_cone_is_a_circle():

@@ -33,10 +33,11 @@ def row(page, i):
 @pytest.mark.usefixtures("plain")
 def test_pasted_readings_are_tabled_drawn_copied_and_undone(user, tmp_path):
     page = opened(user, tmp_path / "line.csv", lambda x: 2 * x)
+    assert row(page, 0)[0] == "EC50: 50% of the rise"
     user.paste("A\t5,0\nB\t30")
-    assert [row(page, i)[0] for i in range(3)] == ["50% of the rise", "A", "B"]
-    assert float(row(page, 1)[2]) == pytest.approx(2.5, abs=0.03)
-    assert row(page, 2)[2:] == ["above 10", "", "", "Above the curve's range"]
+    assert [row(page, i)[0] for i in range(2)] == ["A", "B"]
+    assert float(row(page, 0)[2]) == pytest.approx(2.5, abs=0.03)
+    assert row(page, 1)[2:] == ["above 10", "", "", "Above the curve's range"]
     assert [guide.y for guide in user.picture.guides] == [5, 30]
     user.click("Copy")
     assert "B\t30\t\t10\t\tAbove" in QApplication.clipboard().text()
@@ -59,7 +60,7 @@ def test_each_group_is_read_or_just_one(user, tmp_path):
     page = opened(user, tmp_path / "lots.csv", lambda x: x + np.arange(len(x)) % 2)
     user.window.workspace.edit("Roles", tables.with_roles, Roles((2, 0), 1))
     user.paste("5")
-    assert [float(row(page, i)[3]) for i in (2, 3)] == pytest.approx([5, 4], abs=0.05)
+    assert [float(row(page, i)[3]) for i in (0, 1)] == pytest.approx([5, 4], abs=0.05)
     user.choose("Group", "b")
     assert [guide.group for guide in page.answer.guides] == [1]
 
@@ -68,7 +69,7 @@ def test_each_group_is_read_or_just_one(user, tmp_path):
 def test_two_answers_bring_the_offer_of_one_direction(user, tmp_path):
     page = opened(user, tmp_path / "hook.csv", lambda x: 49 - (x - 7) ** 2)
     user.paste("45")
-    assert [float(x) for x in row(page, 1)[2].split(" or ")] == pytest.approx([5, 9], abs=0.1)
+    assert [float(x) for x in row(page, 0)[2].split(" or ")] == pytest.approx([5, 9], abs=0.1)
     user.click("The curve only rises")
     assert user.find("Shape of the curve").currentText() == "Only rises"
     assert not page.cure.isVisible()

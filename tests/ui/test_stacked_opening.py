@@ -49,3 +49,10 @@ def test_columns_that_are_not_stacked_can_be_further_results(user):
     user.tick("More results", "pressure")
     user.click("Open")
     assert len(user.scene.responses) == 2
+
+
+def test_choosing_the_result_as_x_swaps_the_two(user):
+    user.paste("t\theat\tpressure\n1\t5\t3\n2\t8\t4\n3\t9\t7\n")
+    user.choose("y column", "heat")
+    user.choose("x column", "heat")
+    assert (user.front.roles.roles.x[0], user.front.roles.roles.y) == (1, 0)

@@ -130,11 +130,9 @@ class SearchSpace:
 
     def _tie_lengths(self) -> None:
         names = np.array(self.model.names)[self.learned]
-        lengths = np.array([value.parameter == LENGTH for value in self.hyperparameters])
-        sds, tied = (
-            np.array([s.prior_sd for s in self.scales]),
-            np.equal.outer(names, names) & lengths,
-        )
+        lengths = np.array([value.parameter == LENGTH for value in self.hyperparameters], bool)
+        sds = np.array([s.prior_sd for s in self.scales])
+        tied = np.equal.outer(names, names) & lengths
         shared = np.sqrt(np.maximum(sds**2 - _OWN_LENGTH**2, 0))
         covariance = np.outer(shared, shared) * tied
         np.fill_diagonal(covariance, sds**2)

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +22,14 @@ from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import column_across
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
+from gpdesk.table.identifiers import is_time
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table, Use
 
 _MOST_GUIDES = 30  # More would hide the curve.
 _MOST_ROWS = 200_000
+_MOST_REPLICATES = 4
+USUAL_LEVEL = "50%"  # It is read if nothing else is asked.
 _PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."
 
 _AS_LEVELS = {
@@ -66,6 +71,11 @@ class Calibrated:
         return " or ".join(wording.position(v, column, step) for v in values if np.isfinite(v))
 
 
+class _Sample(NamedTuple):
+    name: str
+    values: list[float]
+
+
 class _Part(NamedTuple):
     """Some rows of the answer, which are all read on one curve."""
 
@@ -94,22 +104,23 @@ def calibrated(
     rows = unknowns(measurements, fit)
     if (len(typed) + len(rows)) * len(curves) > _MOST_ROWS:
         raise InputError(f"There may be {_MOST_ROWS:,} answers. Give fewer readings, or one group.")
-    parts = [part for curve in curves for part in _levels(curve, asked.levels, level)]
+    wanted = asked.levels if asked.levels.strip() or typed or len(rows) else USUAL_LEVEL
+    parts = [part for curve in curves for part in _levels(curve, wanted, level, x)]
     levels = sum(len(part.names) for part in parts)
     for curve in curves:
         # A row that names its group is read on that group's curve alone.
         own = rows if j is None else rows[_may_be(inputs[j].values[rows], curve.group)]
-        names = [name for name, _ in typed] + _row_names(measurements, own)
-        values = np.append([value for _, value in typed], y.values[own])
-        parts.append(_Part(curve, names, curve.invert(values, level)))
+        in_table = zip(_row_names(measurements, own), y.values[own].tolist(), strict=True)
+        parts += _read(curve, [*_samples(typed), *_samples(in_table)], level)
     each = zip(*(vars(part).values() for _, _, part in parts), strict=True)
     found = Inverse(*(np.concatenate(arrays) for arrays in each))
-    owners = [curve for curve, names, _ in parts for _ in names]
+    owners = [part.curve for part in parts for _ in part.names]
+    names = [name for part in parts for name in part.names]
     groups = np.array([curve.group for curve in owners], float)
     numbers = found.value, found.low, found.high
     titles = "", *(f": {wording.percent(level)} {end}" for end in ("low", "high"))
     table = Table.of(
-        _texts("Sample", [name for _, names, _ in parts for name in names]),
+        _texts("Sample", names),
         *([] if j is None else [replace(inputs[j], cells=Cells.of(groups))]),
         Column(y.name, Cells.of(found.y), y.unit),
         *(_places(x, title, own) for title, own in zip(titles, numbers, strict=True)),
@@ -118,16 +129,14 @@ def calibrated(
     has_readings = len(table) > levels
     # Once there are readings, the levels would only be taken for more of them.
     drawn = [i for i in range(levels if has_readings else 0, len(table)) if np.isfinite(found.y[i])]
-    guides = (
-        Guide(
-            found.y[i],
-            found.value[i],
-            found.low[i],
-            found.high[i],
-            owners[i].group if labels else None,
-        )
-        for i in drawn[:_MOST_GUIDES]
-    )
+
+    def guide(i: int) -> Guide:
+        step = np.ptp(np.clip([found.low[i], found.high[i]], *owners[i].sites[[0, -1]])) / 20
+        value = wording.position(found.value[i], x, step) if np.isfinite(found.value[i]) else ""
+        label = f"{wording.shortened(names[i].partition(':')[0], 20)}: {value}".strip(": ")
+        own = found.y[i], found.value[i], found.low[i], found.high[i]
+        return Guide(*own, owners[i].group if labels else None, label)
+
     caveat = f"{left_out} {_PART_OF_RISE * (UNLEVELLED in found.remarks)}".strip()
     caveat = f"{caveat} {_AS_LEVELS.get(outcome, '') * has_readings}".strip()
     crowded = f" The plot shows the first {_MOST_GUIDES}." * (len(drawn) > _MOST_GUIDES)
@@ -137,7 +146,7 @@ def calibrated(
         found,
         levels,
         np.array([(curve.sites[0], curve.sites[-1]) for curve in owners]),
-        tuple(guides),
+        tuple(map(guide, drawn[:_MOST_GUIDES])),
         caveat,
         (caveat + crowded).strip(),
         None if several is None else "rising" if several.rises else "falling",
@@ -159,21 +168,52 @@ def _may_be(codes: Array, group: int) -> Mask:
 
 
 def _row_names(measurements: Measurements, rows: Indices) -> list[str]:
-    """Each row's number, with its entry in the first column of labels that has no role."""
+    """The rows' labels, from the column without a role that tells them apart best.
+
+    A label that all or many rows share, such as "unknown", names no sample, and gets a row number.
+    """
     columns = enumerate(measurements.table.columns)
-    labels = next((c for i, c in columns if c.levels and i not in measurements.roles.columns), None)
-    names = (wording.cell(labels.cells[row], labels) if labels else "" for row in rows)
-    pairs = zip(names, (rows + 1).tolist(), strict=True)
-    return [f"{name} (row {number})" if name else f"Row {number}" for name, number in pairs]
+    spare = [c for i, c in columns if c.levels and i not in measurements.roles.columns]
+    each = (
+        [wording.cell(code, column) for code in column.values[rows].tolist()] for column in spare
+    )
+    labels = max(each, key=lambda own: len(set(own)), default=[""] * len(rows))
+    counts = Counter(labels)
+    of_samples = len(counts) > 1 and max(counts.values()) <= _MOST_REPLICATES
+    return [
+        label if label and of_samples else f"{label} (row {row})" if label else f"Row {row}"
+        for label, row in zip(labels, (rows + 1).tolist(), strict=True)
+    ]
 
 
-def _levels(curve: StandardCurve, text: str, level: float) -> Iterator[_Part]:
+def _samples(named: Iterable[tuple[str, float]]) -> list[_Sample]:
+    """Readings that share a name are replicates of one sample."""
+    found: dict[str | int, _Sample] = {}
+    for i, (name, value) in enumerate(named):
+        key = name if name and math.isfinite(value) else i
+        found.setdefault(key, _Sample(name, [])).values.append(value)
+    return list(found.values())
+
+
+def _read(curve: StandardCurve, samples: list[_Sample], level: float) -> Iterator[_Part]:
+    """Neighbours with equally many replicates are read together. There is always one part."""
+    runs = [(n, list(run)) for n, run in groupby(samples, lambda sample: len(sample.values))]
+    for count, run in runs or [(1, [])]:
+        names = [sample.name + f" (mean of {count})" * (count > 1) for sample in run]
+        means = np.array([sum(sample.values) / count for sample in run])
+        yield _Part(curve, names, curve.invert(means, level, replicates=count))
+
+
+def _levels(curve: StandardCurve, text: str, level: float, x: Column) -> Iterator[_Part]:
     """Where the true curve has made the typed percentages of its rise, or has the typed y."""
     words = re.split(r"[;\s]+|,\s|(?<=%),?", re.sub(r"\s+%", "%", text))
     if percents := [wording.read_number(word[:-1]) for word in words if word.endswith("%")]:
         binary = curve.fit.model.likelihood.outcome == "binary"
         of = "chance" if binary else f"of the {'rise' if curve.rises else 'fall'}"
         names = [f"{p:g}% {of}" for p in percents]
+        if x.kind == "number" and not is_time(x.name):  # It may be a dose.
+            term = "ED{0:g} or LD{0:g}" if binary else "EC{0:g}" if curve.rises else "IC{0:g}"
+            names = [f"{term.format(p)}: {name}" for p, name in zip(percents, names, strict=True)]
         yield _Part(curve, names, curve.at_shares(np.divide(percents, 100), level))
     if heights := [wording.read_number(word) for word in words if word and not word.endswith("%")]:
         names = [f"Curve at {height:g}" for height in heights]

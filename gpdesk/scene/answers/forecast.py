@@ -72,6 +72,8 @@ def _made_up(x: Array, blend: Blend, filler: int, runs: Array) -> Array:
 
 def spaced(low: float, high: float, count: int, column: Column, *, log: bool = False) -> Array:
     """Evenly spaced coordinates. Times that lie minutes apart are given in whole seconds."""
+    if log and low == 0 < high and count > 2 and (doses := column.values[column.values > 0]).size:
+        return np.append(0, np.geomspace(min(doses.min(), high / 10), high, count - 1))  # a blank
     x = (np.geomspace if log and min(low, high) > 0 else np.linspace)(low, high, count)
     if column.kind == "date" and abs(high - low) * DAY > 60 * count:
         x[1:-1] = np.rint(x[1:-1] * DAY) / DAY

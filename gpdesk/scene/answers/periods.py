@@ -22,6 +22,11 @@ _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DAYS = {"day": 1.0, "week": 7.0} | {name: n * wording.MONTH for name, n in _MONTHS.items()}
 _MONDAY = 4  # the first one of 1970, in days
 _USUAL_STEPS, _USUAL_PERIODS = 5, 14  # By default, periods are the shortest that are this few.
+_NOTICED = 0.005  # A reader who adds up the forecasts would notice a total that is this far off.
+_SKEWED = (
+    "{}s are of expected values, so they do not quite match the single forecasts. Each of those is "
+    "a middle value, and an outcome can lie further from it on one side than on the other."
+)
 
 
 def periods(measurements: Measurements) -> list[str]:
@@ -95,6 +100,9 @@ def by_period(
         ("Made of", ""),
     )
     sizes, remark = resolutions((high - low) / 2), shortfall(where, measurements, x)
+    medians = fit.predict(x[len(unsure) :]).median.sum()
+    if abs(found.value[-1] - medians) > _NOTICED * abs(medians):
+        remark = f"{remark} {_SKEWED.format(what.capitalize())}".strip()
     return Predictions(table, 1, headers, (0,), (sizes,) * 4, (what.capitalize(),), remark)
 
 

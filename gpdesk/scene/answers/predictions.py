@@ -1,20 +1,27 @@
 """The predictions that the user asked for, in the words and digits that a reader needs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.where import asked, places_of, shortfall
-from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
+
+_THOUSANDS = re.compile(r"(?<![.\d])\d{4,}")
+
+
+def _with_commas(digits: re.Match[str]) -> str:
+    return f"{int(digits[0]):,}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +45,26 @@ class Predictions:
         if column.kind == "category":
             return wording.cell(value, column)
         if index < self.inputs:
-            return wording.cell(value, column, self.digits[index])
+            text = wording.cell(value, column, self.digits[index])
+            return text[: len(text) - self._cuts.get(index, 0)]
         resolution = self.resolutions[index - self.inputs][row]
-        return "" if np.isnan(value) else wording.to_match(value, resolution)
+        return (
+            ""
+            if np.isnan(value)
+            else _THOUSANDS.sub(_with_commas, wording.to_match(value, resolution))
+        )
+
+    @cached_property
+    def _cuts(self) -> dict[int, int]:
+        """How much to cut from each column's dates: "-01" for months, and twice that for years."""
+        found = {}
+        for j, column in enumerate(self.table.columns[: self.inputs]):
+            if column.kind == "date" and column.bounds[0] < column.bounds[1]:
+                days = column.coordinates.astype("M8[D]")
+                starts = (days.astype(unit).astype("M8[D]") for unit in ("M8[M]", "M8[Y]"))
+                whole = sum((own.astype(float) == column.coordinates).all() for own in starts)
+                found[j] = len("-01") * whole
+        return found
 
     def row(self, row: int) -> list[str]:
         return [self.text(row, index) for index in range(len(self.headers))]
@@ -49,7 +73,7 @@ class Predictions:
 def predictions(scene: Scene, fit: Fit) -> Predictions:
     """The Predict tab's table. Raises `InputError` if the request does not suit the data."""
     where, measurements = asked(scene), scene.measurements
-    x = places_of(where, measurements, asked_logs(fit.model), scene.blends)
+    x = places_of(where, measurements, fit.model.log_inputs, scene.blends)
     return predictions_at(where, measurements, fit, scene.display.level, x)
 
 
@@ -68,7 +92,7 @@ def predictions_for(
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
     unit = f" ({y.unit})" * bool(y.unit)
-    outputs = {"predicted": prediction.median}
+    outputs = {"forecast" if ahead else "predicted": prediction.median}
     headers = [("Forecast" if ahead else "Predicted", y.label)]
     ranges: tuple[str, ...] = ("True curve", "New measurement")[ahead:]
     bands = (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]

@@ -11,7 +11,6 @@ from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.periods import by_period, period_of
 from gpdesk.scene.answers.predictions import Predictions, predictions_at, side_by_side
 from gpdesk.scene.answers.where import is_summed, places_of
-from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Recipe, Scene
 from gpdesk.table.cells import Cells
@@ -72,7 +71,7 @@ def predictions_of_all(
     answer, named, problems = predictions_at, [], []
     if summed := is_summed(where, lead.measurements):
         answer, where = by_period, replace(where, step="")
-    x = places_of(where, lead.measurements, asked_logs(fitted(lead).model), blends)
+    x = places_of(where, lead.measurements, fitted(lead).model.log_inputs, blends)
     if summed and (time := lead.measurements.timeline):
         where = replace(where, period=period_of(where, lead.measurements, float(x[-1, time.input])))
     found = answer(where, lead.measurements, fitted(lead), level, x)

@@ -79,15 +79,15 @@ def curve_of(
     display: Display,
     view: View,
     course: Course | None = None,
-    days: Array | None = None,
+    steps: Array | None = None,
 ) -> Curve:
     """The curve along the only input or, given the `course` of several, along time.
 
-    Given `days`, it joins its values on those days alone.
+    Given the `steps` of a series, it joins its values at those alone.
     """
     course, display = course and course.reached_by(fit.model), _suited(display, fit)
     grid = _grid_in_time(fit, view, course) if course else _grid(fit, display, view)
-    grid = grid if days is None or display.grid else Grid(days)
+    grid = grid if steps is None or len(steps) < 2 or display.grid else Grid(steps)
     j, paths = course.input if course else 0, _paths(role, fit, display)
     x, sites = grid.x, fit.data.sites.x[:, j]
     places = course.at(grid.places) if course else grid.places[:, None]

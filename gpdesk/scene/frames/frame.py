@@ -19,7 +19,7 @@ from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.curve import Curve, Role, curve_of, group_curves
 from gpdesk.scene.frames.drivers import course_of
 from gpdesk.scene.frames.groups import Grouping, grouping_of, stacked, uncrowded
-from gpdesk.scene.frames.horizon import shown_horizon, working_days
+from gpdesk.scene.frames.horizon import shown_horizon, steps_in_view
 from gpdesk.scene.frames.lines import Line, lines, truth_held
 from gpdesk.scene.frames.maps import Maps, maps
 from gpdesk.scene.frames.profiler import Slice, slices
@@ -259,12 +259,12 @@ def _remark(scene: Scene, recipe: Recipe, fit: Fit) -> str:
 
 
 def _along(frame: Frame, scene: Scene, fits: list[tuple[str, Role, Fit]], view: View) -> Frame:
-    course, days = course_of(scene), working_days(scene, view)
+    course, steps = course_of(scene), steps_in_view(scene, view)
     if grouping := grouping_of(scene):
         display = uncrowded(scene)
         curves = [curve for each in fits for curve in group_curves(*each, display, view, grouping)]
     else:
-        curves = [curve_of(*each, scene.display, view, course, days) for each in fits]
+        curves = [curve_of(*each, scene.display, view, course, steps) for each in fits]
     for i, curve in enumerate(curves):
         if curve.extent and curve.extent[0] == 0 and (view.from_zero or view.floor):
             # Nothing is drawn below 0, so nothing there is marked as an extrapolation.

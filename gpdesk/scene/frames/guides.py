@@ -12,3 +12,4 @@ class Guide:
     low: float  # the ends of the interval for x
     high: float
     group: int | None = None  # the code of the group's level, if it concerns one group
+    label: str = ""

@@ -14,6 +14,10 @@ from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 
 _MOST_DAYS = 20_000
+_LEAST_STEPS, _MOST_STEPS = (
+    60,
+    1500,
+)  # Fewer would show corners, and more are finer than the pixels.
 
 
 def shown_horizon(scene: Scene) -> float | None:
@@ -34,16 +38,23 @@ def furthest(scene: Scene) -> float:
     return float(course.times[-1]) if course else math.inf
 
 
-def working_days(scene: Scene, view: View) -> Array | None:
-    """The days in view and just beyond it, if the series leaves out some days of each week.
+def steps_in_view(scene: Scene, view: View) -> Array | None:
+    """The x through which a regular series is drawn, if it is not to be drawn as a smooth curve.
 
-    Nothing is known of the other days, so their band would hide the rest of the plot.
+    Between its steps, and on days of the week that it leaves out, no value can exist. The band
+    would swell there, and hide the rest of the plot.
     """
-    time = None if scene.several else scene.measurements.timeline
-    if not (time and time.dated and abs(time.step - 1) < 0.5):
+    time = None if scene.several or view.log_x else scene.measurements.timeline
+    if not (time and (time.dated or (time.counts and scene.of_opened_data))):
+        return None
+    count, daily = np.ptp(view.ends) / time.step, time.dated and abs(time.step - 1) < 0.5
+    a_line = _LEAST_STEPS <= count <= _MOST_STEPS
+    if not a_line and not (daily and count < _MOST_DAYS):
         return None
     steps = Horizon.of(scene.measurements).steps()
-    first, last = (np.array(view.ends) - time.last) / steps.unit
-    if steps.week is None or last - first > _MOST_DAYS:
+    gaps = np.diff(steps.counts[-_MOST_STEPS:]) / steps.step
+    if steps.week is None and not (a_line and np.allclose(gaps, gaps.round(), atol=0.1)):
         return None
-    return steps.ahead(np.arange(np.floor(first) - 3, last + 4))
+    first, last = (view.grid()[[0, -1]] - time.last) / (steps.unit * steps.step)
+    x = steps.ahead(np.arange(np.floor(first) - 3, last + 4))
+    return x[(x <= view.until + time.step / 2) & (x >= (0 if view.from_zero else -np.inf))]

@@ -52,9 +52,9 @@ def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> MapLay
     """The function's sd in the units of y, to first order. That of a logarithm is relative."""
     spread = found.spread
     if likelihood.transform == "log":
-        return MapLayer("Uncertainty (± % of the value)", 100 * spread, False)
+        return MapLayer("Uncertainty (1 sd, in % of the value)", 100 * spread, False)
     if (scale := likelihood.scale).closed:  # A first order would pass the limits.
         spread = (scale.inverse(found.centre + spread) - scale.inverse(found.centre - spread)) / 2
     else:
         spread = spread * scale.stretch(found.median)
-    return MapLayer(f"Uncertainty (± {y.unit})" if y.unit else "Uncertainty (±)", spread, False)
+    return MapLayer(f"Uncertainty (1 sd{y.unit and f', in {y.unit}'})", spread, False)

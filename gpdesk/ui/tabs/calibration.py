@@ -22,7 +22,9 @@ from gpdesk.ui.widgets.layouts import hbox, panel, vbox
 from gpdesk.ui.widgets.looks import configured, paragraph, plain_label, push_button
 from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
-_HINT = "Type or paste readings, one to a line. Each may have a name before it."
+_HINT = (
+    "Type or paste readings, one to a line. Each may have a name before it, which replicates share."
+)
 _LEVELS = (
     "Percentages of the curve's rise or fall (50% gives the EC50), or values of y: 10% 50% 1.2. "
     "For yes or no, a percentage is the chance itself."
@@ -55,7 +57,7 @@ class CalibrationTab(QWidget):
         self.readings.setUndoRedoEnabled(False)  # Typing is a step of the scene's own history.
         self.readings.textChanged.connect(self._type)
         self.levels = configured(QLineEdit(), accessibleName="Levels", toolTip=_LEVELS)
-        self.levels.setPlaceholderText("such as 50% or 1.2")
+        self.levels.setPlaceholderText("50% is the EC50")
         self.levels.editingFinished.connect(self._keep_levels)
         for field in self.readings, self.levels:
             SharedUndo(field)

@@ -24,7 +24,6 @@ from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences, unit_of
 from gpdesk.scene.frames.curve import Curve, traced
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.frames.frame import Frame
-from gpdesk.scene.inputs import asked_logs
 from gpdesk.scene.requests import Span
 from gpdesk.scene.scene import Display, Scene
 from gpdesk.scene.view import View, padded
@@ -186,7 +185,7 @@ def _slope(frame: Frame, fit: Fit, span: Span) -> Slope | None:
     if fit.model.automatic and not fit.has_slope:
         raise InputError("This curve is too jagged to have a slope.")  # It names no kernel.
     ends = features.span(fit, *span.ends(along))
-    log = bool(asked_logs(fit.model)) and ends[0] > 0
+    log = bool(fit.model.log_inputs) and ends[0] > 0
     left, right = np.log10(ends) if log else ends
     grid = Grid.between(left, right, log, detail_of(fit, 0, log), _COLUMNS)
     slope = fit.slope(grid.places)

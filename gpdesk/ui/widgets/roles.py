@@ -186,9 +186,17 @@ class RolesForm(QWidget):
             self.show_roles(self._table, self.roles, results)
             self.results_chosen.emit(self.results)
 
+    def _swapped(self, field: str, value: Any) -> int | None:
+        """The new y, if x was chosen as y or y as x, and the two can change places."""
+        x, y, columns = self.roles.x[0], self.roles.y, self._table.columns if self._table else ()
+        crossed = (field == "y" and value == x) or (field == "x" and value[0] == y)
+        return x if crossed and x < len(columns) and may_be_result(columns[x]) else None
+
     def _choose(self, field: str, value: Any) -> None:
         """Set one role. A column that gets it is no longer a further input or the subject."""
         roles = self.roles
+        if (swapped := self._swapped(field, value)) is not None:
+            roles, field, value = replace(roles, x=(roles.y, *roles.x[1:])), "y", swapped
         if field == "y" and value != roles.y and self._table is not None:
             roles = replace(roles, trials=None, below=None, above=None)  # They were the old y's.
             if (column := self._table.columns[value]).levels:
