@@ -71,7 +71,8 @@ def _confirmed(fit: Fit, times: Array, found: list[Event]) -> Iterator[Event]:
             # The jump is fitted beside a straight line, so that a steady rise is not taken for one.
             jump = np.linalg.pinv(np.c_[since >= 0, since, np.ones(len(near))])[0]
             error = np.linalg.norm(jump * left_out.part(near).sd_observed)
-            score = abs(jump @ y[near]) / (error + 1e-300)
+            size = min(abs(jump @ y[near]), abs(event.sizes(fit.transform, 0.5)[0]))
+            score = size / (error + 1e-300)
         if event.known or score > _CONFIRMED:
             yield event
 

@@ -134,7 +134,7 @@ class SeriesSearch:
         with keeping_correlations(self.rows.data.sites.x):
             models = map(self._usable, self.entries)
             each = (condition(model, model.modelled(self._data)) for model in models)
-            fits = [Fit.around(posterior, self._data) for posterior in each]
+            fits = [Fit.around(best, self._data, leads=not i) for i, best in enumerate(each)]
         return Fit.mixture(fits, self._weights.tolist())
 
     def _moves(self) -> Iterator[Move]:
