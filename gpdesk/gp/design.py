@@ -10,6 +10,7 @@ from typing import cast
 
 import numpy as np
 
+from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.coordinates import Coordinates
 from gpdesk.gp.data import Data
@@ -83,21 +84,41 @@ def with_subjects(kernel: Kernel, data: Data) -> Kernel:
 
 def dilutions(data: Data) -> tuple[int, ...]:
     """The inputs that were set in steps of a factor, as the doses of a dilution series are."""
-    found = []
-    for j in data.free_numbers:
-        doses = np.unique(thinned(data.x[:, j], 2000))
-        positive = doses[doses > 0]
-        if _DOSES[0] <= len(positive) <= _DOSES[1] and doses[0] >= 0:
-            steps = np.diff(np.log(positive))
-            least = _LEAST_FACTOR if len(positive) > _DOSES[0] else _LEAST_FACTOR_OF_FEWEST
-            found += [j] * bool(steps.min() > np.log(least))
-    return tuple(found)
+    x, group = thinned(data.x, 2000), data.group_input
+    groups = [x] if group is None else [x[x[:, group] == g] for g in np.unique(x[:, group])]
+
+    def diluted(j: int) -> bool:
+        # Each substance may have doses of its own, which together show no steps.
+        most = 2 * sum(_rises_by_factors(each[:, j]) for each in groups) >= len(groups)
+        assay = data.trials is not None and _spans_a_decade(x[:, j])
+        return most or assay or _rises_by_factors(x[:, j])
+
+    return tuple(j for j in data.free_numbers if len(x) and data.x[:, j].min() >= 0 and diluted(j))
+
+
+def _rises_by_factors(x: Array) -> bool:
+    doses = np.unique(x[x > 0])
+    least = _LEAST_FACTOR if len(doses) > _DOSES[0] else _LEAST_FACTOR_OF_FEWEST
+    return _DOSES[0] <= len(doses) <= _DOSES[1] and bool((doses[1:] / doses[:-1]).min() > least)
+
+
+def _spans_a_decade(x: Array) -> bool:
+    """Whether a few doses do, and thin out upwards. Bioassays are read on a log scale (Finney)."""
+    doses = np.unique(x[x > 0])
+    few = _DOSES[0] <= len(doses) <= _DOSES[1]
+    return few and bool(doses[-1] >= 10 * doses[0] and np.median(doses) < doses[-1] / 3)
 
 
 def is_required(term: Term, data: Data) -> bool:
     group = data.group_input
     own = group is not None and term.separates(group) and not Kernel((term,)).batch_inputs
     return own or term.of_subjects
+
+
+def is_own_shape(term: Term, data: Data) -> bool:
+    """Whether it is a wander that each group has for itself."""
+    wanders = any(factor.family.kind == "wander" for factor in term.factors)
+    return wanders and is_required(term, data) and not term.of_subjects
 
 
 def _subject_terms(data: Data) -> tuple[Term, ...]:

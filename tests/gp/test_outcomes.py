@@ -7,6 +7,11 @@ from scipy.stats import binom, kstest, norm, poisson
 
 import gpdesk
 from gpdesk.errors import InputError
+from gpdesk.gp.data import Data
+from gpdesk.gp.design import dilutions
+from gpdesk.gp.options import ModelOptions
+from gpdesk.gp.selection.recognition import floored
+from gpdesk.gp.training.optimise import train
 
 X, NEW = np.array([0.0, 0.6, 0.6, 1.5, 2.2, 3.0]), np.array([0.3, 1.9, 3.6])
 SIDES = np.array([-1, 0, -1, 0, 0, 1])
@@ -212,3 +217,22 @@ def test_limits_that_are_written_in_y_equal_masks():
     written = gpdesk.fit(x, ["<0.5", "< 0.5", "1.2", 2.9, "4.1", ">5"]).predict(x)
     masked = gpdesk.fit(x, y, below=y == 0.5, above=y == 5).predict(x)
     np.testing.assert_array_equal(written.median, masked.median)
+
+
+@pytest.mark.parametrize(("scatter", "floor"), [(3.0, 0.0), (0.3, None)])
+def test_a_floor_is_set_where_negative_values_are_conspicuously_missing(scatter, floor):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 200)
+    data = Data(x[:, None], np.abs(1.5 + x + rng.normal(0, scatter, 200)))
+    fit = floored(train(ModelOptions().model().plain.bound_to(data), data))
+    assert fit.model.likelihood.low == floor
+    assert fit.predict(data.x).interval(observed=True)[0].min() >= 0
+
+
+def test_doses_are_a_dilution_series_within_their_groups_or_in_an_assay():
+    own = np.column_stack([np.outer([1, 1.2], 2.0 ** np.arange(5)).ravel(), np.repeat([0, 1], 5)])
+    assert dilutions(Data(own, np.zeros(10), levels=(0, 2))) == (0,)
+    uneven, even = np.array([[1, 5, 20, 30, 40, 50, 200.0]]).T, np.arange(1.0, 15, 2)[:, None]
+    assert dilutions(Data(uneven, np.zeros(7), trials=np.full(7, 20.0))) == (0,)
+    assert dilutions(Data(uneven, np.zeros(7))) == ()
+    assert dilutions(Data(even, np.zeros(7), trials=np.full(7, 20.0))) == ()

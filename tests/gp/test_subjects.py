@@ -151,3 +151,18 @@ def test_codes_that_mark_groups_of_subjects_are_a_category():
     y = time + (group == 1) + np.random.default_rng(0).normal(0, 0.1, len(time))
     assert gpdesk.fit(np.c_[time, group + 1], y, subject=subject).data.levels == (0, 3)
     assert not gpdesk.fit(np.c_[time, 2.5 * group], y, subject=subject).data.levels
+
+
+def test_a_difference_in_growth_is_not_hidden_by_each_group_s_daily_ups_and_downs():
+    rng, share = np.random.default_rng(0), 0
+    day, subject = np.tile(np.arange(12.0), 12), np.repeat(np.arange(12), 12)
+    group = subject // 4
+    for _ in range(5):
+        slope = np.array([2.0, 5.0, 2.0])[group] + rng.normal(0, 1, 12)[subject]
+        y = 300 + rng.normal(0, 30, 12)[subject] + slope * day + rng.normal(0, 1, 144)
+        y += rng.normal(0, 2, (3, 12))[group, day.astype(int)]
+        fit = gpdesk.fit(np.column_stack([day, group]), y, categories=[2], subject=subject)
+        gain = fit.difference([[11, 1], [11, 0]], [[0, 1], [0, 0]]).median
+        raw = y[day == 11].reshape(3, 4).mean(1) - y[day == 0].reshape(3, 4).mean(1)
+        share += (gain[0] - gain[1]) / (raw[1] - raw[0]) / 5
+    assert 0.75 < share < 1.1  # With three groups, a little shrinkage is right.

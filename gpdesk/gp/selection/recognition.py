@@ -8,6 +8,7 @@ import numpy as np
 from gpdesk.errors import NumericalError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import runs_and_singles
 from gpdesk.gp.training.optimise import best_posterior
@@ -16,14 +17,15 @@ _CEILINGS = 1.0, 100.0  # of a proportion and of a percentage
 # Counts that never come this low are as good as continuous, and a root or a log describes them.
 _SMALL_COUNT = 30
 _LEAST_ROWS, _ROWS = 6, 200  # for the comparison of counts with numbers
+_MISSING_NEGATIVES = 3.0  # To see none of so many has a chance of 5%.
+_MOST_FLOORED = 100_000  # rows, beyond which leaving each out takes seconds
 _BENEFIT = 2.0  # the lead in left-out log probability that numbers need, to beat counts
 
 
 def recognised(plain: Model, data: Data) -> Model:
     """The plain model with the outcome that the data show, unless an option rules it out."""
     y, likelihood = data.y, plain.likelihood
-    free = {"outcome", "transform", "robust"} <= set(plain.automatic) and not plain.noise.held
-    if not (free and len(y) and y.min() >= 0 and np.ptp(y)) or data.trials is not None:
+    if not (_is_open(plain) and len(y) and y.min() >= 0 and np.ptp(y)) or data.trials is not None:
         return plain
     whole = data.error is None and data.censored is None and bool((y == np.rint(y)).all())
     whole &= not likelihood.heteroscedastic
@@ -49,6 +51,23 @@ def natural_limits(data: Data) -> tuple[float | None, float | None]:
         return 0.0, float(y.max())
     undetected = data.censored is not None and bool((data.censored < 0).any())
     return 0.0 if undetected or not y.min() else None, None
+
+
+def floored(fit: Fit) -> Fit:
+    """With a floor of 0, if the fit expects several negative values where there is not one."""
+    data, model = fit.data, fit.model
+    plain = any(each.model.likelihood.scale is IDENTITY for each in model.components)
+    near_zero = 0 < len(data) <= _MOST_FLOORED and 0 < data.y.min() < 3 * data.spread
+    if not (plain and near_zero and _is_open(model)):
+        return fit
+    if np.sum(1 - fit.left_out().chance_above(0.0, observed=True)) < _MISSING_NEGATIVES:
+        return fit
+    others = tuple(replace(o, model=o.model.with_likelihood(low=0.0)) for o in model.others)
+    return Fit.of(replace(model.with_likelihood(low=0.0), others=others), data)
+
+
+def _is_open(model: Model) -> bool:
+    return {"outcome", "transform", "robust"} <= set(model.automatic) and not model.noise.held
 
 
 def _are_counts(counts: Model, number: Model, data: Data) -> bool:

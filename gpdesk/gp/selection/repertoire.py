@@ -24,6 +24,7 @@ _REPERTOIRE = [
     _Listing(options.change_log_inputs, "log_inputs", "series", 2),
     _Listing(options.resist_gross_outliers, "robust", "series", 1),
     _Listing(changes.add_step_or_sharp_place, "kernel", "series", 3),
+    _Listing(terms.add_slow_difference, "kernel", "several", 1),
     _Listing(options.change_transform, "transform", "any", 2),
     _Listing(options.change_log_inputs, "log_inputs", "several", 2),
     _Listing(fields.add_field, "kernel", "map", 2),

@@ -20,9 +20,9 @@ from gpdesk.gp.selection.comparison import Entry, ModelComparison, Rows
 from gpdesk.gp.selection.moves.fields import LARGE, may_be_map
 from gpdesk.gp.selection.moves.parent import Parent
 from gpdesk.gp.selection.moves.terms import remove_term
-from gpdesk.gp.selection.recognition import recognised
+from gpdesk.gp.selection.recognition import floored, recognised
 from gpdesk.gp.selection.series import SeriesSearch
-from gpdesk.gp.selection.structure import has_clear_batches, in_order
+from gpdesk.gp.selection.structure import has_clear_batches, has_slow_difference, in_order
 from gpdesk.gp.solvers import LONG_STEP
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
@@ -65,6 +65,10 @@ def learn(model: Model, data: Data, report: Report | None = None, near: Model | 
         best = (best_posterior(component.model, data, near=component.model) for component in each)
         fits = [Fit.around(posterior, data, leads=not i) for i, posterior in enumerate(best)]
         return Fit.mixture(fits, [component.weight for component in each])
+    return floored(_chosen(model, data, report))
+
+
+def _chosen(model: Model, data: Data, report: Report | None) -> Fit:
     tell = report or (lambda _: None)
     plain = recognised(model.plain_for(data), data).bound_to(data)
     along_one = data.is_series or data.group_input is not None
@@ -183,6 +187,7 @@ class _Search:
             entries = sorted([*entries, self._plain], key=lambda entry: -entry.score)
         caution = 1 + _FEW_ROWS / len(self._data)
         close = entries[0].score < self._plain.score + caution and not self._must_be_positive
+        close &= not has_slow_difference(entries[0].model, self._data)
         entries = [entry for entry in entries if _is_plausible(entry, entries, self._plain)]
         logs = self._all.dilutions.intersection(entries[0].model.log_inputs)
         entries = [entry for entry in entries if logs <= set(entry.model.log_inputs)]
@@ -286,6 +291,9 @@ def _is_plausible(entry: Entry, entries: list[Entry], plain: Entry) -> bool:
     leader = entries[0]
     batches = has_clear_batches(leader.model, leader.posterior.problem)
     if (batches and not entry.model.kernel.batch_inputs) or entry.overshoot > leader.overshoot + 2:
+        return False
+    data = leader.posterior.problem.data
+    if has_slow_difference(leader.model, data) and not has_slow_difference(entry.model, data):
         return False
     # A noise profile can gain much in score and yet give a worse curve, so it rules nothing out.
     varying = entry.model.likelihood.heteroscedastic

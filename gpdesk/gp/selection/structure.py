@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from gpdesk.arrays import Array
+from gpdesk.gp.data import Data
+from gpdesk.gp.design import is_own_shape
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.kernels.kernel import Kernel, Term
@@ -73,6 +75,8 @@ def penalty(model: Model, problem: Problem) -> float:
     count += likelihood.robust + likelihood.heteroscedastic * 2 * math.sqrt(data.dimensions)
     # A warp's two lengths have tight priors, and the mean's coefficients needlessly wide ones.
     count -= 2 * sum(factor.family.kind == "warp" for factor in model.kernel.factors)
+    # The design calls for a difference between groups, so a slow one costs nothing.
+    count -= 2 * has_slow_difference(model, data)
     # A quick search keeps the plain model's wander even if it is not needed. A cycle or a step must
     # not win merely by replacing such a wander, so it pays most of that wander's price too.
     picked = any(h.parameter.starts in choices for h in hyperparameters)
@@ -82,6 +86,11 @@ def penalty(model: Model, problem: Problem) -> float:
         count, luck = count - 1, luck - _BATCH_BONUS
     luck -= (model.mean == "linear") * max(0, int(np.sum(~data.categorical)) - 1) * math.log(4)
     return luck + count * math.log(rows) / 2
+
+
+def has_slow_difference(model: Model, data: Data) -> bool:
+    """Whether the groups have a second shape of their own, beside their quick wiggles."""
+    return sum(is_own_shape(term, data) for term in model.kernel.terms) > 1
 
 
 def has_clear_batches(model: Model, problem: Problem) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from gpdesk.gp.data import Data
+from gpdesk.gp.design import is_own_shape
 from gpdesk.gp.inference.twins import shared_inputs
 from gpdesk.gp.kernels.families import FAMILIES, LENGTH
 from gpdesk.gp.kernels.kernel import Factor, Hyperparameter, Term
@@ -26,6 +27,7 @@ _WANDERS = "matern12", "matern32", "matern52", "rbf"  # from rough to smooth
 _MOST_WANDERS = 3
 _LEAST_BATCHES = 8  # with fewer sites, a batch's error looks like a bend in the curve
 _INPUTS_TRIED = 8
+_QUICK = 0.2  # of the range of x: a shorter length cannot carry a difference in trend
 
 
 def remove_term(parent: Parent) -> Iterator[Model]:
@@ -80,6 +82,20 @@ def add_batch_effect(parent: Parent) -> Iterator[Model]:
             model = parent.changed(term_of(size, factor))
             yield model
             yield _smoother(model, data, factor.chosen_inputs)
+
+
+def add_slow_difference(parent: Parent) -> Iterator[Model]:
+    """Let the groups also part slowly, where their own shapes are taken up by quick wiggles.
+
+    Otherwise a difference in growth would be put down to the subjects, or to nothing.
+    """
+    data = parent.data
+    own = [each for each in parent.required if is_own_shape(each.term, data)]
+    if len(own) == 1:
+        (each,), span = own, float(data.span[~data.categorical][0])
+        if (quick := each.of("wander")[0]).number("length") < _QUICK * span:
+            factors = (f.guessing(span) if f is quick else f for f in each.term.factors)
+            yield parent.changed(term_of(each.term.amplitude.number + data.spread / 10, *factors))
 
 
 def fan_out(parent: Parent) -> Iterator[Model]:
