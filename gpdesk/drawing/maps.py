@@ -197,7 +197,8 @@ def map_notes(maps: Maps, surface: Surface, *, on_screen: bool) -> tuple[str, ..
     arrows, first = {-1: "↓ below a limit", 1: "↑ above a limit"}, surface is maps.surfaces[0]
     sides = maps.sides if maps.sides is not None and surface.of_y else ()
     notes = [text for side, text in arrows.items() if side in sides]
-    notes += ["Faded: too far from the data"] * (first and surface.opacity is not None)
+    faded = surface.opacity is not None and bool((surface.opacity < 0.5).mean() > 0.01)
+    notes += ["Faded: too far from the data"] * (first and faded)
     return (*notes, *["Zoom in to see the points"] * (on_screen and maps.crowded and not first))
 
 

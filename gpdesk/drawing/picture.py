@@ -225,21 +225,26 @@ class Picture:
         """Each is an L from the y axis to the x axis, with a bar for the interval at its corner."""
         weight, cap = self.theme.weight, 4 * self.theme.weight
         labelled: list[QRectF] = []
+        groups = self.grouping.shown if self.grouping and self.grouping.coloured else ()
+        colours: dict[int | None, str] = {group.code: self.look_of(group)[0] for group in groups}
         for guide in dict.fromkeys(guide for part in self.parts for guide in part.guides):
             y = float(view.down(np.array(guide.y)).clip(-99, view.height + 99))
             places = view.across(np.array([guide.x, guide.low, guide.high]))
             x, low, high = places.clip(-99, view.width + 99).tolist()
-            painter.setPen(strokes.pen(self.theme.ink, weight, dashed=True))
+            ink = colours.get(guide.group, self.theme.ink)
+            painter.setPen(strokes.pen(ink, weight, dashed=True))
             painter.drawLine(QLineF(0, y, view.width if np.isnan(x) else x, y))
             if not np.isnan(x):
                 painter.drawLine(QLineF(x, y, x, view.height))
             if not np.isnan(low + high):
-                painter.setPen(strokes.pen(self.theme.ink, 1.8 * weight))
+                painter.setPen(strokes.pen(ink, 1.8 * weight))
                 caps = [QLineF(end, y - cap, end, y + cap) for end in (low, high)]
                 painter.drawLines([QLineF(low, y, high, y), *caps])
             area = QRectF(painter.fontMetrics().boundingRect(guide.label)).adjusted(0, 0, 4, 0)
             area.moveBottomLeft(QPointF(cap, y - 1))
-            if guide.label and not any(map(area.intersects, labelled)):
+            while taken := next(filter(area.intersects, labelled), None):
+                area.moveLeft(taken.right() + cap)
+            if guide.label and area.right() < view.width:
                 painter.drawText(area, guide.label)
                 labelled.append(area)
 
@@ -305,6 +310,12 @@ class Picture:
         width = min(width, max(view.width / 100, _FINE))  # A small panel has fine lines.
         pen = strokes.pen(colour, width * weight)
         pen.setStyle(self.dashes_of(curve))
+        if curve.group and curve.extent:  # The plot's shading shows only where all groups end.
+            faint = strokes.pen(translucent(colour, 0.45), _FINE * weight)
+            faint.setStyle(pen.style())
+            strokes.line(painter, x, y, faint)
+            first, last = curve.x.searchsorted(curve.extent)
+            x, y = (own[max(first - 1, 0) : last + 1] for own in (x, y))
         strokes.line(painter, x, y, pen)
 
     def _paint_points(self, painter: QPainter, view: View, parts: list["Picture"]) -> None:

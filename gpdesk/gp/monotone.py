@@ -57,7 +57,8 @@ class Knots:
         rising = self.sign * curves.reshape(*curves.shape[:-1], len(weights), self.count)
         for at in np.ndindex(rising.shape[:-1]):
             own = rising[at][self.inside]
-            own[:] = isotonic_regression(own, weights=weights[at[-1]]).x
+            # Rounding could otherwise pass a natural limit.
+            own[:] = isotonic_regression(own, weights=weights[at[-1]]).x.clip(own.min(), own.max())
         # The running maximum also removes the rounding errors of the regression.
         rising[..., first:] = np.maximum.accumulate(rising[..., first:], axis=-1)
         rising[..., last::-1] = np.minimum.accumulate(rising[..., last::-1], axis=-1)

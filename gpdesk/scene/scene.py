@@ -186,7 +186,8 @@ class Scene:
         goal: Goal = "learn" if measurements.coordinates else Plan.goal
         response = Response(measurements, suited(ModelOptions().model(), measurements), goal)
         origin = origin_of(measurements)
-        display = Display(observed_band=True, samples=0, origin=origin, log_x=None, log_y=None)
+        smooth = measurements.trials is None  # The band for a share of few trials is a staircase.
+        display = Display(observed_band=smooth, samples=0, origin=origin, log_x=None, log_y=None)
         return cls((response,), "trained", display, source=source, editable=False)
 
     @property

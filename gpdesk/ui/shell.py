@@ -102,6 +102,7 @@ class Shell(QMainWindow):
     def _follow_tab(self) -> None:
         self.status.show_theory(self.tabs.current_tab == "Theory")
         self.frames.predicting = self.tabs.current_tab == "Predict"
+        self.frames.calibrating = self.tabs.current == "Calibration"
         self.canvas.follow_horizon()
 
     def _show_step(self, step: Step) -> None:

@@ -315,3 +315,15 @@ def test_a_grid_along_a_log_input_has_the_blank_and_then_even_ratios():
     assert_allclose(
         places_of(Where("grid", count=5), scene.measurements, (0,))[:, 0], [0, 0.1, 1, 10, 100]
     )
+
+
+def test_each_group_has_its_own_forecast():
+    week, shop = np.tile(np.arange(8.0), 2), np.repeat([0, 2], 8)
+    shops = column("shop", shop, kind="category", levels=("north", "closed", "south"))
+    table = Table.of(shops, column("week", week), column("sold", week + 5 * shop))
+    scene = scene_of(
+        table, Roles((0, 1), 2), "linear(inputs=2) + offset(inputs=1)", mean="constant"
+    )
+    found = predictions(replace(scene, where=Where("ahead", reach="2")), fit_of(scene.manual))
+    assert [found.row(i)[:2] for i in (0, 3)] == [["north", "8"], ["south", "9"]]
+    assert_allclose(found.table.columns[2].values, [8, 9, 18, 19], atol=0.01)

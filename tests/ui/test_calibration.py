@@ -1,5 +1,7 @@
 """The page that reads x from y, and the shape of the curve in the side panel."""
 
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
@@ -77,3 +79,10 @@ def test_two_answers_bring_the_offer_of_one_direction(user, tmp_path):
     automatic = models.automatic(user.scene)
     assert automatic.model.direction == "falling"
     assert models.with_model(automatic, direction="rising").model.automatic
+
+
+@pytest.mark.usefixtures("plain")
+def test_the_level_on_the_plot_is_in_the_figure_with_its_value(user, tmp_path):
+    opened(user, tmp_path / "line.csv", lambda x: 2 * x)
+    user.export("Export figure…", tmp_path / "line.svg")
+    assert re.search(r"EC50: (4\.99|5\.0)", (tmp_path / "line.svg").read_text(encoding="utf-8"))

@@ -115,6 +115,9 @@ def test_every_export_of_a_crossing_gives_the_fit_on_the_plot(user, tmp_path, se
         user.choose("Where to predict", "at the table's rows")
     saved = np.array([row[d:] for row in saved_by_predict(user, tmp_path / "predictions.xlsx")])
     table = user.window.tabs.pages["Predict"].table
+    if table.named("share: measured"):
+        assert_allclose(saved[:, 5], user.scene.measurements.y.values)
+        saved = np.delete(saved, 5, axis=1)
     x = np.column_stack([column.coordinates for column in table.columns[:d]])
 
     with user.naming(tmp_path / "again.py"):

@@ -11,6 +11,7 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.timeline import Timeline
 from gpdesk.scene.answers.steps import Steps
+from gpdesk.scene.view import input_across
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
@@ -42,9 +43,10 @@ class Horizon:
     @lru_cache(maxsize=2)
     def of(measurements: Measurements) -> "Horizon":
         timeline, data = measurements.timeline, measurements.data()
-        if timeline is None and (data.dimensions > 1 or measurements.levels):
+        one_each = data.is_series or data.group_input is not None
+        if timeline is None and not one_each:
             raise InputError("A forecast, or filling gaps, needs one input of numbers or dates.")
-        j = timeline.input if timeline else 0
+        j = timeline.input if timeline else input_across(measurements)
         times = data.sites.x[:, 0] if data.dimensions == 1 else np.unique(data.x[:, j])
         column = measurements.inputs[j]
         if len(times) < 2:
@@ -56,6 +58,10 @@ class Horizon:
     @property
     def dated(self) -> bool:
         return self.column.kind == "date"
+
+    @property
+    def has_drivers(self) -> bool:
+        return bool(self.timeline and self.timeline.has_drivers)
 
     @property
     def counts_years(self) -> bool:

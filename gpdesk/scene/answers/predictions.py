@@ -13,7 +13,7 @@ from gpdesk.scene.answers.where import asked, places_of, shortfall
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
+from gpdesk.table.cells import Cells, sided
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
 
@@ -31,6 +31,7 @@ class Predictions:
     headers: tuple[tuple[str, ...], ...]  # the lines above each column that is shown
     digits: tuple[int, ...]  # each input's significant digits
     # For each column of results that is shown: each row is rounded to the second digit of this.
+    # NaN leaves a measured value as it is.
     resolutions: tuple[Array, ...]
     ranges: tuple[str, ...]  # the names of the intervals, whose ends follow the predicted value
     remark: str = ""
@@ -48,11 +49,9 @@ class Predictions:
             text = wording.cell(value, column, self.digits[index])
             return text[: len(text) - self._cuts.get(index, 0)]
         resolution = self.resolutions[index - self.inputs][row]
-        return (
-            ""
-            if np.isnan(value)
-            else _THOUSANDS.sub(_with_commas, wording.to_match(value, resolution))
-        )
+        if np.isnan(value) or np.isnan(resolution):
+            return wording.cell(value, column, 6)
+        return _THOUSANDS.sub(_with_commas, wording.to_match(value, resolution))
 
     @cached_property
     def _cuts(self) -> dict[int, int]:
@@ -82,7 +81,20 @@ def predictions_at(
 ) -> Predictions:
     ahead = where.way == "ahead" and measurements.timeline is not None
     found = predictions_for(x, measurements, fit, level, ahead=ahead)
+    if where.way == "rows":
+        found = _with_measured(found, measurements)
     return replace(found, remark=shortfall(where, measurements, x))
+
+
+def _with_measured(found: Predictions, measurements: Measurements) -> Predictions:
+    """Predictions at the table's rows, with what was measured there as the last column shown."""
+    y, columns, shown = measurements.y, list(found.table.columns), len(found.headers)
+    rows = np.isfinite(measurements.places(slice(None))).all(axis=1)
+    cells = Cells.of(sided(y.values[rows], y.sides.array[rows] if y.sides else 0))
+    columns.insert(shown, Column(f"{y.name}: measured", cells, y.unit))
+    headers = (*found.headers, ("Measured", f"({y.unit})" * bool(y.unit)))
+    unrounded = (*found.resolutions, np.full(len(cells), np.nan))
+    return replace(found, table=Table.of(*columns), headers=headers, resolutions=unrounded)
 
 
 def predictions_for(

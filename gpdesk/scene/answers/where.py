@@ -17,23 +17,26 @@ from gpdesk.scene.answers.horizon import Horizon
 from gpdesk.scene.answers.steps import on_calendar
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import column_across, group_input
 from gpdesk.table import wording
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
 from gpdesk.text import in_words
 
 _CURVE_POINTS, _FACTOR_POINTS = 101, 5  # a grid's usual points, along one input or each of several
+_MAP_POINTS = 41  # along each side of a map
 _USUAL_ROWS = 10_000  # the most rows in a grid whose size the user has not chosen
 
 
 def ways(scene: Scene) -> dict[str, str]:
     """The ways to choose places that suit these data, in the user's words."""
-    name = wording.shortened(scene.measurements.x.name, 40)
+    name = wording.shortened(column_across(scene.measurements).name, 40)
     ahead = "the future" if runs_in_time(scene) else f"beyond the last {name}"
-    series = {"ahead": ahead, "gaps": "in the gaps"}
+    one_curve = scene.is_series or not scene.several
     return {
         "grid": "on a grid",
-        **(series if scene.is_series or not scene.several else {}),
+        **({"ahead": ahead} if one_curve or scene.grouped else {}),
+        **({"gaps": "in the gaps"} if one_curve else {}),
         "typed": "at typed values",
         "rows": "at the table's rows",
         "file": "at a file's rows",
@@ -62,7 +65,7 @@ def horizon_of(scene: Scene) -> float | None:
     for each in (where, Where("ahead")) if where.way == "ahead" else ():
         with suppress(InputError):
             horizon = Horizon.of(measurements)
-            if len(measurements.inputs) > 1:
+            if horizon.has_drivers:
                 return float(_driven(each, measurements)[-1, horizon.input])
             return _last(each, horizon)
     return None
@@ -83,6 +86,8 @@ def grid_count(where: Where, measurements: Measurements) -> int:
     inputs = len(measurements.inputs)
     if inputs == 1:
         return where.count or _CURVE_POINTS
+    if inputs == 2 and measurements.coordinates:
+        return where.count or _MAP_POINTS
     return where.count or max(2, min(_FACTOR_POINTS, int(_USUAL_ROWS ** (1 / inputs))))
 
 
@@ -123,20 +128,31 @@ def places_of(
         case "grid":
             return _between(where, measurements, bool(logs))
     horizon = Horizon.of(measurements)
-    if several:
+    if horizon.has_drivers:
         return _driven(where, measurements)
     steps = horizon.steps(where.step)
     if where.way == "gaps":
-        return steps.in_gaps()[:, None]
+        return _for_each_group(steps.in_gaps(), measurements)
     x = steps.ahead(np.arange(1.0, horizon.count(where.reach, where.step) + 1))
-    return horizon.column.as_lived(x)[:, None]
+    return _for_each_group(horizon.column.as_lived(x), measurements)
+
+
+def _for_each_group(x: Array, measurements: Measurements) -> Array:
+    """Places at these x: once or, if there are groups, for each that has rows."""
+    if (j := group_input(measurements)) is None:
+        return x[:, None]
+    codes = np.unique(measurements.data().x[:, j])
+    if len(x) * len(codes) > MAX_POINTS:
+        raise InputError(f"That is more than {MAX_POINTS:,} points. Take a longer step.")
+    return np.insert(np.tile(x, len(codes))[:, None], j, codes.repeat(len(x)), axis=1)
 
 
 def shortfall(where: Where, measurements: Measurements, x: Array) -> str:
     """A sentence if the forecast at x stops early, for want of the other inputs' values."""
-    if where.way != "ahead" or x.shape[1] == 1 or not where.reach.strip():
+    if where.way != "ahead" or not where.reach.strip():
         return ""
-    horizon = Horizon.of(measurements)
+    if not (horizon := Horizon.of(measurements)).has_drivers:
+        return ""
     if x[-1, horizon.input] > _last(replace(where, step=""), horizon) - horizon.steps().step / 2:
         return ""
     return f"The forecast stops early, where the values of {_drivers(measurements)} end."

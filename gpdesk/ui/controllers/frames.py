@@ -9,6 +9,7 @@ from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, cloud
 from gpdesk.scene.frames.frame import Frame, OtherFit, Renderer
 from gpdesk.scene.frames.groups import stacked
 from gpdesk.scene.frames.horizon import with_default_forecast
+from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.ui.controllers.fits import FitController, FitRequest, FitState
@@ -35,6 +36,7 @@ class Frames(QObject):
         self.curves, self.points, self.details = Worker(self), Worker(self), Worker(self)
         self._map_size: tuple[int, int] | None = None
         self.predicting = False  # whether the Predict tab is open
+        self.calibrating = False  # whether its page "x from y" is
         self.view: View | None = None
         self.frame: Frame | None = None
         workspace.opened.connect(self._drop)
@@ -50,8 +52,10 @@ class Frames(QObject):
 
     @property
     def scene(self) -> Scene:
-        """The scene as it is drawn: an open Predict tab counts as asking for its forecast."""
+        """The scene as it is drawn: an open Predict tab counts as asking for its answer."""
         scene = self._workspace.scene
+        if self.calibrating and not scene.calibration:
+            scene = replace(scene, calibration=Calibration())
         return with_default_forecast(scene) if self.predicting else scene
 
     @property

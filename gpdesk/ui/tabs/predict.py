@@ -172,7 +172,7 @@ class PredictTab(QWidget):
         for name, field in self._texts.items():
             text = getattr(where, name)
             if name == "reach" and horizon and not text.strip():
-                driven = len(scene.measurements.inputs) > 1 and end is not None
+                driven = horizon.has_drivers
                 text = horizon.text_for(end) if driven and end else horizon.default
             if text != self._filled.get(name):
                 self._filled[name] = text
