@@ -18,16 +18,13 @@ from gpdesk.cli.output import note
 from gpdesk.cli.reading import load_project, read_file, report_reading
 from gpdesk.errors import InputError
 from gpdesk.files.applying import applied, needed_columns
-from gpdesk.files.importing import (
-    imported,
-    lookalikes,
-    table_of,
-)
+from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
+from gpdesk.files.reading.records import table_of
 from gpdesk.scene.edits import columns, tables, teaching
 from gpdesk.scene.scene import Scene
-from gpdesk.table.roles import role_warnings
+from gpdesk.table.assigning import role_warnings
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Counting
 from gpdesk.text import in_words
@@ -123,8 +120,6 @@ def _with_counting(scene: Scene, options: Namespace) -> Scene:
 
 
 def _warn_of_labels(scene: Scene) -> None:
-    for sentence in filter(None, map(lookalikes, scene.measurements.inputs)):
-        note(sentence)
     warnings = (role_warnings(scene.table, each.measurements.roles) for each in scene.each)
     for sentence in dict.fromkeys(chain(*warnings)):
         note(sentence)

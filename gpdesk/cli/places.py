@@ -78,7 +78,7 @@ def with_offsets(table: Table, where: Where | None) -> Table:
 
 def _file_of_places(scene: Scene, options: Namespace) -> Table:
     """The table of `--at`, with its times on the clock of the data."""
-    table = side_table(options.at, options)
+    table = side_table(options.at, options, scene.table)
     dates = [column for column in scene.measurements.inputs if column.kind == "date"]
     own = {column.name: column for column in dates}
     moved = (c.on_clock_of(own.get(c.name, dates[0])) if dates else c for c in table.columns)

@@ -9,18 +9,12 @@ from gpdesk.cli.columns import column_named, columns_with_roles, listing
 from gpdesk.cli.output import note
 from gpdesk.errors import InputError
 from gpdesk.files.applying import read_alike
-from gpdesk.files.importing import (
-    Opening,
-    missing_code_warning,
-    opening,
-    reading_notes,
-    table_of,
-)
+from gpdesk.files.importing import Opening, missing_code_warning, opening, reading_notes
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
 from gpdesk.files.reading import read
 from gpdesk.files.reading.formats.decoding import FALLBACK, EncodingError
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import Reading, table_of
 from gpdesk.table.layouts import likely_columns, stacking_of
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.stacking import picked_columns
@@ -29,10 +23,10 @@ from gpdesk.table.table import Table
 _LISTED = 20  # the most sheets that a message names
 
 
-def read_table(path: Path, options: Namespace) -> Table:
+def read_table(path: Path, options: Namespace, usual: ReadOptions | None = None) -> Table:
     if project.is_project(path):
         return load_project(path, options).scene.table
-    reading, _ = read_file(path, options)
+    reading, _ = read_file(path, options, usual)
     # Damaged columns may stay text, provided that two other columns can serve as x and y.
     usable = sum(column.kind != "category" for column in reading.table.columns) > 1
     usable &= not reading.roles  # Stacked, their cells would be lost.
@@ -41,10 +35,11 @@ def read_table(path: Path, options: Namespace) -> Table:
     return table_of(reading)
 
 
-def side_table(path: Path, options: Namespace) -> Table:
+def side_table(path: Path, options: Namespace, data: Table | None = None) -> Table:
     """A further file, which has the conventions of the data file but not its sheet or layout."""
     plain = {"sheet": None, "stack": "none", "stack_column": None, "stack_name": None}
-    return read_table(path, Namespace(**vars(options) | plain))
+    usual = ReadOptions(usual_dates=None if data is None else data.date_order)
+    return read_table(path, Namespace(**vars(options) | plain), usual)
 
 
 def load_project(path: Path, options: Namespace) -> Project:
@@ -79,6 +74,7 @@ def _read_options(options: Namespace, saved: ReadOptions) -> ReadOptions:
         bool(options.damaged) or saved.damaged_as_missing,
         options.encoding or saved.encoding,
         saved.stacking,
+        saved.usual_dates,
     )
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.cancel import Progress, unwatched
 from gpdesk.errors import InputError
-from gpdesk.files.importing import source_of, table_of
+from gpdesk.files.importing import source_of
 from gpdesk.files.reading import read
-from gpdesk.files.reading.records import Ambiguity, Reading
+from gpdesk.files.reading.records import Ambiguity, Reading, table_of
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits.references import renumbered
 from gpdesk.scene.edits.survey import with_survey
@@ -22,9 +22,9 @@ from gpdesk.scene.ground import ground_of
 from gpdesk.scene.plan import Limits
 from gpdesk.scene.ruler import suited
 from gpdesk.scene.scene import Scene
+from gpdesk.table.assigning import labelled
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.roles import labelled
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.table import Column, Scaling, Table
 from gpdesk.text import in_words
@@ -108,9 +108,7 @@ def _with_forecast(scene: Scene) -> Scene:
 
 
 def _used(scene: Scene) -> set[int]:
-    table = scene.table
-    sources = map(table.sources, range(len(table.columns)))
-    return scene.columns_in_use.union(*sources)
+    return scene.columns_in_use | scene.table.in_formulas
 
 
 def _label(scene: Scene, index: int) -> str:
@@ -145,8 +143,7 @@ def _rebuilt(scene: Scene, file: Table, name: str) -> tuple[Table, dict[int, int
     columns = list(file.columns)
     for i, j in moved.items():
         ours, theirs = old.columns[i], file.columns[j]
-        labels = (ours.kind, theirs.kind) == ("category", "number") and not ours.unparsed
-        if ours.kind == theirs.kind or (labels and i in used):
+        if ours.kind == theirs.kind or (i in used and ours.can_continue_with(theirs)):
             columns[j] = _treated(theirs, ours)
         elif i in used:
             raise InputError(

@@ -1,6 +1,5 @@
 """Turns the table that was read from a file into a scene."""
 
-import unicodedata
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
@@ -13,11 +12,12 @@ from gpdesk.files.reading.records import BLANK, Reading
 from gpdesk.scene.edits.tables import settled
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.table.assigning import measured, with_named_codes
 from gpdesk.table.layouts import likely_stacking
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import likely_roles, measured
+from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions, Source
-from gpdesk.table.table import Column, Table
+from gpdesk.table.table import Table
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,12 @@ def is_plain(reading: Reading) -> bool:
     return certain and kinds in (["number", "number"], ["date", "number"])
 
 
-def table_of(reading: Reading) -> Table:
-    """The table with its ambiguous columns marked, so their text is not taken for categories."""
-    table = reading.table
-    for i in {i for ambiguity in reading.ambiguities for i in ambiguity.columns}:
-        table = table.with_column(i, replace(table.columns[i], unparsed=True))
-    return table
-
-
-def imported(table: Table, roles: Roles, path: Path | None, options: ReadOptions) -> Scene:
-    return settled(Scene.imported(measured(table, roles), source_of(table, path, options)))
+def imported(
+    table: Table, roles: Roles, path: Path | None, options: ReadOptions, *, by_name: bool = False
+) -> Scene:
+    """With `by_name`, codes whose names mark them as labels become categories."""
+    measurements = measured(with_named_codes(table, roles) if by_name else table, roles)
+    return settled(Scene.imported(measurements, source_of(table, path, options)))
 
 
 def source_of(table: Table, path: Path | None, options: ReadOptions) -> Source:
@@ -107,16 +103,3 @@ def missing_code_warning(reading: Reading, code: str) -> str:
     names = ", ".join(f"“{reading.table.columns[i].name}”" for i in columns[:4])
     times = wording.count(sum(suspect.count for suspect in suspects), "time")
     return f"{code} appears {times} in {names}, and may be a code for a missing value."
-
-
-def lookalikes(column: Column) -> str | None:
-    """A warning if two labels look alike. They are never merged, since Co and CO differ."""
-    first: dict[str, str] = {}
-    for level in column.levels:
-        plain = unicodedata.normalize("NFKC", level).casefold().rstrip(".")
-        if (other := first.setdefault(plain, level)) != level:
-            return (
-                f"“{other}” and “{level}” in “{column.name}” count as two categories. "
-                "If they are one, spell them alike in the file."
-            )
-    return None

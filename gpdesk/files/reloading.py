@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from gpdesk.arrays import Indices, Mask
 from gpdesk.errors import InputError
-from gpdesk.files.importing import digest, table_of
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.importing import digest
+from gpdesk.files.reading.records import Reading, table_of
 from gpdesk.scene.edits.tables import settled, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.table.assigning import merged_levels
 from gpdesk.table.cells import Cells, is_failed
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import merged_levels
+from gpdesk.table.source import Source
 from gpdesk.table.table import PLANNED, Column, Scaling, Table, Use
 
 # Scaled cells are compared after rounding to this fraction of the column's largest value. The
@@ -44,34 +45,11 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     if copy := scene.is_experiment:
         source = replace(source, labels=tuple(column.label for column in table.columns))
     roles, in_file = scene.measurements.roles, len(source.labels)
-    used = scene.columns_in_use.union(*map(table.sources, range(len(table.columns))))
+    used = scene.columns_in_use | table.in_formulas
     for ambiguity in reading.ambiguities:
         if used & set(ambiguity.columns):
             raise InputError(f"{ambiguity.message} Open the file again to settle this.")
-    # An exported sheet may have columns of row states.
-    own = (c for c in new.columns if c.label in source.labels or not c.name.endswith(": use"))
-    new = _with_empty_columns(Table.of(*own), table.columns[:in_file], source.labels)
-    labels = tuple(column.label for column in new.columns)
-    if labels[:-1] == source.labels and new.columns[-1].kind == "date":
-        # Drop the date that the reader joined from other columns, since the project lacks it.
-        labels, new = labels[:-1], Table.of(*new.columns[:-1])
-    for i, (ours, theirs) in enumerate(zip(table.columns[:in_file], new.columns, strict=False)):
-        # Damage turns a column into text, which does not matter unless the column is in use.
-        if i not in used and (ours.unparsed or theirs.unparsed) and not _continues(ours, theirs):
-            blank = Cells.of(np.full(len(table), np.nan))
-            restored = table.with_column(i, replace(theirs, cells=blank, levels=()))
-            table = table.respelled(restored.columns)
-    if labels != source.labels or not all(map(_continues, table.columns, new.columns)):
-        if copy:
-            raise InputError(
-                f"A filled-in sheet must have these columns: {', '.join(source.labels)}."
-            )
-        raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
-    for i, (ours, theirs) in enumerate(zip(table.columns, new.columns, strict=False)):
-        if theirs.zone and not ours.zone:  # A project of 0.1.0 holds UTC, and goes on doing so.
-            new = new.with_column(i, theirs.on_clock_of(ours))
-        elif theirs.zone != ours.zone:  # The new rows may have passed a change of the clocks.
-            table = table.with_column(i, replace(ours, zone=theirs.zone))
+    table, new = _lined_up(table, new, source, used, sheet=copy)
     grown = copy or (len(new) >= source.rows and digest(new, source.rows) == source.digest)
     first = source.rows if grown else 0
     if grown and first == len(new):
@@ -140,6 +118,44 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
     return Reloaded(settled(replace(with_table(scene, table, carried), source=source)), sentence)
 
 
+def _lined_up(
+    table: Table, new: Table, source: Source, used: set[int], *, sheet: bool
+) -> tuple[Table, Table]:
+    """Our table and the file's, with the same columns and clocks. Refuses a file that differs."""
+    in_file = len(source.labels)
+    # An exported sheet may have columns of row states.
+    own = (c for c in new.columns if c.label in source.labels or not c.name.endswith(": use"))
+    new = _with_empty_columns(Table.of(*own), table.columns[:in_file], source.labels)
+    labels = tuple(column.label for column in new.columns)
+    if labels[:-1] == source.labels and new.columns[-1].kind == "date":
+        # Drop the date that the reader joined from other columns, since the project lacks it.
+        labels, new = labels[:-1], Table.of(*new.columns[:-1])
+    for i, (ours, theirs) in enumerate(zip(table.columns[:in_file], new.columns, strict=False)):
+        # Damage turns a column into text, which does not matter unless the column is in use.
+        if (
+            i not in used
+            and (ours.unparsed or theirs.unparsed)
+            and not ours.can_continue_with(theirs)
+        ):
+            blank = Cells.of(np.full(len(table), np.nan))
+            restored = table.with_column(i, replace(theirs, cells=blank, levels=()))
+            table = table.respelled(restored.columns)
+    if labels != source.labels or not all(
+        map(Column.can_continue_with, table.columns, new.columns)
+    ):
+        if sheet:
+            raise InputError(
+                f"A filled-in sheet must have these columns: {', '.join(source.labels)}."
+            )
+        raise InputError(f"The columns of {source.name} have changed. Open it again instead.")
+    for i, (ours, theirs) in enumerate(zip(table.columns, new.columns, strict=False)):
+        if theirs.zone and not ours.zone:  # A project of 0.1.0 holds UTC, and goes on doing so.
+            new = new.with_column(i, theirs.on_clock_of(ours))
+        elif theirs.zone != ours.zone:  # The new rows may have passed a change of the clocks.
+            table = table.with_column(i, replace(ours, zone=theirs.zone))
+    return table, new
+
+
 def _with_empty_columns(new: Table, ours: tuple[Column, ...], labels: tuple[str, ...]) -> Table:
     """Put back the project's empty columns, which the reader may have left out."""
     theirs = {column.label: column for column in new.columns}
@@ -151,12 +167,6 @@ def _with_empty_columns(new: Table, ours: tuple[Column, ...], labels: tuple[str,
             return new
         columns.append(theirs.get(label) or Column(label, Cells.of(np.full(len(new), np.nan))))
     return Table.of(*columns)
-
-
-def _continues(ours: Column, theirs: Column) -> bool:
-    """Whether the file's column has the same kind as ours, or is numbers that we use as labels."""
-    relabelled = (ours.kind, theirs.kind) == ("category", "number") and not ours.unparsed
-    return ours.kind == theirs.kind or relabelled
 
 
 def _typed_ahead(

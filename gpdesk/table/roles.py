@@ -1,22 +1,20 @@
 """The roles that a newly read table's columns most likely have."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
-from gpdesk.table import studies, wording
-from gpdesk.table.cells import Cells, is_failed
+from gpdesk.table import studies
+from gpdesk.table.assigning import may_be_input
+from gpdesk.table.cells import is_failed
 from gpdesk.table.coordinates import is_plain, named_pair
 from gpdesk.table.identifiers import holds_years, is_axis, is_identifier, is_time
-from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
-from gpdesk.table.outcomes import RESULT, TRIALS, has_stray_labels, likely_outcome
-from gpdesk.table.table import Column, Counting, Table
-from gpdesk.table.yes_no import labels_in
+from gpdesk.table.measurements import Roles
+from gpdesk.table.outcomes import RESULT, TRIALS, likely_outcome
+from gpdesk.table.table import Column, Table
 
 _ERROR = re.compile(
     r"(?i)(?<![a-z])(y?_?err|sd\b|se\b|sem\b|std|standard dev|sigma|uncert|dy\b)|[σ±]"
@@ -30,42 +28,6 @@ _ROWS_INSPECTED = 1000
 _FUTURE_ROWS = 2  # One last row without a result may only have been cut short.
 _FILLED = 0.95  # the share of the results for which a likely driver has a value
 _FEW_VALUES = 10  # A column with fewer different values was more likely set than measured.
-
-
-def measured(table: Table, roles: Roles) -> Measurements:
-    """Give the table its roles. An x one past the last column adds a column of row numbers.
-
-    A second input of codes such as 1 to 4, of which each subject has one, becomes a category.
-    """
-    if len(table.columns) in roles.x:
-        count = Column.of_row_numbers(len(table), Counting())
-        table = table.respelled((*table.columns, count))
-    if roles.subject is not None and len(roles.x) == 2:
-        along, codes, subject = (table.columns[i] for i in (*roles.x, roles.subject))
-        in_formula = any(roles.x[1] in table.sources(i) for i in range(len(table.columns)))
-        if not (along.levels or in_formula) and studies.codes_groups(codes, subject.values):
-            table = table.with_column(roles.x[1], labelled(codes))
-    return Measurements(table, roles)
-
-
-def labelled(column: Column) -> Column:
-    """The column with one category for each of its distinct numbers."""
-    known = np.isfinite(column.entries)
-    numbers = np.unique(column.entries[known])
-    if len(numbers) > MAX_LEVELS:
-        raise InputError(f"“{column.name}” has more than {MAX_LEVELS} different numbers.")
-    codes = np.where(known, numbers.searchsorted(column.entries), np.nan)
-    levels = tuple(wording.cell(number, column) for number in numbers.tolist())
-    return replace(column, cells=Cells.of(codes), kind="category", levels=levels)
-
-
-def merged_levels(ours: Column, fresh: Column) -> tuple[Column, Array]:
-    """Our column with any new categories added, and the file's cells recoded to match it."""
-    theirs = fresh if fresh.kind == "category" else labelled(fresh)
-    levels = {level: i for i, level in enumerate(dict.fromkeys(ours.levels + theirs.levels))}
-    recode = np.array([*(levels[level] for level in theirs.levels), np.nan])
-    codes = np.nan_to_num(theirs.values, nan=-1).astype(int)
-    return replace(ours, levels=tuple(levels)), recode[codes]
 
 
 def likely_roles(table: Table) -> Roles | None:
@@ -112,42 +74,6 @@ def likely_roles(table: Table) -> Roles | None:
     if alone and len(table) <= studies.MOST_ROWS and _is_shared(columns[x[0]]):
         x += _groups(table, x[0], [i for i, column in enumerate(columns) if column.levels])
     return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None, subject=subject)
-
-
-def may_be_input(column: Column) -> bool:
-    return len(column.levels) <= MAX_LEVELS and not column.unparsed
-
-
-def unrepeated_labels(column: Column) -> str | None:
-    """A warning about an input of text whose cells all differ, as names and time stamps do."""
-    filled = np.count_nonzero(np.isfinite(column.values)) if column.levels else 0
-    if not 1 < filled <= len(column.levels):
-        return None
-    return (
-        f"“{column.name}” holds text that differs in every row, such as “{column.levels[0]}”. "
-        "Each row is then a category of its own, with no order and no distance to the others."
-    )
-
-
-def role_warnings(table: Table, roles: Roles) -> Iterator[str]:
-    """What the user should know about these roles. An x may be one past the last column."""
-    columns = dict(enumerate(table.columns))
-    used = [i for i in roles.columns if i in columns]
-    yield from filter(None, (unrepeated_labels(columns[i]) for i in roles.x if i in columns))
-    as_values = {i for i in used if i != roles.y or roles.trials is not None}
-    for i in sorted(as_values.union(*map(table.sources, columns))):
-        if count := columns[i].limit_count:
-            first = columns[i].entries[(columns[i].entries.imag != 0).argmax()]
-            yield (
-                f"“{columns[i].name}” has {wording.count(count, 'limit')}, such as "
-                f"{wording.cell(first.item(), columns[i])}. Only a result can use a limit. "
-                "In any other role, or in a formula, it counts as missing."
-            )
-    if len(columns) in roles.x and has_stray_labels(table.columns[-1]):
-        try:
-            labels_in(table.columns[-1])
-        except InputError as error:
-            yield str(error)
 
 
 def _as_study(table: Table, numbers: list[int]) -> Roles | None:

@@ -22,8 +22,7 @@ class RowOrder:
         keys = column.entries  # "<5" comes before 5, and ">5" after it.
         if column.kind == "category":
             levels = sorted(range(len(column.levels)), key=lambda i: _natural(column.levels[i]))
-            ranks = np.append(np.argsort(levels), np.nan)
-            keys = ranks[np.nan_to_num(keys, nan=-1).astype(np.intp)]
+            keys = column.by_level(np.argsort(levels).tolist())
         rows = np.argsort(-keys if descending else keys, kind="stable")
         positions = np.empty_like(rows)
         positions[rows] = np.arange(len(rows))

@@ -1,6 +1,6 @@
 """Where a table came from, and how it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Way = Literal["replicates", "groups", "along_x", "pairs"]
@@ -28,6 +28,8 @@ class ReadOptions:
     damaged_as_missing: bool = False
     encoding: str | None = None  # the name of a Python codec, for text files
     stacking: Stacking | None = None  # None leaves the columns as they are
+    # The order of another file's dates, which settles only what this file leaves open.
+    usual_dates: Literal["dmy", "mdy"] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Indices
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.table import headers
@@ -164,9 +164,8 @@ def _dates(
             raise InputError("The months run on past December, so their years are not certain.")
         years, months = year.values[rows], axis.values[which]
     elif axis.name == "year" and (month := next(named, None)):
-        numbers: Array = np.array([*map(headers.month_of, month.levels), np.nan], float)
         years = axis.values[which]
-        months = numbers[np.nan_to_num(month.values, nan=-1).astype(int)][rows]
+        months = month.by_level([*map(headers.month_of, month.levels)])[rows]
     else:
         return None
     count = 12 * (years - 1970) + months - 1

@@ -19,6 +19,10 @@ _ROWS_COMPARED, _MOST_COMPARED = 100, 40  # Every pair of columns is compared.
 _SUBJECT = re.compile(
     r"(?i)(subject|subj|patient|participant|person|volunteer|donor|individual|animal|mouse|rat)s?"
 )
+_LABEL = re.compile(
+    r"(?i)(.*[ _.])?(type|kind|group|treat(ment)?|trt|arm|condition|site|batch|lot|block|species|"
+    r"strain|variety|genotype|tissue|diet|drug|sex|gender|region|category|curve|operator|machine)"
+)
 _SPLIT = re.compile(r"(?i)(.*[ _.])?(fold|split)([ _.].*)?")  # These are dealt out at random.
 
 
@@ -36,6 +40,11 @@ def is_code(column: Column) -> bool:
         return False
     codes = _labels(column.values)
     return 1 < len(codes) <= MOST_GROUPS and codes[0] in (0, 1) and int(np.ptp(codes)) < len(codes)
+
+
+def is_named_code(column: Column) -> bool:
+    """Whether it holds codes such as 1 to 4, and its name says that they are labels."""
+    return bool(_LABEL.fullmatch(column.name)) and is_code(column)
 
 
 def codes_groups(column: Column, subjects: Array) -> bool:

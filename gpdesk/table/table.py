@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum
@@ -105,6 +105,7 @@ class Column:
     counting: Counting | None = None  # set if the column numbers the rows and is not in the file
     formula: str = ""  # set if the column is computed from others, which it names as [name]
     zone: str = ""  # the text of its dates' `Zone`, if the file gave one
+    date_order: Literal["dmy", "mdy"] | None = None  # set if the file had dates such as 03/04/2021
     # Only a column `at_face_value` has these: -1 for "<0.5", 1 for ">100", and otherwise 0.
     sides: Cells | None = field(default=None, compare=False)
 
@@ -146,6 +147,15 @@ class Column:
         """The lowest and highest coordinate."""
         low, high = ends_of(self.values)
         return low / self.scale, high / self.scale
+
+    def by_level(self, entries: Sequence[Any], missing: Any = np.nan) -> NDArray[Any]:
+        """For each row of a category, the entry for its level, or `missing` if it has none."""
+        return np.array([*entries, missing])[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
+
+    def can_continue_with(self, other: "Column") -> bool:
+        """Whether the other has the same kind, or has numbers where this uses them as labels."""
+        relabelled = (self.kind, other.kind) == ("category", "number") and not self.unparsed
+        return self.kind == other.kind or relabelled
 
     def cells_at(self, coordinates: Array) -> Array:
         """Convert coordinates to cells. Dates are rounded to drop the error of the round trip."""
@@ -204,6 +214,16 @@ class Table:
     def row_number(self) -> int:
         """The column that numbers the rows, or one past the last column if there is none yet."""
         return next((i for i, c in enumerate(self.columns) if c.counting), len(self.columns))
+
+    @property
+    def date_order(self) -> Literal["dmy", "mdy"] | None:
+        """Whether its file wrote the day or the month first, if that is known."""
+        return next((column.date_order for column in self.columns if column.date_order), None)
+
+    @property
+    def in_formulas(self) -> set[int]:
+        """The columns that any formula names."""
+        return set().union(*map(self.sources, range(len(self.columns))))
 
     def named(self, text: str) -> list[int]:
         """The columns with this label or name. Case is ignored only if none matches exactly."""

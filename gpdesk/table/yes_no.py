@@ -72,7 +72,7 @@ def labels_in(column: Column) -> tuple[str, str]:
 def said_yes(column: Column) -> Array:
     """1 where a column of two labels says yes, and 0 where it says no."""
     yes = folded(labels_in(column)[1])
-    return _looked_up(column, [folded(label) == yes for label in column.levels], np.nan)
+    return column.by_level([folded(label) == yes for label in column.levels])
 
 
 def is_flag(column: Column, rows: int | None = None) -> bool:
@@ -93,14 +93,8 @@ def flagged_sides(column: Column) -> Array:
         )
     if column.kind == "number":
         return np.where(column.values == 1, -1.0, 0.0)
-    return _looked_up(column, [_FLAGS[folded(label)] for label in column.levels], 0)
+    return column.by_level([_FLAGS[folded(label)] for label in column.levels], 0.0)
 
 
 def _first_spellings(labels: Sequence[str]) -> list[str]:
     return list({folded(label): label for label in reversed(labels)}.values())
-
-
-def _looked_up(column: Column, of_level: Sequence[float], missing: float) -> Array:
-    return np.take(
-        np.array([*of_level, missing], float), np.nan_to_num(column.values, nan=-1).astype(int)
-    )

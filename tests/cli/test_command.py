@@ -468,6 +468,10 @@ def test_a_saved_mixture_is_exported_without_another_search(qapp, run, fit, dose
     report = Path("work.html").read_text("utf-8")
     for words in "mixture of 2 models", "25%", "log(mass)", "stacking", found["description"]:
         assert words in report
+    paragraph = report.partition("<h2>Methods</h2>")[2].partition("</p>")[0]
+    assert "=" not in paragraph
+    assert paragraph.index("75%") < paragraph.index("25%")
+    assert report.count("length=") == 2
 
 
 def test_a_thorough_search_is_kept_in_the_project(run):
@@ -501,3 +505,11 @@ def test_of_two_columns_the_one_that_was_set_is_x(run):
 
 def test_a_report_does_not_overwrite_the_figure(run):
     assert "different files" in run("fit primer.csv --out a.pdf --report a.pdf").err
+
+
+@pytest.mark.parametrize(("last", "place"), [("13/02", "2020-04-03"), ("02/13", "2020-03-04")])
+def test_places_take_the_order_of_day_and_month_from_the_data(last, place, run, fit):
+    Path("log.csv").write_text(f"day,y\n01/01/2020,1\n02/02/2020,2\n{last}/2020,4\n")
+    Path("next.csv").write_text("day\n03/04/2020\n")
+    assert run("fit log.csv --kernel rbf --out log.gpdesk").status == 0
+    assert fit("log.gpdesk --at next.csv")["x"] == [place]

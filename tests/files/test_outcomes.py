@@ -10,16 +10,18 @@ from gpdesk.errors import InputError
 from gpdesk.files.applying import applied
 from gpdesk.files.exports.table_text import write_csv
 from gpdesk.files.exports.tables_out import save_table
-from gpdesk.files.importing import imported, table_of
+from gpdesk.files.importing import imported
 from gpdesk.files.projects import project
 from gpdesk.files.reading import read, read_text
+from gpdesk.files.reading.records import table_of
 from gpdesk.files.reloading import reloaded
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.cleaning import cleaned
 from gpdesk.scene.edits import added, columns, tables
+from gpdesk.table.assigning import role_warnings
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import likely_roles, role_warnings
+from gpdesk.table.roles import likely_roles
 from gpdesk.table.sorting import RowOrder
 from gpdesk.table.source import ReadOptions, Stacking
 from gpdesk.table.table import Scaling, Use

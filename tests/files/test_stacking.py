@@ -4,9 +4,10 @@ import pytest
 
 from gpdesk.errors import InputError
 from gpdesk.files.applying import applied
-from gpdesk.files.importing import imported, opening, table_of
+from gpdesk.files.importing import imported, opening
 from gpdesk.files.projects.examples import asset
 from gpdesk.files.reading import read, read_text
+from gpdesk.files.reading.records import table_of
 from gpdesk.files.reloading import reloaded
 from gpdesk.table import wording
 from gpdesk.table.layouts import stacking_of

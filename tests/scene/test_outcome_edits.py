@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from gpdesk.errors import InputError
-from gpdesk.files.importing import imported, table_of
+from gpdesk.files.importing import imported
 from gpdesk.files.reading import read_text
+from gpdesk.files.reading.records import table_of
 from gpdesk.gp.model import EVERY_CHOICE
 from gpdesk.scene.edits import columns, models, tables
 from gpdesk.scene.trained import admitting

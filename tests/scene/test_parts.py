@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from gpdesk.files.importing import imported, table_of
+from gpdesk.files.importing import imported
 from gpdesk.files.reading import read_text
+from gpdesk.files.reading.records import table_of
 from gpdesk.gp.kernels import formula
 from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Renderer

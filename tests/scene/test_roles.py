@@ -4,9 +4,10 @@ import pytest
 from gpdesk import InputError
 from gpdesk.files.reading import read_text
 from gpdesk.table import wording
+from gpdesk.table.assigning import measured
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import likely_roles, measured
+from gpdesk.table.roles import likely_roles
 from gpdesk.table.table import Column, Table
 from tests.scene.examples import column, table_of
 

@@ -16,8 +16,9 @@ from gpdesk.gp.options import ModelOptions
 from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.edits import offers
+from gpdesk.table.assigning import measured
 from gpdesk.table.measurements import Roles
-from gpdesk.table.roles import likely_roles, measured
+from gpdesk.table.roles import likely_roles
 from gpdesk.table.source import ReadOptions
 
 
@@ -125,3 +126,11 @@ def test_the_description_says_what_groups_share(gap, words):
     measurements, fit = fitted(study(gap=gap), Roles((0, 3), 1, subject=2), kernel=kernel)
     assert words in describe_columns(fit, measurements)
     assert parts(fit, fit.data.x[:2], ["day", "feed"])[-1].title == "how each feed differs"
+
+
+@pytest.mark.parametrize(("name", "levels"), [("type", ("1", "2", "3")), ("passes", ())])
+def test_codes_open_as_groups_if_their_name_says_so(name, levels):
+    rows = "".join(f"{i // 4 + 1},{i % 4 * 50},{i * i % 7}.5\n" for i in range(12))
+    table = read_text(f"{name},conc,rate\n{rows}").table
+    scene = imported(table, likely_roles(table), None, ReadOptions(), by_name=True)
+    assert scene.measurements.inputs[0].levels == levels

@@ -111,3 +111,8 @@ def test_the_request_for_predictions_is_undone_saved_and_restored(user, tmp_path
     user.settle()
     assert user.find("How far").text() == "6"
     assert user.find("Predictions").model().rowCount() == 4
+
+
+def test_a_coordinate_called_y_is_headed_as_an_input(user):
+    model = sheet(user, "x,y,z\n1,2,3\n4,5,6\n2,7,1\n", Roles((0, 1), 2)).model()
+    assert [model.heading(i) for i in range(3)] == [("input: x",), ("input: y",), ("result: z",)]

@@ -1,6 +1,7 @@
 """The methods of a report, as plain text: a paragraph for a paper, and tables of facts."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from gpdesk import __version__
 from gpdesk.analysis.description import Quantity
@@ -15,12 +16,12 @@ from gpdesk.scene.inputs import inputs_for
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.measurements import ERROR_KINDS
-from gpdesk.text import figure, in_words
+from gpdesk.text import figure, in_percent, in_words
 
 _MEANS = {
     "zero": "a zero mean",
-    "constant": "an unknown constant mean, which was integrated out",
-    "linear": "a linear mean, whose coefficients were integrated out",
+    "constant": "an unknown constant mean",
+    "linear": "an unknown linear mean",
 }
 _CHOICES: dict[Choice, str] = {
     "kernel": "the covariance function",
@@ -32,13 +33,11 @@ _CHOICES: dict[Choice, str] = {
 }
 _TRAININGS = {
     "series": (
-        "The amplitudes were given log-normal priors scaled from the typical change of the series; "
-        "the most probable values are reported."
+        "The amplitudes were given log-normal priors scaled from the typical change of the series."
     ),
     "ml": "The free hyperparameters maximised the marginal likelihood, from several starts.",
     "averaged": (
-        "The free hyperparameters were given weak log-normal priors scaled from the data; "
-        "the most probable values, found from several starts, are reported."
+        "The free hyperparameters were given weak log-normal priors scaled from the data."
     ),
 }
 
@@ -48,21 +47,21 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
     model, likelihood, inputs = fit.model, fit.model.likelihood, scene.measurements.inputs
     y = _curve(scene, model)
     rows = wording.count(len(fit.data), "observation")
-    regression = f"by Gaussian process regression (Rasmussen and Williams, 2006) on {rows}"
+    models = [each.model for each in model.components]
+    names = in_words([column.name for column in inputs])
+    relation = f"{y} as a function of {names}" if model.others else _relation(scene, model)
+    yield (
+        f"We modelled {relation} by Gaussian process regression (Rasmussen and Williams, 2006), "
+        f"on {rows}."
+    )
     if model.others:
-        yield f"We modelled {y} {regression}, with a mixture of {len(model.components)} models."
-        weight = wording.percent(round(model.components[0].weight, 2))
-        yield f"The leader, of weight {weight}, took {_relation(scene, model)}, {_form(model)}."
-    else:
-        yield f"We modelled {_relation(scene, model)} {regression}, {_form(model)}."
-    if time_input(model) is not None:
-        yield _structure(scene, fit)
+        yield f"The fit is a mixture of {len(models)} models{_weights_by_scale(scene, model)}."
+    yield _structure(scene, fit) if time_input(model) is not None else _covariance(models)
+    yield f"We assumed {' or '.join(dict.fromkeys(_MEANS[each.mean] for each in models))}."
     if copies := len(scene.measurements.data()) - len(fit.data):
         yield f"Exact copies of a row were counted once, which left out {copies:,}."
     if any(fit.data.x[:, j].min() == 0 for j in model.log_inputs):
         yield "Near the lowest positive value, a logarithm was continued to 0 by its tangent."
-    if any(c.kind == "date" for c in inputs):
-        yield "Dates were counted in days."
     if scene.measurements.levels:
         yield "Any two levels of a categorical input were equally far apart."
     yield from _observations(fit)
@@ -72,11 +71,7 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
             "were discounted as outliers."
         )
     if model.tails:
-        usual, rare = (figure(factor) for factor in model.tails)
-        yield (
-            f"To give new measurements heavier tails, their noise variance was multiplied by "
-            f"{usual} with a chance of three in four, and otherwise by {rare}."
-        )
+        yield "New measurements were given heavier tails, by a mixture of two noise variances."
     if subject := scene.measurements.subject:
         yield (
             f"Rows with the same {subject.name} shared the subject terms, as random effects. The "
@@ -95,7 +90,7 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
     if model.automatic:
         yield from _search(fit) if time_input(model) is None else _series_search(model)
     held = all(value.held for value in model.hyperparameters)
-    yield "The hyperparameters were held at these values." if held else _TRAININGS[model.training]
+    yield "The hyperparameters were set by hand." if held else _TRAININGS[model.training]
     if fit.size > len(model.components):
         yield "Predictions were averaged over an approximation to the hyperparameters' posterior."
     if fit.widening > 1:
@@ -120,11 +115,8 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
 
 def _observations(fit: Fit) -> Iterator[str]:
     """How the observations follow from the function."""
-    likelihood, data, size = fit.model.likelihood, fit.data, figure(fit.model.noise.number)
-    extra = (
-        f"To allow for overdispersion, each row had a Gaussian effect on the {likelihood.link} "
-        f"scale, with a standard deviation of {size}."
-    )
+    likelihood, data = fit.model.likelihood, fit.data
+    extra = "A Gaussian effect for each row allowed for overdispersion."
     if fit.is_yes_no:
         yield "The observations were Bernoulli, with a probit link."
     elif likelihood.outcome == "binary":
@@ -132,13 +124,12 @@ def _observations(fit: Fit) -> Iterator[str]:
     elif likelihood.outcome == "counts":
         yield f"The counts were Poisson, with a log link. {extra}"
     else:
-        yield (
-            f"The noise was Gaussian, with a {'typical ' * likelihood.heteroscedastic}"
-            f"standard deviation of {size}"
-            f"{', besides the stated error of each observation' * (data.error is not None)}."
-        )
-    if likelihood.heteroscedastic:
-        yield "Its logarithm was estimated as a smooth function of the inputs."
+        stated = ", and was added to each observation's stated error" * (data.error is not None)
+        yield f"The noise was Gaussian{stated}."
+    varying = [each.model.likelihood.heteroscedastic for each in fit.model.components]
+    if any(varying):
+        some = " in some of the models" * (not all(varying))
+        yield f"Its size varied smoothly with the inputs{some}."
     for side, word, limit in (-1, "below", likelihood.low), (1, "above", likelihood.high):
         if limit is not None:
             yield f"Values {word} {limit:g} were taken to be seen at {limit:g} (a Tobit model)."
@@ -154,6 +145,28 @@ def _observations(fit: Fit) -> Iterator[str]:
         )
 
 
+def _weights_by_scale(scene: Scene, model: Model) -> str:
+    """A clause that says on which scales a mixture's models work, if any is not the plain one."""
+    if not any(c.model.log_inputs or c.model.likelihood.transform for c in model.components):
+        return ""
+    weights = defaultdict[str, float](float)
+    for each in model.components:
+        weights[_relation(scene, each.model)] += each.weight
+    if len(weights) == 1:
+        return f" of {_relation(scene, model)}"
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    return f", which puts {in_words([f'{in_percent(weights[r])} on {r}' for r in ranked])}"
+
+
+def _covariance(models: Sequence[Model]) -> str:
+    """Names the kernels in words. Their formulas and values are left to the table."""
+    if models[1:]:
+        titles = dict.fromkeys(f.family.title for model in models for f in model.kernel.factors)
+        return f"Their covariance functions used these kernels: {in_words(list(titles))}."
+    terms = (" × ".join(f.family.title for f in term.factors) for term in models[0].kernel.terms)
+    return f"The covariance function was {' + '.join(terms)}."
+
+
 def _structure(scene: Scene, fit: Fit) -> str:
     inputs = [Quantity.of(column) for column in scene.measurements.inputs]
     titles = [title(group, inputs) for group in term_groups(fit, time_input(fit.model) or 0)]
@@ -165,15 +178,14 @@ def _structure(scene: Scene, fit: Fit) -> str:
 
 def _series_search(model: Model) -> Iterator[str]:
     yield (
-        "Its trend and short-lived terms were fixed in advance, with lengths set by the span of "
+        "The trend and short-lived terms were fixed in advance, with lengths set by the span of "
         "the series and its cycles. Cycles, steps and any changes to the noise model were kept if "
         "they raised the marginal likelihood by enough to pay for their complexity."
     )
     if model.others:
         yield (
-            "The model was fitted on each scale of the response, and the fits were blended with "
-            "weights from their tempered marginal likelihoods. Curves and bands come from the "
-            "mixture, so they allow for the choice of scale, but not for the choice of terms."
+            "The scales were weighted by their tempered marginal likelihoods. The bands allow for "
+            "the choice of scale, but not for the choice of terms."
         )
     else:
         yield "One model was kept, and the bands do not allow for that choice."
@@ -186,16 +198,13 @@ def _search(fit: Fit) -> Iterator[str]:
         return
     if choices := [_CHOICES[choice] for choice in model.choices if choice != "outcome"]:
         yield (
-            f"An automatic search chose {in_words(choices)}. It began with a plain model, and "
-            "scored changes to it on these data by the marginal likelihood, with a penalty for "
+            f"A search chose {in_words(choices)}, by the marginal likelihood with a penalty for "
             "complexity."
         )
     if model.others:
         yield (
-            "The best models were weighted by stacking (Yao et al., 2018), mainly on the "
-            "continuous ranked probability score of rows that were left out, together with any "
-            "replicates. Curves and bands come from the mixture, so they allow for the choice "
-            "among those models, but not for the search that found them."
+            "The best models were weighted by stacking (Yao et al., 2018) on rows that were left "
+            "out. The bands allow for the choice among them, but not for the search."
         )
     else:
         yield "One model was kept, and the bands do not allow for that choice."
@@ -217,21 +226,18 @@ def _relation(scene: Scene, model: Model) -> str:
     inputs, y = scene.measurements.inputs, _curve(scene, model)
     names = [f"log10({c.name})" if j in model.log_inputs else c.name for j, c in enumerate(inputs)]
     modelled = f"{model.likelihood.transform}({y})" if model.likelihood.transform else y
-    return f"{modelled} as a function of {', '.join(names)}"
-
-
-def _form(model: Model) -> str:
-    kernel = formula.write(model.held().kernel, 5)
-    return f"with {_MEANS[model.mean]}, and the covariance function {kernel}"
+    return f"{modelled} as a function of {in_words(names)}"
 
 
 def mixture(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
-    for each in fit.model.components:
+    """Each model with its values, the heaviest first."""
+    for each in sorted(fit.model.components, key=lambda each: -each.weight):
         model, likelihood = each.model, each.model.likelihood
         noise = f"{'varying ' * likelihood.heteroscedastic}noise of {figure(model.noise.number)}"
         noise += ", with outliers discounted" * likelihood.robust
-        weight = wording.percent(round(each.weight, 2))
-        yield weight, f"{_relation(scene, model)}, {_form(model)}; {noise}"
+        kernel = formula.write(model.held().kernel, 4)
+        parts = _relation(scene, model), _MEANS[model.mean], kernel, noise
+        yield in_percent(each.weight), "; ".join(parts)
 
 
 def data(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
@@ -268,4 +274,7 @@ def values(scene: Scene, fit: Fit) -> Iterable[tuple[str, str]]:
         text = wording.value_text(value.number, value.parameter, column, log=log)
         text += " decades" * (log and value.parameter.role in ("length", "period"))
         yield wording.value_name(name) + along, text + " (set)" * value.held
+    if fit.model.tails:
+        usual, rare = map(figure, fit.model.tails)
+        yield "Noise variance of a new measurement", f"× {usual} three times in four, else × {rare}"
     yield "Log marginal likelihood", wording.to_match(fit.log_marginal_likelihood, 0.1)

@@ -88,9 +88,8 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
         *(f"<h2>{name}</h2>{_table(each)}" for name, each in summary.tables.items()),
         f"<h2>Methods</h2>{_paragraph(' '.join(method))}",
         f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
-        f"<h3>Model</h3>{_mixture(scene, fit) * bool(fit.model.others)}",
-        _facts(methods.values(scene, fit)),
         f"<h3>Parts</h3>{_list(chapter.parts)}{of_parts}",
+        f"<h3>Values</h3>{_values(scene, fit)}",
     )
 
 
@@ -112,12 +111,12 @@ def _caption(scene: Scene, fit: Fit) -> str:
     )
 
 
-def _mixture(scene: Scene, fit: Fit) -> str:
-    return (
-        f"<p>The fit is a mixture of these models, with these weights.</p>"
-        f"{_facts(methods.mixture(scene, fit))}"
-        "<p>The values and parts below are those of the first, which leads.</p>"
-    )
+def _values(scene: Scene, fit: Fit) -> str:
+    if not fit.model.others:
+        return _facts(methods.values(scene, fit), "numbers")
+    dated = any(column.kind == "date" for column in scene.measurements.inputs)
+    remark = "Lengths and periods are in days, and dates count from 1970." * dated
+    return _facts(methods.mixture(scene, fit), "numbers") + _paragraph(remark, "small")
 
 
 def _table(table: TextTable) -> str:
@@ -138,9 +137,9 @@ def _row(tag: str, texts: Iterable[str]) -> str:
     return f"<tr>{''.join(cells)}</tr>"
 
 
-def _facts(rows: Iterable[tuple[str, str]]) -> str:
+def _facts(rows: Iterable[tuple[str, str]], kind: str = "") -> str:
     cells = (f'<tr><th align="left">{escape(a)}</th><td>{escape(b)}</td></tr>' for a, b in rows)
-    return f"<table>{''.join(cells)}</table>"
+    return f'<table class="{kind}">{"".join(cells)}</table>'
 
 
 def _list(sentences: Sequence[str]) -> str:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gpdesk.assets import asset
-from gpdesk.files.importing import imported, table_of
+from gpdesk.files.importing import imported
 from gpdesk.files.projects.project import SUFFIX
 from gpdesk.files.reading import read
+from gpdesk.files.reading.records import table_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import ErrorKind, Roles
 from gpdesk.table.source import ReadOptions

@@ -214,6 +214,8 @@ def _check_cells(table: Table) -> None:
             raise ValueError("unknown sides")
         Zone.parse(column.zone)
         codes = column.values
+        if column.levels and column.kind != "category":
+            raise ValueError("levels of numbers")
         if column.kind == "category" and ((codes < 0) | (codes >= len(column.levels))).any():
             raise ValueError("unknown levels")
         if column.formula and not _can_be_computed(table, index):

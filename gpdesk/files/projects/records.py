@@ -39,7 +39,7 @@ KEYS = {
     "Measurements": "table roles",
     "Table": "columns uses",
     "Column": "name cells unit kind levels scaling unparsed:doubtful date_part counting formula "
-    "zone",
+    "zone date_order",
     "Scaling": "shift factor",
     "Counting": "start step",
     "Roles": "x y error error_kind subject trials below above surface",

@@ -80,3 +80,11 @@ class Reading:
         """Whether there is nothing for the user to look over."""
         left_out = self.skipped_count > self.blank_count
         return not (left_out or self.suspects or self.ambiguities or self.sheets or self.warnings)
+
+
+def table_of(reading: Reading) -> Table:
+    """The table with its ambiguous columns marked, so their text is not taken for categories."""
+    table = reading.table
+    for i in {i for ambiguity in reading.ambiguities for i in ambiguity.columns}:
+        table = table.with_column(i, replace(table.columns[i], unparsed=True))
+    return table

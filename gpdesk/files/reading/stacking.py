@@ -7,7 +7,7 @@ from dataclasses import replace
 from gpdesk.errors import InputError
 from gpdesk.files.reading.formats.dispatch import read_paste
 from gpdesk.files.reading.limits import check_shape
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import Reading, table_of
 from gpdesk.table import headers, wording
 from gpdesk.table.source import ReadOptions
 from gpdesk.table.stacking import stacked
@@ -18,9 +18,7 @@ _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|\d\d?/\d{4}|\d{4}[ -]?[MQ]\d\d?|Q\d[ 
 
 def stackable(reading: Reading, options: ReadOptions) -> Table:
     """The table with its ambiguous columns marked, and any dates among its headers in ISO form."""
-    columns = list(reading.table.columns)
-    for i in {i for ambiguity in reading.ambiguities for i in ambiguity.columns}:
-        columns[i] = replace(columns[i], unparsed=True)
+    columns = list(table_of(reading).columns)
     dated = [i for i, column in enumerate(columns) if _is_date(column.name)]
     with suppress(InputError):
         # The second cell keeps the spaces within a date from being taken for separators.

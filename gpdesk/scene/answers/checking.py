@@ -17,9 +17,9 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.view import View, padded
 from gpdesk.table import studies
+from gpdesk.table.assigning import labelled, may_be_input
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import MAX_INPUTS, Measurements
-from gpdesk.table.roles import labelled, may_be_input
 from gpdesk.table.table import Use
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.spatial.ground import Ground, on_earth
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.view import View
@@ -51,10 +51,10 @@ def grid(
     if ground:
         east = ground.coordinates.east
         axes[east] = axes[east] - 360 * (axes[east] > ground.seam)
-    x = np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
+    points: Array = np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
     for blend, j in fillers.items():
-        x = _made_up(x, blend, j, data.x)
-    return x
+        points = _made_up(points, blend, j, data.x)
+    return points
 
 
 def _made_up(x: Array, blend: Blend, filler: int, runs: Array) -> Array:
@@ -63,7 +63,7 @@ def _made_up(x: Array, blend: Blend, filler: int, runs: Array) -> Array:
     rest = np.round(blend.total - x[:, others].sum(axis=1), 12 - int(math.log10(blend.total)))
     # The runs' own sums may be rounded, or may differ from a total that was typed.
     slack = np.abs(runs[:, blend.inputs].sum(axis=1) - blend.total).max() + 1e-9 * blend.total
-    kept = (rest >= max(amounts.min() - slack, 0)) & (rest <= amounts.max() + slack)
+    kept: Mask = (rest >= max(amounts.min() - slack, 0)) & (rest <= amounts.max() + slack)
     if not kept.any():
         raise InputError("No point of so coarse a grid lies on the mixture. Ask for more points.")
     x[:, filler] = rest + 0.0

@@ -52,9 +52,7 @@ def one_below_another(scene: Scene, tables: Sequence[Table]) -> Table:
             like = replace(like, unit="")
         levels = tuple(dict.fromkeys(level for column in own for level in column.levels))
         if levels:
-            codes = (np.array([*map(levels.index, c.levels), np.nan]) for c in own)
-            pairs = zip(codes, parts, strict=True)
-            parts = [new[np.nan_to_num(old, nan=-1).astype(int)] for new, old in pairs]
+            parts = [column.by_level([*map(levels.index, column.levels)]) for column in own]
         columns.append(replace(like, cells=Cells.of(np.concatenate(parts)), levels=levels))
     return Table.of(*columns)
 

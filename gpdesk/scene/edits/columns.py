@@ -16,9 +16,9 @@ from gpdesk.scene.edits.survey import in_new_units
 from gpdesk.scene.edits.tables import settled, with_display, with_measurements, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
+from gpdesk.table.assigning import labelled
 from gpdesk.table.cells import FAILED, FAILED_WORDS, Cells, is_failed
 from gpdesk.table.measurements import Measurements
-from gpdesk.table.roles import labelled
 from gpdesk.table.table import Column, Counting, Scaling, Table
 
 _WIDEST = 1e150  # the square of a wider range would overflow

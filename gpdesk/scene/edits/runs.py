@@ -9,8 +9,8 @@ from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.scene.edits.tables import settled, with_table
 from gpdesk.scene.scene import Scene
+from gpdesk.table.assigning import merged_levels
 from gpdesk.table.cells import FAILED
-from gpdesk.table.roles import merged_levels
 from gpdesk.table.table import Column, Scaling, Table, Use
 from gpdesk.text import in_words
 

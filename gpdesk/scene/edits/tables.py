@@ -19,9 +19,9 @@ from gpdesk.scene.edits.survey import after_roles
 from gpdesk.scene.inputs import inputs_of, setting_of
 from gpdesk.scene.ruler import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
+from gpdesk.table.assigning import measured
 from gpdesk.table.cells import Cells, is_failed, sided
 from gpdesk.table.measurements import FLAGS, MAX_RESPONSES, Measurements, Roles
-from gpdesk.table.roles import measured
 from gpdesk.table.table import PLANNED, Table, Use
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.files.importing import Opening, imported, opening, table_of
+from gpdesk.files.importing import Opening, imported, opening
 from gpdesk.files.reading import read, read_text
 from gpdesk.files.reading.formats.decoding import EncodingError
-from gpdesk.files.reading.records import NoTableError, Reading
+from gpdesk.files.reading.records import NoTableError, Reading, table_of
 from gpdesk.scene.axes import extremes, fitted_view
 from gpdesk.scene.edits.columns import recount
 from gpdesk.scene.edits.tables import with_results
@@ -123,7 +123,7 @@ class Importer(QObject):
         results: tuple[int, ...] = (),
     ) -> None:
         def work() -> Scene:
-            scene = imported(table_of(reading), roles, path, options)
+            scene = imported(table_of(reading), roles, path, options, by_name=True)
             scene = with_results(recount(scene, counting) if counting else scene, results)
             fitted_view(scene, scene.model)  # The window then finds what this reads in caches.
             extremes(scene.measurements)

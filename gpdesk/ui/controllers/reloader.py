@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.files.applying import applied, needed_columns, read_alike, unsettled
-from gpdesk.files.importing import missing_code_warning, reading_notes, table_of
+from gpdesk.files.importing import missing_code_warning, reading_notes
 from gpdesk.files.projects.project import Project
 from gpdesk.files.reading import SUFFIXES, read
-from gpdesk.files.reading.records import Ambiguity
+from gpdesk.files.reading.records import Ambiguity, table_of
 from gpdesk.files.reloading import Reloaded, reloaded
 from gpdesk.scene.edits import runs
 from gpdesk.scene.scene import Scene
@@ -54,9 +54,10 @@ class Reloader:
 
     def add_candidates(self, path: Path, options: ReadOptions | None = None) -> None:
         scene = self._workspace.scene
+        usual = ReadOptions(usual_dates=scene.table.date_order)
 
         def work() -> Ambiguity | Scene:
-            reading = read(path, options or ReadOptions(), self._reading.report)
+            reading = read(path, options or usual, self._reading.report)
             return unsettled(scene, reading) or runs.list_file(scene, table_of(reading), path.name)
 
         def done(result: Ambiguity | Scene) -> None:

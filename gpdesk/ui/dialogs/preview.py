@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpdesk.files.importing import missing_code_warning, table_of
+from gpdesk.files.importing import missing_code_warning
 from gpdesk.files.reading.formats.decoding import ENCODINGS
-from gpdesk.files.reading.records import Reading
+from gpdesk.files.reading.records import Reading, table_of
 from gpdesk.table import wording
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles

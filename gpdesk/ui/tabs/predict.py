@@ -124,13 +124,14 @@ class PredictTab(QWidget):
         frames.fits.changed.connect(self._ask)
         self._follow(workspace.scene)
 
-    def read_places(self, path: Path, options: ReadOptions = ReadOptions()) -> None:  # noqa: B008
+    def read_places(self, path: Path, options: ReadOptions | None = None) -> None:
         def show(reading: Reading) -> None:
             self._paths[reading.table] = path
             self._change("file", reading.table)
             for question in reading.ambiguities[:1]:
                 self._notices.ask("file", question, partial(self.read_places, path))
 
+        options = options or ReadOptions(usual_dates=self._workspace.scene.table.date_order)
         self._exports.task.run("Reading", partial(read, path, options), show)
 
     def _text_field(self, name: str) -> QLineEdit:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
 from gpdesk.table import wording
+from gpdesk.table.assigning import may_be_input, role_warnings
 from gpdesk.table.coordinates import coordinates_among, named_pair
 from gpdesk.table.measurements import ERROR_KINDS, MAX_RESPONSES, Roles
 from gpdesk.table.outcomes import may_be_flag, may_be_result, may_be_trials
-from gpdesk.table.roles import may_be_input, role_warnings
 from gpdesk.table.table import Counting, Table
 from gpdesk.table.yes_no import labels_in
 from gpdesk.ui.widgets.choice import Choice, TickList

@@ -169,6 +169,11 @@ class TableModel(QAbstractTableModel):
         if roles is not None and section in roles.columns:
             parts = {i: _TAGS.get(role, role) for role, i in roles.optional.items()}
             part = "y" if section == roles.y else parts.get(section, "x")
+            own = {
+                self.table.columns[i].name.lower() for i in roles.x if i < len(self.table.columns)
+            }
+            if "y" in own or self.table.columns[roles.y].name.lower() == "x":  # Avoids "x: y".
+                part = {"x": "input", "y": "result"}.get(part, part)
             tag = f"{part}: " * (column.label != part)
         elif section in self.results:
             tag = "also y: "

@@ -207,6 +207,12 @@ def test_a_named_encoding_is_used_unless_the_file_is_marked(encoding, name, read
         assert printed(reading(content, encoding=encoding)) == f"t,{name}|1,2|3,4"
 
 
+def test_utf_16_without_a_mark_can_be_named(reading, printed):
+    assert (
+        printed(reading("t,Масса\n1,2\n".encode("utf-16-le"), encoding="utf-16")) == "t,Масса|1,2"
+    )
+
+
 def test_every_listed_encoding_exists(reading):
     for encoding in ENCODINGS:
         assert len(reading("x,y\n1,2\n".encode(encoding), encoding=encoding).table) == 1

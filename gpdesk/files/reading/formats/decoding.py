@@ -7,8 +7,6 @@ holding the interpreter's lock, which would stall the window.
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from gpdesk.cancel import checkpoint
@@ -40,6 +38,7 @@ ENCODINGS = {
     "cp949": "Korean (EUC-KR)",
 }
 
+_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _HEAD = 4_000  # This many first characters are examined to tell the kind of file.
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _MOST_CONTROLS = 0.01  # the share of control characters allowed in text; random bytes have 0.1
@@ -63,8 +62,13 @@ class Decoded:
 
 def decode(data: bytes, encoding: str | None) -> Decoded:
     """A UTF-8 byte order mark overrules the named encoding, as it does in a browser."""
-    marked = data.startswith(codecs.BOM_UTF8)
-    decoded = _as_named(data, encoding) if encoding and not marked else _as_usual(data)
+    named = None if data.startswith(codecs.BOM_UTF8) else encoding
+    # Excel on Windows saves its plain "CSV" in Windows-1252, and marks it in no way.
+    tried = [named] if named else ["utf-16" if data.startswith(_UTF16_MARKS) else "utf-8", FALLBACK]
+    valid = (Decoded(text, e) for e in tried if (text := _transcoded(data, e)) is not None)
+    if (decoded := next(valid, None)) is None and named:
+        line = data.decode(named, "replace").partition("\ufffd")[0].count("\n") + 1
+        raise EncodingError(f"Line {line:,} of the file is not text in {named}.")
     head = head_of(decoded.text) if decoded else data[:_HEAD].decode("latin-1")
     if len(_CONTROL.findall(head)) > _MOST_CONTROLS * len(head):
         raise InputError(
@@ -82,42 +86,22 @@ def head_of(text: bytes) -> str:
     return text[:_HEAD].decode(errors="ignore")
 
 
-def _as_usual(data: bytes) -> Decoded | None:
-    """In the first of the usual encodings that is valid."""
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in "utf-16" if marked else "utf-8", FALLBACK:
-        blocks = (data[start : start + _STRETCH] for start in range(0, len(data), _STRETCH))
-        with suppress(UnicodeDecodeError):
-            return Decoded(_joined(codecs.iterdecode(blocks, encoding)), encoding)
-    return None
-
-
-def _as_named(data: bytes, encoding: str) -> Decoded:
+def _transcoded(data: bytes, encoding: str) -> bytes | None:
+    """The `tidied` text in UTF-8, or None if the data are not valid in this encoding."""
+    if encoding == "utf-16" and not data.startswith(_UTF16_MARKS):
+        encoding = "utf-16-le"  # A stream, unlike `bytes.decode`, insists on a byte order.
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise EncodingError(f"Line {line:,} of the file is not text in {encoding}.") from None
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="\n")
     except (LookupError, ValueError):
         raise EncodingError(f'There is no encoding called "{encoding}".') from None
-    blocks = (text[start : start + _STRETCH] for start in range(0, len(text), _STRETCH))
-    return Decoded(_joined(blocks), encoding)
-
-
-def _joined(blocks: Iterable[str]) -> bytes:
-    return b"".join([tidied(part).encode(errors="replace") for part in _whole_lines(blocks)])
-
-
-def _whole_lines(blocks: Iterable[str]) -> Iterator[str]:
-    """The same text, cut only at the ends of lines."""
-    begun: list[str] = []
-    for block in blocks:
-        checkpoint()
-        if end := block.rfind("\n") + 1:
-            yield "".join([*begun, block[:end]])
-            begun = []
-        begun.append(block[end:])
-    yield "".join(begun)
+    parts = []
+    try:
+        while lines := stream.read(_STRETCH) + stream.readline():
+            checkpoint()
+            parts.append(tidied(lines).encode(errors="replace"))
+    except UnicodeError:
+        return None
+    return b"".join(parts)
 
 
 def tidied(text: str) -> str:

@@ -182,6 +182,7 @@ def _settle(parsed: _Parsed, context: _Context) -> Column | Unresolved | None:
         if parsed.unstated:
             return Unresolved(Cause.NO_LIMIT, np.isin(np.arange(len(values)), parsed.unstated))
         return Unresolved(cause, damaged)
+    chosen = values
     if parsed.failed:
         values = values.copy()
         values[list(parsed.failed)] = FAILED
@@ -190,10 +191,19 @@ def _settle(parsed: _Parsed, context: _Context) -> Column | Unresolved | None:
     numbers_for_dates = isinstance(content, NumberColumn) and _DATE_NAME.search(raw.name)
     if numbers_for_dates and (seconds := compact_dates(values)) is not None:
         values, kind = seconds, "date"
-    if isinstance(content, DateColumn) and np.isfinite(content.offsets).any():
-        zone = Zone.of(values, np.nan_to_num(content.offsets))
-        return Column(raw.name, Cells.of(zone.clock(values)), unit, kind, zone=zone.text)
-    return Column(raw.name, Cells.of(values), unit, kind)
+    column = Column(raw.name, Cells.of(values), unit, kind)
+    return (
+        _with_zone_and_order(column, content, chosen) if isinstance(content, DateColumn) else column
+    )
+
+
+def _with_zone_and_order(column: Column, dates: DateColumn, chosen: Array) -> Column:
+    if dates.dmy is not dates.mdy and chosen is not dates.ymd:
+        column = replace(column, date_order="dmy" if chosen is dates.dmy else "mdy")
+    if not np.isfinite(dates.offsets).any():
+        return column
+    zone = Zone.of(column.values, np.nan_to_num(dates.offsets))
+    return replace(column, cells=Cells.of(zone.clock(column.values)), zone=zone.text)
 
 
 def _numbers(numbers: NumberColumn, context: _Context) -> Array | Unresolved:
@@ -209,6 +219,6 @@ def _dates(dates: DateColumn, context: _Context) -> Array | Unresolved:
     asked = context.options.dates
     own = (asked if dates.mixed else None) or dates.order or asked
     order = own or (None if dates.dotted else context.order) or dates.customary_order()
-    if not order:
+    if not (order := order or context.options.usual_dates):
         return Unresolved(Cause.ORDER, dates.differing)
     return dates.dmy if order == "dmy" else dates.mdy

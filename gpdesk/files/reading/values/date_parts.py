@@ -60,7 +60,7 @@ def _numbers(column: Column, *, months: bool) -> Array:
     if column.kind != "category":
         return column.values
     numbers = [(months and month_number(level.rstrip("."))) or -1 for level in column.levels]
-    return np.take([*numbers, np.nan], np.nan_to_num(column.values, nan=-1).astype(int))
+    return column.by_level(numbers)
 
 
 def _seconds(parts: Sequence[Array]) -> Array | None:
