@@ -76,9 +76,10 @@ class StandardCurve:
         """The x of one new reading each or, if not `observed`, where the true curve is at y.
 
         Each reading may be the mean of so many `replicates`, which averages out their own noise.
-        For a counted outcome, y is always a level of the chance or the rate.
+        For yes or no, y is always a level of the chance.
         """
-        x, observed = self._grid(_STEPS), observed and not self.fit.model.likelihood.counted
+        x = self._grid(_STEPS)
+        observed = observed and self.fit.model.likelihood.outcome != "binary"
 
         def band(observed: bool) -> Array:
             found = self.fit.predict(self._points(x))

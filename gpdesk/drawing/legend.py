@@ -23,7 +23,7 @@ from gpdesk.drawing.picture import (
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.cloud import Density, Markers
-from gpdesk.scene.frames.frame import band_names, curve_noun
+from gpdesk.scene.frames.frame import band_names
 from gpdesk.table import wording
 from gpdesk.table.table import Use
 
@@ -67,7 +67,7 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
         if subject and isinstance(picture.cloud, Markers) and len(picture.cloud.links[0]):
             yield LegendEntry("subjects", f"Each {subject.name}", theme.points, "thin", LINK_ALPHA)
         obvious = coloured and len(curves) == 1 and curve.label == "Fitted curve"
-        true, new = band_names(subject, curve_noun(picture.frame.recipe.model))
+        true, new = band_names(subject, picture.frame.recipe.model)
         if (fit := picture.frame.fit) and fit.data.typical_trials > 1:
             new += f" out of {fit.data.typical_trials:,.0f}"
         if curve.with_mean and (subject or not obvious):

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
 
@@ -26,6 +27,8 @@ from gpdesk.errors import InputError
 from gpdesk.files.exports.report import Chapter, report_page, title_of
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.groups import MOST_COMPARED
+from gpdesk.scene.answers.next_runs import Campaign
+from gpdesk.scene.answers.plan_summary import PlanSummary, is_campaign, plan_summary
 from gpdesk.scene.answers.summary import summary
 from gpdesk.scene.edits.tables import with_display
 from gpdesk.scene.figure_style import UNSTYLED
@@ -50,12 +53,21 @@ class Report:
     chapters: tuple[Chapter, ...]
     figures: tuple[tuple[Printable, ...], ...]  # for each chapter, as `report_page` takes them
     remark: str  # on the responses that have no chapter
+    plan: PlanSummary | None
 
     @classmethod
     def of(
-        cls, scene: Scene, recipes: Sequence[Recipe], fitted: Callable[[Recipe], Fit] = fit_of
+        cls,
+        scene: Scene,
+        recipes: Sequence[Recipe],
+        fitted: Callable[[Recipe], Fit] = fit_of,
+        *,
+        planning: bool = False,
     ) -> "Report":
-        """Each response has a recipe. One that cannot be fitted is named, unless none can be."""
+        """Each response has a recipe. One that cannot be fitted is named, unless none can be.
+
+        With `planning`, the next runs are included even if the plan has only its defaults.
+        """
         found, problems = [], []
         for each, recipe in zip(scene.each, recipes, strict=True):
             alone = each.alone
@@ -70,11 +82,15 @@ class Report:
         if not found:
             raise InputError(problems[0])
         chapters, figures = zip(*found, strict=True)
-        return cls(scene, chapters, figures, " ".join(problems))
+        plan = None
+        if planning or is_campaign(scene):
+            with suppress(InputError):  # The remark names a response that cannot be fitted.
+                plan = plan_summary(Campaign(scene, tuple(map(fitted, recipes))))
+        return cls(scene, chapters, figures, " ".join(problems), plan)
 
     def encoded(self, suffix: str) -> bytes:
         pictures = [list(map(_address, own)) for own in self.figures]
-        page = report_page(self.scene, self.chapters, pictures, self.remark)
+        page = report_page(self.scene, self.chapters, pictures, self.remark, self.plan)
         return page.encode() if suffix == ".html" else _pdf(page, title_of(self.scene))
 
 

@@ -103,6 +103,7 @@ class Shell(QMainWindow):
         self.status.show_theory(self.tabs.current_tab == "Theory")
         self.frames.predicting = self.tabs.current_tab == "Predict"
         self.frames.calibrating = self.tabs.current == "Calibration"
+        self.frames.planning = self.tabs.current_tab == "Plan"
         self.canvas.follow_horizon()
 
     def _show_step(self, step: Step) -> None:

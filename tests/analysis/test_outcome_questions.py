@@ -80,7 +80,7 @@ def test_answers_hold_the_truth_on_the_scale_of_y(kind):
     assert found.area.low < np.trapezoid(curve(HILL), X) < found.area.high
     assert found.height.low <= curve(1.5) <= found.height.high <= most
     rising = gpdesk.fit(X[:96], kernel="matern52", **measured(kind, HILL[:96]))
-    x = rising.invert([curve(0.0)], 0.99, observed=kind in ("yes or no", "k of n", "counts"))
+    x = rising.invert([curve(0.0)], 0.99, observed=kind in ("yes or no", "k of n"))
     assert x.low[0] < 6 - np.pi < x.high[0]
     assert x.value[0] == pytest.approx(6 - np.pi, abs=0.7)
     assert all(4 < run < 8 for run in fit.suggest(1, pending=[1.0]).ravel())

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gpdesk.drawing.report import Report
-from gpdesk.scene.edits import tables
+from gpdesk.scene.edits import plans, tables
 from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Roles
@@ -82,3 +82,15 @@ def test_the_differences_between_groups_have_a_chart(qapp):
 def test_rows_without_x_are_read_unasked(line):
     page = page_of(tables.add_point(line, np.nan, 4))
     assert re.search(r"x from y.*Row 18</td><td[^>]*>4</td><td[^>]*>1\.50", page)
+
+
+def test_a_campaigns_report_leads_with_its_goals_and_the_setting_that_meets_them(qapp):
+    """The yield rises with heat, but the cost of twice the heat may not pass 10."""
+    heat = np.linspace(0, 8, 17)
+    scene = scene_of(table_of(heat=heat, gain=heat, cost=2 * heat), kernel="linear", mean="linear")
+    assert "What to run next" not in page_of(scene)
+    scene = tables.with_results(scene, [2]).for_each(lambda e: e.with_response(model=scene.model))
+    page = page_of(plans.with_goal(scene, 1, goal="within", high=10.0))
+    assert "maximise gain and keep cost at most 10." in page
+    assert float(re.search(r"Recommended: heat ([\d.]+)\. ", page)[1]) == pytest.approx(5, abs=0.1)
+    assert page.index("Next run") < page.index("<img")

@@ -327,3 +327,11 @@ def test_each_group_has_its_own_forecast():
     found = predictions(replace(scene, where=Where("ahead", reach="2")), fit_of(scene.manual))
     assert [found.row(i)[:2] for i in (0, 3)] == [["north", "8"], ["south", "9"]]
     assert_allclose(found.table.columns[2].values, [8, 9, 18, 19], atol=0.01)
+
+
+def test_a_count_that_is_read_off_has_its_poisson_scatter():
+    """Garwood's exact 95% limits for a count of 20 are rates of 12.2 and 30.9."""
+    x = np.linspace(1, 4.5, 150)
+    fit = gpdesk.fit(x, np.exp(x).round(), kernel="linear", outcome="counts", noise=0)
+    found = fit.invert([20])
+    assert_allclose(np.exp([found.low[0], found.high[0]]), [12.2, 30.9], rtol=0.03)

@@ -23,6 +23,7 @@ class Outcome:
     low: float = -np.inf  # the range that no prediction may leave
     high: float = np.inf
     tolerance: float = 0.1  # for the fit's RMS error, as a share of the truth's range
+    seen: tuple[float, float] = (-np.inf, np.inf)  # Beyond these, the data say nothing of it.
 
 
 def _noisy(rng, truth):
@@ -46,7 +47,7 @@ OUTCOMES = {
     "counts": Outcome(
         lambda s: np.exp(1 + 1.7 * s), lambda rng, rate: rng.poisson(rate), 0, tolerance=0.15
     ),
-    "censored": Outcome(lambda s: 10 + 3 * s, _censored, tolerance=0.15),
+    "censored": Outcome(lambda s: 10 + 3 * s, _censored, seen=(8.5, 12)),
     "zeros and ones": Outcome(lambda s: ndtr(2 * s), lambda rng, p: rng.binomial(1, p), 0, 1, 0.25),
     "percent": Outcome(
         lambda s: np.clip(50 + 80 * s, 0, 100),

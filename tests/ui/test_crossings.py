@@ -258,9 +258,10 @@ def assert_possible(outcome, *arrays):
 
 def assert_near_the_truth(study, fit):
     x = study.x[: study.rows]
-    truth, found = study.truth(x), fit.predict(x)
-    assert np.sqrt(np.mean((found.median - truth) ** 2)) < study.outcome.tolerance * np.ptp(truth)
-    low, high = found.interval(0.99)
+    found = fit.predict(x)
+    curves = study.truth(x), found.median, *found.interval(0.99)
+    truth, median, low, high = np.clip(curves, *study.outcome.seen)
+    assert np.sqrt(np.mean((median - truth) ** 2)) < study.outcome.tolerance * np.ptp(truth)
     slack = 0.02 * np.ptp(truth)
     assert np.mean((low - slack <= truth) & (truth <= high + slack)) > 0.75
 

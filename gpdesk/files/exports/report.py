@@ -6,8 +6,9 @@ from html import escape
 
 from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.plan_summary import PlanSummary
 from gpdesk.scene.answers.summary import Summary, TextTable
-from gpdesk.scene.frames.frame import band_names, curve_noun
+from gpdesk.scene.frames.frame import band_names
 from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
@@ -36,13 +37,20 @@ class Chapter:
 
 
 def report_page(
-    scene: Scene, chapters: Sequence[Chapter], pictures: Sequence[Sequence[str]], remark: str
+    scene: Scene,
+    chapters: Sequence[Chapter],
+    pictures: Sequence[Sequence[str]],
+    remark: str,
+    plan: PlanSummary | None,
 ) -> str:
     """Each chapter has the addresses of its `pictures`: the fit, its parts, and any differences."""
     title, several = escape(title_of(scene)), len(scene.responses) > 1
     body = [f"<h1>{title}</h1>", _paragraph(scene.notes, "notes"), _paragraph(remark)]
     if several:
         body += [_list([chapter.summary.description for chapter in chapters])]
+    if plan:
+        body += ["<h2>What to run next</h2>", _list(plan.sentences)]
+        body += [_table(plan.runs, "left")] if plan.runs else []
     for chapter, own in zip(chapters, pictures, strict=True):
         name = escape(chapter.scene.measurements.y.name)
         body += [f'<h1 class="{"later" * (chapter is not chapters[0])}">{name}</h1>' * several]
@@ -102,7 +110,7 @@ def _caption(scene: Scene, fit: Fit) -> str:
         held += f"The figure shows {len(grouping.shown)} of the {len(grouping.groups)} groups. "
     left_out = "the scatter of single measurements"
     left_out += " and the differences between subjects" * bool(scene.measurements.subject)
-    true, _ = band_names(scene.measurements.subject, curve_noun(fit.model))
+    true, _ = band_names(scene.measurements.subject, fit.model)
     bands = f" That for {true} leaves out {left_out}."
     return (
         f"{held * (len(scene.measurements.inputs) > 1)}Each band and each range in a table holds "
@@ -119,21 +127,21 @@ def _values(scene: Scene, fit: Fit) -> str:
     return _facts(methods.mixture(scene, fit), "numbers") + _paragraph(remark, "small")
 
 
-def _table(table: TextTable) -> str:
+def _table(table: TextTable, align: str = "right") -> str:
     """A single row is listed down the page."""
     remark, shown = _paragraph(table.remark, "small"), len(table.rows)
     if table.count == 1:
         return _facts(zip(table.names, table.rows[0], strict=True)) + remark
     more = f"These are the first {shown} of {table.count:,} rows. Its tab saves them all."
     return (
-        f'<table class="numbers"><thead>{_row("th", table.names)}</thead>'
-        f"{''.join(_row('td', row) for row in table.rows)}</table>"
+        f'<table class="numbers"><thead>{_row("th", table.names, align)}</thead>'
+        f"{''.join(_row('td', row, align) for row in table.rows)}</table>"
         f"{remark}{_paragraph(more * (table.count > shown), 'small')}"
     )
 
 
-def _row(tag: str, texts: Iterable[str]) -> str:
-    cells = (f'<{tag} align="right">{escape(text)}</{tag}>' for text in texts)
+def _row(tag: str, texts: Iterable[str], align: str) -> str:
+    cells = (f'<{tag} align="{align}">{escape(text)}</{tag}>' for text in texts)
     return f"<tr>{''.join(cells)}</tr>"
 
 

@@ -32,10 +32,7 @@ _MOST_REPLICATES = 4
 USUAL_LEVEL = "50%"  # It is read if nothing else is asked.
 _PART_OF_RISE = "The curve has not levelled off, so a percentage is of its change within the data."
 
-_AS_LEVELS = {
-    "binary": "Each reading is taken as a true chance, between 0 and 1.",
-    "counts": "Each reading is taken as a true rate, with no scatter of its own.",
-}
+_AS_CHANCES = "Each reading is taken as a true chance, between 0 and 1."
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +135,7 @@ def calibrated(
         return Guide(*own, owners[i].group if labels else None, label)
 
     caveat = f"{left_out} {_PART_OF_RISE * (UNLEVELLED in found.remarks)}".strip()
-    caveat = f"{caveat} {_AS_LEVELS.get(outcome, '') * has_readings}".strip()
+    caveat = f"{caveat} {_AS_CHANCES * (has_readings and outcome == 'binary')}".strip()
     crowded = f" The plot shows the first {_MOST_GUIDES}." * (len(drawn) > _MOST_GUIDES)
     several = next((curve for curve, _, part in parts if SEVERAL in part.remarks), None)
     return Calibrated(

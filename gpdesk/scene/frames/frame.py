@@ -122,11 +122,13 @@ def plain_name(recipe: Recipe) -> str:
     return _PLAIN_NAMES[recipe.mode].format(curve_noun(recipe.model)).capitalize()
 
 
-def band_names(subject: Column | None, noun: str = "curve") -> tuple[str, str]:
+def band_names(subject: Column | None, model: Model) -> tuple[str, str]:
     """What the band for the function and the band for an observation are for."""
     if subject is None:
-        return f"the true {noun}", "a new measurement"
-    return f"the average {subject.name}", f"a new {subject.name}"
+        return f"the true {curve_noun(model)}", "a new measurement"
+    # On any other scale than y's own, the curve is the median subject's.
+    middle = "a typical" if model.likelihood.link else "the average"
+    return f"{middle} {subject.name}", f"a new {subject.name}"
 
 
 def fit_of(recipe: Recipe) -> Fit:

@@ -110,7 +110,9 @@ class Exports(QObject):
 
         if path := self._ask("Export report", "report", REPORT_FORMATS):
             recipes = [request.recipe for request in self._fits.requests]
-            work = partial(Report.of, self._scene, recipes, self._fits.fitted)
+            work = partial(
+                Report.of, self._scene, recipes, self._fits.fitted, planning=self._frames.planning
+            )
             self.task.run("Drawing", work, partial(self._encode, path))
 
     def raster(self) -> None:

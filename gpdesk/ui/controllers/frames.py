@@ -37,6 +37,7 @@ class Frames(QObject):
         self._map_size: tuple[int, int] | None = None
         self.predicting = False  # whether the Predict tab is open
         self.calibrating = False  # whether its page "x from y" is
+        self.planning = False  # whether the Plan tab is
         self.view: View | None = None
         self.frame: Frame | None = None
         workspace.opened.connect(self._drop)

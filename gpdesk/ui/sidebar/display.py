@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 from gpdesk.gp.model import Model
 from gpdesk.scene.axes import log_axes, modelled_logs
 from gpdesk.scene.edits import axes, groups, tables
-from gpdesk.scene.frames.frame import band_names, curve_noun
+from gpdesk.scene.frames.frame import band_names
 from gpdesk.scene.frames.groups import grouping_of, uncrowded
 from gpdesk.scene.frames.maps import is_on_ground, pair_of
 from gpdesk.scene.scene import MAX_SAMPLES, Scene, answers_of
@@ -95,7 +95,7 @@ class DisplayPanel(QWidget):
             names = {group.code: group.name for group in grouping.groups}
             self.groups.offer(names, {group.code for group in grouping.shown})
         leader = self._workspace.leader
-        bands = band_names(scene.measurements.subject, curve_noun(leader))
+        bands = band_names(scene.measurements.subject, leader)
         for field, name in zip(("function_band", "observed_band"), bands, strict=True):
             self.switches[field].setText(literal(wording.shortened(name, 19)))
         own = {} if display.level in _LEVELS else {display.level: wording.percent(display.level)}

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from gpdesk.scene.frames.envelope import Band
-from gpdesk.scene.frames.frame import Frame, band_names, curve_noun
+from gpdesk.scene.frames.frame import Frame, band_names
 from gpdesk.scene.view import View, column_across
 from gpdesk.table import wording
 from gpdesk.ui.widgets.looks import configured, plain_label
@@ -80,7 +80,7 @@ class Status(QStatusBar):
             self.readout.setText("   ·   ".join([*parts, "zoom in to read one place"]))
             return
         function = curve.function or Band(*prediction.interval(frame.level))
-        bands = band_names(measurements.subject, curve_noun(frame.recipe.model))
+        bands = band_names(measurements.subject, frame.recipe.model)
         names = (name.partition(" ")[2] for name in bands)
         for name, band in zip(names, (function, curve.observed), strict=True):
             if band:
