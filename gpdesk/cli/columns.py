@@ -12,6 +12,7 @@ from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import FLAGS, Roles
 from gpdesk.table.outcomes import has_two_answers
 from gpdesk.table.roles import likely_roles
+from gpdesk.table.studies import is_named_code
 from gpdesk.table.table import Column, Table
 from gpdesk.text import in_words
 
@@ -112,7 +113,7 @@ def _completed(
         if guess and [guess.y, *guess.x] == spare:
             spare.reverse()
         return x or (spare[0],), spare[-1] if y is None else y
-    hints = _as_options(guess) if guess and len(table.columns) not in guess.x else ""
+    hints = _as_options(table, guess) if guess and len(table.columns) not in guess.x else ""
     if not x:
         hints += " If no column is x, --start and --step number the rows."
     if y is None and len(spare) > needed:
@@ -136,9 +137,10 @@ def _spare(free: Mapping[int, Column], needed: int, *, dates: bool) -> list[int]
     return sorted(next((s for s in (filled, measured) if len(s) == needed), usable), key=suits_y)
 
 
-def _as_options(guess: Roles) -> str:
+def _as_options(table: Table, guess: Roles) -> str:
     """The command only mentions a guess among many columns, since nobody would confirm it."""
     inputs = " ".join(f"--x {i + 1}" for i in guess.x)
+    inputs += "".join(f" --category {i + 1}" for i in guess.x if is_named_code(table.columns[i]))
     more = "".join(f" --{role} {i + 1}" for role, i in guess.optional.items() if role != "error")
     return f" The likeliest are {inputs} --y {guess.y + 1}{more}."
 

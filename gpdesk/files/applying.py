@@ -30,7 +30,7 @@ from gpdesk.table.table import Column, Scaling, Table
 from gpdesk.text import in_words
 
 _LISTED = 20  # the most columns that a message names
-_NEARLY = 0.95  # of the share of the rows that a typed range used to show
+_NEARLY = 0.95  # A typed range is kept if it shows this much of the share that it showed before.
 _HOLDS = {"number": "numbers", "date": "dates", "category": "text"}
 
 

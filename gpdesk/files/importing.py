@@ -44,11 +44,11 @@ def opening(reading: Reading, options: ReadOptions, *, suggest: bool) -> Opening
         if not suggest:
             return Opening(reading, options, wide, str(error))
         stacked, options = reading, replace(options, stacking=None)
-    plain = is_plain(stacked) and not options.stacking
+    plain = _needs_no_preview(stacked) and not options.stacking
     return Opening(stacked, options, wide, roles=likely_roles(stacked.table) if plain else None)
 
 
-def is_plain(reading: Reading) -> bool:
+def _needs_no_preview(reading: Reading) -> bool:
     """Whether the file can open without a preview: it has two clean columns, and one can be y.
 
     An encoding that was only assumed may have garbled the names.

@@ -45,7 +45,7 @@ def named_pair(names: Mapping[int, str]) -> Coordinates | None:
     return None
 
 
-def is_plain(name: str) -> bool:
+def is_generic(name: str) -> bool:
     """Whether it is only "x", "y", "east" or "north", which often name other things than places."""
     return name.lower() in ("x", "y", "east", "north")
 

@@ -83,7 +83,7 @@ def position(header: str) -> Position | None:
     # "column 2" is the name of a column that has no header.
     if (place := _PLACE.fullmatch(header[:100])) and place[1] != "column":
         value = float((place[2] or "") + place[3].replace(",", "."))
-        # A numbered month of a trial is no month of the calendar.
+        # The capital keeps "month 3" of a trial from being read as March.
         return Position(value, {"month": "Month", "date": "Date"}.get(place[1], place[1]), place[4])
     return None
 

@@ -220,8 +220,10 @@ class Measurements:
         if trials is not None and (wrong := (trials == 0) & (y > 0)).any():
             row, k = np.arange(len(self.table))[rows][wrong][0] + 1, y[wrong][0]
             raise InputError(f"Row {row} has more successes than trials: {k:g} of 0.")
-        per_row = subjects, trials, censored, None
-        return Data(x, y, errors, numbers, self.levels, dates, *per_row, self.coordinates)
+        per_row = subjects, trials, censored
+        return Data(
+            x, y, errors, numbers, self.levels, dates, *per_row, coordinates=self.coordinates
+        )
 
 
 def cached_by_response(
@@ -229,8 +231,8 @@ def cached_by_response(
 ) -> Callable[Concatenate[Measurements, P], T]:
     """Keep the last three results for each y column.
 
-    Responses then do not push each other out, and edits to one do not fill the room of all. The
-    results cannot simply live as long as their `Measurements`, which the undo history keeps.
+    With one shared cache, edits to one response would evict the results of the others. Results
+    cannot be stored on their `Measurements`, since the undo history keeps those alive.
     """
 
     @lru_cache(maxsize=MAX_RESPONSES + 1)

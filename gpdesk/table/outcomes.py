@@ -101,7 +101,7 @@ def _successes(columns: tuple[Column, ...]) -> Roles | None:
     """Trials are named as such. The successes are named too, or else are the last numbers."""
     for n in (i for i, column in enumerate(columns) if TRIALS.fullmatch(column.name)):
         others = [i for i, c in enumerate(columns) if i != n and c.kind == "number"]
-        named = [i for i in others if _is_apt(columns[i])]
+        named = [i for i in others if _sounds_like_result(columns[i])]
         for k in named or others[-1:]:
             plain = columns[k].unit or is_axis(columns[k].name) or len(columns) < 3
             if (named or not plain) and may_be_trials(columns[n], columns[k], surely=True):
@@ -114,7 +114,10 @@ def _yes_or_no(columns: tuple[Column, ...], coordinates: Collection[int]) -> Rol
     two = [i for i, column in enumerate(columns) if has_two_answers(column)]
     if not two or len(columns) < 2:
         return None
-    y = max(two, key=lambda i: (bool(RESULT.fullmatch(columns[i].name)), _is_apt(columns[i]), i))
+    y = max(
+        two,
+        key=lambda i: (bool(RESULT.fullmatch(columns[i].name)), _sounds_like_result(columns[i]), i),
+    )
     own, others = columns[y], [c for i, c in enumerate(columns) if i != y and not c.levels]
     if not RESULT.fullmatch(own.name):
         rivals = {i for i, c in enumerate(columns) if RESULT.fullmatch(c.name) or c.sides}
@@ -124,7 +127,7 @@ def _yes_or_no(columns: tuple[Column, ...], coordinates: Collection[int]) -> Rol
         last = y == len(columns) - 1 and answers and not 1 < measured < _SURVEY
         last = last and not (_SPLIT.fullmatch(own.name) or (coordinates and measured > 2))
         last = last and not (measured > 1 and _is_dummy(own, others))
-        if timed or rivals - set(coordinates) or not (_is_apt(own) or last):
+        if timed or rivals - set(coordinates) or not (_sounds_like_result(own) or last):
             return None
     return Roles(y=y)
 
@@ -137,7 +140,7 @@ def _is_dummy(column: Column, others: list[Column]) -> bool:
     )
 
 
-def _is_apt(column: Column) -> bool:
+def _sounds_like_result(column: Column) -> bool:
     """Whether its name, or each of its labels, speaks of a result."""
     worded = bool(column.levels) and _answers(column) <= RESULT_WORDS
     return worded or bool(RESULT.fullmatch(column.name) or _EVENT.fullmatch(column.name))

@@ -10,7 +10,7 @@ from gpdesk.gp.sampling import thinned
 from gpdesk.table import studies
 from gpdesk.table.assigning import may_be_input
 from gpdesk.table.cells import is_failed
-from gpdesk.table.coordinates import is_plain, named_pair
+from gpdesk.table.coordinates import is_generic, named_pair
 from gpdesk.table.identifiers import holds_years, is_axis, is_identifier, is_time
 from gpdesk.table.measurements import Roles
 from gpdesk.table.outcomes import RESULT, TRIALS, likely_outcome
@@ -139,7 +139,7 @@ def _as_map(table: Table, numbers: list[int]) -> Roles | None:
 
     east, north = (columns[i] for i in found.pair)
     sure = (
-        not is_plain(east.name)
+        not is_generic(east.name)
         or "z" in map(str.lower, names.values())
         or east.unit == north.unit in _DISTANCES
         or all(np.nanmin(c.values) > 0.9 * np.nanmax(c.values) for c in (east, north))
@@ -151,7 +151,7 @@ def _as_map(table: Table, numbers: list[int]) -> Roles | None:
 def _visits_once(table: Table, roles: Roles) -> bool:
     """Whether a table with dates is a survey, and not the series of a few stations."""
     places = _sample(*(table.columns[i] for i in roles.x))
-    named = not is_plain(table.columns[roles.x[0]].name)
+    named = not is_generic(table.columns[roles.x[0]].name)
     return named and np.unique(places, axis=1).size > places.size / 2
 
 
@@ -324,7 +324,7 @@ def _distinct(column: Column) -> int:
 
 
 def _sample(*columns: Column) -> Array:
-    """Some of the rows that are complete, with one row of the result for each column."""
+    """Some of the rows that are complete, as an array of shape (columns, rows)."""
     cells = np.array([thinned(column.values, _ROWS_INSPECTED) for column in columns])
     if (complete := np.isfinite(cells).all(axis=0)).sum() >= _FEW_VALUES:
         return cells[:, complete]

@@ -129,7 +129,7 @@ def test_a_mixture_shows_its_leader_and_leaves_batches_in_the_residuals():
     assert_allclose(residuals(fit), y - curve, atol=1e-8)
     assert list(remarks(fit, "kg")) == [
         "Each batch is off by about 0.2 kg, which is error and not part of the curve.",
-        "The fit blends 2 models. These parts are from the main one.",
+        "The fit blends 2 models. These parts are from one with a weight of 50%.",
     ]
 
 

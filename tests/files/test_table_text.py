@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 
-from gpdesk.files.exports.table_text import write_csv
+from gpdesk.files.exports.table_text import csv_pieces, write_csv
 from gpdesk.table.cells import Cells
 from gpdesk.table.table import Column, Table
 
@@ -37,7 +37,7 @@ def test_dates_are_iso_and_no_finer_than_needed(seconds, expected):
 def test_text_is_quoted_where_it_holds_the_separator_or_a_quote():
     labels = Column("a,b", Cells.of([0, 1]), kind="category", levels=('5" disk', "p\tq"))
     assert lines(labels) == ['"a,b"', '"5"" disk"', "p\tq"]
-    assert lines(labels, separator="\t") == ["a,b", '"5"" disk"', '"p\tq"']
+    assert "".join(csv_pieces(Table.of(labels), "\t")) == 'a,b\n"5"" disk"\n"p\tq"\n'
 
 
 def test_for_a_spreadsheet_no_text_can_run_and_numbers_stay_numbers():

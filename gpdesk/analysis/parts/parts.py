@@ -21,7 +21,7 @@ from gpdesk.gp.kernels.kernel import finest_detail
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
-from gpdesk.text import figure, named
+from gpdesk.text import figure, in_percent, named
 
 _PROBES = 300  # rows at which a part's size is measured
 _CANCELLED = 0.3  # A term cancels a trend if its own slope undoes this share of it.
@@ -121,7 +121,8 @@ def remarks(fit: Fit, unit: str = "") -> Iterator[str]:
     if model.likelihood.counted:
         yield "What is left over is in usual misses, each drawn from the range that its row allows."
     if model.others:
-        yield f"The fit blends {len(model.components)} models. These parts are from the main one."
+        count, weight = len(model.components), in_percent(model.components[0].weight)
+        yield f"The fit blends {count} models. These parts are from one with a weight of {weight}."
     if not fit.has_exact_components:
         yield "The bands come from a sample of the rows, so they may be too wide."
 

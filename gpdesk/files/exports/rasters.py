@@ -14,13 +14,8 @@ from gpdesk.files.exports.suffixes import ESRI_ASCII
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.raster import TILE, Raster
 
-_PIXEL_SCALE, _TIE_POINT, _GEO_KEYS, _GDAL_METADATA, _GDAL_NODATA = (
-    33550,
-    33922,
-    34735,
-    42112,
-    42113,
-)
+_PIXEL_SCALE, _TIE_POINT, _GEO_KEYS = 33550, 33922, 34735  # the numbers of TIFF tags
+_GDAL_METADATA, _GDAL_NODATA = 42112, 42113
 _MODEL_TYPE, _RASTER_TYPE, _GEOGRAPHIC_CRS, _PROJECTED_CRS = 1024, 1025, 2048, 3072
 
 

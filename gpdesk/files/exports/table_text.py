@@ -20,10 +20,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _Formatter = Callable[[slice], list[str]]  # It gives the texts of some rows of one column.
 
 
-def write_csv(
-    table: Table, stream: TextIO, *, separator: str = ",", for_spreadsheet: bool = False
-) -> None:
-    stream.writelines(csv_pieces(table, separator, for_spreadsheet=for_spreadsheet))
+def write_csv(table: Table, stream: TextIO, *, for_spreadsheet: bool = False) -> None:
+    stream.writelines(csv_pieces(table, ",", for_spreadsheet=for_spreadsheet))
 
 
 def csv_pieces(
