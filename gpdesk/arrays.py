@@ -1,5 +1,6 @@
-"""Names for the array types that the core passes around."""
+"""The array types that the core passes around, and the cutting of long arrays."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -15,3 +16,8 @@ Levels = tuple[int, ...]
 # glibc hands freed memory back to the system, and so every temporary array starts with page faults,
 # until it has seen a larger block freed. This one is never touched. Kernels run 3 times as fast.
 np.empty(2**24, np.uint8)
+
+
+def slices(count: int, step: int) -> Iterator[slice]:
+    """Consecutive slices of `step` rows that cover `count` rows. The last may be shorter."""
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.gp.inference.averaging import Member
+from gpdesk.gp.inference.members import Member
 from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.prediction import Prediction
 

@@ -19,9 +19,10 @@ from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_count, as_inputs
 from gpdesk.gp.data import Data
 from gpdesk.gp.difference import difference
-from gpdesk.gp.inference import additive, intervals
-from gpdesk.gp.inference.averaging import Member, average, widening
+from gpdesk.gp.inference import additive, intervals, members
+from gpdesk.gp.inference.averaging import average, widening
 from gpdesk.gp.inference.joint import JointPosterior, JointPrediction
+from gpdesk.gp.inference.members import Member
 from gpdesk.gp.inference.posterior import Moments, Posterior
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.inference.propagation import posterior_of
@@ -36,7 +37,7 @@ from gpdesk.gp.likelihoods.transforms import IDENTITY, ONE_WAY, Transform
 from gpdesk.gp.model import Component, Mean, Model
 from gpdesk.gp.monotone import Knots, MonotonePrediction
 from gpdesk.gp.prediction import Prediction
-from gpdesk.gp.sampling import GOLDEN
+from gpdesk.gp.sampling import subsample
 from gpdesk.gp.training.landscape import Landscape, landscapes
 from gpdesk.gp.training.objective import Evaluation
 from gpdesk.gp.training.space import SearchSpace
@@ -99,14 +100,14 @@ class Fit:
     def mixture(cls, fits: Sequence[Self], weights: Sequence[float]) -> Self:
         """Combine fits of single models to the same data. The first is the leading model."""
         shares = np.divide(weights, sum(weights)).tolist()
-        members = tuple(
+        every = tuple(
             Member(member.posterior, member.weight * share, component)
             for component, (fit, share) in enumerate(zip(fits, shares, strict=True))
             for member in fit._members
         )
         others = tuple(map(Component, shares[1:], (fit.model for fit in fits[1:])))
         model = replace(fits[0].model, others=others)
-        return replace(fits[0], model=model, _members=members, _others=tuple(fits[1:]))
+        return replace(fits[0], model=model, _members=every, _others=tuple(fits[1:]))
 
     # The leading model
 
@@ -165,6 +166,11 @@ class Fit:
         outliers = self._best.problem.targets.outliers
         return np.arange(0) if outliers is None else np.flatnonzero(outliers)
 
+    def inlier_rows(self, most: int | None = None) -> Indices:
+        """The rows that are not outliers, among all rows or a `subsample` of them."""
+        count = len(self.data)
+        return np.setdiff1d(subsample(count, most or count), self.outliers, assume_unique=True)
+
     @property
     def modelled(self) -> Data:
         """The data on the scales on which they are modelled."""
@@ -183,7 +189,7 @@ class Fit:
     def misfit(
         self, mean: Mean | None = None, extra: Callable[[Array], Array] | None = None
     ) -> float:
-        """y' C^-1 y; or what training would find with this mean, or `extra` functions in it."""
+        """y' C^-1 y. With another `mean`, or `extra` functions in it, training's solver is used."""
         problem = self._best.problem
         if extra is None and mean in (None, self.model.mean):
             return (self._best.draft if mean else self._best).misfit
@@ -233,7 +239,7 @@ class Fit:
     ) -> list[Prediction]:
         """The sum of each group of the kernel's terms at modelled inputs: see `additive.apart`."""
         each = [additive.apart(member.posterior, groups, x, anchors) for member in self._leading]
-        return [self._mixed(self._leading, moments) for moments in zip(*each, strict=True)]
+        return [members.mixed(self._leading, moments) for moments in zip(*each, strict=True)]
 
     @property
     def has_exact_components(self) -> bool:
@@ -242,15 +248,11 @@ class Fit:
 
     def covariance(self, x: Array) -> Array:
         """The function's posterior covariance matrix at x (m, d), on the modelled scale."""
-        x, weights = self.model.placed(x), [member.weight for member in self._leading]
-        means = np.array([member.posterior.predict(x).mean for member in self._leading])
-        gaps = means - weights @ means
-        within = sum(member.weight * member.posterior.covariance(x) for member in self._leading)
-        return np.asarray(within + gaps.T * weights @ gaps)
+        return members.covariance(self._leading, self.model.placed(x))
 
     @cached_property
     def _leading(self) -> list[Member]:
-        return _normalised([member for member in self._members if not member.component])
+        return members.normalised([member for member in self._members if not member.component])
 
     # The whole mixture
 
@@ -258,6 +260,15 @@ class Fit:
     def size(self) -> int:
         """The number of posteriors in the mixture."""
         return len(self._members)
+
+    @property
+    def weights(self) -> list[float]:
+        """The weight of each model, in the order of `singles`."""
+        return [component.weight for component in self.model.components]
+
+    def with_each(self, change: Callable[["Fit"], "Fit"]) -> "Fit":
+        """The mixture of the same weights, after a change to each of its `singles`."""
+        return Fit.mixture([change(one) for one in self.singles], self.weights)
 
     @property
     def singles(self) -> tuple["Fit", ...]:
@@ -271,11 +282,11 @@ class Fit:
         """The weighted mean of each model's curve at its optimum, on the leading model's scales."""
         bests = [one._best for one in self.singles]
         each = [self._as_led(p, p.predict(self._placed_for(p, x)).mean) for p in bests]
-        return np.asarray([c.weight for c in self.model.components] @ np.array(each))
+        return np.asarray(self.weights @ np.array(each))
 
     def independent_curves(self, x: Array, count: int, batches: int = 1) -> Array:
         """Curves (m, count) on the leader's scales. No waves are shared by members or batches."""
-        owners, drawn = _owners(self._members, (np.arange(count) + 0.5) / count), []
+        owners, drawn = members.owners(self._members, (np.arange(count) + 0.5) / count), []
         seeds = owners + self.size * (np.arange(count) * batches // count)
         for seed in np.unique(seeds).tolist():
             checkpoint()
@@ -348,22 +359,14 @@ class Fit:
         A series' model gives the slope of its smooth terms. Other models whose curves are too
         jagged to have a slope are left out of the mixture.
         """
-        inputs, j, each = as_inputs(x, self.data.dimensions), along - 1, []
+        inputs, j = as_inputs(x, self.data.dimensions), along - 1
         if not 0 <= j < self.data.dimensions or self.data.categorical[j]:
             raise InputError(f"There is no input {along} of numbers; they are counted from 1.")
-        if not (members := self._sloped):
+        if not (sloped := self._sloped):
             raise InputError(self.model.kernel.why_no_slope)
-        for posterior in (member.posterior for member in members):
-            model, scale = posterior.model, posterior.model.likelihood.scale
-            placed, stretch = model.placed(inputs), model.placing_rate(inputs, j)
-            if scale is not IDENTITY:
-                y = scale.inverse(posterior.predict(placed).mean)
-                stretch = stretch * scale.stretch(y) * ((scale.low < y) & (y < scale.high))
-            slope = posterior.predict(placed, j)
-            each.append(Moments(slope.mean * stretch, slope.variance * stretch**2))
         way = ONE_WAY.get(self.model.direction or "", IDENTITY)
-        found = self._mixed(_normalised(members), each)
-        return replace(found, transforms=[way] * len(each), transform=way)
+        found = members.slope(sloped, inputs, j)
+        return replace(found, transforms=[way] * len(sloped), transform=way)
 
     @cached_property
     def twins(self) -> Indices | None:
@@ -385,16 +388,7 @@ class Fit:
         single = self.size == len(self.model.components)
         if groups is not None or single or not self.modelled.is_gaussian:
             return found
-        logs = np.empty(found.means.shape)
-        for i, (member, moments) in enumerate(zip(self._members, each, strict=True)):
-            variance = moments.variance + member.posterior.variances
-            residual = member.posterior.problem.data.y - moments.mean
-            surprise = (residual**2 / variance + np.log(variance)) / 2
-            logs[i] = np.log(max(member.weight, 1e-300)) + surprise
-        for i, component in enumerate(self.model.components):
-            own = [member.component == i for member in self._members]
-            logs[own] += np.log(component.weight) - np.logaddexp.reduce(logs[own])
-        return replace(found, weights=np.exp(logs))
+        return replace(found, weights=members.left_out_weights(self._members, each, self.weights))
 
     def sample(self, x: ArrayLike, count: int = 1, seed: int = 0) -> Array:
         """Curves (count, m) drawn from the posterior. A seed gives the same curves at any x."""
@@ -404,22 +398,10 @@ class Fit:
     def draw(self, x: Array, paths: Paths, scale: Transform = IDENTITY) -> Array:
         """Draw curves on any `scale`. Each comes from one member, chosen by weight."""
         if not (self.model.direction and len(paths.curves) and len(x)):
-            return self._drawn(x, paths, scale)
+            return members.samples(self._members, x, paths, scale)
         knots = Knots.around(x, self.model, self.data)
-        curves = self._drawn(knots.points, paths, scale)
+        curves = members.samples(self._members, knots.points, paths, scale)
         return knots.projected(curves, self._unconstrained(knots.points))
-
-    def _drawn(self, x: Array, paths: Paths, scale: Transform) -> Array:
-        curves, numbers = np.empty((len(paths.curves), len(x))), np.array(paths.curves)
-        owners = _owners(self._members, (0.5 + numbers * GOLDEN + paths.seed * 2**0.5) % 1)
-        for owner in set(owners.tolist()):
-            posterior, mine = self._members[owner].posterior, owners == owner
-            own = posterior.model.likelihood.scale
-            drawn = posterior.samples(
-                posterior.model.placed(x), replace(paths, curves=numbers[mine].tolist())
-            ).T
-            curves[mine] = drawn if own is scale else scale.forward(scale.clip(own.inverse(drawn)))
-        return curves
 
     def _measured(self, x: Array, each: list[Moments], error: Array | None = None) -> Prediction:
         pairs = zip(self._members, each, strict=True)
@@ -430,22 +412,16 @@ class Fit:
 
     def _in_user_units(self, each: list[Moments], noises: list[Array]) -> Prediction:
         scales = [member.posterior.model.likelihood.scale for member in self._members]
-        mixed = replace(self._mixed(self._members, each), tails=self.model.tails)
+        mixed = replace(members.mixed(self._members, each), tails=self.model.tails)
         if outcome := self.model.likelihood.counted:
             offsets = tuple(outcome.offset(m.posterior.model.noise.number) for m in self._members)
             trials = np.full(len(each[0].mean), self.data.typical_trials)
             mixed = replace(mixed, outcome=outcome, trials=trials, offsets=offsets)
         if self.model.automatic or outcome:
             mixed = replace(mixed, log_variance_cap=_LOG_VARIANCE_CAP)
-        return replace(mixed, noises=_stacked(noises), transforms=scales, transform=self.transform)
-
-    @staticmethod
-    def _mixed(members: Sequence[Member], each: Sequence[Moments]) -> Prediction:
-        """The members' moments as a prediction with no noise and no transform."""
-        means, variances = _stacked([m.mean for m in each]), _stacked([m.variance for m in each])
-        weights = np.broadcast_to([[member.weight] for member in members], means.shape)
-        noises = np.broadcast_to(0.0, means.shape)
-        return Prediction(weights, means, variances, noises, [IDENTITY] * len(each), IDENTITY)
+        return replace(
+            mixed, noises=members.stacked(noises), transforms=scales, transform=self.transform
+        )
 
     def __repr__(self) -> str:
         kernel = formula.write(self.model.held().kernel, digits=4)
@@ -455,17 +431,3 @@ class Fit:
 def unexplained(mean: Mean, data: Data) -> float:
     """The spread of y about this kind of mean, fitted by least squares; 0 if it fits every row."""
     return Problem.of(mean, data).unexplained
-
-
-def _stacked(each: list[Array]) -> Array:
-    return each[0][None] if len(each) == 1 else np.array(each)
-
-
-def _normalised(members: Sequence[Member]) -> list[Member]:
-    total = sum(member.weight for member in members)
-    return [replace(member, weight=member.weight / total) for member in members]
-
-
-def _owners(members: Sequence[Member], lots: Array) -> Indices:
-    """For each number between 0 and 1, the member whose cumulative weight covers it."""
-    return np.cumsum([member.weight for member in members[:-1]]).searchsorted(lots)

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.errors import InputError
 from gpdesk.gp.likelihoods.counted import Counted
 from gpdesk.gp.likelihoods.outcomes import Outcome
@@ -44,6 +44,12 @@ class Prediction:
     trials: Array | None = None
     offsets: tuple[float, ...] = ()
     censored: Array | None = None  # as in `Data`, if the points are its rows
+
+    @classmethod
+    def gaussian(cls, mean: Array, variance: Array) -> "Prediction":
+        """One Gaussian at each point, with no noise and no transform."""
+        ones = np.ones((1, len(mean)))
+        return cls(ones, mean[None], variance[None], 0 * ones, [IDENTITY], IDENTITY)
 
     @cached_property
     def mean(self) -> Array:
@@ -146,6 +152,11 @@ class Prediction:
         return np.asarray(
             np.sqrt(self.spread**2 + factor * self._average(self._on_one_scale.noises))
         )
+
+    @property
+    def noise_variance(self) -> Array:
+        """What a new measurement adds to the square of `spread`."""
+        return np.maximum(self.spread_observed**2 - self.spread**2, 0)
 
     def standardised(self, y: Array) -> Array:
         """How many standard deviations of a new measurement each y lies above the centre.
@@ -253,7 +264,7 @@ class Prediction:
             plain = replace(self, transforms=[IDENTITY] * count, transform=IDENTITY)
             return self.transform.inverse(plain.at_probit(z, observed))
         step = 1 + _BLOCK // count
-        parts = (self.part(slice(start, start + step)) for start in range(0, places, step))
+        parts = map(self.part, slices(places, step))
         return np.concatenate([part._solve(z, observed) for part in parts])
 
     def _solve(self, z: float, observed: bool) -> Array:
@@ -285,6 +296,11 @@ class Prediction:
 
 def deviations(level: float) -> float:
     """How many standard deviations either side of the mean hold `level` of a Gaussian."""
+    return NormalDist().inv_cdf(central_quantiles(level)[1])
+
+
+def central_quantiles(level: float) -> tuple[float, float]:
+    """The probabilities at the ends of a central interval, such as 0.025 and 0.975."""
     if not 0 < level < 1:
         raise InputError(f"The level of a band lies between 0 and 1, such as 0.95, not {level}.")
-    return NormalDist().inv_cdf((1 + level) / 2)
+    return (1 - level) / 2, (1 + level) / 2

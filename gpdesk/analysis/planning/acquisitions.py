@@ -8,7 +8,7 @@ import numpy as np
 
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.planning.request import Aim
-from gpdesk.arrays import Array, Mask
+from gpdesk.arrays import Array, Mask, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.fit import Fit, JointPrediction
 from gpdesk.gp.sampling import thinned
@@ -42,7 +42,7 @@ class _Modelled(ABC):
 
     def __call__(self, x: Array, repeats: Mask) -> Array:
         size = self._joint.block
-        blocks = (slice(start, start + size) for start in range(0, len(x), size))
+        blocks = slices(len(x), size)
         return np.concatenate([self._score(self._joint.at(x[b]), repeats[b]) for b in blocks])
 
     @abstractmethod

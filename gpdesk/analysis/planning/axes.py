@@ -139,9 +139,8 @@ class Choices:
         """The value nearest to x + change, but at least the next one in that direction."""
         values = self.every()
         here, there = values.searchsorted([self.nearest(x), self.nearest(x + change)])
-        return values.take(
-            np.where(here == there, here + np.sign(change), there).astype(int), mode="clip"
-        )
+        there = np.where(here == there, here + np.sign(change), there).astype(int)
+        return np.asarray(values.take(there, mode="clip"))
 
     def contains(self, x: Array) -> Mask:
         return np.isin(x, self.codes)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, slices
 from gpdesk.gp import solvers
 from gpdesk.gp.inference.posterior import Moments, Posterior
 from gpdesk.gp.inference.trend import covariance_root
@@ -31,8 +31,8 @@ def apart(
     posterior: Posterior, groups: Sequence[Sequence[int]], x: Array, count: int
 ) -> list[Moments]:
     """Each group's moments. The first holds the mean. The last `count` of x are the anchors."""
-    terms, levels = posterior.model.kernel.terms, posterior.model.kernel.levels
-    kernels = [Kernel(tuple(terms[t] for t in group), levels) for group in groups]
+    kernel = posterior.model.kernel
+    kernels = [kernel.with_terms(kernel.terms[t] for t in group) for group in groups]
     whole, anchors = posterior.predict(x), x[len(x) - count :]
     if len(groups) == 1:
         return [whole]
@@ -102,7 +102,7 @@ def _variances(posterior: Posterior, kernels: list[Kernel], x: Array, anchors: A
     root, step = covariance_root(dense.gram[1:, 1:]), max(_LEAST_COLUMNS, len(sites))
     for i, kernel in enumerate(kernels):
         variances[i] = extras[i] + (kernel.variance(x) if kernel.terms else 0)
-        for chunk in (slice(start, start + step) for start in range(0, len(x), step)):
+        for chunk in slices(len(x), step):
             cross = dense.whitened(kernel.matrix(x[chunk], sites) + shifts[i])
             unexplained = trend.basis(x[chunk]) * (i == 0) - cross @ whitened_basis.T
             variances[i, chunk] += ((unexplained @ root) ** 2).sum(axis=1) - (cross**2).sum(axis=1)

@@ -8,7 +8,6 @@ so dragging a point moves the band smoothly.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
 
@@ -17,6 +16,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
+from gpdesk.gp.inference.members import Member, normalised
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.refinement import widened
 from gpdesk.gp.kernels.pairs import Pairs
@@ -37,19 +37,8 @@ _CORNER = 0.85  # standard deviations; 1 made the bands of the M3 series too wid
 _BATCH = 60_000  # covariances at a time: they stay in the cache
 
 
-@dataclass(frozen=True)
-class Member:
-    posterior: Posterior
-    weight: float
-    component: int = 0  # the index of its model in the mixture
-
-
 def average(best: Evaluation) -> tuple[Member, ...]:
-    members = _plausible(best)
-    total = sum(member.weight for member in members)
-    return tuple(Member(m.posterior, m.weight / total) for m in members) or (
-        Member(best.posterior, 1.0),
-    )
+    return tuple(normalised(_plausible(best))) or (Member(best.posterior, 1.0),)
 
 
 def widening(best: Posterior) -> float:

@@ -17,7 +17,7 @@ import numpy as np
 from gpdesk.arrays import Array, Indices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.data import Data
-from gpdesk.gp.inference.averaging import Member
+from gpdesk.gp.inference.members import Member
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.pairs import Pairs

@@ -34,7 +34,7 @@ class Posterior:
     _draft: "Posterior | None" = None
     is_refined = False
     _last_residual: tuple[Paths, Array] | None = None
-    # These are set by expectation propagation: what it adds to the evidence, and how long it took.
+    # Expectation propagation sets these: its term of the evidence, and its number of sweeps.
     correction, sweeps = 0.0, 1
 
     def __init__(
@@ -194,7 +194,7 @@ class Posterior:
         if self.model.noise.held:
             return self.solver.gradient(self._mix, None)
         pooled, sites = self._pooled, self.problem.data.sites
-        noise = sum(not each.held for each in self.model.kernel.hyperparameters)  # its index
+        noise = sum(self.model.kernel.learned)  # its index
         variance, square = pooled.observations.variance, self.model.noise.number**2
         if self.problem.targets.floor is None:
             gradient = self.solver.gradient(self._mix, 2 * square * variance)
@@ -269,7 +269,7 @@ class Posterior:
 
     @cached_property
     def _at_sites(self) -> LeaveOneOut:
-        """Of the sites' means. Rounding must not leave a site less certain than with no data."""
+        """Leave-one-out of the sites' means. No variance may exceed the prior's by rounding."""
         pooled, solved, inverse = self._pooled, self._solved, self.solver.inverse_diagonal()
 
         def some(sites: slice) -> tuple[Array, Array]:

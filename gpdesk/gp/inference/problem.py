@@ -50,7 +50,7 @@ class Problem:
 
     targets: Targets
     trend: Trend
-    # The last that were found for these rows, from which the next step of training starts.
+    # The last pseudo-observations found for these rows. The next step of training starts from them.
     latest: list[PseudoObservations] = field(default_factory=list, init=False)
 
     @classmethod

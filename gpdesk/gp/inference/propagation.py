@@ -44,7 +44,7 @@ def _propagated(
         left_out = posterior.left_out()
         mean, variance = left_out.mean, left_out.variance + posterior.variances - pseudo.variances
         variance = np.maximum(variance, 1e-12 * pseudo.variances + 1e-300)
-        log_z, slope, bend = model.likelihood.tilted(problem.data, mean, variance)
+        log_z, gradient, curvature = model.likelihood.tilted(problem.data, mean, variance)
         rows = model.likelihood.inexact(problem.data)
         if before is not None:
             change = (mean - before[0]) / np.sqrt(variance)
@@ -57,7 +57,7 @@ def _propagated(
         if before is not None:  # The first pseudo-observations are too rough to choose a solver by.
             like = posterior
         before = mean, variance
-        pseudo = _updated(pseudo, rows, mean[rows], variance[rows], slope, bend, damping)
+        pseudo = _updated(pseudo, rows, mean[rows], variance[rows], gradient, curvature, damping)
     total = (variance + pseudo.variances)[rows]
     gaussian = (pseudo.values - mean)[rows] ** 2 / total + np.log(2 * np.pi * total)
     posterior.correction, posterior.sweeps = float(np.sum(log_z + gaussian / 2)), sweep
@@ -69,13 +69,13 @@ def _updated(
     rows: np.ndarray | slice,
     mean: Array,
     variance: Array,
-    slope: Array,
-    bend: Array,
+    gradient: Array,
+    curvature: Array,
     damping: float,
 ) -> PseudoObservations:
-    """Those that give each cavity the moments of its tilted distribution."""
-    own = variance * np.clip(1 / np.maximum(bend * variance, 1 / _RANGE) - 1, 1 / _RANGE, None)
-    value = mean + slope * (variance + own)
+    """The pseudo-observations that give each cavity the moments of its tilted distribution."""
+    own = variance * np.clip(1 / np.maximum(curvature * variance, 1 / _RANGE) - 1, 1 / _RANGE, None)
+    value = mean + gradient * (variance + own)
     new, kept = damping / own, (1 - damping) / np.maximum(old.variances[rows], own / _RANGE)
     values, variances = old.values.copy(), old.variances.copy()
     values[rows], variances[rows] = (

@@ -67,7 +67,7 @@ class Factor:
 
     @property
     def coordinates(self) -> Coordinates:
-        """Those that a field acts on."""
+        """The pair of inputs that a field acts on."""
         east, north = self.inputs(2)
         return Coordinates(east, north, isinstance(self.family, Field) and self.family.globe)
 
@@ -139,7 +139,7 @@ class Term:
 
     @cached_property
     def held_shape(self) -> Hashable:
-        """What decides its correlations if only the amplitude can be learned, or else None."""
+        """A key for its correlations if only the amplitude can be learned, and otherwise None."""
         shape = tuple((f.family, f.chosen_inputs, *f.numbers) for f in self.factors)
         return shape if all(h.held for h in self.hyperparameters[:-1]) else None
 
@@ -151,6 +151,10 @@ class Term:
     def of_subjects(self) -> bool:
         """Whether it is how each subject departs from the curve."""
         return any(isinstance(factor.family, Subject) for factor in self.factors)
+
+    @property
+    def has_weekend(self) -> bool:
+        return any(factor.family.name == "weekend" for factor in self.factors)
 
     def separates(self, j: int) -> bool:
         """Whether rows that differ in input j have no covariance."""
@@ -185,6 +189,20 @@ class Kernel:
     def hyperparameters(self) -> tuple[Hyperparameter, ...]:
         return tuple(h for term in self.terms for h in term.hyperparameters)
 
+    @cached_property
+    def learned(self) -> list[bool]:
+        """For each hyperparameter, whether it is not held."""
+        return [not value.held for value in self.hyperparameters]
+
+    def with_terms(self, terms: Iterable[Term]) -> "Kernel":
+        """A kernel of these terms, on the same inputs."""
+        return Kernel(tuple(terms), self.levels)
+
+    @property
+    def of_subjects(self) -> "Kernel":
+        """The terms by which each subject departs from the curve."""
+        return self.with_terms(term for term in self.terms if term.of_subjects)
+
     @property
     def factors(self) -> list[Factor]:
         return [factor for term in self.terms for factor in term.factors]
@@ -215,7 +233,7 @@ class Kernel:
             else t
             for t in self.terms
         )
-        return Kernel(tuple(terms), self.levels) if self.batch_inputs else self
+        return self.with_terms(terms) if self.batch_inputs else self
 
     def in_new_batch(self, x: Array) -> Array:
         """Each x moved by a rounding error, so that it shares its batch with no row of the data."""
@@ -253,8 +271,9 @@ class Kernel:
             taken = tuple(islice(rest, len(factor.hyperparameters)))
             return Factor(factor.family, taken, factor.chosen_inputs)
 
-        terms = tuple(Term(tuple(map(refilled, t.factors)), next(rest)) for t in self.terms)
-        return Kernel(terms, self.levels)
+        return self.with_terms(
+            Term(tuple(map(refilled, t.factors)), next(rest)) for t in self.terms
+        )
 
     def covariance(self, pairs: Pairs, numbers: Numbers | None = None) -> Array:
         """The covariance of each pair, at the kernel's own numbers unless others are given."""
@@ -315,7 +334,7 @@ class Kernel:
 
     @cached_property
     def smooth_terms(self) -> list[Term]:
-        """The terms that every slope is taken of. They are all, unless there is `why_no_slope`."""
+        """The terms that contribute to a slope: all of them, unless the kernel is jagged."""
         return [term for term in self.terms if not (term.is_jagged or term in self._jumps)]
 
     @property

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Generator, Levels
+from gpdesk.arrays import Array, Generator, Levels, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.plain import Subject
@@ -44,9 +44,8 @@ class Paths:
             if term.of_subjects and subjects is None:
                 continue
             weights = self.normal(f"term {t}", 2 * WAVES).astype(np.float32)
-            for start in range(0, len(x), _BLOCK):
+            for part in slices(len(x), _BLOCK):
                 checkpoint()
-                part = slice(start, start + _BLOCK)
                 own = None if subjects is None else subjects[part, None]
                 waves = self._waves(term, t, x[part], kernel.levels, own)
                 unit = _summed(waves, len(x[part]), weights)

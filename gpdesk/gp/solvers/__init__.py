@@ -29,7 +29,7 @@ SOLVERS: tuple[type[Solver], ...] = (
 )
 MEMORY = 8e9  # bytes that a solver may take, however much is free
 _NEGLIGIBLE = 3e-3  # The dense solver is used at once if a step takes fewer seconds than this.
-LONG_STEP = 0.25  # If a dense one takes more, an approximation finds nearly the same optimum.
+LONG_STEP = 0.25  # seconds; beyond this, an approximation replaces the dense solver
 _HOPELESS = 10.0  # Inducing points are not tried if they miss this many times the noise's variance.
 _FLAT = 2  # With so few inputs, a site's neighbours screen it from the rest.
 _SLACK, _MOST_POINTS = 1.5, 500  # of inducing points; more would cost more than neighbours

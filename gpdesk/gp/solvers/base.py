@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.gp.kernels.kernel import Kernel
 
 # An exact solver agrees with the dense one to this share of the amplitude, in mean and in sd.
@@ -70,7 +70,7 @@ class Solver(ABC):
     exact: ClassVar[bool] = True
     takes_categories: ClassVar[bool] = False
     takes_subjects: ClassVar[bool] = False
-    # An approximation is used if an exact step would take so many seconds, plus so many of its own.
+    # (a, b): this approximation is used if an exact step takes over a + b * its own seconds.
     patience: ClassVar[tuple[float, float]] = 1.0, 20.0
 
     log_determinant: float  # log |C|
@@ -81,9 +81,12 @@ class Solver(ABC):
         self.kernel, self.observations, self.unit = kernel, observations, unit
 
     @classmethod
-    @abstractmethod
     def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> Cost | None:
-        """None if the solver cannot take this problem, or not with the accuracy that it claims."""
+        """None if the solver cannot take this problem, or not with the accuracy that it claims.
+
+        A solver that only refines another's answer is never chosen for training, and has none.
+        """
+        return None
 
     def alike(self, kernel: Kernel, observations: Observations, unit: float) -> Self | None:
         """The same approximation for other numbers on these sites, so the evidence does not jump.
@@ -108,7 +111,7 @@ class Solver(ABC):
         """k(a, X) C^-1 k(X, b), for each row of a with the same row of b."""
         sites, found = self.observations.x, np.empty(len(a))
         step = min(_PAIRS, 1 + _CROSS // max(len(sites), 1))
-        for rows in (slice(start, start + step) for start in range(0, len(a), step)):
+        for rows in slices(len(a), step):
             found[rows] = self.smooth(self.kernel.matrix(sites, b[rows]), a[rows]).diagonal()
         return found
 

@@ -66,10 +66,6 @@ class Corrected(Solver):
         self._rough_left_out = (1 / inner.inverse_diagonal() - noise)[probes]
         self.log_determinant += draft.log_determinant - inner.log_determinant
 
-    @classmethod
-    def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> None:
-        """It is never used in training."""
-
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
         rest, prior = self._rest.predict(x, along), self.kernel.variance(x, along)
         means = rest.means + self._mean(x, along)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import PANEL, Kernel
@@ -102,7 +102,7 @@ class Dense(Solver):
         The same pass gathers u_j = dC_j a, for the first column a of A. Then u' C^-1 u / 2 is
         the average of the observed and the expected information, at no cubic cost.
         """
-        learned = sum(not value.held for value in self.kernel.hyperparameters)
+        learned = sum(self.kernel.learned)
         inverse, mixed = self._inverse(), self.solved() @ mix
         alpha = mixed[:, 0].copy()
         count = learned + (noise_change is not None)
@@ -177,7 +177,7 @@ class Dense(Solver):
         """k(x, X), in blocks of rows."""
         sites = self.observations.x
         block = 1 + _QUERIES // max(len(sites), 1)
-        for rows in (slice(start, start + block) for start in range(0, len(x), block)):
+        for rows in slices(len(x), block):
             yield rows, self.kernel.matrix(x[rows], sites, along)
 
 

@@ -23,7 +23,7 @@ class Contraction:
 def contracted(
     kernel: Kernel, pairs: Pairs, weights: Array, left: Array, right: Array
 ) -> Contraction:
-    learned = [not value.held for value in kernel.hyperparameters]
+    learned = kernel.learned
     if found := _by_moments(kernel, pairs, weights, left, right):
         return Contraction(found.total[learned], found.rows[learned], found.columns[learned])
     p = sum(learned)
@@ -36,15 +36,14 @@ def contracted(
 
 def of_variance(kernel: Kernel, x: Array) -> Array:
     """(p, n): the derivatives of the prior variance at x."""
-    learned = [not value.held for value in kernel.hyperparameters]
-    changes = compress(kernel.derivatives(Pairs(x, x)), learned)
+    changes = compress(kernel.derivatives(Pairs(x, x)), kernel.learned)
     return np.reshape([np.broadcast_to(change, len(x)) for change in changes], (-1, len(x)))
 
 
 def _by_moments(
     kernel: Kernel, pairs: Pairs, weights: Array, left: Array, right: Array
 ) -> Contraction | None:
-    """For one radial factor of many inputs, and by all its hyperparameters.
+    """The contraction by every hyperparameter, if the kernel is one radial factor of many inputs.
 
     Each length's derivative is F (a - b)^2. With the square expanded, all are a few products of
     matrices, in place of a pass over the panel for each input.

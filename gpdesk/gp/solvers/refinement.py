@@ -14,7 +14,8 @@ from gpdesk.gp.solvers.inducing.points import InducingPoints, chosen
 from gpdesk.gp.solvers.inducing.solver import Inducing
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
 
-# The most sites for the dense solver at once, and for it in place of conjugate gradients.
+# Up to the first number of sites the dense solver is used at once. Up to the second, it is used in
+# place of conjugate gradients.
 _QUICKLY_DENSE, _DENSE = 4000, 7000
 # With this slack, the sd was within 6% of the exact one on four kinds of table.
 _SLACK, _MOST_POINTS = 0.15, 1500

@@ -4,7 +4,7 @@ import math
 
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.kernel import Kernel
-from gpdesk.gp.solvers.base import Gradient, Observations, Smoothed, Solver
+from gpdesk.gp.solvers.base import Gradient, Smoothed, Solver
 
 
 class Scaled(Solver):
@@ -16,10 +16,6 @@ class Scaled(Solver):
         self._solver, self._factor = solver, factor
         self.gram, self.jitter = solver.gram / factor, solver.jitter * factor
         self.log_determinant = solver.log_determinant + len(self.observations.x) * math.log(factor)
-
-    @classmethod
-    def cost(cls, kernel: Kernel, observations: Observations, unit: float) -> None:
-        """It is never used in training."""
 
     def predict(self, x: Array, along: int | None = None) -> Smoothed:
         found = self._solver.predict(x, along)

@@ -18,7 +18,7 @@ from gpdesk.gp.parallel import side_by_side
 from gpdesk.gp.sampling import thinned
 from gpdesk.gp.solvers.base import Smoothed
 
-# With fewer, the full prediction takes under a second, or no longer than the tiles would.
+# Below these sizes, the full prediction takes under a second, or no longer than the tiles would.
 _LEAST_POINTS, _LEAST_SITES, _LEAST_PAIRS = 30_000, 50, 4_500_000
 _NODES = chebpts1(6)  # along each side
 _LAGRANGE = np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))

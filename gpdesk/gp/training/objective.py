@@ -18,8 +18,8 @@ from gpdesk.gp.solvers.base import Gradient
 from gpdesk.gp.training.space import SearchSpace
 from gpdesk.gp.training.trust_region import maximise
 
-APPROXIMATELY = 1.0  # in log likelihood: an approximate one is wrong by more
-_PER_SITE = 1e-3  # the same for each site; this gain would change a band by a thousandth
+APPROXIMATELY = 1.0  # An approximate solver's log likelihood is in error by more than this.
+_PER_SITE = 1e-3  # This gain in log likelihood per site would change a band by a thousandth.
 _RENEWALS = 3
 _RENEWED = 0.01  # the gain in log likelihood per row that makes an approximation a new one
 log_posterior, profiled = attrgetter("log_posterior"), attrgetter("profiled")
@@ -58,11 +58,8 @@ class Evaluation:
 
     @cached_property
     def gradient(self) -> Gradient:
-        gradient, rate, prior_precision = (
-            self.posterior.gradient(),
-            self.space.rate,
-            self.space.prior_precision,
-        )
+        gradient = self.posterior.gradient()
+        rate, prior_precision = self.space.rate, self.space.prior_precision
         information = gradient.information
         if information is not None:
             information = information * np.outer(rate, rate) + prior_precision
@@ -75,7 +72,7 @@ class Evaluation:
         return Evaluation(self.space, self.problem, point, posterior)
 
     def optimised(self, tolerance: float, on_step: Callable[["Evaluation"], None]) -> "Evaluation":
-        """An approximate solver chooses anew at the optimum, which may then lie further on."""
+        """The optimum from here. An approximation is renewed there, which may move it on."""
         space, best = self.space, self
         for _ in range(_RENEWALS):
             on_step(start := best)

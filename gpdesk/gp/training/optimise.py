@@ -248,13 +248,15 @@ def _subsample_optima(
         and all(v.status != "free" for v in space.model.kernel.hyperparameters)
     ):
         return [guess]
-    rivals = [rival.rescaled() for rival in ([guess] if guess else []) + _varied_starts(tried)]
+    candidates = [start.rescaled() for start in ([guess] if guess else []) + _varied_starts(tried)]
     tolerance = _ROUGHLY if small is whole else _VERY_ROUGHLY
     optima = sorted(
-        (rival.optimised(tolerance, reporter) for rival in rivals), key=log_posterior, reverse=True
+        (start.optimised(tolerance, reporter) for start in candidates),
+        key=log_posterior,
+        reverse=True,
     )
     # With one input, a subsample may miss a short length, so the unoptimised starts are kept too.
-    return optima + (rivals if whole.data.dimensions == 1 else [])
+    return optima + (candidates if whole.data.dimensions == 1 else [])
 
 
 def _distinct(points: Iterable[Array]) -> list[Array]:

@@ -46,26 +46,26 @@ def maximise(
         free = ~(((here.point <= low) & (slope < 0)) | ((here.point >= high) & (slope > 0)))
         step = np.zeros(len(low))
         step[free] = _step(slope[free], curvature[np.ix_(free, free)], radius)
-        promise = slope @ step - step @ curvature @ step / 2
-        if not promise > tolerance:
+        predicted = slope @ step - step @ curvature @ step / 2
+        if not predicted > tolerance:
             return
-        reach = float(np.linalg.norm(step))
+        length = float(np.linalg.norm(step))
         try:
             there = visit(np.clip(here.point + step, low, high))
             gain = there.log_posterior - here.log_posterior
         except NumericalError:
             gain = -np.inf
         if not gain > 0:
-            radius = reach / 4
+            radius = length / 4
             continue
         yield there
-        # `promise` is the gain that the quadratic model predicted. Stop if a short, undamped step
-        # gained what was predicted: the model is accurate, so this is its maximum. Also stop if the
-        # gain is below the tolerance, unless it fell so far short that the step may have overshot.
-        foretold = reach < min(_SHORT, radius / 2) and abs(gain - promise) < tolerance
-        if foretold or promise / 4 < gain < tolerance:
+        # If a short, undamped step gained what the quadratic model predicted, that model is
+        # accurate and this is its maximum. Also stop if the gain is below the tolerance, unless it
+        # fell so far short that the step may have overshot.
+        converged = length < min(_SHORT, radius / 2) and abs(gain - predicted) < tolerance
+        if converged or predicted / 4 < gain < tolerance:
             return
-        radius = reach / 2 if gain < promise / 4 else min(max(radius, 2 * reach), _MAX_RADIUS)
+        radius = length / 2 if gain < predicted / 4 else min(max(radius, 2 * length), _MAX_RADIUS)
         gradient = there.gradient
         if gradient.information is None:
             secants.clear()
@@ -73,32 +73,32 @@ def maximise(
             curvature = gradient.information
         secants.append((there.point - here.point, slope - gradient.vector))
         for move, change in secants:
-            curvature = _corrected(curvature, move, change)
+            curvature = _bfgs_update(curvature, move, change)
         here = there
 
 
 def _step(slope: Array, curvature: Array, radius: float) -> Array:
     """The Newton step, damped until it is no longer than the radius."""
-    bends, axes = np.linalg.eigh(curvature)
-    bends, pull = np.maximum(bends, 1e-12), axes.T @ slope
+    eigenvalues, axes = np.linalg.eigh(curvature)
+    eigenvalues, rotated = np.maximum(eigenvalues, 1e-12), axes.T @ slope
     for _ in range(30):
-        step: Array = pull / bends
+        step: Array = rotated / eigenvalues
         length = np.sqrt(step @ step)
         if length <= 1.05 * radius:
             break
         way = step / length
-        bends = bends + (length / radius - 1) / (way @ (way / bends))
+        eigenvalues = eigenvalues + (length / radius - 1) / (way @ (way / eigenvalues))
     return np.asarray(axes @ step)
 
 
-def _corrected(curvature: Array, move: Array, change: Array) -> Array:
-    """The BFGS update, with Powell's damping to keep the curvature positive."""
-    expected = curvature @ move
-    bend, seen = move @ expected, move @ change
-    if not bend > 1e-300:
+def _bfgs_update(curvature: Array, s: Array, y: Array) -> Array:
+    """For a step s and the fall y of the gradient. Powell's damping keeps the result positive."""
+    bs = curvature @ s
+    sbs, sy = s @ bs, s @ y
+    if not sbs > 1e-300:
         return curvature
-    if seen < 0.2 * bend:
-        blend = 0.8 * bend / (bend - seen)
-        change, seen = blend * change + (1 - blend) * expected, 0.2 * bend
-    correction: Array = np.outer(change, change) / seen - np.outer(expected, expected) / bend
+    if sy < 0.2 * sbs:
+        theta = 0.8 * sbs / (sbs - sy)
+        y, sy = theta * y + (1 - theta) * bs, 0.2 * sbs
+    correction: Array = np.outer(y, y) / sy - np.outer(bs, bs) / sbs
     return curvature + correction

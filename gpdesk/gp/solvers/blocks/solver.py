@@ -13,7 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import Kernel
@@ -151,8 +151,8 @@ class Blocks(Solver):
         return diagonal
 
     def gradient(self, mix: Array, noise_change: Array | None) -> Gradient:
-        """As the dense solver's, within each block and then among the knots."""
-        learned = np.array([not value.held for value in self.kernel.hyperparameters])
+        """The dense solver's formula, applied within each block and then among the knots."""
+        learned = np.array(self.kernel.learned)
         inner = np.repeat(self._is_inner, [len(term.hyperparameters) for term in self.kernel.terms])
         mixed, by_diagonal = self._solved @ mix, np.empty(len(self._index))
         vector, u = np.zeros(len(learned) + 1), np.zeros((len(learned) + 1, len(mixed)))
@@ -200,7 +200,7 @@ class Blocks(Solver):
     def _means(self, solved: Array, x: Array, along: int | None = None) -> Array:
         weights = self._inverse_root.T @ self._gathered(solved)
         means = np.empty((len(x), solved.shape[1]))
-        for part in (slice(start, start + _QUERIES) for start in range(0, len(x), _QUERIES)):
+        for part in slices(len(x), _QUERIES):
             means[part] = self._shared.matrix(x[part], self._knots[:, :SUBJECT], along) @ weights
         for rows, batch, (pattern, copy) in self._in_blocks(x):
             sites = batch.sites[pattern, copy]
@@ -246,7 +246,7 @@ class ThinnedBlocks(Blocks):
 
 
 def _terms(kernel: Kernel, wanted: list[bool]) -> Kernel:
-    return Kernel(tuple(compress(kernel.terms, wanted)), kernel.levels)
+    return kernel.with_terms(compress(kernel.terms, wanted))
 
 
 def _invert(matrices: Array) -> float:

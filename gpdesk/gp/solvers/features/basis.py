@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, slices
 from gpdesk.cancel import checkpoint
 
 _STRIP = 2**18  # numbers made at a time: a few milliseconds of work, and close to the cache
@@ -16,10 +16,9 @@ _STRIP = 2**18  # numbers made at a time: a few milliseconds of work, and close 
 
 def strips(rows: int, width: int, numbers: int = _STRIP) -> Iterator[slice]:
     """Cut an array (rows, width) into pieces, with a chance to cancel before each."""
-    step = max(numbers // max(width, 1), 64)
-    for start in range(0, rows, step):
+    for some in slices(rows, max(numbers // max(width, 1), 64)):
         checkpoint()
-        yield slice(start, min(start + step, rows))
+        yield some
 
 
 @dataclass(frozen=True, eq=False)

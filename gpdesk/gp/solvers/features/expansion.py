@@ -79,7 +79,7 @@ def _expand(
         )
     except TooManyError:
         return None
-    basis = Basis(blocks, tuple(not value.held for value in kernel.hyperparameters))
+    basis = Basis(blocks, tuple(kernel.learned))
     return basis if basis.size <= MOST_FUNCTIONS else None
 
 

@@ -176,7 +176,7 @@ class Layered(Solver):
         outside, places = combined.T @ gram[:, known:] @ combined, [move.index for move in moves]
         return Gradient(changes.gradient, weights.information(changes, places, outside))
 
-    # The inner solver is made and asked by these three, as only StateSpace works a slab at a time.
+    # These three methods hold all that depends on the kind of inner solver.
 
     def _background(self, functions: Functions) -> Solver:
         """The inner solver, for the observed columns and then the functions."""

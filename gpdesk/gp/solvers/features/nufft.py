@@ -17,7 +17,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.solvers.features.basis import strips
 
@@ -100,7 +100,7 @@ def _shape(top: tuple[int, ...]) -> tuple[int, ...]:
 
 def _batches(columns: int, shape: tuple[int, ...]) -> Iterator[slice]:
     step = min(max(_GRIDS // math.prod(shape), 1), 4 * _WIDTH ** (2 - len(shape)))
-    return (slice(start, min(start + step, columns)) for start in range(0, columns, step))
+    return slices(columns, step)
 
 
 def _box(top: tuple[int, ...]) -> tuple[tuple[Indices, ...], Array]:

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.pairs import Pairs
@@ -107,7 +107,7 @@ class Inducing(Solver):
         kernel, x, z, factor = self.kernel, self.observations.x, self.points.z, self.points.factor
         weights = self._weights @ mix  # This is also F' a.
         pulled = linalg.solve(factor, weights[:, :1].T.copy(), transposed=True)[0]
-        count = sum(not value.held for value in kernel.hyperparameters)
+        count = sum(kernel.learned)
         u = np.zeros((count + (noise_change is not None), len(x)))
 
         def shares(rows: slice, features: Array) -> tuple[Array, Array, Array, Array]:
@@ -155,7 +155,7 @@ class Inducing(Solver):
         self, work: Callable[[slice, Array], T], x: Array, along: int | None = None
     ) -> Iterator[T]:
         """The results of some work on each strip of x and its features."""
-        strips = [slice(start, start + _STRIP) for start in range(0, len(x), _STRIP)]
+        strips = list(slices(len(x), _STRIP))
         return side_by_side(lambda rows: work(rows, self.points.features(x[rows], along)), strips)
 
 

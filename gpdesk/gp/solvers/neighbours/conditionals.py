@@ -76,8 +76,7 @@ class Conditionals:
         return np.asarray((flat @ flat.swapaxes(1, 2)).mean(axis=0) * len(whitener))
 
     def _changes(self, pairs: Pairs) -> Iterator[Array]:
-        learned = (not value.held for value in self._kernel.hyperparameters)
-        return compress(self._kernel.derivatives(pairs), learned)
+        return compress(self._kernel.derivatives(pairs), self._kernel.learned)
 
     def _own_rows(self) -> Array:
         rows = np.eye(self.slots.shape[1])[self._first :]

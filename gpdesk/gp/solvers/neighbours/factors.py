@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.errors import NumericalError
 from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.pairs import Pairs
@@ -27,8 +27,7 @@ T = TypeVar("T")
 
 def strips(x: Array) -> Iterator[tuple[slice, Pairs]]:
     """The lower triangles for x (batch, s, d), as rows that reach to their diagonal block."""
-    for start in range(0, x.shape[1], _STRIP):
-        rows = slice(start, min(start + _STRIP, x.shape[1]))
+    for rows in slices(x.shape[1], _STRIP):
         yield rows, Pairs.across(x[:, rows], x[:, : rows.stop])
 
 

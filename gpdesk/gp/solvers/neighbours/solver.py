@@ -8,10 +8,10 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.kernel import Kernel
-from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.parallel import side_by_side
 from gpdesk.gp.sampling import subsample, thinned
 from gpdesk.gp.solvers.base import Cost, Gradient, Observations, Smoothed, Solver
+from gpdesk.gp.solvers.derivatives import of_variance
 from gpdesk.gp.solvers.neighbours.blocks import ConditioningSets, Layout, blocks_for
 from gpdesk.gp.solvers.neighbours.conditionals import Conditionals
 from gpdesk.gp.solvers.neighbours.factors import with_least_floor
@@ -91,9 +91,7 @@ class Neighbours(Solver):
 
     def gradient(self, mix: Array, noise_change: Array | None) -> Gradient:
         # The jitter raises the least noise to a share of the prior variance, so it depends on both.
-        changes = self.kernel.derivatives(Pairs(self._widest, self._widest))
-        by_value = zip(changes, self.kernel.hyperparameters, strict=True)
-        rates = [self._floor * change[0] for change, value in by_value if not value.held]
+        rates = list(self._floor * of_variance(self.kernel, self._widest)[:, 0])
         if noise_change is not None:
             rates.append(-noise_change[self._quietest])
         jitter_change = np.array(rates) * (self.jitter > 0)

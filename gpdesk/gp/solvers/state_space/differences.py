@@ -66,7 +66,7 @@ def gradient(
     # A forward difference is off by about the step, and by the rounding of w over the step.
     signal_to_noise = max(series.prior_variance / least_variance, 1.0) ** 0.5
     step = math.sqrt(_ROUNDING * signal_to_noise)
-    learned = [i for i, value in enumerate(kernel.hyperparameters) if not value.held]
+    learned = np.flatnonzero(kernel.learned).tolist()
     perturbed: list[_Perturbation | None] = [_perturbed(kernel, series, i, step) for i in learned]
     basis = np.eye(len(learned) + (noise_change is not None))
     if noise_change is not None:

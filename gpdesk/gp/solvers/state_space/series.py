@@ -8,7 +8,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from gpdesk.arrays import Array, Indices
+from gpdesk.arrays import Array, Indices, slices
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.kernels.kernel import Kernel, Term
 from gpdesk.gp.kernels.markov import Process, Product, Sum, Transition
@@ -51,10 +51,9 @@ def _processes(term: Term) -> list[Process | None]:
 
 def batches(rows: int, numbers: int) -> Iterator[slice]:
     """As many of a slab's rows at a time as fit the cache, at so many numbers for each."""
-    step = max(1, CACHED // max(numbers, 1))
-    for start in range(0, rows, step):
+    for some in slices(rows, max(1, CACHED // max(numbers, 1))):
         checkpoint()
-        yield slice(start, min(start + step, rows))
+        yield some
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class StateSpace(Solver):
         d, (n, k) = state_size(kernel), observations.columns.shape
         if not 0 < d <= _LARGEST_STATE:
             return None
-        passes = 1 + sum(not value.held for value in kernel.hyperparameters)
+        passes = 1 + sum(kernel.learned)
         products = 1.8 * d**3 + k * d**2 / 2 if d < LARGE else d**2 * (7 + d / 4)
         row = 1e-9 * (15 + 6 * d**2 + k * (4 + d) + products)
         seconds = passes * (3e-4 + 1.5e-5 * min(n, 100_000) ** 0.5 + n * row)
