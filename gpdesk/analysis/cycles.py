@@ -23,7 +23,7 @@ def cycles_of(model: Model, along: int = 0) -> list[ModelCycle]:
     terms = () if along in model.log_inputs else model.kernel.terms
     for t, term in enumerate(terms):
         values = _periods(term, along)
-        if not (values or has_weekend(term)):
+        if not (values or term.has_weekend):
             continue
         period = values[0].number if values else WEEK
         free = (i for i, h in enumerate(model.hyperparameters) if values and h is values[0])
@@ -38,10 +38,6 @@ def cycles_of(model: Model, along: int = 0) -> list[ModelCycle]:
 
 def same_period(one: float, other: float, within: float = _SAME) -> bool:
     return abs(math.log(one / other)) < within
-
-
-def has_weekend(term: Term) -> bool:
-    return any(factor.family.name == "weekend" for factor in term.factors)
 
 
 def _periods(term: Term, along: int) -> list[Hyperparameter]:

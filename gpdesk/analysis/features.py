@@ -3,38 +3,20 @@
 The intervals come from sample curves, so they hold under transforms and averaging alike.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gpdesk.analysis.bulk_paths import BulkPaths
+from gpdesk.analysis.curves import along, draws, draws_on
 from gpdesk.analysis.planning.region import reaches
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
-from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels.kernel import Factor
-from gpdesk.gp.kernels.paths import Paths
-from gpdesk.gp.likelihoods.transforms import IDENTITY
-from gpdesk.gp.model import Model
-from gpdesk.gp.prediction import deviations
-from gpdesk.gp.timeline import Timeline
+from gpdesk.gp.prediction import central_quantiles
 
 _ONE_INPUT = "This needs a fit with one input, of numbers or dates."
-_CURVES = 1000  # the ends of a 95% interval are then good to a tenth of a standard deviation
-_STEPS_PER_LENGTH = 20
-_STEPS = 400, 4000
-_PER_ROW = 2  # grid steps for each step of a series
-_LONG, _FEWER_CURVES = 1000, 200  # A series' model is slow to draw from on a longer grid.
-_SHARP_STEPS = 200  # grid steps across each warp (sharp place)
-_POOLED_FROM = 5000  # With more rows than this, the sites are pooled before curves are drawn.
-_OUTER_BINS = 150
-_GROUP_PLACES = 800  # Groups thin their grid until they have about so many places in all.
-_SEEDS = 4  # The curves of one seed share their waves, which are too few for several groups.
 
 
 @dataclass(frozen=True)
@@ -63,20 +45,6 @@ class Features:
     slope_position: Estimate | None
 
 
-@dataclass(frozen=True, eq=False)
-class Draws:
-    """Joint sample curves of some groups. A fit without groups counts as one."""
-
-    x: Array  # (m,)
-    median: Array  # (groups, m)
-    mean: Array | None  # (groups, m), if no model has a transform
-    curves: Array  # (groups, count, m)
-
-
-# The last draws from each fit with groups, which serve its features and all its differences.
-_DRAWN: WeakKeyDictionary[Fit, tuple[tuple[float, ...], Draws]] = WeakKeyDictionary()
-
-
 def features(
     fit: Fit,
     low: float | None = None,
@@ -95,17 +63,14 @@ def features_by_group(
     fit: Fit, groups: Sequence[int], low: float, high: float, level: float, *, dip: bool = False
 ) -> list[Features]:
     """As in `Fit.slope`, a mixture's jagged models are left out of the slope."""
-    deviations(level)
+    tails = central_quantiles(level)
     drawn, sign = draws(fit, groups, low, high), -1 if dip else 1
     scale = fit.transform
     limits = (scale.low, scale.high) if scale.closed else (-np.inf, np.inf)
-    weights = (component.weight for component in fit.model.components)
-    kept = {f: w for f, w in zip(fit.singles, weights, strict=True) if _is_smooth(f)}
+    kept = {f: w for f, w in zip(fit.singles, fit.weights, strict=True) if _is_smooth(f)}
     smooth = drawn if len(kept) == len(fit.singles) else None
     if kept and not smooth:
-        smooth = _draws_on(Fit.mixture(list(kept), list(kept.values())), groups, drawn.x)
-
-    tails = (1 - level) / 2, (1 + level) / 2
+        smooth = draws_on(Fit.mixture(list(kept), list(kept.values())), groups, drawn.x)
 
     def of_group(g: int) -> Features:
         checkpoint()
@@ -135,35 +100,6 @@ def _is_smooth(fit: Fit) -> bool:
     return not fit.model.kernel.of_function.why_no_slope
 
 
-def along(data: Data) -> int:
-    """The input along which the curves run."""
-    return int(data.categorical.argmin())
-
-
-def places(data: Data, x: Array, group: int | Array = 0) -> Array:
-    """The inputs (m, d) at each x, with the category held at `group` if there is one."""
-    return np.where(data.categorical, np.reshape(group, (-1, 1)), x[:, None])
-
-
-def draws(fit: Fit, groups: Sequence[int], low: float, high: float) -> Draws:
-    if (last := _DRAWN.get(fit)) and last[0] == (low, high, *groups):
-        return last[1]
-    found = _draws_on(fit, groups, _grid(fit, len(groups), low, high))
-    if fit.data.levels:
-        _DRAWN[fit] = (low, high, *groups), found
-    return found
-
-
-def _draws_on(fit: Fit, groups: Sequence[int], x: Array) -> Draws:
-    count = len(groups)
-    at = np.vstack([places(fit.data, x, group) for group in groups])
-    prediction = fit.predict(at)
-    plain = all(each is IDENTITY for each in prediction.transforms)
-    mean = prediction.mean.reshape(count, -1) if plain else None
-    curves = sample_curves(fit, at).reshape(-1, count, len(x)).swapaxes(0, 1)
-    return Draws(x, prediction.median.reshape(count, -1), mean, curves)
-
-
 def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]:
     """Validate a range of x for one curve or for groups. It defaults to the ends of the data."""
     data, j = fit.data, along(fit.data)
@@ -178,89 +114,6 @@ def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]
     if not reaches(fit.model, j, low):
         raise InputError("On a log scale, the range must lie above 0.")
     return low, high
-
-
-def _grid(fit: Fit, groups: int, low: float, high: float) -> Array:
-    """Steps that resolve every model's curve between two x, and vary in size only gradually."""
-    models = [component.model for component in fit.model.components]
-    time = Timeline.of(fit.data) if fit.model.training == "series" else None
-    grids = [grid for model in models for grid in _grids(model, fit.data, low, high, time)]
-    # Each grid is a density of points. The result follows the highest of them at every x.
-    x = np.unique(np.concatenate([[low, high], *grids]).clip(low, high))
-    rises = [np.diff(np.interp(x, grid, np.arange(len(grid)))) for grid in grids]
-    counts = np.append(0, np.max(rises, axis=0).cumsum())
-    steps = round(counts[-1])
-    if any(fit.data.levels):  # A third keeps six steps to a length.
-        steps = min(steps, max(steps // 3, _GROUP_PLACES // groups))
-    return np.asarray(np.interp(np.linspace(0, counts[-1], steps + 1), counts, x))
-
-
-def _grids(
-    model: Model, data: Data, low: float, high: float, time: Timeline | None
-) -> Iterator[Array]:
-    """Even steps as x is modelled, and further ones across each sharp place."""
-    if low < 0 and model.log_inputs:  # The model is level below 0, where it has no scale.
-        yield np.linspace(low, high, _STEPS[0] + 1)
-    j, kernel = along(data), model.kernel.of_function
-    first, last = model.placed(places(data, np.array([low, high])))[:, j]
-    factors = [factor for factor in kernel.factors if factor.family.kind != "warp"]
-
-    def finest_detail(*factors: Factor) -> float:
-        return min((d for factor in factors for i, d in factor.details if i == j), default=np.inf)
-
-    held = [f for term in model.kernel.terms if term.is_step for f in term.factors]
-    # A sudden change point affects only one step of the grid, so it does not count as detail.
-    detail = finest_detail(*(f for f in factors if f.family.kind != "gate"))
-    # A series shows no detail finer than its own step.
-    resolved = time and (high - low) / time.step <= _STEPS[1]
-    if (last - first) / detail > _STEPS[1] / 4 and not resolved:
-        raise InputError("The curve has too much detail over this range. Choose a shorter one.")
-    # Nor does a series' held step call for a finer grid.
-    detail = finest_detail(*(f for f in factors if f not in held))
-    steps = np.clip(_STEPS_PER_LENGTH * (last - first) / detail, *_STEPS)
-    if time:
-        steps = min(steps, max(_STEPS[0], _PER_ROW * (high - low) / time.step))
-    placed = [np.linspace(first, last, int(steps) + 1)]
-    for warp in (factor for factor in model.kernel.factors if factor.family.kind == "warp"):
-        across = np.tan(np.linspace(-np.pi / 2, np.pi / 2, _SHARP_STEPS)[1:-1])
-        placed.append(warp.number("position") + warp.number("length") * across)
-    yield from (model.unplaced(places(data, each))[:, j] for each in placed)
-
-
-def sample_curves(fit: Fit, x: Array) -> Array:
-    """Draws at the inputs `x` (m, d), of which each model of the mixture has its share."""
-    if fit.data.levels or fit.data.subjects is not None:  # Their sites cannot be pooled.
-        many = len(fit.data) + len(x) > _POOLED_FROM
-        seeds, count = (1, _FEWER_CURVES) if many else (_SEEDS, _CURVES // _SEEDS)
-        return np.vstack([fit.draw(x, BulkPaths(range(count), seed)) for seed in range(seeds)])
-    count = _FEWER_CURVES if fit.model.training == "series" and len(x) > _LONG else _CURVES
-    if len(fit.data) <= _POOLED_FROM:
-        return fit.draw(x, BulkPaths(range(count)))
-    shares = np.cumsum([0, *(component.weight for component in fit.model.components)])
-    paths = (BulkPaths(range(*ends)) for ends in pairwise(round(count * s) for s in shares))
-    return np.vstack([_pooled(one, x, own) for one, own in zip(fit.singles, paths, strict=True)])
-
-
-def _pooled(fit: Fit, grid: Array, paths: Paths) -> Array:
-    """One model's draws on long data: the full fit's mean, plus scatter from pooled sites.
-
-    That scatter depends only on where the sites lie and on their variances, and hardly changes
-    when the sites in each step of the grid, or in wider bins beyond it, are pooled.
-    """
-    data, kernel = fit.modelled, fit.model.kernel
-    x, sites = fit.model.placed(grid)[:, 0], data.sites
-    step = np.ptp(x) / len(x) or data.span[0]
-    beyond = np.geomspace(1, 1 + max(data.span[0], np.ptp(x)) / step, _OUTER_BINS)
-    edges = np.concatenate([x[0] - step * beyond[::-1], x, x[-1] + step * beyond])
-    bins = np.unique(edges.searchsorted(sites.x[:, 0]), return_inverse=True)[1]
-    variances = 1 / sites.total(1 / fit.row_variances)
-    if kernel.batch_inputs:
-        variances += kernel.variance(sites.x) - kernel.of_function.variance(sites.x)
-    total = np.bincount(bins, 1 / variances)
-    places = np.bincount(bins, sites.x[:, 0] / variances) / total
-    summary = fit.summarised(places[:, None], 1 / total)
-    scatter = summary.draw(grid, paths, fit.transform) - summary.predict(grid).centre
-    return fit.transform.inverse(fit.predict(grid).centre + scatter)
 
 
 def _extreme(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis.cycles import cycles_of, has_weekend, same_period
+from gpdesk.analysis.cycles import cycles_of, same_period
 from gpdesk.analysis.parts.parts import residuals
 from gpdesk.arrays import Array, Mask
 from gpdesk.gp.data import Data
@@ -17,7 +17,6 @@ from gpdesk.gp.kernels.calendar import MOST_HARMONICS, is_weekend
 from gpdesk.gp.kernels.kernel import finest_detail
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.options import ModelOptions
-from gpdesk.gp.sampling import subsample
 from gpdesk.gp.selection import learn
 from gpdesk.gp.timeline import DAY, WEEK
 
@@ -47,11 +46,11 @@ class CycleShape:
 
 def folded(fit: Fit, along: int, period: float, step: float = 0.0) -> Folded:
     """`step` is the gap between evenly spaced rows."""
-    rows = np.setdiff1d(subsample(len(fit.data), _ROWS), fit.outliers)
+    rows = fit.inlier_rows(_ROWS)
     terms = fit.model.kernel.terms
     dated = along in fit.data.dates
     daily = [c for c in cycles_of(fit.model, along) if dated and c.period == period == DAY]
-    split = any(has_weekend(terms[t]) for cycle in daily for t in cycle.terms)
+    split = any(terms[t].has_weekend for cycle in daily for t in cycle.terms)
     kept = _kept(fit, along, WEEK if split else period)
     rest, data = [t for t in range(len(terms)) if t not in kept], fit.modelled.take(rows)
     curve = fit.components([rest, kept] if kept else [rest], data.x, len(rows))[0].mean

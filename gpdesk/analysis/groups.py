@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from gpdesk.analysis.checks.lack_of_fit import ranks
-from gpdesk.analysis.features import draws, places, span
+from gpdesk.analysis.curves import draws, places
+from gpdesk.analysis.features import span
+from gpdesk.analysis.statistics import ranks
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
 from gpdesk.gp.data import Data

@@ -13,13 +13,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdesk.analysis.bulk_paths import BulkPaths
-from gpdesk.analysis.features import sample_curves
+from gpdesk.analysis.curves import BulkPaths, places, sample_curves
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.cancel import checkpoint
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.prediction import deviations
+from gpdesk.gp.prediction import central_quantiles
 
 MISSING, SEVERAL = "No reading", "More than one answer"
 UNLEVELLED = "The curve has not levelled off"
@@ -97,9 +96,9 @@ class StandardCurve:
         """Where the curve has made these shares of its rise or fall. 0.5 gives the EC50.
 
         The band is that of sample curves which each run from 0 at their own bottom to 1 at their
-        own top, so it allows for the doubt about both. A chance has its own ends, 0 and 1.
+        own top, so it allows for the uncertainty of both. A chance has its own ends, 0 and 1.
         """
-        deviations(level)
+        tails = central_quantiles(level)
         if not ((shares > 0) & (shares < 1)).all():
             raise InputError("A share of the rise lies between 0% and 100%.")
         if self.fit.model.likelihood.outcome == "binary":
@@ -108,7 +107,7 @@ class StandardCurve:
         bottom, rise = median.min(), np.ptp(median)
         if not rise:
             raise InputError("The curve is flat, so it has no rise.")
-        low, high = bottom + rise * self._kept(level, lambda: self._share_band(x, level))
+        low, high = bottom + rise * self._kept(level, lambda: self._share_band(x, tails))
         y = bottom + rise * (shares if self.rises else 1 - shares)
         found = _inverse(x, median, np.minimum(low, median), np.maximum(high, median), y)
         unsettled = np.isfinite(found.value) & (not self._levels_off)
@@ -127,7 +126,7 @@ class StandardCurve:
         points = self._points(self._grid(_SAMPLED_STEPS))
         return self._kept("median", lambda: self.fit.predict(points).median)
 
-    def _share_band(self, x: Array, level: float) -> Array:
+    def _share_band(self, x: Array, tails: tuple[float, float]) -> Array:
         if self.fit.data.is_series:
             curves = sample_curves(self.fit, self._points(x))  # It pools long data.
         else:
@@ -135,7 +134,7 @@ class StandardCurve:
             curves = self.fit.draw(self._points(x), BulkPaths(range(count)))
         curves -= curves.min(axis=1, keepdims=True)
         curves /= np.maximum(curves.max(axis=1, keepdims=True), 1e-300)
-        return np.quantile(curves, [(1 - level) / 2, (1 + level) / 2], axis=0)
+        return np.quantile(curves, tails, axis=0)
 
     def _kept(self, key: object, work: Callable[[], Array]) -> Array:
         if (self.group, key) not in (known := _KEPT.setdefault(self.fit, {})):
@@ -148,8 +147,7 @@ class StandardCurve:
         return np.union1d(np.quantile(self.sites, shares), np.quantile(ends, shares))
 
     def _points(self, x: Array) -> Array:
-        j = self.fit.data.group_input
-        return x[:, None] if j is None else np.insert(x[:, None], j, self.group, axis=1)
+        return places(self.fit.data, x, self.group)
 
 
 def _inverse(x: Array, median: Array, lower: Array, upper: Array, y: Array) -> Inverse:

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpdesk.analysis.bulk_paths import BulkPaths
+from gpdesk.analysis.curves import BulkPaths, departures
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
 from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.prediction import Prediction, deviations
+from gpdesk.gp.prediction import Prediction, central_quantiles
 from gpdesk.gp.sampling import subsample
 
 MAX_PERIODS = 2000
@@ -26,7 +26,6 @@ _SEEDS = 5
 _PLACES = 2000  # With more places, curves are drawn at a sample of them.
 _ROWS = 500  # On more rows than twice this, curves follow this many late rows and as many others.
 _MOST_EVENTS = 1e15  # NumPy draws no Poisson counts far beyond this.
-_FAR = 8  # standard deviations; a curve that leaves the range of a transform lies infinitely far
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Totals:
 
 def totals(fit: Fit, x: ArrayLike, periods: ArrayLike | None = None, level: float = 0.95) -> Totals:
     """The totals of one new measurement at each x. Neighbours with equal `periods` are summed."""
-    deviations(level)
+    tails = central_quantiles(level)
     places = as_inputs(x, fit.data.dimensions)
     labels = np.zeros(len(places)) if periods is None else np.asarray(periods)
     if not len(places) or labels.shape != (len(places),):
@@ -63,7 +62,6 @@ def totals(fit: Fit, x: ArrayLike, periods: ArrayLike | None = None, level: floa
         draws = _counted(fit, draws, sizes)
     draws = np.add.reduceat(draws, runs.searchsorted(starts), axis=1)
     draws = np.column_stack([draws, draws.sum(axis=1)])
-    tails = (1 - level) / 2, (1 + level) / 2
     low, high = np.quantile(draws, tails, axis=0, method="nearest" if outcome else "linear")
     value = np.add.reduceat(whole.mean, starts)
     value = np.append(value, value.sum())
@@ -94,12 +92,12 @@ def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
     else:
         each = (BulkPaths(range(_CURVES // _SEEDS), seed) for seed in range(_SEEDS))
         curves = np.vstack([fit.draw(x, paths, at.transform) for paths in each])
-    curves = (curves - at.centre).clip(-_FAR * at.spread, _FAR * at.spread)
+    curves = departures(curves, at)
     curves -= curves.mean(axis=0)
     curves *= at.spread / np.maximum(curves.std(axis=0), 1e-300)
     noise = np.random.default_rng(1).standard_normal(curves.shape)
-    own = _of_subject(fit, x, _noise(at))
-    rest = np.maximum(_noise(at) - own.var(axis=0), 0)
+    own = _of_subject(fit, x, at.noise_variance)
+    rest = np.maximum(at.noise_variance - own.var(axis=0), 0)
     curves += own + noise * np.sqrt(rest / sizes)
     expected = at.transform.mean(at.centre, at.spread**2 + own.var(axis=0) + rest / sizes)
     return at.transform.inverse(at.centre + np.vstack([curves, -curves])) - expected
@@ -107,16 +105,11 @@ def _scatter(fit: Fit, x: Array, at: Prediction, sizes: Indices) -> Array:
 
 def _of_subject(fit: Fit, x: Array, most: Array) -> Array:
     """Draws (curves, m) of how one new subject departs from the curve, up to `most` variance."""
-    kernel = fit.model.kernel
-    own = replace(kernel, terms=tuple(term for term in kernel.terms if term.of_subjects))
+    own = fit.model.kernel.of_subjects
     draws = BulkPaths(range(_CURVES), _SEEDS).prior(own, fit.model.placed(x), np.zeros(len(x))).T
     draws *= np.sqrt(np.minimum(most / np.maximum(draws.var(axis=0), 1e-100), 1))
     return draws
 
 
-def _noise(at: Prediction) -> Array:
-    return np.maximum(at.spread_observed**2 - at.spread**2, 0)
-
-
 def _expected(at: Prediction) -> Array:
-    return at.transform.mean(at.centre, at.spread**2 + _noise(at))
+    return at.transform.mean(at.centre, at.spread**2 + at.noise_variance)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpdesk.analysis.checks.categories import Category, category_finding
-from gpdesk.analysis.checks.scores import standardised
+from gpdesk.analysis.checks.scores import quantile_residuals
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.options import ModelOptions
@@ -19,7 +19,7 @@ def finding(y, *columns, kernel="rbf(length=1.5)", noise=0.2):
     fit = Fit.of(model, Data(X[:, None], y))
     unused = [Category(i, f"c{i}", LABELS, codes * 1.0) for i, codes in enumerate(columns)]
     alone = fit.left_out()
-    return category_finding(fit, alone, standardised(alone, y), unused)
+    return category_finding(fit, alone, quantile_residuals(alone, y), unused)
 
 
 def wave(rng):

@@ -6,7 +6,7 @@ from scipy import stats
 
 import gpdesk
 from gpdesk.analysis.checks.check import check
-from gpdesk.analysis.checks.scores import standardised
+from gpdesk.analysis.checks.scores import quantile_residuals
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels import formula
@@ -411,7 +411,7 @@ def test_residuals_are_the_normal_deviates_of_the_mixtures_own_distribution():
     mixture = Prediction(*(np.tile(np.c_[f], 5) for f in fields), scales, scales[0])
     members = stats.norm(8, 0.5), stats.lognorm(0.5, scale=np.e)
     expected = stats.norm.ppf(weights @ [member.cdf(y) for member in members])
-    assert standardised(mixture, y) == pytest.approx(expected)
+    assert quantile_residuals(mixture, y) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kind", ["varying noise", "outliers"])

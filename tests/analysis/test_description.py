@@ -79,16 +79,16 @@ def test_it_says_what_was_chosen(x, y, said):
 @pytest.mark.parametrize(
     ("y", "options", "said"),
     [
-        (np.sin(5 * X) + X * NOISE, {"noise": "varying"}, "The scatter grows with x"),
+        (np.sin(5 * X) + X * NOISE, {"noise": "varying"}, "as x rises"),
         (
             WAVE + 5 * (np.arange(80) % 30 == 9),
             {"robust": True},
             "3 rows lie far from the rest and are mostly ignored",
         ),
-        (WAVE, {"log_inputs": [1]}, "x acts by ratios: going from 1 to 2"),
+        (WAVE, {"log_inputs": [1]}, "x is taken on a log scale"),
         (WAVE, {"error": 0.15}, "error bars account for the scatter"),
         (WAVE, {"noise": 0}, "taken as exact"),
-        (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "off together, by about 0.15"),
+        (WAVE, {"kernel": "rbf + batch(amplitude=0.15)"}, "share an error of about 0.15"),
         (WAVE, {"kernel": "cosine(period=1.25)"}, "a cycle of 1.25."),
     ],
 )

@@ -15,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import gpdesk
-from gpdesk.analysis.checks.scores import rms
+from gpdesk.analysis.statistics import rms
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
 from tests import reference

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gpdesk
-from gpdesk.analysis.checks.scores import rms
+from gpdesk.analysis.statistics import rms
 from gpdesk.gp import solvers
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior

@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, EXACT, LEAST_ROWS, Finding, p_value_of_share
-from gpdesk.analysis.checks.lack_of_fit import ranks
+from gpdesk.analysis.checks.finding import EXACT, LEAST_ROWS, SIGNIFICANCE, Finding
+from gpdesk.analysis.statistics import p_value_of_share, ranks
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
@@ -67,7 +67,7 @@ def category_finding(
         return _difference(category, codes[first], ranks(means), 1.0)
 
     tested = list(filter(None, map(difference, unused)))
-    clear = [d for d in tested if d.share > _NOTABLE and d.p_value < CHANCE / len(tested)]
+    clear = [d for d in tested if d.share > _NOTABLE and d.p_value < SIGNIFICANCE / len(tested)]
     if not clear:
         return None
     # Groups can only be tested fairly once the subjects are known.

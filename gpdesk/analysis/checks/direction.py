@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, Finding
+from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding
+from gpdesk.analysis.curves import along
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -21,7 +22,7 @@ def direction_finding(fit: Fit, names: list[str], unit: str) -> Finding | None:
     if not fit.model.direction:
         return None
     data, rising = fit.data, fit.model.direction == "rising"
-    free, j = replace(fit, model=_either_way(fit.model)), int(data.categorical.argmin())
+    free, j = replace(fit, model=_either_way(fit.model)), along(data)
     sites = np.unique(data.x, axis=0)
     group = np.unique(sites * data.categorical, axis=0, return_inverse=True)[1].ravel()
     lines = [sites[thinned(np.flatnonzero(group == g), _PLACES)] for g in range(group.max() + 1)]
@@ -33,7 +34,9 @@ def direction_finding(fit: Fit, names: list[str], unit: str) -> Finding | None:
     before, after = np.swapaxes(ends, 0, 1)
     move = free.difference(before, after) if rising else free.difference(after, before)
     # The significance level is shared among all the places where the move could have ended.
-    clear = (move.quantile(CHANCE / len(heights)) > 0) & (move.median > _NOTABLE * np.ptp(heights))
+    clear = (move.quantile(SIGNIFICANCE / len(heights)) > 0) & (
+        move.median > _NOTABLE * np.ptp(heights)
+    )
     if not clear.any():
         return None
     worst = int((move.median * clear).argmax())

@@ -1,6 +1,5 @@
 """Something that a check has noticed about a fit, and the change of model that answers it."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -12,7 +11,7 @@ from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.model import Choice, Model
 
 # The significance level of each test. Together their false alarms must stay well below 5%.
-CHANCE = 0.004
+SIGNIFICANCE = 0.004
 LEAST_ROWS = 10  # with fewer rows, no pattern can be told from chance
 EXACT = 1e-3  # residuals below this share of y's spread are interpolation error, not scatter
 
@@ -45,15 +44,3 @@ def with_all_learned(model: Model) -> Model:
         h if series and h.parameter not in (AMPLITUDE, NOISE) else h.at(h.number, "free")
         for h in model.hyperparameters
     )
-
-
-def chi_squared_tail(statistic: float, freedom: float) -> float:
-    """The chance of a statistic at least this large."""
-    from scipy.special import chdtrc
-
-    return float(chdtrc(freedom, max(statistic, 0.0)))
-
-
-def p_value_of_share(share: float, rows: int, columns: int) -> float:
-    """The p-value of a regression on `columns` regressors whose R^2 is `share`."""
-    return chi_squared_tail(-(rows - 2 - columns / 2) * math.log(max(1 - share, 1e-300)), columns)

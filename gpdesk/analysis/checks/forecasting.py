@@ -97,10 +97,8 @@ class BacktestWords:
             kind, fault = "poor forecasts", f"Forecasts {certainty or 'are '}poor"
             facts = f"they missed by {self._errors}"
         elif test.inside < test.level - _SHORT:
-            kind, fault = (
-                "narrow forecasts",
-                f"The band {certainty or 'is '}too narrow for forecasts",
-            )
+            kind = "narrow forecasts"
+            fault = f"The band {certainty or 'is '}too narrow for forecasts"
             facts = f"it held {test.inside:.0%} of what followed, not {test.level:.0%}"
         else:
             return None

@@ -10,7 +10,8 @@ from itertools import combinations
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, Finding, p_value_of_share, with_all_learned
+from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding, with_all_learned
+from gpdesk.analysis.statistics import p_value_of_share, ranks
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels import formula
@@ -50,7 +51,7 @@ def curve_finding(fit: Fit, z: Array, names: list[str]) -> Finding | None:
     tried, freedom = list(_regressions(ranked, z - z.mean())), len(z) + 1 - len(numeric)
     least = _NOTABLE if fit.model.automatic else _SLIGHT
     p = {r: p_value_of_share(r.share, freedom, r.columns) for r in tried if r.share > least}
-    found = [r for r in p if p[r] < CHANCE / len(tried)]
+    found = [r for r in p if p[r] < SIGNIFICANCE / len(tried)]
     if not found:
         return None
     inputs = min(found, key=lambda r: (not r.inputs, p[r], -r.share)).inputs
@@ -72,7 +73,7 @@ def flexible_terms(fit: Fit) -> list[Term]:
     return [
         term
         for term in fit.model.kernel.terms
-        if {"offset"} != {factor.family.kind for factor in term.factors} <= kinds
+        if (own := {factor.family.kind for factor in term.factors}) <= kinds and own != {"offset"}
         if series or len({j for f in term.factors for j in f.inputs(dimensions)}) == dimensions
     ]
 
@@ -85,13 +86,6 @@ def _adapts(term: Term, model: Model) -> bool:
 
 def _with_flexible_term(model: Model) -> Model:
     return replace(model, kernel=Kernel(model.kernel.terms + formula.parse("matern52").terms))
-
-
-def ranks(values: Array) -> Array:
-    """Ranks scaled to run from 0 to 1. Ties get their mean rank."""
-    ordered = np.sort(values)
-    below, up_to = ordered.searchsorted(values), ordered.searchsorted(values, "right")
-    return (below + up_to) / (2 * len(values))
 
 
 def _regressions(ranked: Array, z: Array) -> Iterator[_Regression]:

@@ -14,9 +14,9 @@ from functools import partial
 import numpy as np
 
 from gpdesk.analysis.checks.coherence import coherence, wave
-from gpdesk.analysis.checks.finding import CHANCE, Finding, p_value_of_share
+from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding
 from gpdesk.analysis.checks.scores import trusted_rows
-from gpdesk.analysis.cycles import has_weekend
+from gpdesk.analysis.statistics import p_value_of_share
 from gpdesk.arrays import Array
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit, unexplained
@@ -49,7 +49,7 @@ def trend_finding(fit: Fit) -> Finding | None:
     if straight < _NOTABLE:
         return None
     share = _share(fit.misfit("constant"), fit.misfit("linear"))
-    alarm = share > _NOTABLE and p_value_of_share(share, len(data), data.dimensions) < CHANCE
+    alarm = share > _NOTABLE and p_value_of_share(share, len(data), data.dimensions) < SIGNIFICANCE
     if not alarm and straight < _STRAIGHT:
         return None
     sentence = (
@@ -107,9 +107,9 @@ class _CycleSearch:
         self._gap = float(max(data.gaps[0, 0], data.gaps[1, 0] / _FINEST))
         values = (v for each in fit.model.components for v in each.model.hyperparameters)
         self._known = [v.number for v in values if v.parameter.role == "period"]
-        self._known += [WEEK] * any(map(has_weekend, fit.model.kernel.terms))
+        self._known += [WEEK] * any(term.has_weekend for term in fit.model.kernel.terms)
         # The significance level is shared among all the periods that are searched.
-        self._level = CHANCE / (_TRIES * most_cycles(data.x[:, 0], self._gap))
+        self._level = SIGNIFICANCE / (_TRIES * most_cycles(data.x[:, 0], self._gap))
         self._in_y = self._peaks(self._data.y)
 
     def _peaks(self, series: Array) -> list[float]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, LEAST_ROWS, Finding
+from gpdesk.analysis.checks.finding import LEAST_ROWS, SIGNIFICANCE, Finding
 from gpdesk.analysis.checks.remedies import USE_AUTOMATIC, made_automatic
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
@@ -54,15 +54,15 @@ def reliability(fit: Fit, left_out: Prediction, z: Array) -> Reliability | None:
     rows = subsample(len(data), _ROWS)
     own, site = left_out.part(rows), data.sites.of_row[rows]
     # Hiding a yes lowers its prediction. So that this does not sort the rows by their outcome,
-    # replicates stay together, and no bin is narrower than the doubt about the curve.
+    # replicates stay together, and no bin is narrower than the curve's standard deviation.
     order = np.bincount(site, own.centre)[site] / np.bincount(site)[site]
     events = len(rows) * (data.typical_trials if outcome.scale.high == 1 else max(data.y.mean(), 1))
     count = min(_BINS, events / _BIN_TRIALS, np.ptp(order) / (np.median(own.spread) + 1e-100))
     edges = np.quantile(order, np.linspace(0, 1, max(int(count), 1) + 1)[1:-1])
     _, bins, sizes = np.unique(edges.searchsorted(order), return_inverse=True, return_counts=True)
     each = own.mean, data.y[rows], own.sd_observed**2, own.sd
-    predicted, happened, scatter, doubt = (np.bincount(bins, v) / sizes for v in each)
-    variance = scatter / sizes + doubt**2 * (1 - 1 / sizes)  # The curve's error is shared.
+    predicted, happened, scatter, curve_sd = (np.bincount(bins, v) / sizes for v in each)
+    variance = scatter / sizes + curve_sd**2 * (1 - 1 / sizes)  # The curve's error is shared.
     size = (outcome.variance(predicted, np.ones(1)) + 1e-12) / (variance + 1e-12)
     return Reliability(predicted, happened, size, outcome.scale.high == 1)
 
@@ -70,7 +70,7 @@ def reliability(fit: Fit, left_out: Prediction, z: Array) -> Reliability | None:
 def reliability_finding(fit: Fit, found: Reliability | None) -> Finding | None:
     if not (found and fit.model.likelihood.counted) or len(fit.data) < LEAST_ROWS:
         return None
-    low, high = found.interval(1 - CHANCE / len(found.size))
+    low, high = found.interval(1 - SIGNIFICANCE / len(found.size))
     clear = (found.predicted < low) | (found.predicted > high)
     gaps = np.abs(found.predicted - found.happened) * clear
     if gaps.max() <= _NOTABLE * fit.data.spread:

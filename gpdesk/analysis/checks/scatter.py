@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 
 from gpdesk.analysis.checks.finding import (
-    CHANCE,
     EXACT,
     LEAST_ROWS,
+    SIGNIFICANCE,
     Finding,
-    chi_squared_tail,
     with_all_learned,
     with_learned_noise,
 )
-from gpdesk.analysis.checks.scores import rms, standardised, trusted_rows
+from gpdesk.analysis.checks.scores import quantile_residuals, trusted_rows
 from gpdesk.analysis.checks.steps import beside_steps, missed_steps, step_finding
+from gpdesk.analysis.statistics import chi_squared_tail, rms
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.likelihood import MEDIAN_SIZE
@@ -58,7 +58,7 @@ def scatter_finding(
             # Only a single model can be asked to ignore rows.
             if np.abs(pull).max() > _UNFELT and not fit.model.others:
                 left_out = _ignoring(fit, suspects, z * left_out.spread_observed)
-                z = standardised(left_out, data.y)
+                z = quantile_residuals(left_out, data.y)
             outliers = _outliers(fit, z, suspects)
     own = left_out.part(some := np.setdiff1d(some, fit.outliers))
     noisy = own.spread**2 <= (1 - _NOISY) * own.spread_observed**2
@@ -67,9 +67,9 @@ def scatter_finding(
         return wrong
 
     def among(kept: Mask, quiet: Mask) -> Finding | None:
-        rows, weighed = some[noisy], "robust" in fit.model.automatic
+        rows, searched = some[noisy], "robust" in fit.model.automatic
         varying = _varying(fit, z, rows[quiet[rows]], names)
-        return varying or _far_out(z, outliers[kept[outliers]], weighed=weighed)
+        return varying or _far_out(z, outliers[kept[outliers]], searched=searched)
 
     found = among(every := np.ones(len(z), bool), every)
     if not (found or len(fit.outliers)) or not (steps := missed_steps(fit)):
@@ -82,8 +82,8 @@ def _of_counted(fit: Fit, z: Array) -> Finding | None:
     """What is counted has no varying noise or robust form, so stray rows get no remedy."""
     from scipy.special import ndtri
 
-    far = np.flatnonzero(np.abs(z) > -ndtri(CHANCE / 2 / max(len(z), 1)))
-    return _too_narrow(fit, z) or _far_out(z, far, weighed=True)
+    far = np.flatnonzero(np.abs(z) > -ndtri(SIGNIFICANCE / 2 / max(len(z), 1)))
+    return _too_narrow(fit, z) or _far_out(z, far, searched=True)
 
 
 def discounted(fit: Fit) -> Finding | None:
@@ -113,7 +113,7 @@ def _too_narrow(fit: Fit, z: Array) -> Finding | None:
     if not fit.model.noise.held or len(z) < 3 or (size := rms(z)) < _TOO_NARROW:
         return None
     freedom = len(z) / 2  # halved, since neighbours' residuals are correlated
-    if chi_squared_tail(size**2 * freedom, freedom) > CHANCE:
+    if chi_squared_tail(size**2 * freedom, freedom) > SIGNIFICANCE:
         return None
     miss = f"points miss the curve by {_times(size)} as much as the band allows for."
     if fit.modelled.typical_error > fit.model.noise.number:
@@ -130,7 +130,10 @@ def _noise_finding(kind: str, sentence: str, remedy: str) -> Finding:
 def _too_wide(fit: Fit, z: Array, *, by_noise: bool) -> Finding | None:
     """Blames only error bars and held hyperparameters, since training has shrunk the others."""
     size, freedom = rms(z), len(z) / 2  # halved, as in `_too_narrow`
-    if not 0 < size < 1 / _TOO_WIDE or chi_squared_tail(size**2 * freedom, freedom) < 1 - CHANCE:
+    if (
+        not 0 < size < 1 / _TOO_WIDE
+        or chi_squared_tail(size**2 * freedom, freedom) < 1 - SIGNIFICANCE
+    ):
         return None
     wide = f"the band is {_times(1 / size)} as wide as the points need."
     if by_noise and fit.modelled.typical_error > fit.model.noise.number:
@@ -146,12 +149,14 @@ def _too_wide(fit: Fit, z: Array, *, by_noise: bool) -> Finding | None:
 
 
 def _varying(fit: Fit, z: Array, rows: Indices, names: list[str]) -> Finding | None:
-    weighed = "noise" in fit.model.automatic
-    if weighed or fit.model.likelihood.heteroscedastic or len(rows) < 2 * LEAST_ROWS:
+    searched = "noise" in fit.model.automatic
+    if searched or fit.model.likelihood.heteroscedastic or len(rows) < 2 * LEAST_ROWS:
         return None
     sizes = np.abs(z[rows])
     sizes = np.minimum(sizes, _SUSPECT * np.median(sizes) / MEDIAN_SIZE)
-    ratios = [_unevenness(column[rows], sizes, CHANCE / len(names)) for column in fit.data.x.T]
+    ratios = [
+        _unevenness(column[rows], sizes, SIGNIFICANCE / len(names)) for column in fit.data.x.T
+    ]
     if max(ratios) < _UNEVEN:
         return None
     sentence = (
@@ -207,20 +212,20 @@ def _outliers(fit: Fit, z: Array, suspects: Mask) -> Indices:
         # Outliers inflate a learned noise, so the scale may be below 1 unless the noise is held.
         scale = max(rms(rest), float(fit.model.noise.held))
         freedom = len(rest) / 2  # halved, since neighbours' residuals are correlated
-        far = suspects & (np.abs(z) > -stdtrit(freedom, CHANCE / len(z)) * scale)
+        far = suspects & (np.abs(z) > -stdtrit(freedom, SIGNIFICANCE / len(z)) * scale)
         if (far == suspects).all():
             return np.flatnonzero(far)
         suspects = far
 
 
-def _far_out(z: Array, rows: Indices, *, weighed: bool) -> Finding | None:
-    """Report outliers. No remedy is offered if the search has already `weighed` a robust fit."""
+def _far_out(z: Array, rows: Indices, *, searched: bool) -> Finding | None:
+    """Report outliers. No remedy is offered if the search has already tried a robust fit."""
     if not len(rows):
         return None
     harmful = bool(z[rows] @ z[rows] > _HARMFUL * (z @ z))
     lie = "lies" if len(rows) == 1 else "lie"
     sentence = f"{points(len(rows))} {lie} far from what the others predict"
-    if weighed:
+    if searched:
         return Finding("outliers", f"{sentence}.", rows=rows, alarm=False)
     sentence += (
         ", which can bend the curve and widen the band." if harmful else ", too few to matter."

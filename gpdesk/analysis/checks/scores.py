@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpdesk.analysis.statistics import rms
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.transforms import CHANCE
 from gpdesk.gp.parallel import by_blocks, row_blocks, side_by_side
 from gpdesk.gp.prediction import Prediction
-from gpdesk.gp.sampling import subsample, thinned
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,8 @@ class Scores:
 
 
 def trusted_rows(fit: Fit) -> Indices | slice:
-    """The rows that are not outliers. A slice spares the copy of a long table."""
-    return np.delete(np.arange(len(fit.data)), fit.outliers) if len(fit.outliers) else slice(None)
-
-
-def rms(values: Array) -> float:
-    return float(np.sqrt(values @ values / len(values)))
+    """`Fit.inlier_rows`, or a slice if that is all of them, which spares a copy of a long table."""
+    return fit.inlier_rows() if len(fit.outliers) else slice(None)
 
 
 def misses(guess: Array | float, y: Array, sides: Array | None) -> Array:
@@ -70,7 +66,7 @@ def of_rows(prediction: Prediction, data: Data) -> Prediction:
     return replace(prediction, trials=trials, censored=data.censored)
 
 
-def standardised(prediction: Prediction, y: Array) -> Array:
+def quantile_residuals(prediction: Prediction, y: Array) -> Array:
     """Each y as the normal deviate with the same tail chance (Dunn & Smyth's quantile residual).
 
     These are standard normal under any mixture, and beyond 1.96 just where y is outside its band.
@@ -78,7 +74,9 @@ def standardised(prediction: Prediction, y: Array) -> Array:
     from scipy.special import log_ndtr, ndtri_exp
 
     if len(row_blocks(len(y))) > 1:
-        return by_blocks(lambda rows: [standardised(prediction.part(rows), y[rows])], len(y))[0]
+        return by_blocks(lambda rows: [quantile_residuals(prediction.part(rows), y[rows])], len(y))[
+            0
+        ]
     if len(prediction.transforms) == 1 or prediction.outcome or prediction.sides(y).any():
         return prediction.standardised(y)
     own = np.array([scale.forward(scale.clip(y)) for scale in prediction.transforms])
@@ -96,51 +94,3 @@ def held_out(fit: Fit, data: Data, level: float) -> Scores | None:
     if not len(data):
         return None
     return Scores.of(of_rows(fit.predict(data.x, data.error), data), data.y, level)
-
-
-_DENSE = 100  # with this many distinct x, a block holds four or more
-_MIDDLES = 0.2, 0.4, 0.6, 0.8  # the blocks' centres, far enough apart to be held out together
-_LENGTH = 0.04  # the length of a block, as a share of the range of x
-_MOST_SCORED = 2000  # scoring more rows would cost time and change no reported digit
-# Of a longer series, a sample of this many rows is kept, and this many sites beside each block.
-_MOST_KNOWN, _BESIDE = 200_000, 2000
-
-
-@dataclass(frozen=True)
-class BlockScores:
-    scores: Scores
-    length: float  # of one block, in modelled x; 0 if each is a subject
-
-
-def held_out_blocks(fit: Fit, level: float) -> BlockScores | None:
-    """Holds out four stretches of a dense series, without retraining. None for other data."""
-    data = fit.modelled
-    if not data.is_series or data.subjects is not None or len(data.sites) < _DENSE:
-        return None
-    place = 0.5 + (data.sites.x[:, 0] - data.centre[0]) / data.span[0]
-    edges = place.searchsorted(np.add.outer(_MIDDLES, [-_LENGTH / 2, _LENGTH / 2]))
-    inside, known = np.zeros((2, len(place)), bool)
-    known[subsample(len(place), _MOST_KNOWN * len(place) // len(data) or 1)] = True
-    for first, last in edges.tolist():
-        inside[first:last] = known[max(first - _BESIDE, 0) : last + _BESIDE] = True
-    rest, inside = np.flatnonzero((known & ~inside)[data.sites.of_row]), inside[data.sites.of_row]
-    inside[fit.outliers] = False
-    if not len(hidden := np.flatnonzero(inside)):
-        return None
-    return _hiding(fit, hidden, rest, level, _LENGTH * float(data.span[0]))
-
-
-def held_out_subjects(fit: Fit, level: float) -> BlockScores | None:
-    """Holds out every fifth subject, for data that are too large to leave out each in turn."""
-    subject = np.unique(np.asarray(fit.data.subjects), return_inverse=True)[1]
-    inside = subject % 5 == 2
-    hidden = np.setdiff1d(np.flatnonzero(inside), fit.outliers)
-    return _hiding(fit, hidden, np.flatnonzero(~inside), level, 0.0) if len(hidden) else None
-
-
-def _hiding(
-    fit: Fit, hidden: Indices, rest: Indices, level: float, length: float
-) -> BlockScores | None:
-    without = Fit.of(fit.model, fit.data.take(rest)) if fit.model.others else fit.restricted(rest)
-    scores = held_out(without, fit.data.take(thinned(hidden, _MOST_SCORED)), level)
-    return BlockScores(scores, length) if scores else None

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, Finding
+from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding
 from gpdesk.analysis.checks.remedies import USE_AUTOMATIC, made_automatic
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import NumericalError
@@ -37,7 +37,7 @@ def log_scale_finding(fit: Fit, names: list[str]) -> Finding | None:
     found = _searched(fit, rows, model.with_log_inputs(()), "log_inputs")
     if not found or not (better := [j for j in skewed if j in found.model.log_inputs]):
         return None
-    needed = found.log_marginal_likelihood + math.log(CHANCE / len(skewed))
+    needed = found.log_marginal_likelihood + math.log(SIGNIFICANCE / len(skewed))
     if not (before := _searched(fit, rows, model)) or before.log_marginal_likelihood > needed:
         return None
     return Finding(

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from gpdesk.analysis.checks.finding import (
-    CHANCE,
     LEAST_ROWS,
+    SIGNIFICANCE,
     Finding,
-    p_value_of_share,
     with_all_learned,
 )
 from gpdesk.analysis.checks.scores import trusted_rows
 from gpdesk.analysis.effects.detection import detect
+from gpdesk.analysis.statistics import p_value_of_share
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import Prediction
-from gpdesk.gp.sampling import subsample
+from gpdesk.gp.sampling import thinned
 from gpdesk.text import points
 
 _NO_GAIN = 0.98  # an error below this share of a plain average's is a gain, however few the rows
@@ -37,8 +37,7 @@ def information(fit: Fit, left_out: Prediction) -> float:
     """
     from scipy.optimize import minimize
 
-    rows = np.delete(np.arange(len(fit.data)), fit.outliers)
-    rows = rows[subsample(len(rows), _ROWS)]
+    rows = thinned(fit.inlier_rows(), _ROWS)
     own, y, modelled = left_out.part(rows), fit.data.y[rows], fit.modelled
     keys = np.column_stack([v for v in (y, own.trials, own.censored) if v is not None])
     _, first, counts = np.unique(keys, axis=0, return_index=True, return_counts=True)
@@ -88,7 +87,7 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     else:
         ratio = float(np.exp(-max(information(fit, left_out), 0)))
     p_value = p_value_of_share(1 - min(ratio, 1.0) ** 2, len(data), len(fit.model.hyperparameters))
-    if ratio < _NO_GAIN or p_value < CHANCE:
+    if ratio < _NO_GAIN or p_value < SIGNIFICANCE:
         return None
     sentence = "The curve predicts a hidden point no better than a plain average does"
     if fit.model.training == "series" and not fit.model.noise.held:

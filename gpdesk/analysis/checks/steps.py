@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gpdesk.analysis.checks.finding import CHANCE, Finding
+from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding
 from gpdesk.analysis.checks.remedies import USE_AUTOMATIC, made_automatic
 from gpdesk.arrays import Indices, Mask
 from gpdesk.gp.events import Event, events_of
@@ -30,7 +30,7 @@ def _events(fit: Fit) -> Sequence[Event]:
     if fit not in _FOUND:
         rows = _near_jumps(fit, time)
         # These stretches were picked from all rows, so an event must stand out among all.
-        least = np.sqrt(2 * np.log(len(fit.data) / CHANCE))
+        least = np.sqrt(2 * np.log(len(fit.data) / SIGNIFICANCE))
         found = (e for e in events_of(fit.restricted(rows)) if abs(e.shift) > least * e.error)
         _FOUND[fit] = [replace(event, rows=rows[event.rows]) for event in found]
     return _FOUND[fit]

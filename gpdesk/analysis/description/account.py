@@ -9,7 +9,7 @@ import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
 from gpdesk.analysis.parts.sentences import in_points, level_of
-from gpdesk.arrays import Array
+from gpdesk.arrays import Array, Indices
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import subsample
@@ -45,13 +45,17 @@ class Account:
 
     def amount(self, changes: Array, model: Model, digits: int = 3) -> str:
         """Changes on the model's scale. Under a root or a logit, they are taken at a typical y."""
+        return quoted(*self.converted(changes, model, [self.typical_row]), digits=digits)
+
+    def converted(
+        self, changes: Array, model: Model, rows: Indices | list[int]
+    ) -> tuple[Array, str]:
+        """Changes on the model's scale at these rows, as they are quoted, and their unit."""
         if model.likelihood.link == "probit":
-            points = in_points(changes, level_of(self.fit))
-            return quoted(points, "percentage points", digits=digits)
+            return in_points(changes, level_of(self.fit)), "percentage points"
         if model.likelihood.link == "log":
-            return quoted(100 * np.expm1(np.minimum(changes, WIDEST)), "%", digits=digits)
-        stretch = model.likelihood.scale.stretch(self.fit.data.y[[self.typical_row]])
-        return quoted(changes * stretch, self.y.unit, digits=digits)
+            return 100 * np.expm1(np.minimum(changes, WIDEST)), "%"
+        return changes * model.likelihood.scale.stretch(self.fit.data.y[rows]), self.y.unit
 
     @cached_property
     def numeric(self) -> list[int]:
@@ -69,3 +73,9 @@ class Account:
         if len(inputs) > MOST_NAMES:
             return many or f"{len(inputs)} inputs"
         return in_words([self.inputs[j].name for j in inputs])
+
+
+def shortened(features: list[str]) -> list[str]:
+    if len(features) <= MOST_NAMES + 1:
+        return features
+    return [*features[:MOST_NAMES], f"{len(features) - MOST_NAMES} more such features"]

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from gpdesk.analysis.description.account import PROBES, Account
+from gpdesk.analysis.statistics import ranks
 from gpdesk.arrays import Array
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.model import Model
-from gpdesk.gp.sampling import subsample
 from gpdesk.table import wording
 
 _STEADY = 0.8  # the rank correlation with an input at which scatter is said to grow with it
@@ -39,7 +39,7 @@ class ScatterAccount(Account):
             for term in self.batches(own.fit.model):
                 size = own.size(term.amplitude.number)
                 shared = self.listed(list(term.factors[0].inputs(len(self.inputs))), "setting")
-                clauses.append(f"rows with the same {shared} are off together, by about {size}")
+                clauses.append(f"rows with the same {shared} share an error of about {size}")
         if (n := len(fit.outliers)) and self.most(lambda m: m.likelihood.robust):
             verb = "lies far from the rest and is" if n == 1 else "lie far from the rest and are"
             clauses.append(f"{wording.count(n, 'row')} {verb} mostly ignored")
@@ -53,7 +53,7 @@ class ScatterAccount(Account):
 
     def varying_scatter(self) -> str:
         fit = self.fit
-        rows = np.setdiff1d(subsample(len(fit.data), PROBES), fit.outliers)
+        rows = fit.inlier_rows(PROBES)
         x, sds = fit.data.x[rows], np.sqrt(fit.row_variances[rows])
         low, high = (self.size(sd) for sd in np.quantile(sds, [0.05, 0.95]))
         agreement = {j: _rank_correlation(x[:, j], sds) for j in self.numeric}
@@ -71,9 +71,10 @@ class ScatterAccount(Account):
                 return f"differs with {name}, from about {' to '.join(ends)}"
         if abs(agreement.get(j, 0)) < _STEADY:
             return f"varies from about {low} to {high}"
+        along = "over time" if self.inputs[j].time_unit else f"as {self.inputs[j].name} rises"
         if agreement[j] > 0:
-            return f"grows with {self.inputs[j].name}, from about {low} to {high}"
-        return f"shrinks with {self.inputs[j].name}, from about {high} to {low}"
+            return f"grows from about {low} to {high} {along}"
+        return f"shrinks from about {high} to {low} {along}"
 
     def typical_noise(self) -> str:
         """The weighted median over the models, which may be on different scales."""
@@ -86,6 +87,5 @@ class ScatterAccount(Account):
 
 
 def _rank_correlation(a: Array, b: Array) -> float:
-    p, q = (np.searchsorted(np.sort(v), v).astype(float) for v in (a, b))
-    p, q = p - p.mean(), q - q.mean()
+    p, q = ranks(a) - 0.5, ranks(b) - 0.5
     return float(p @ q / (math.sqrt((p @ p) * (q @ q)) or 1))

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from gpdesk.analysis.description.account import MOST_NAMES
+from gpdesk.analysis.description.account import MOST_NAMES, shortened
 from gpdesk.analysis.description.scatter import ScatterAccount
 from gpdesk.analysis.description.shape import ShapeAccount, shows_pattern
 from gpdesk.analysis.effects.local import local_effects
 from gpdesk.analysis.parts import series, structure
 from gpdesk.analysis.parts.sentences import level_of
-from gpdesk.analysis.parts.structure import Piece, Role, Sweep, TermGroup
+from gpdesk.analysis.parts.structure import SURE, Piece, Role, Sweep, TermGroup
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Term
@@ -26,16 +26,13 @@ _FAINT = 0.02  # A piece is named only if it is over this share of y's spread.
 _NOTABLE = 0.1  # the share of a cycle's size at which a change in it is worth naming
 _PROBES = 60  # rows at which a cycle is compared between a driver's low and high values
 _MOST_STEPS, _MOST_WAYS = 2, 2  # that are spelled out: steps, and ways in which a cycle varies
-_SURE = 2.0  # standard deviations
 _STEADY = 0.95  # A trend with this share of its spread in a line grows, whatever made it do so.
 
 
 class SeriesAccount(ShapeAccount, ScatterAccount):
     def sentences(self) -> Iterator[str]:
         y, growth = self.y.name, self.growth()
-        features = [*self.seasons(), *self.drift(bool(growth)), *self.steps()]
-        if len(features) > MOST_NAMES + 1:
-            features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
+        features = shortened([*self.seasons(), *self.drift(bool(growth)), *self.steps()])
         if self.clear("passing") and not features:
             features.append("short-lived ups and downs")
         if any(" that " in feature for feature in features[:-1]):
@@ -95,9 +92,9 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         trace, line = trend.over_time, trend.over_time.line
         terms = (kernel.terms[t] for t in trend.group.terms)
         drift = tuple(term for term in terms if TermSummary(term, 1).kind == "wander")
-        luck = self.change(drift, np.outer(trace.x[[0, -1]], np.ones(len(self.inputs))))
+        drift_sd = self.change(drift, np.outer(trace.x[[0, -1]], np.ones(len(self.inputs))))
         rise, span = line[-1] - line[0], float(np.ptp(trace.x))
-        sure = abs(rise) > _SURE * luck or line.std() > _STEADY * trace.mean.std()
+        sure = abs(rise) > SURE * drift_sd or line.std() > _STEADY * trace.mean.std()
         if not (sure and self.shows(replace(trace, mean=line))):
             return ""
         distance, words = self.inputs[self.time].pace(span)
@@ -133,15 +130,15 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         terms, least = self.fit.model.kernel.terms, _NOTABLE * cycle.over_time.mean.std()
         ways, own = [], cycle.prediction
         means, sds = (np.reshape(each, (-1, 2, _PROBES)) for each in (own.mean, own.sd))
-        changes, doubts = np.diff(means, axis=1).std(axis=(1, 2)) / 2, sds.mean(axis=(1, 2))
-        if acting := np.compress(changes > np.maximum(doubts, least), self.drivers).tolist():
+        changes, typical_sds = np.diff(means, axis=1).std(axis=(1, 2)) / 2, sds.mean(axis=(1, 2))
+        if acting := np.compress(changes > np.maximum(typical_sds, least), self.drivers).tolist():
             ways.append(f"depends on {self.listed(acting)}")
         for t in cycle.group.terms:
             if terms[t].factors[1:] and TermSummary(terms[t], 1).inputs == [self.time]:
                 rest = TermGroup("trend", tuple(i for i in range(len(terms)) if i != t), ())
                 groups = [rest, replace(cycle.group, terms=(t,))]
                 alone = structure.pieces(self.sample, self.time, groups, self.fit.data.x[:0])[1]
-                if alone.over_time.mean.std() > max(alone.over_time.doubt, least):
+                if alone.over_time.mean.std() > max(alone.over_time.typical_sd, least):
                     ways.append(_variation(terms[t]))
         return sorted(
             dict.fromkeys(ways), key=lambda way: not way.startswith(("depends", "differs"))
@@ -157,12 +154,12 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
 
     def change(self, terms: tuple[Term, ...], pair: Array) -> float:
         """The prior standard deviation of the terms' change between two x."""
-        k = replace(self.fit.model.kernel, terms=terms).matrix(pair, pair) if terms else np.ones(4)
+        k = self.fit.model.kernel.with_terms(terms).matrix(pair, pair)
         return math.sqrt(max(float(k.ravel() @ [1, -1, -1, 1]), 0))
 
 
 def _variation(term: Term) -> str:
-    if structure.has_weekend(term):
+    if term.has_weekend:
         return "differs at weekends"
     slow = any(factor.family.growth for factor in term.factors)
     return "changes slowly" if slow else "varies from one to the next"

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from gpdesk.analysis.checks.skill import information
-from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account
-from gpdesk.analysis.effects.detection import detect
+from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account, shortened
+from gpdesk.analysis.effects.detection import FAINT, STANDARD_ERRORS, detect
 from gpdesk.analysis.parts.structure import group_terms
 from gpdesk.arrays import Array
 from gpdesk.gp.coordinates import western_edge
@@ -30,9 +30,6 @@ _CLEAR_PATTERN = 2.0  # in log marginal likelihood, over that of scatter about o
 # range.
 _SAME_PLACE = 0.1
 _SITES = 200  # at which a curve's size is measured
-# A curve is mentioned if it is over this share of y's spread, so that it shows in a plot, and over
-# this many standard errors of a mean. An input's effect has the same limits in `detection`.
-_FAINT, _BY_LUCK = 0.005, 2.5
 _THIRD_PERSON = {"depend": "depends", "follow": "follows", "have": "has", "vary": "varies"}
 _GRAINED = 1.5  # the least ratio of a field's lengths that is worth mentioning
 _COMPASS = "south to north", "south-west to north-east", "west to east", "north-west to south-east"
@@ -72,9 +69,7 @@ class ShapeAccount(Account):
             return f"{y} is the same in every row."
         if searched and not (self.acting and shows_pattern(fit)):
             return self.no_pattern()
-        features = list(dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()]))
-        if len(features) > MOST_NAMES + 1:
-            features[MOST_NAMES:] = [f"{len(features) - MOST_NAMES} more such features"]
+        features = shortened([*dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()])])
         several = (len(self.inputs) > 1 and not self.grouped) or not self.numeric
         verb, what = ("depend", self.dependence()) if several else ("follow", self.curve())
         if fit.data.coordinates and (own := self.having(lambda m: bool(_own(m, "field")))):
@@ -98,8 +93,8 @@ class ShapeAccount(Account):
         if ways or self.most(lambda m: m.likelihood.transform in ("log", "sqrt")):
             yield f"It {ways[0] if ways else _SCALES['sqrt']}."
         if logs := [j for j in self.acting if self.most(partial(_has_log_input, j))]:
-            acts = f"{self.listed(logs)} act{'s' * (len(logs) == 1)} by ratios"
-            yield f"{acts}: going from 1 to 2 counts as much as from 10 to 20."
+            taken = f"{self.listed(logs)} {'are' if logs[1:] else 'is'} taken on a log scale"
+            yield f"{taken}, where 1 to 2 is as large a step as 10 to 20."
 
     def dependence(self) -> str:
         """The inputs that y depends on. Empty if the categories' offsets say it all."""
@@ -151,10 +146,10 @@ class ShapeAccount(Account):
         j = self.numeric[0]
         line = np.vander((x[:, j] - data.centre[j]) / data.span[j], 1 + trend)
         sizes = (curves - line @ np.linalg.lstsq(line, curves, rcond=None)[0]).std(axis=0)
-        luck = _BY_LUCK / math.sqrt((1 / fit.row_variances).sum())
+        by_chance = STANDARD_ERRORS / math.sqrt((1 / fit.row_variances).sum())
         # How far groups lie apart says nothing about whether their curves move.
-        faint = _FAINT * data.spread * (data.group_input is None)
-        return int((sizes >= max(faint, luck)).sum())
+        faint = FAINT * data.spread * (data.group_input is None)
+        return int((sizes >= max(faint, by_chance)).sum())
 
     def changes_between_rows(self) -> bool:
         """Whether the curve changes within the median gap of x, so that it cannot look smooth."""

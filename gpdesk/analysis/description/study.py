@@ -1,14 +1,12 @@
 """The sentences on what groups share, how much subjects differ, and which way the curve may go."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from gpdesk.analysis.description.account import PROBES, WIDEST
+from gpdesk.analysis.description.account import PROBES
 from gpdesk.analysis.description.shape import ShapeAccount
 from gpdesk.analysis.groups import sharing
-from gpdesk.analysis.parts.sentences import in_points, level_of
 from gpdesk.gp.sampling import subsample
 from gpdesk.text import quoted
 
@@ -44,15 +42,9 @@ class StudyAccount(ShapeAccount):
             return "One subject cannot show how much subjects differ, so the band is a guess."
         if count == len(data):
             return "With one row each, the subjects' differences cannot be told from scatter."
-        rows, kernel = subsample(len(data), PROBES), fit.model.kernel
-        own = replace(kernel, terms=tuple(term for term in kernel.terms if term.of_subjects))
-        sds, unit = np.sqrt(own.variance(fit.modelled.x[rows])), self.y.unit
-        if fit.model.likelihood.link == "probit":
-            sds, unit = in_points(sds, level_of(fit)), "percentage points"
-        elif fit.model.likelihood.link == "log":
-            sds, unit = 100 * np.expm1(np.minimum(sds, WIDEST)), "%"
-        else:
-            sds = sds * fit.transform.stretch(data.y[rows])
+        rows = subsample(len(data), PROBES)
+        sds = np.sqrt(fit.model.kernel.of_subjects.variance(fit.modelled.x[rows]))
+        sds, unit = self.converted(sds, fit.model, rows)
         sizes = np.quantile(sds, [0.02, 0.5, 0.98])
         low, size, high = (quoted([each], unit, digits=2) for each in sizes)
         if sizes[2] > _FANS * sizes[0]:

@@ -11,7 +11,6 @@ from gpdesk.analysis.groups import sharing
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.kernels.kernel import Kernel
 from gpdesk.gp.kernels.terms import TermSummary
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
@@ -23,8 +22,8 @@ _PROBES = 128  # sites at which each input is varied
 # A first look with few probes settles all inputs but those within this factor of the threshold.
 _FIRST_PROBES, _MARGIN = 24, 1.5
 _AVERAGED = 100  # With more rows, averaging over hyperparameters adds a tenth to an effect at most.
-_FAINT = 0.005  # an effect below this share of y's spread would not show in a plot
-_BY_LUCK = 2.5  # fitting noise can produce an effect of this many standard errors of a mean
+FAINT = 0.005  # an effect below this share of y's spread would not show in a plot
+STANDARD_ERRORS = 2.5  # fitting noise can produce an effect of this many standard errors of a mean
 _HIDDEN = 0.3  # no input is called idle if an effect of this share of y's spread could go unseen
 _SITES = 500  # enough sites to estimate collinearity, and to trust the best curve without samples
 _LEVELS = 20  # only this many of an input's commonest categories enter a regression
@@ -37,7 +36,7 @@ class Detection:
 
     effect: Array  # the change in the best curve when the input takes another site's value
     independence: Array  # the share of its variation that the other inputs do not predict
-    least: Array  # the smallest effect that is neither luck nor too faint to see
+    least: Array  # the smallest effect that is neither chance nor too faint to see
     idle: Mask  # no effect is seen, although a large one would have been
     used: Mask  # the function depends on the input, or the search was free to make it
     batch: Mask  # the input tells batches apart, and does nothing else
@@ -58,8 +57,8 @@ def detect(fit: Fit, left_out: Prediction, blends: Sequence[Blend] = ()) -> Dete
     error = np.linalg.norm(errors) / len(errors)
     if not data.is_gaussian:  # Such a y is only a rough estimate, so the rows' precisions are used.
         error = (1 / fit.row_variances).sum() ** -0.5
-    luck = np.hypot(error, _batch_luck(fit))
-    least = np.maximum(_FAINT * data.spread, _BY_LUCK * luck)
+    standard_error = np.hypot(error, _batch_errors(fit))
+    least = np.maximum(FAINT * data.spread, STANDARD_ERRORS * standard_error)
     if (j := data.group_input) is not None and sharing(fit) not in (None, "same"):
         least[j] = min(least[j], effect[j] * np.sqrt(independence[j]))  # That test is sharper.
     used = np.any([_used(c.model, data) for c in fit.model.components], axis=0)
@@ -82,29 +81,28 @@ def _possible(fit: Fit, blends: Sequence[Blend], inputs: Indices) -> Array:
         effects = _effects(own, curves, blends, inputs, probes)
         return np.asarray(np.quantile(effects, 0.9, axis=1) / (_HIDDEN * fit.modelled.spread))
 
-    weights = [component.weight for component in fit.model.components]
-    optima = Fit.mixture([one.at_best for one in fit.singles], weights)
+    optima = fit.with_each(lambda one: one.at_best)
     found = measured(optima if len(fit.data) > _AVERAGED else fit, inputs, _FIRST_PROBES)
     if (close := (found > 1 / _MARGIN) & (found < _MARGIN)).any():
         found[close] = measured(fit, inputs[close], _PROBES)
     return found
 
 
-def _batch_luck(fit: Fit) -> Array:
+def _batch_errors(fit: Fit) -> Array:
     """For each input that is constant within batches, the standard error of their mean."""
-    x, luck = fit.modelled.sites.x, np.zeros(fit.data.dimensions)
+    x, errors = fit.modelled.sites.x, np.zeros(fit.data.dimensions)
     for term in fit.model.kernel.terms:
         if term.of_subjects and (subjects := fit.modelled.sites.subjects) is not None:
             moved = [is_constant_within(column, subjects) for column in x.T]
-            inputs = sorted({*np.flatnonzero(moved).tolist(), *term.inputs(len(luck))})
-            variance = Kernel((term,), fit.model.kernel.levels).variance(x).mean()
-            luck[inputs] = np.hypot(luck[inputs], np.sqrt(variance / len(np.unique(subjects))))
+            inputs = sorted({*np.flatnonzero(moved).tolist(), *term.inputs(len(errors))})
+            variance = fit.model.kernel.with_terms([term]).variance(x).mean()
+            errors[inputs] = np.hypot(errors[inputs], np.sqrt(variance / len(np.unique(subjects))))
             continue
-        for factor in TermSummary(term, len(luck)).of("batch"):
-            inputs = list(factor.inputs(len(luck)))
+        for factor in TermSummary(term, len(errors)).of("batch"):
+            inputs = list(factor.inputs(len(errors)))
             batches = len(np.unique(x[:, inputs], axis=0))
-            luck[inputs] = np.hypot(luck[inputs], term.amplitude.number / batches**0.5)
-    return luck
+            errors[inputs] = np.hypot(errors[inputs], term.amplitude.number / batches**0.5)
+    return errors
 
 
 def _used(model: Model, data: Data) -> Mask:

@@ -21,8 +21,8 @@ from gpdesk.analysis.effects.detection import CURVES, Detection, detect, probed,
 from gpdesk.analysis.groups import sharing
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.arrays import Array
-from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.prediction import central_quantiles
 from gpdesk.text import in_words, named, points
 
 Verdict = Literal["matters", "none", "unclear"]
@@ -81,8 +81,7 @@ def effects(
 
     By default the `blends` are those that the fit's rows show.
     """
-    if not 0 < level < 1:
-        raise InputError(f"The level must lie between 0 and 1, not {level!r}.")
+    tail = central_quantiles(level)[0]
     data, names = fit.modelled, named(names, fit.data.dimensions)
     if len(data.sites) < 2:
         unknown = (Effect(name, 0.0, 0.0, 0.0, 1.0, "unclear", _unclear(name)) for name in names)
@@ -113,7 +112,7 @@ def effects(
     for j, name in enumerate(names):
         total = float(totals[j].mean())
         share = total if blend_of(blends, j) else min(float(own[j].mean()), total)
-        low, high = _interval(totals[j], found.total[j, 0] * (not flat), found.error(total), level)
+        low, high = _interval(totals[j], found.total[j, 0] * (not flat), found.error(total), tail)
         verdict: Verdict = "unclear"
         constant = f"{name} never varies, so its effect is unknown."
         sentence = _unclear(name) if varies[j] else constant
@@ -121,24 +120,24 @@ def effects(
             sentence = f"{name} tells batches apart, whose differences count as error."
         elif not detection.used[j]:
             sentence = f"The model leaves {name} out, so its effect is unknown."
-        elif not caveat and detection.idle[j]:
-            verdict, sentence = "none", skill.no_effect(name)
-        elif not caveat and detection.shown[j] and low > _SURE * total:
-            verdict, sentence = "matters", _matters(name, share, total, scale)
-        elif not caveat and detection.shown[j] and collinear and name not in collinear:
-            # Collinear inputs can have huge effects that cancel in the data, and dwarf this one.
-            verdict, sentence = "matters", f"{name} matters, but its share is uncertain."
-        elif not caveat and detection.shown[j] and high < _NOTABLE:
-            verdict, sentence = (
-                "none",
-                f"{name} accounts for under 1% of the variation{scale}, if any.",
-            )
-        elif not caveat and j == fit.data.group_input and sharing(fit) not in (None, "same"):
-            verdict, sentence = "matters", f"{name} matters, but its share is uncertain."
+        elif not caveat:
+            shown, uncertain = detection.shown[j], f"{name} matters, but its share is uncertain."
+            if detection.idle[j]:
+                verdict, sentence = "none", skill.no_effect(name)
+            elif shown and low > _SURE * total:
+                verdict, sentence = "matters", _matters(name, share, total, scale)
+            elif shown and collinear and name not in collinear:
+                # Collinear inputs can have huge effects that cancel in the data and dwarf this one.
+                verdict, sentence = "matters", uncertain
+            elif shown and high < _NOTABLE:
+                verdict = "none"
+                sentence = f"{name} accounts for under 1% of the variation{scale}, if any."
+            elif j == fit.data.group_input and sharing(fit) not in (None, "same"):
+                verdict, sentence = "matters", uncertain
         inputs.append(Effect(name, share, total, low, high, verdict, sentence))
     notes = [*(_blended(blend, names) for blend in blends), _collinear(collinear)]
     remark = "Every point has the same y." if flat else caveat or " ".join(notes).strip()
-    return Effects(tuple(inputs), _interactions(found, pairs, inputs, detection, level), remark)
+    return Effects(tuple(inputs), _interactions(found, pairs, inputs, detection, tail), remark)
 
 
 def _probes(fit: Fit, pairs: int) -> int:
@@ -151,13 +150,13 @@ def _probes(fit: Fit, pairs: int) -> int:
     return max((n for n in sobol.PROBE_COUNTS if n <= allowed), default=sobol.PROBE_COUNTS[0])
 
 
-def _interval(shares: Array, of_mean: float, error: float, level: float) -> tuple[float, float]:
+def _interval(shares: Array, of_mean: float, error: float, tail: float) -> tuple[float, float]:
     """The curves' quantiles, widened by the error of integration, which they have in common.
 
     Every sample curve has interactions that the data neither show nor rule out. The truth may have
     none, so the interval is stretched to cover the mean curve's share with the same margins.
     """
-    mean, tail = float(shares.mean()), (1 - level) / 2
+    mean = float(shares.mean())
     low, high = np.quantile(shares, [tail, 1 - tail], method="weibull")  # covers a further curve
     below, above = np.hypot([mean - low, high - mean], NormalDist().inv_cdf(tail) * error).tolist()
     least, most = sorted([mean, float(of_mean)])
@@ -179,7 +178,7 @@ def _interactions(
     pairs: list[sobol.Pair],
     inputs: list[Effect],
     detection: Detection,
-    level: float,
+    tail: float,
 ) -> tuple[Interaction, ...]:
     """The credible interactions. Samples have random ones, so the mean curve must show them too."""
     credible = []
@@ -187,7 +186,7 @@ def _interactions(
         share, agreed = float(joint[1:].mean()), joint[0] * found.variance[0]
         if (
             inputs[i].verdict == inputs[j].verdict == "matters"
-            and np.quantile(joint[1:], (1 - level) / 2) > _NOTABLE
+            and np.quantile(joint[1:], tail) > _NOTABLE
             and agreed > _IN_THE_MEAN * np.mean(joint[1:] * found.variance[1:])
             and (agreed * detection.independence > detection.least**2)[[i, j]].all()
         ):

@@ -41,9 +41,9 @@ class Description:
         if self.summary is None:
             return "trend" if self.straight else "level"
         title = self.summary.title(names)
-        return title.replace(
-            "offset along", "offset for each value of", self.summary.kind == "offset"
-        )
+        if self.summary.kind == "offset":
+            return title.replace("offset along", "offset for each value of")
+        return title
 
     def sentence(self, length: Write, position: Write, unit: str, names: Sequence[str]) -> str:
         summary = self.summary
@@ -120,22 +120,20 @@ class Description:
         return f"{text} at {position(places[0])}{f', spread over {length(takes)}' * bool(slow)}."
 
     def _cycle(self, summary: TermSummary, length: Write, unit: str) -> str:
-        """The size of a cycle is the amplitude of a sine wave with the same variance."""
         period = summary.of("cycle")[0].number("period")
         x, cycle = self.x[self._open, 0], self._active
         # A periodic kernel has a constant in it, which wanders if the cycle drifts.
         near = np.exp(-(((x[:, None] - x) / max(_WINDOW * period, np.ptp(x) / 10)) ** 2))
         cycle = cycle - near @ cycle / near.sum(axis=1)
-        size = self._amount(2**0.5 * cycle.std(), unit)
-        text = f"A cycle of {length(period)}, about {size} in size"
+        text = f"A cycle of {length(period)}, {swing(self._amount(np.ptp(cycle), unit))}"
         if summary.of("line") and len(cycle) > 1:
             early, late = (half.std() for half in np.array_split(cycle, 2))
-            text += ", that grows" if late > early else ", that shrinks"
+            text += ", and growing" if late > early else ", and shrinking"
         if summary.of("wander"):
             drift = min(summary.of("wander"), key=finest_detail)
             slight = _STEADY * np.ptp(self.x) < finest_detail(drift) < np.inf
             pace = "only slowly" if slight else drift.family.pace(drift.numbers, length)
-            text += f", whose shape changes {pace}"
+            text += f". Its shape changes {pace}"
         return text
 
     @property
@@ -175,6 +173,11 @@ def amount(change: float, unit: str, model: Model, level: float, digits: int = 2
         return f"{figure(100 * abs(np.expm1(min(change, 100))), digits)}%"
     unit = "in log odds" if link == "logit" else unit
     return _with_unit(figure(abs(change), digits), unit)
+
+
+def swing(size: str) -> str:
+    """Words for a cycle's range. Under the log, the size is a percentage of the trough."""
+    return f"with peaks up to {size} above its troughs"
 
 
 def in_points(changes: Array, level: float) -> Array:

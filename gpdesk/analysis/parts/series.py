@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gpdesk.analysis.description.quantity import Quantity
-from gpdesk.analysis.parts.sentences import Write, amount
-from gpdesk.analysis.parts.structure import Piece, Sweep, TermGroup
+from gpdesk.analysis.parts.sentences import Write, amount, swing
+from gpdesk.analysis.parts.structure import SURE, Piece, Sweep, TermGroup
 from gpdesk.gp.model import Model
 from gpdesk.text import figure, in_words
 
-_SURE = 2.0  # standard deviations
 _TURN = 0.2  # A curve turns if it goes back by this share of its range.
 _STRAIGHT = 0.7  # A trend is a rise or a fall if a line has this share of its spread.
 
@@ -39,10 +38,11 @@ class PieceDescription:
         elif self.effects:
             return " ".join(self._drivers(unit))
         else:
-            # As elsewhere, a cycle's size is the amplitude of a sine wave with the same variance.
-            size = self.amount(trace.mean.std() * (2**0.5 if role == "cycle" else 1), unit)
-            text = f"the {self.title}" if role == "cycle" else self.title
-            text += f", about {size} in size{', which may be chance' * (not trace.is_clear)}"
+            if role == "cycle":
+                text = f"the {self.title}, {swing(self.amount(np.ptp(trace.mean), unit))}"
+            else:
+                text = f"{self.title}, about {self.amount(trace.mean.std(), unit)} in size"
+            text += "" if trace.is_clear else ", which may be chance"
         return f"{text[0].upper()}{text[1:]}."
 
     def _trend(self, unit: str) -> str:
@@ -66,7 +66,7 @@ class PieceDescription:
         places = np.sort([gate.number("position") for gate in gates])
         middles = np.r_[trace.x[0], (places[1:] + places[:-1]) / 2, trace.x[-1]]
         for at, rise in zip(places, np.diff(np.interp(middles, trace.x, trace.mean)), strict=True):
-            if abs(rise) > _SURE * trace.doubt and trace.x[0] < at < trace.x[-1]:
+            if abs(rise) > SURE * trace.typical_sd and trace.x[0] < at < trace.x[-1]:
                 when = time.place(np.array([at]), np.ptp(trace.x))
                 way = "up" if rise > 0 else "down"
                 yield abs(rise), f"a step {way} of about {self.amount(rise, unit)} near {when}"
@@ -98,8 +98,8 @@ def response(sweep: Sweep, driver: Quantity) -> str:
     low, high = int(mean.argmin()), int(mean.argmax())
 
     def exceeds(a: int, b: int) -> bool:
-        doubt = _SURE * np.hypot(sweep.sd[a], sweep.sd[b])
-        return bool(mean[a] - mean[b] > max(doubt, _TURN * np.ptp(mean)))
+        margin = SURE * np.hypot(sweep.sd[a], sweep.sd[b])
+        return bool(mean[a] - mean[b] > max(margin, _TURN * np.ptp(mean)))
 
     if not exceeds(high, low):
         return ""

@@ -11,7 +11,6 @@ from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.terms import TermSummary
-from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import runs_and_singles, subsample
@@ -19,6 +18,7 @@ from gpdesk.gp.timeline import WEEK
 
 Role = Literal["trend", "cycle", "steps", "drivers", "passing"]
 
+SURE = 2.0  # A change of this many standard deviations is stated as a fact.
 _PROBES = 300  # rows at which a piece is measured
 _SLOW = 1 / 7  # of the span: the structural model's slow swings are longer, and its others shorter
 _SAME_PERIOD = 0.1  # A learned period moves less than this from the one that its drift keeps.
@@ -44,17 +44,16 @@ class Sweep:
     sd: Array
 
     @property
-    def doubt(self) -> float:
+    def typical_sd(self) -> float:
         return float(np.sqrt(np.mean(self.sd**2)))
 
     @property
     def is_clear(self) -> bool:
-        return bool(self.mean.std() > _CLEAR * self.doubt)
+        return bool(self.mean.std() > _CLEAR * self.typical_sd)
 
     @property
     def prediction(self) -> Prediction:
-        mean, ones = self.mean[None], np.ones((1, len(self.x)))
-        return Prediction(ones, mean, self.sd[None] ** 2, 0 * ones, [IDENTITY], IDENTITY)
+        return Prediction.gaussian(self.mean, self.sd**2)
 
     @property
     def line(self) -> Array:
@@ -146,13 +145,9 @@ def on_sample(fit: Fit, time: int, size: int) -> Fit:
     return fit.restricted(order[rows])
 
 
-def has_weekend(term: Term) -> bool:
-    return any(factor.family.name == "weekend" for factor in term.factors)
-
-
 def _period(summary: TermSummary) -> float:
     cycles = summary.of("cycle")
-    return cycles[0].number("period") if cycles else WEEK * has_weekend(summary.term)
+    return cycles[0].number("period") if cycles else WEEK * summary.term.has_weekend
 
 
 def _lasts(term: Term, slow: float) -> bool:

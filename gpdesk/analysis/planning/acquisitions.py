@@ -13,12 +13,9 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.fit import Fit, JointPrediction
 from gpdesk.gp.sampling import thinned
 
-_DRAWS, _FEW_DRAWS = (
-    128,
-    8,
-)  # of the baseline's values, shared among a model's members
+_DRAWS, _FEW_DRAWS = 128, 8  # of the baseline's values, shared among a model's members
 _REFERENCE = 128  # settings over which the variance of the whole region is summed
-_ON_A_MAP = 600  # A rough field ties each place to few of them.
+_ON_A_MAP = 600  # A map needs more, since a rough field ties each place to few of them.
 _NEIGHBOURS = 1000  # measured settings that a space-filling run keeps away from
 _PAIRS = 50_000  # distances at a time: they stay in the cache
 _GRAIN = 0.05  # share of the range that is added to each gap, so that a gap of 0 stays finite

@@ -21,7 +21,8 @@ from gpdesk.gp.arguments import as_inputs
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
 
-_SINGLY, _SHARE = 24, 6  # After so many runs, a sixth as many as there are are chosen at a time.
+# The first runs are chosen singly. After them, each round adds a sixth to their number.
+_SINGLY, _SHARE = 24, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +60,8 @@ def suggest(
     if planner.failures and len(x):
         lines += list(map(reasons.for_failing, planner.failures.chance_of_success(x)))
     short = reasons.shortfall(len(x), count, listed=request.candidates is not None)
-    notes = [*map(reasons.for_mixture, planner.region.noticed), strategy.note] * bool(len(x))
-    note = " ".join(filter(None, notes + [short] * (len(x) < count)))
+    notes = [*map(reasons.for_mixture, planner.region.noticed), strategy.note] if len(x) else []
+    note = " ".join(filter(None, [*notes, short if len(x) < count else ""]))
     predictions = tuple(each.model.predict(x) if each.has_results else None for each in objectives)
     return Suggestions(x, predictions, tuple(lines), note)
 

@@ -8,7 +8,7 @@ from gpdesk.analysis.planning.region import Region
 from gpdesk.arrays import Array
 
 _LEAST, _MOST = 8, 60  # runs in a first design of the usual size
-_SWAPS, _TRIES = 4, 24  # swaps for each cell of the design, each the best of so many
+_SWAPS, _TRIES = 4, 24  # the swaps for each cell, and the partners tried for each swap
 _MOST_SWAPS = 1500
 
 

@@ -13,9 +13,9 @@ from gpdesk.gp.sampling import thinned
 from gpdesk.gp.training.optimise import train
 
 _MOST_RUNS = 300  # of each kind
-# The promise of a region without results never fades, so weighting it by the chance of success is
+# A region without results keeps a high acquisition, so weighting it by the chance of success is
 # not enough. Below this share of a successful run's typical chance, a run is all but ruled out.
-_DOUBTFUL, _STEEPNESS = 0.8, 40.0
+_LEAST_SHARE, _STEEPNESS = 0.8, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class Failures:
 
     def log_factor(self, x: Array) -> Array:
         logs = np.log(self.chance_of_success(x) + 1e-300)
-        doubt = np.maximum(np.log(_DOUBTFUL * self.typical) - logs, 0)
-        return np.asarray(logs - _STEEPNESS * doubt)
+        shortfall = np.maximum(np.log(_LEAST_SHARE * self.typical) - logs, 0)
+        return np.asarray(logs - _STEEPNESS * shortfall)
 
 
 @lru_cache(maxsize=1)

@@ -36,15 +36,15 @@ class HypervolumeImprovement:
         objectives: Sequence[Objective],
         baseline: Array,
         frame: Array,
-        daring: float = 1.0,
+        exploration: float = 1.0,
         *,
         rough: bool = False,
     ) -> None:
-        """`frame` is from `reference_frame`, and `daring` multiplies a run's standard deviations.
+        """`frame` is from `reference_frame`, and `exploration` multiplies a run's sds.
 
         A `rough` acquisition makes the fewest draws.
         """
-        self._daring, goals = daring, frame.shape[1]
+        self._exploration, goals = exploration, frame.shape[1]
         count = 2 * int(np.clip(_WORK * (not rough) // (goals * len(baseline) + 1), *_DRAWS) // 2)
         drawn = [_Drawn(each, baseline, count, seed) for seed, each in enumerate(objectives)]
         self._aimed = [each for each in drawn if each.objective.aim]
@@ -72,7 +72,7 @@ class HypervolumeImprovement:
     def _score(self, x: Array) -> Array:
         volumes = np.ones((len(self._low), len(x)))
         for j, each in enumerate(self._aimed):
-            lengths = each.won(x, self._levels[..., j], self._daring).reshape(-1, len(x))
+            lengths = each.excess(x, self._levels[..., j], self._exploration).reshape(-1, len(x))
             volumes *= lengths[self._low[:, j]] - lengths[self._high[:, j]]
         logs = np.log(np.add.reduceat(volumes, self._first_boxes) + 1e-300)
         logs += sum(each.log_chance(x) for each in self._limited)
@@ -80,7 +80,7 @@ class HypervolumeImprovement:
 
 
 def log_chance_of_limits(objectives: Sequence[Objective], x: Array) -> Array:
-    """It keeps falling far beyond a limit, and so still leads a search towards it."""
+    """The log keeps falling far beyond a limit, and so still leads a search towards it."""
     limited = (each for each in objectives if isinstance(each.goal, Within))
     return np.asarray(sum(_Drawn(each, x[:0], 2, 0).log_chance(x)[0] for each in limited))
 
@@ -95,7 +95,7 @@ def reference_frame(found: Array, feasible: Mask) -> Array:
 
 
 def _front(found: Array) -> Array:
-    """If it is too large, the latest points stay, since the planned runs are among them."""
+    """The Pareto front. One that is too large keeps its latest points: the planned runs."""
     most = _MOST_POINTS[min(found.shape[1], len(_MOST_POINTS)) - 1]
     latest = found[np.sort(pareto.front(found))[-most:]]
     return latest[pareto.front(latest)]
@@ -124,11 +124,11 @@ class _Drawn:
         found = self._joint.at(x)
         return (found.mean + self._draws @ found.loadings[0].T)[:, None], np.sqrt(found.rest)
 
-    def won(self, x: Array, levels: Array, daring: float) -> Array:
+    def excess(self, x: Array, levels: Array, exploration: float) -> Array:
         """How far the utility is expected to pass each of the levels (draws, levels), up to the
         last: (draws, levels, m)."""
         aim, (mean, sd) = self.objective.aim, self._at(x)
-        sd = sd * daring
+        sd = sd * exploration
         assert aim
         if aim.target is None:
             ends = aim.sign * np.array([self._scale.low, self._scale.high])
@@ -148,13 +148,13 @@ class _Drawn:
         from scipy.special import ndtr
 
         z = sign * self._scale.forward(self._scale.clip(y))
-        z = z + 1e-8 * (np.abs(z).max() + 1e-100) * np.arange(z.shape[1])  # Equal levels part.
+        z = z + 1e-8 * (np.abs(z).max() + 1e-100) * np.arange(z.shape[1])  # No two may be equal.
         lead = np.maximum((sign * mean - z[..., None]) / sd, -30)
         excess = lead * ndtr(lead) + np.exp(lead * lead / -2) / np.sqrt(2 * np.pi)
         return np.asarray(np.maximum(-np.diff(excess, axis=1), 0) * sd / np.diff(z)[..., None])
 
     def log_chance(self, x: Array) -> Array:
-        """Of meeting its limits: (draws, m)."""
+        """The log chance of meeting the limits: (draws, m)."""
         from scipy.special import log_ndtr
 
         goal, scale, (mean, sd) = self.objective.goal, self._scale, self._at(x)

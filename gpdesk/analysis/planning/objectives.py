@@ -11,7 +11,6 @@ from gpdesk.analysis.planning.request import Aim, Goal, is_number
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.gp.likelihoods.transforms import IDENTITY
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.training.optimise import best_posterior
 
@@ -34,7 +33,7 @@ class Within:
         return (self.low <= y) & (y <= self.high)
 
     def chance(self, prediction: Prediction) -> Array:
-        """That the true value lies within the limits."""
+        """The chance that the true value lies within the limits."""
         low = np.nextafter(self.low, -np.inf)  # A value at a natural limit meets it.
         above = prediction.chance_above(low) if is_number(self.low) else 1.0
         beyond = prediction.chance_above(self.high) if is_number(self.high) else 0.0
@@ -48,11 +47,10 @@ class Known:
     formula: Callable[[Array], Array]  # from settings (m, d) to values, which may be NaN
 
     def predict(self, x: Array) -> Prediction:
-        values = self.formula(x)[None]
+        values = self.formula(x)
         if np.isnan(values).any():
             raise InputError("A goal's formula has no value at some settings within the bounds.")
-        none = np.zeros(values.shape)
-        return Prediction(none + 1, values, none, none, [IDENTITY], IDENTITY)
+        return Prediction.gaussian(values, np.zeros(len(values)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +71,7 @@ class Objective:
 
     @cached_property
     def guide(self) -> "Objective":
-        """With one model at its best hyperparameters, which is quick to ask.
+        """A copy with one model at its best hyperparameters, which is quick to predict from.
 
         A search would follow an Automatic model's chance simplifications, such as a dropped input,
         and never test them. So the plain model stands in, unless the chosen one is far better.
@@ -106,7 +104,7 @@ def measured_settings(objectives: Sequence[Objective]) -> Array:
 
 
 def utilities(objectives: Sequence[Objective], values: Sequence[Array] | Array) -> Array:
-    """From each response's values, those of the optimised ones along a new last axis."""
+    """The utilities of the optimised responses, stacked along a new last axis."""
     each = [o.aim.utility(y) for o, y in zip(objectives, values, strict=True) if o.aim]
     return np.stack(each, axis=-1) if each else np.empty((*values[0].shape, 0))
 
@@ -118,6 +116,6 @@ def meets_limits(objectives: Sequence[Objective], values: Sequence[Array] | Arra
 
 
 def chance_of_limits(objectives: Sequence[Objective], x: Array) -> Array:
-    """That all limits are met at each setting. The responses' models are independent."""
+    """The chance that all limits are met at each setting. The responses' models are independent."""
     each = (o.goal.chance(o.model.predict(x)) for o in objectives if isinstance(o.goal, Within))
     return np.asarray(np.prod([np.ones(len(x)), *each], axis=0))

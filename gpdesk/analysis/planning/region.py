@@ -28,7 +28,7 @@ _PEAKS = 10  # the number of peaks across the range that the search resolves wit
 _MOST_ZOOM = 1e6
 LISTED = 2500  # A region with at most this many settings is searched exhaustively.
 _FILTERED = 200_000  # Up to this many combinations are listed, to count those that obey the rules.
-_WEIGHED = 0.004  # of the range of a rule's sum
+_WEIGHED = 0.004  # A measured run may miss a rule by this share of the range of its sum.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Region:
 
     @property
     def size(self) -> float:
-        """How many settings there are, or with rules at most."""
+        """The number of settings. Under rules on a large region, it is an upper bound."""
         if self.candidates is not None:
             return len(self.candidates)
         if self.rules and self._combinations <= _FILTERED:

@@ -32,8 +32,8 @@ from gpdesk.text import in_words
 _CENTRES = 4  # the best settings for one goal, around which the search looks closely
 _RANKED = 3000  # measured settings, of which the leaders on several goals are picked
 # A search of ranges finds their corners, where every model is unsure, and there are far more of
-# them than runs. So it takes only this share of a run's standard deviations as a promise.
-_DARING = 0.5
+# them than runs. So the acquisition counts only this share of a run's standard deviations.
+_EXPLORATION = 0.5
 _CAUTION = 3.0  # the power of the chance of meeting the limits, against the spacing of runs
 
 
@@ -93,7 +93,7 @@ class _Learning(Strategy):
 
     def acquisition(self, planned: Array, *, rough: bool = False) -> Acquisition:
         """Each response's fall in variance counts relative to the variance of its results."""
-        rough |= self._region.mapped  # Its gaps are in the same places for every member.
+        rough |= self._region.mapped  # A map's gaps lie in the same places for every member.
         fits = [fit.at_best for fit in self._fits] if rough else self._fits
         singles = (one for fit in fits for one in fit.singles)
         falls = [acquisitions.VarianceReduction(one, self._region, planned) for one in singles]
@@ -161,8 +161,8 @@ class _Trading(Strategy):
                 spacing(x, repeats) + _CAUTION * log_chance_of_limits(guides, x)
             )
         baseline = np.vstack([self._leaders.x[::-1], planned[self._region.contains(planned)]])
-        daring = 1.0 if self._region.is_listed else _DARING
-        return HypervolumeImprovement(guides, baseline, self._frame, daring, rough=rough)
+        exploration = 1.0 if self._region.is_listed else _EXPLORATION
+        return HypervolumeImprovement(guides, baseline, self._frame, exploration, rough=rough)
 
     def reasons(self, x: Array, repeats: Mask) -> Iterable[str]:
         return reasons.for_trading(self._objectives, x, self._leaders)

@@ -19,6 +19,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import thinned
 
+# The predicted front evolves from a sample of settings, by ever shorter random steps.
 _SETTINGS, _OFFSPRING, _KEPT = 1500, 400, 100
 _RADII = 0.2, 0.1, 0.05, 0.03, 0.015
 _LIKELY = 0.5  # the chance of meeting the limits, from which a setting counts as meeting them
@@ -67,7 +68,7 @@ class Outlook:
 
     @property
     def front(self) -> "Outlook":
-        """If no setting is likely to meet the limits, or no goal is optimised: the likeliest."""
+        """The Pareto front of the feasible settings, or failing that the likeliest setting."""
         rows = np.flatnonzero(self.feasible)
         if not (len(rows) and self.utilities.shape[1]):
             return self.take(np.argsort(-self.chance)[:1])
@@ -75,7 +76,7 @@ class Outlook:
 
     @property
     def safe_front(self) -> "Outlook":
-        """The plain front lies on the limits themselves, where a run misses them half the time."""
+        """A front clear of the limits. On `front` itself, a run misses them half the time."""
         return self.take(np.flatnonzero(self.chance >= _SAFE * self.chance.max(initial=0))).front
 
     @property

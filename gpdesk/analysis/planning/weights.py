@@ -12,7 +12,7 @@ from gpdesk.gp.fit import Fit
 
 def for_learning(fit: Fit) -> Array:
     """The log weights for the goal "learn". A fall in variance is converted at the median y."""
-    return _log_weights(fit) + 2 * _log_stretches(fit, float(np.median(fit.data.y)))
+    return np.log(fit.weights) + 2 * _log_stretches(fit, float(np.median(fit.data.y)))
 
 
 def for_improving(fit: Fit, best: Array) -> Array:
@@ -27,11 +27,7 @@ def for_improving(fit: Fit, best: Array) -> Array:
     logs = np.array([one.left_out().log_density(fit.data.y) for one in fit.singles])
     likelihoods = np.delete(logs, fit.outliers, axis=1).sum(axis=1)
     stretches = _log_stretches(fit, fit.predict(best).median.item())
-    return np.asarray(_log_weights(fit) + likelihoods + stretches)
-
-
-def _log_weights(fit: Fit) -> Array:
-    return np.log([component.weight for component in fit.model.components])
+    return np.asarray(np.log(fit.weights) + likelihoods + stretches)
 
 
 def _log_stretches(fit: Fit, y: float) -> Array:

@@ -3,7 +3,7 @@
 Taking the model's value pair by pair suits any kernel, and any pattern of sites.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,13 +41,13 @@ class Variogram:
 
 
 def variogram(fit: Fit, coordinates: Coordinates) -> Variogram:
-    """Of the leading model, on its scale of y, and without outliers."""
+    """The variogram for the leading model, on its scale of y, and without outliers."""
     if fit.model.likelihood.counted:
         raise InputError(
             "Counts, and yes or no, have no variogram: the model is of a rate or a chance, which "
             "is never measured itself."
         )
-    rows = np.delete(np.arange(len(fit.data)), fit.outliers)
+    rows = fit.inlier_rows()
     if len(rows) < _LEAST_PAIRS:
         raise InputError(f"A variogram needs at least {_LEAST_PAIRS} points.")
     data, places = fit.modelled.take(rows), coordinates.places(fit.data.x[rows])
@@ -62,7 +62,7 @@ def variogram(fit: Fit, coordinates: Coordinates) -> Variogram:
     residuals = _about_trend(data.y, data.x[:, detrended], data.categorical[detrended])
     kernel = fit.model.kernel
     spatial = (t for t in kernel.terms if t.inputs(data.dimensions) & {*coordinates.pair})
-    kernel = replace(kernel, terms=tuple(spatial))
+    kernel = kernel.with_terms(spatial)
     noise = fit.at_best.left_out().noises[0, rows]
     expected = (noise[a] + noise[b]) / 2
     if kernel.terms:
