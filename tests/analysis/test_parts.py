@@ -59,7 +59,7 @@ def test_sentences_give_sizes_in_the_users_units():
     found = gpdesk.fit(x, y, kernel=kernel, mean="linear").parts(x[:3])
     assert [p.sentence("{:.2f} year".format, "{:.0f}".format, "ppm", ()) for p in found] == [
         "A steady rise of about 60 ppm between 1960 and 2000.",
-        "A cycle of 1.00 year, with peaks up to 4.9 ppm above its troughs.",
+        "A cycle of 1.00 year, with peaks up to 4.8 ppm above its troughs.",
         "A step down of about 8 ppm at 1985.",
     ]
 
@@ -70,7 +70,7 @@ def test_sizes_under_the_log_are_percentages():
     fit = gpdesk.fit(x, y, kernel="cosine(period=5)", noise=0.01, mean="linear", transform="log")
     assert [part.sentence(unit="kg") for part in fit.parts(x)] == [
         "A steady fall of about 50% between 0 and 50.",
-        "A cycle of 5, with peaks up to 46% above its troughs.",
+        "A cycle of 5, with peaks up to 44% above its troughs.",
     ]
 
 

@@ -122,9 +122,9 @@ class Description:
     def _cycle(self, summary: TermSummary, length: Write, unit: str) -> str:
         period = summary.of("cycle")[0].number("period")
         x, cycle = self.x[self._open, 0], self._active
-        # A periodic kernel has a constant in it, which wanders if the cycle drifts.
-        near = np.exp(-(((x[:, None] - x) / max(_WINDOW * period, np.ptp(x) / 10)) ** 2))
-        cycle = cycle - near @ cycle / near.sum(axis=1)
+        if summary.of("wander"):  # A periodic kernel has a constant in it, which then wanders.
+            near = np.exp(-(((x[:, None] - x) / max(_WINDOW * period, np.ptp(x) / 10)) ** 2))
+            cycle = cycle - near @ cycle / near.sum(axis=1)
         text = f"A cycle of {length(period)}, {swing(self._amount(np.ptp(cycle), unit))}"
         if summary.of("line") and len(cycle) > 1:
             early, late = (half.std() for half in np.array_split(cycle, 2))
