@@ -96,4 +96,4 @@ def shape_of(phase: Array, y: Array, steps: float, level: float, start: float = 
     data = Data(np.rint(places * phase)[:, None] / places, y)
     x = start + np.linspace(0, 1, _DRAWN)
     said = learn(ModelOptions(kernel, training="ml").model(), data).predict(x)
-    return CycleShape(x, said.median, *said.interval(level, observed=True))
+    return CycleShape(x, said.estimate, *said.interval(level, observed=True))

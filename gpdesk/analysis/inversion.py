@@ -82,7 +82,7 @@ class StandardCurve:
 
         def band(observed: bool) -> Array:
             found = self.fit.predict(self._points(x))
-            return np.array([found.median, *found.interval(level, observed)])
+            return np.array([found.estimate, *found.interval(level, observed)])
 
         median, *ends = self._kept((level, observed), partial(band, observed))
         # Replicates share the error of their batch or subject, which their mean then keeps.
@@ -124,7 +124,7 @@ class StandardCurve:
     @property
     def _median(self) -> Array:
         points = self._points(self._grid(_SAMPLED_STEPS))
-        return self._kept("median", lambda: self.fit.predict(points).median)
+        return self._kept("median", lambda: self.fit.predict(points).estimate)
 
     def _share_band(self, x: Array, tails: tuple[float, float]) -> Array:
         if self.fit.data.is_series:

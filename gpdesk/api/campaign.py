@@ -92,7 +92,7 @@ def plan(
         raise InputError(" ".join([short, *space.notes]))
     table = space.frame(found.x, frames["candidates"])
     for name, prediction in zip(goals, found.predictions, strict=True):
-        band = (prediction.median, *prediction.interval()) if prediction else [np.nan] * 3
+        band = (prediction.estimate, *prediction.interval()) if prediction else [np.nan] * 3
         label = name if name not in space.names else f"{name} goal"
         table[label], table[f"{name} low"], table[f"{name} high"] = band
     table["reason for the run" if "reason" in table else "reason"] = found.reasons

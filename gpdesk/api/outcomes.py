@@ -19,7 +19,7 @@ def without_signs(y: Any) -> tuple[Any, Array | None]:
     if np.asarray(y).dtype.kind not in "OU":
         return y, None
     cells = np.asarray(y, object).ravel().tolist()
-    signed = [isinstance(cell, str) and re.match(LIMIT_SIGN, cell.strip()) for cell in cells]
+    signed = [isinstance(c, str) and bool(re.match(LIMIT_SIGN, c.strip())) for c in cells]
     if not any(signed):
         return y, None
     entries = np.zeros(len(cells), complex)

@@ -73,5 +73,5 @@ class CategoryPicture:
                 strokes.segments(painter, x - half / 2, end, x + half / 2, end, pen)
         if curve.with_mean:
             size = round(min(max(width, 4.0), 9 * theme.weight))
-            y, rim = down(curve.prediction.median), QColor(theme.background)
+            y, rim = down(curve.prediction.estimate), QColor(theme.background)
             strokes.markers(painter, x, y, "dot", size, QColor(colour), rim)

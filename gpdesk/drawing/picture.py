@@ -86,7 +86,7 @@ class Picture:
         curve = self.frame.main if self.frame and not self.frame.slices else None
         if not (curve and self.answers and curve.with_mean) or curve.group or curve.envelope:
             return np.empty(0)
-        lead = curve.prediction.median - 0.5
+        lead = curve.prediction.estimate - 0.5
         x, lead = curve.x[np.abs(lead) > _EVEN], lead[np.abs(lead) > _EVEN]
         i = np.flatnonzero(lead[:-1] * lead[1:] < 0)
         return np.asarray(x[i] + (x[i + 1] - x[i]) * lead[i] / (lead[i] - lead[i + 1]))
@@ -303,7 +303,7 @@ class Picture:
             fill = translucent(colour, 0.55 if crowded else 0.85)
             _paint_envelope(painter, view, curve.x, curve.envelope, fill)
             return
-        y = down(curve.prediction.median)
+        y = down(curve.prediction.estimate)
         width = _BOLD if curve.role == "main" else 1.6
         if crowded and np.abs(np.diff(y.clip(0, view.height))).sum() > _WINDING * view.height:
             width = _FINE

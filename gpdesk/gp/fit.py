@@ -331,7 +331,7 @@ class Fit:
         found = replace(difference(self._members, a, b), tails=self.model.tails)
         if not self.model.direction:
             return found
-        shift = self.predict(a).median - self.predict(b).median - found.median
+        shift = self.predict(a).estimate - self.predict(b).estimate - found.estimate
         return replace(found, means=found.means + shift)
 
     @cached_property

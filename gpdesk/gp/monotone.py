@@ -90,6 +90,10 @@ class MonotonePrediction(Prediction):
     def mean(self) -> Array:
         return self.knots.projected(self.free.mean, self.free)
 
+    @cached_property
+    def estimate(self) -> Array:
+        return self.knots.projected(self.free.estimate, self.free)
+
     def at_probit(self, z: float, observed: bool = False) -> Array:
         return self.knots.projected(self.free.at_probit(z, observed), self.free)
 

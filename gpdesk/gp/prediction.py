@@ -63,8 +63,19 @@ class Prediction:
 
     @cached_property
     def median(self) -> Array:
-        """The median of the function, which is the curve that is drawn."""
+        """The median of the function."""
         return self.quantile(0.5)
+
+    @cached_property
+    def estimate(self) -> Array:
+        """The curve that is drawn: the median, but for the corners that it has among few points.
+
+        There the members that pass through a point pin the median to it. Their mean on the scale
+        that they share is smooth, and is the median once the members agree.
+        """
+        if all(transform is self.transform for transform in self.transforms):
+            return self.transform.inverse(self.centre)
+        return self.median
 
     @cached_property
     def sd(self) -> Array:

@@ -113,7 +113,7 @@ def position(x: float, column: Column, resolution: float) -> str:
 def predicted(prediction: Prediction, i: int, level: float) -> str:
     low, high = (float(edge[i]) for edge in prediction.interval(level))
     size = max(high - low, 1e-9 * abs(high)) / 4
-    return "{} ({} to {})".format(*(to_match(v, size) for v in (prediction.median[i], low, high)))
+    return "{} ({} to {})".format(*(to_match(v, size) for v in (prediction.estimate[i], low, high)))
 
 
 def value_text(value: float, parameter: Parameter, x: Column, *, log: bool = False) -> str:

@@ -138,8 +138,8 @@ def test_format_1_predicts_what_it_did(path):
             assert_allclose(getattr(new, name), old[name], **close)
         if not fit.model.likelihood.transform:
             assert_allclose(new.mean, old["mean"], **close)
+        assert_allclose(new.estimate, old["mean"], **close)
         if fit.size == 1:  # 0.1.0 took the band of a mixture from one Gaussian
-            assert_allclose(new.median, old["mean"], **close)
             assert_allclose(new.interval(0.95), old["band"], **close)
         else:
             assert (abs(new.median - old["mean"]) < 0.05 * np.ptp(old["band"], axis=0)).all()

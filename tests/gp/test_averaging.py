@@ -112,3 +112,12 @@ def test_a_band_that_suits_the_data_is_left_alone():
     fit = plain_fit(x, np.sin(3 * x).sum(axis=1) + rng.normal(0, 0.05, 450))
     assert fit.widening == 1
     assert fit._members[0].posterior is fit._best
+
+
+def test_the_curve_through_five_points_has_no_corners():
+    fit = gpdesk.fit([-3.4, -2.2, -1, 0.35, 3.4], [-3.7, -1, 0.2, -2.1, -1.4], kernel="rbf")
+    found = fit.predict(x := np.linspace(-4, 4, 801))
+    mean, median = (
+        np.abs(np.diff(y, 2)).max() / (x[1] - x[0]) ** 2 for y in (found.estimate, found.median)
+    )
+    assert mean < 15 < median  # The points themselves ask for a curvature of about 2.

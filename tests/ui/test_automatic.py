@@ -229,7 +229,7 @@ def test_the_window_closes_during_a_search(opened):
 
 
 def test_a_project_and_its_pin_open_without_another_search(growth, tmp_path, monkeypatch):
-    user, mixture, median = growth, shown(growth), growth.curve.prediction.median
+    user, mixture, median = growth, shown(growth), growth.curve.prediction.estimate
     user.press("Ctrl+P")
     with user.naming(tmp_path / "kept.gpdesk"):
         user.menu("File", "Save")
@@ -239,8 +239,8 @@ def test_a_project_and_its_pin_open_without_another_search(growth, tmp_path, mon
     assert (shown(user), user.scene.pins[0].recipe.model) == (mixture, mixture)
     assert user.window.fits.state is FitState.TRAINED
     pin, main = user.picture.frame.curves
-    assert_allclose(pin.prediction.median, main.prediction.median)
-    assert_allclose(main.prediction.median.max(), median.max(), rtol=1e-6)
+    assert_allclose(pin.prediction.estimate, main.prediction.estimate)
+    assert_allclose(main.prediction.estimate.max(), median.max(), rtol=1e-6)
 
 
 def test_rows_columns_and_roles_can_be_edited(user):

@@ -41,7 +41,7 @@ def test_moving_one_component_rescales_the_others_in_proportion():
     assert setting_of(pure) == pytest.approx([100, 0, 0, 7])
     assert setting_of(tables.with_setting(pure, 0, 50))[:3].sum() == pytest.approx(100)
     along_b = rendered(scene).slices[1].curves[-1]
-    assert along_b.prediction.median == pytest.approx((100 - along_b.x) / 2, abs=0.01)
+    assert along_b.prediction.estimate == pytest.approx((100 - along_b.x) / 2, abs=0.01)
 
 
 def test_a_typed_rule_makes_or_replaces_a_mixture():

@@ -100,7 +100,7 @@ def set_by_hand(user, pick, inputs):
 def results(prediction, level):
     """In the order in which the Predict tab saves them."""
     bands = *prediction.interval(level), *prediction.interval(level, observed=True)
-    return [prediction.median, *bands, prediction.mean, prediction.sd, prediction.sd_observed]
+    return [prediction.estimate, *bands, prediction.mean, prediction.sd, prediction.sd_observed]
 
 
 @pytest.mark.filterwarnings("error")
@@ -259,7 +259,7 @@ def assert_possible(outcome, *arrays):
 def assert_near_the_truth(study, fit):
     x = study.x[: study.rows]
     found = fit.predict(x)
-    curves = study.truth(x), found.median, *found.interval(0.99)
+    curves = study.truth(x), found.estimate, *found.interval(0.99)
     truth, median, low, high = np.clip(curves, *study.outcome.seen)
     assert np.sqrt(np.mean((median - truth) ** 2)) < study.outcome.tolerance * np.ptp(truth)
     slack = 0.02 * np.ptp(truth)
@@ -282,7 +282,7 @@ def assert_x_is_read_on_the_curve(study, fit, answer):
     groups = [answer.table.columns[1].values] * (len(study.layout.inputs) > 1)
     read = np.isfinite(found.value)
     x = np.column_stack([found.value, *groups])[read]
-    assert_allclose(fit.predict(x).median, found.y[read], atol=0.01 * np.ptp(fit.data.y))
+    assert_allclose(fit.predict(x).estimate, found.y[read], atol=0.01 * np.ptp(fit.data.y))
 
 
 @pytest.mark.filterwarnings("error")
@@ -352,4 +352,4 @@ def assert_the_raster_is_the_map(user, fit, path):
         user.click("OK")
     centres = np.arange(15.0, 90, 10)
     places = np.stack(np.meshgrid(centres, centres[::-1]), axis=-1).reshape(-1, 2)
-    assert_allclose(tifffile.imread(path)[..., 0].ravel(), fit.predict(places).median, 1e-5, 1e-6)
+    assert_allclose(tifffile.imread(path)[..., 0].ravel(), fit.predict(places).estimate, 1e-5, 1e-6)

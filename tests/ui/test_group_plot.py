@@ -79,7 +79,9 @@ def test_each_group_with_rows_has_its_own_curve_points_and_look(user):
     assert len({part.theme.main for part in parts}) == len({part.shape for part in parts}) == 3
     for g, part in enumerate(parts):
         curve = part.frame.main
-        assert np.interp(2, curve.x, curve.prediction.median) == pytest.approx(10 * g + 2, abs=0.3)
+        assert np.interp(2, curve.x, curve.prediction.estimate) == pytest.approx(
+            10 * g + 2, abs=0.3
+        )
         assert part.cloud.y.tolist() == list(range(10 * g, 10 * g + 6))
     user.hover((2.0, 13.0))
     assert user.window.status.readout.text().startswith("b   ·   time 2")

@@ -63,7 +63,7 @@ def test_any_pair_is_mapped_and_the_other_tabs_follow(lab):
     dose, heat = (each.grid(len(maps.surfaces[0].values)) for each in maps.inputs)
     expected = fit.predict([[heat[50], each, 0] for each in dose.clip(0)])
     assert_allclose(
-        [s.values[50] for s in maps.surfaces], [expected.median, expected.sd], rtol=1e-6
+        [s.values[50] for s in maps.surfaces], [expected.estimate, expected.sd], rtol=1e-6
     )
     lab.click("Effects")
     assert (
@@ -77,7 +77,7 @@ def test_any_pair_is_mapped_and_the_other_tabs_follow(lab):
     def assert_predicted_at(x):
         shown = {column.name: column.values for column in predict.table.columns}
         found, expected = (shown["yield: predicted"], shown["yield: mean"]), fit.predict(x)
-        assert_allclose(found, [expected.median, expected.mean], rtol=1e-6)
+        assert_allclose(found, [expected.estimate, expected.mean], rtol=1e-6)
 
     assert_predicted_at(X)
     lab.choose("Where to predict", "at typed values")

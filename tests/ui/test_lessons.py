@@ -57,7 +57,7 @@ class Shown:
         return self.fit.predict([x]).mean[0]
 
     def median(self, x):
-        return self.fit.predict([x]).median[0]
+        return self.fit.predict([x]).estimate[0]
 
     def low(self, x):
         return self.fit.predict([x]).interval(self.frame.level)[0][0]

@@ -20,7 +20,7 @@ def test_a_subject_and_then_groups_are_taken_with_a_click_each(user):
     parts = user.window.tabs.pages["Parts"].parts.frame
     assert parts.grouping is None  # Otherwise only curves that belong to a group are painted.
     (own,) = (each for each in parts.slices if each.title.startswith("how each feed differs"))
-    low, high = own.curves[0].prediction.median
+    low, high = own.curves[0].prediction.estimate
     assert 5 < high - low < 7  # The feeds lie 6 apart.
     user.press("Ctrl+Z", "Ctrl+Z")
     assert user.scene.measurements.roles == Roles()

@@ -121,7 +121,7 @@ def test_results_are_trained_once_predicted_checked_and_saved(user, tmp_path, mo
     user.click("Predict")
     table = window.tabs.pages["Predict"].table
     for name, request in zip(("rise", "down"), window.fits.requests, strict=True):
-        expected = request.fit.predict(table.columns[0].values[:, None]).median
+        expected = request.fit.predict(table.columns[0].values[:, None]).estimate
         assert_allclose(table.columns[table.named(f"{name}: predicted")[0]].values, expected)
     user.click("Check")
     lines = [label.text() for label in window.tabs.pages["Check"].findChildren(QLabel)]

@@ -70,7 +70,7 @@ def test_rows_of_the_profiler_line_up_and_share_their_setting(user, results):
     user.click(user.on_panel(0, 3))
     (other,) = user.window.frames.frame.others
     assert other.frame.slices[0].setting == pytest.approx(3, abs=0.1)
-    assert other.frame.slices[1].curves[0].prediction.median == pytest.approx(885, abs=3)
+    assert other.frame.slices[1].curves[0].prediction.estimate == pytest.approx(885, abs=3)
     place = view.board.rows[1][0].box.scenePos() + QPointF(20, 20)
     user.click(view.viewport().mapTo(user.window, place.toPoint()))
     assert view.board.panels is view.board.rows[user.scene.shown] is view.board.rows[1]

@@ -124,8 +124,8 @@ def test_the_curve_against_time_takes_each_rows_drivers_and_ends_with_them(shop)
     rows, fit = shop.scene.measurements.places(slice(None)), shop.picture.frame.fit
     assert shop.points[:, 0] == pytest.approx(rows[:30, 1])
     assert shop.curve.x[[0, -1]].tolist() == [day("2024-01-01"), day("2024-02-09")]
-    drawn = np.interp(rows[:, 1], shop.curve.x, shop.curve.prediction.median)
-    assert drawn == pytest.approx(fit.predict(rows).median)
+    drawn = np.interp(rows[:, 1], shop.curve.x, shop.curve.prediction.estimate)
+    assert drawn == pytest.approx(fit.predict(rows).estimate)
     assert_band_in_view(shop.view, shop.curve, day("2024-02-09"))
 
 
@@ -155,7 +155,7 @@ def test_an_envelope_holds_the_fit_at_every_row(shop, monkeypatch):
     fit, view = shop.picture.frame.fit, replace(shop.view, right=shop.view.left + 3000, width=100)
     shown = curve.curve_of("", "main", fit, shop.scene.display, view, course_of(shop.scene))
     nearest = np.abs(shown.x - fit.data.x[:, 1:2]).argmin(axis=1)
-    median = fit.predict(fit.data.x).median
+    median = fit.predict(fit.data.x).estimate
     assert (shown.envelope.low[nearest] <= median + 1e-3).all()
     assert (shown.envelope.high[nearest] >= median - 1e-3).all()
 

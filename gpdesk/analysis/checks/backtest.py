@@ -125,7 +125,7 @@ def backtest(
             said = of_rows(then.predict(future.x, future.error), future)
         except (InputError, NumericalError):
             return None
-        curves = said.median, *said.interval(level, observed=True), repeated
+        curves = said.estimate, *said.interval(level, observed=True), repeated
         origin, scoring = float(times[known - 1]), (future.censored, 2 if said.outcome else 1)
         forecasts.append(PastForecast(origin, times[rows], y[rows], *curves, *scoring))
     shortened, sampled = asked - horizon > time.step / 2, windows[-1][0] > _GIVEN_ROWS

@@ -28,7 +28,7 @@ class OutcomeAccount(Account):
 
     def extent(self) -> str:
         """The least and the greatest chance or rate among the rows."""
-        curve = self.fit.predict(thinned(self.fit.data.x, PROBES // 10)).median
+        curve = self.fit.predict(thinned(self.fit.data.x, PROBES // 10)).estimate
         is_chance = self.fit.model.likelihood.outcome == "binary"
         low, high = (chance_or_rate(end, is_chance=is_chance) for end in (min(curve), max(curve)))
         return f"In these data it ranges from {low} to {high}." * (low != high)

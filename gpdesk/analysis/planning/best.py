@@ -29,7 +29,9 @@ def best_so_far(fit: Fit, goal: Goal, region: Region | None = None) -> Best | No
     if (aim := Aim.of(goal, fit.model)) is None or not len(fit.data):
         return None
     sites, rows = fit.at_sites, _first_rows(fit)
-    misses = -aim.sign * sites.centre if aim.target is None else np.abs(sites.median - float(goal))
+    misses = (
+        -aim.sign * sites.centre if aim.target is None else np.abs(sites.estimate - float(goal))
+    )
     allowed = np.flatnonzero(region.contains(fit.data.x[rows])) if region else np.arange(len(rows))
     if not len(allowed):
         return None

@@ -45,7 +45,7 @@ def for_improving(fit: Fit, goal: Goal, region: Region, best: Array, x: Array) -
     if not region.contains(best)[0]:
         yield from ["Nothing is measured within these bounds."] * len(x)
         return
-    found, best_y = fit.predict(x), fit.predict(best).median.item()
+    found, best_y = fit.predict(x), fit.predict(best).estimate.item()
     limit = best_y if isinstance(goal, str) else abs(best_y - goal)
     near = region.distances(x, best)[:, 0] * region.zoom < _NEAR
     for i, unexplored in enumerate(_unexplored(region, fit.data.sites.x, x)):

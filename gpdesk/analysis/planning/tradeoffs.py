@@ -52,7 +52,7 @@ class Outlook:
     @classmethod
     def at(cls, objectives: Sequence[Objective], x: Array) -> "Outlook":
         checkpoint()
-        values = np.array([each.model.predict(x).median for each in objectives])
+        values = np.array([each.model.predict(x).estimate for each in objectives])
         return cls(objectives, x, values, chance_of_limits(objectives, x))
 
     @property
@@ -107,7 +107,7 @@ def _share(objective: Objective, x: Array) -> Array:
     aim, found = objective.aim, objective.model.predict(x)
     assert aim
     cautious = aim.utility(np.array(found.interval(0.5))).min(axis=0)
-    results = objective.model.data.y if isinstance(objective.model, Fit) else found.median
+    results = objective.model.data.y if isinstance(objective.model, Fit) else found.estimate
     seen = np.append(aim.utility(results), cautious)
     return np.asarray(0.05 + (cautious - seen.min()) / (np.ptp(seen) + 1e-300))
 

@@ -105,8 +105,8 @@ def sentences(scene: Scene, fit: Fit, *, compared: bool = False) -> Iterator[str
         )
     elif not fit.exact:
         yield f"The posterior was approximated, with the {fit.solver} solver."
-    if likelihood.link or likelihood.is_limited or fit.size > 1:
-        yield f"The curve is the posterior median of {y}."
+    if likelihood.link or likelihood.is_limited:
+        yield f"The curve is an estimate of the median of {y}."
     yield f"Bands are pointwise {wording.percent(scene.display.level)} credible intervals."
     if compared:
         yield "Bands for the differences between groups are simultaneous, over x and the groups."

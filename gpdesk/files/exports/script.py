@@ -80,7 +80,7 @@ def _response(path: Path, scene: Scene, shown: Model | None, *, categories: bool
         "",
         'print(f"{output!a} against {inputs!a}:", fit)',
         'print("log marginal likelihood", fit.log_marginal_likelihood)',
-        'print("x, mean, sd of the function, sd of a new measurement, median (the drawn curve)")',
+        'print("x, mean, sd of the function, sd of a new measurement, median")',
         "columns = prediction.mean, prediction.sd, prediction.sd_observed, prediction.median",
         "for row in zip(new_x, *columns):",
         '    print(*row, sep=", ")',

@@ -96,7 +96,7 @@ def cleaned(measurements: Measurements, fit: Fit, level: float) -> Table:
     spikes = [event.rows for event in events if not event.is_step]
     prediction = _without(fit, np.concatenate(spikes)).predict(x) if spikes else fit.predict(x)
     predicted, values = np.flatnonzero(flags >= len(_KEPT)), measured.copy()
-    values[predicted] = prediction.part(predicted).median
+    values[predicted] = prediction.part(predicted).estimate
     low, high = prediction.interval(level, observed=True)
     percent = wording.percent(level)
     sides = np.append(y.sides.array, np.zeros(len(added)))[order] if y.sides else 0

@@ -99,7 +99,7 @@ class Campaign:
         for own, model in zip(self.scene.responses, models_of(self.scene, self.fits), strict=True):
             if Objective(model).has_results:
                 prediction = model.predict(x)
-                band = prediction.median, *prediction.interval(self.scene.display.level)
+                band = prediction.estimate, *prediction.interval(self.scene.display.level)
                 found.append((own.measurements.y, np.array(band)))
         return found
 
@@ -186,7 +186,7 @@ def _advice(campaign: Campaign, runs: Array) -> Advice | None:
 def _is_far(fit: Fit, x: Array) -> Mask:
     if len(y := fit.data.y) < 2 or not np.ptp(y):
         return np.zeros(len(x), bool)
-    gaps = np.abs(fit.predict(x).median - (y.min() + y.max()) / 2)
+    gaps = np.abs(fit.predict(x).estimate - (y.min() + y.max()) / 2)
     return np.asarray(gaps > (0.5 + _FAR) * np.ptp(y))
 
 
@@ -201,7 +201,7 @@ def _best(campaign: Campaign, region: Region) -> tuple[str, Array | None]:
         within = best_so_far(fit, goal, region)
         best, where = within or best, f" {'within' if within else 'outside'} the bounds"
     low, high = best.prediction.interval(scene.display.level)
-    estimate = quoted([best.prediction.median[0], low[0], high[0]], campaign.columns[0].unit)
+    estimate = quoted([best.prediction.estimate[0], low[0], high[0]], campaign.columns[0].unit)
     setting = campaign.setting(best.x)
     place = f", at {setting}" if len(setting) <= _LONGEST_SETTING else ""
     sentence = f"Best so far{where}: {estimate} in row {fit.data.row_number(best.row)}{place}."

@@ -100,7 +100,7 @@ def by_period(
         ("Made of", ""),
     )
     sizes, remark = resolutions((high - low) / 2), shortfall(where, measurements, x)
-    medians = fit.predict(x[len(unsure) :]).median.sum()
+    medians = fit.predict(x[len(unsure) :]).estimate.sum()
     if abs(found.value[-1] - medians) > _NOTICED * abs(medians):
         remark = f"{remark} {_SKEWED.format(what.capitalize())}".strip()
     return Predictions(table, 1, headers, (0,), (sizes,) * 4, (what.capitalize(),), remark)

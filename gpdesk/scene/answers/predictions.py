@@ -104,7 +104,7 @@ def predictions_for(
     prediction, reached = fit.predict(x), fit.model.reaches(x)
     y, percent = measurements.y, wording.percent(level)
     unit = f" ({y.unit})" * bool(y.unit)
-    outputs = {"forecast" if ahead else "predicted": prediction.median}
+    outputs = {"forecast" if ahead else "predicted": prediction.estimate}
     headers = [("Forecast" if ahead else "Predicted", y.label)]
     ranges: tuple[str, ...] = ("True curve", "New measurement")[ahead:]
     bands = (("true curve", False), ("new measurement", True))[:: -1 if ahead else 1]

@@ -160,8 +160,8 @@ def traced(
     places, own = grid.places, prediction.part(grid.without_probes)
     samples = np.empty((0, len(places))) if samples is None else samples
     known = [(places, prediction), *more]
-    envelope = grid.envelope((x, Band(each.median, each.median)) for x, each in known)
-    fine = bool(grid.probes or more) and is_visible(envelope, own.median)
+    envelope = grid.envelope((x, Band(each.estimate, each.estimate)) for x, each in known)
+    fine = bool(grid.probes or more) and is_visible(envelope, own.estimate)
 
     def band(observed: bool) -> Band:
         if not fine:

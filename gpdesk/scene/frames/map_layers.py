@@ -30,7 +30,7 @@ def map_layer(name: LayerName, scene: Scene, likelihood: Likelihood, found: Pred
     if likelihood.counted and not scene.measurements.labels:
         label = f"{'chance' if likelihood.outcome == 'binary' else 'rate'} of {label}"
     if name == "estimate":
-        return MapLayer(f"Predicted {label}", found.median, True)
+        return MapLayer(f"Predicted {label}", found.estimate, True)
     if name == "quantile":
         title = f"{100 * survey.quantile:g}% quantile of {label}"
         return MapLayer(title, found.quantile(survey.quantile), True)
@@ -56,5 +56,5 @@ def _uncertainty(y: Column, likelihood: Likelihood, found: Prediction) -> MapLay
     if (scale := likelihood.scale).closed:  # A first order would pass the limits.
         spread = (scale.inverse(found.centre + spread) - scale.inverse(found.centre - spread)) / 2
     else:
-        spread = spread * scale.stretch(found.median)
+        spread = spread * scale.stretch(found.estimate)
     return MapLayer(f"Uncertainty (1 sd{y.unit and f', in {y.unit}'})", spread, False)

@@ -64,7 +64,7 @@ class BoardView(Stage):
         """Zooms every input of numbers about its setting, and y about the prediction there."""
         frame, scene = self._frames.frame, self._workspace.scene
         for i, each in enumerate(self._slices):
-            y = frame.at_setting.median if frame and frame.at_setting else np.array([np.nan])
+            y = frame.at_setting.estimate if frame and frame.at_setting else np.array([np.nan])
             at = QPointF(each.view.across(np.array([each.setting]))[0], each.view.down(y)[0])
             along, up = (AxisMove(factor, share) for share in shares_of(each.view, at))
             scene = zooms.moved(

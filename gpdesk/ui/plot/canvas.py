@@ -244,7 +244,7 @@ class Canvas(Viewer):
         x = view.at(at.x(), at.y())[0]
         gaps = {
             curve.group.code: abs(
-                view.down(np.interp([x], curve.x, curve.prediction.median))[0] - at.y()
+                view.down(np.interp([x], curve.x, curve.prediction.estimate))[0] - at.y()
             )
             for curve in (frame.mains if frame and code is None else ())
             if curve.group

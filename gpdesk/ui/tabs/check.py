@@ -143,12 +143,12 @@ class CheckTab(QWidget):
         self.residuals.setToolTip(f"The dashed lines are the band's edges. {_KEY.format(level)}")
         if checked.check.calibration:
             self.residuals.setToolTip(_DRAWN.format(level))
-        self.agreement.show_points(measured, checked.check.left_out.median[rows], outside)
+        self.agreement.show_points(measured, checked.check.left_out.estimate[rows], outside)
         self.agreement.guides[0].setPos((measured.mean(), measured.mean()))
         several = (
             len(measurements.inputs) > 1 and not measurements.timeline
         ) or x.kind == "category"
-        along = (checked.check.left_out.median if several else checked.data.x[:, j])[rows]
+        along = (checked.check.left_out.estimate if several else checked.data.x[:, j])[rows]
         dates, log = x.kind == "date" and not several, checked.log_x and not several
         title = f"predicted {y.label}" if several else x.label
         whole = x.whole and not several

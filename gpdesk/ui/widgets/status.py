@@ -67,7 +67,7 @@ class Status(QStatusBar):
             self.readout.clear()
             return
         prediction, measurements = curve.prediction, frame.recipe.measurements
-        median = float(np.interp(x, curve.x, prediction.median))
+        estimate = float(np.interp(x, curve.x, prediction.estimate))
         pixel = (view.right - view.left) / view.width * (x if view.log_x else 1)
         across, unit = column_across(measurements), measurements.y.unit
         parts = [f"{across.name} {wording.position(x, across, pixel)} {across.unit}".strip()]
@@ -85,9 +85,9 @@ class Status(QStatusBar):
         for name, band in zip(names, (function, curve.observed), strict=True):
             if band:
                 low, high = (np.interp(x, curve.x, edge) for edge in (band.low, band.high))
-                size = max(high - low, 1e-9 * abs(median)) / 4
+                size = max(high - low, 1e-9 * abs(estimate)) / 4
                 if band is function:
-                    value = wording.to_match(median, size)
+                    value = wording.to_match(estimate, size)
                     parts.append(f"{measurements.y.name} {value} {unit}".strip())
                 parts.append(
                     f"{name} {' to '.join(wording.to_match(e, size) for e in (low, high))}"
