@@ -40,7 +40,7 @@ from gpdesk.files.projects import project
 from gpdesk.files.reading import read, read_text
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.model import Component
-from gpdesk.scene.answers.advice import request_of, rules_of
+from gpdesk.scene.answers.objectives import request_of, rules_of
 from gpdesk.scene.answers.predictions import predictions
 from gpdesk.scene.edits import added, columns, tables
 from gpdesk.scene.edits.survey import with_survey

@@ -41,9 +41,9 @@ from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.cleaning import cleaned_table, event_table
-from gpdesk.scene.answers.forecast import forecast
 from gpdesk.scene.answers.groups import group_differences
 from gpdesk.scene.answers.periods import by_period
+from gpdesk.scene.answers.predictions import command_table
 from gpdesk.scene.answers.responses import one_below_another
 from gpdesk.scene.answers.survey import area_table, held_sentences
 from gpdesk.scene.answers.where import horizon_to_check, shortfall
@@ -161,7 +161,7 @@ def _result(
 
     table, record, more = None, None, dict[str, object]()
     if (as_json := options.json or suffix == ".json") or suffix in (None, *TABLE_FORMATS):
-        table = with_offsets(forecast(measurements, x, fit, level), where)
+        table = with_offsets(command_table(measurements, x, fit, level), where)
         record = (
             _as_json(fit, measurements, table, description, check, skipped) if as_json else None
         )

@@ -9,7 +9,7 @@ from gpdesk.cli.columns import column_named
 from gpdesk.errors import InputError
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.edits import columns, models
-from gpdesk.scene.ruler import suited
+from gpdesk.scene.scales import suited
 from gpdesk.scene.scene import Scene
 
 

@@ -8,8 +8,8 @@ from gpdesk.arrays import Array
 from gpdesk.cli.reading import side_table
 from gpdesk.errors import InputError
 from gpdesk.files.projects.project import Project
-from gpdesk.scene.answers.forecast import grid, places_in
 from gpdesk.scene.answers.periods import period_of, periods
+from gpdesk.scene.answers.places import grid, places_in
 from gpdesk.scene.answers.where import asked, places_of, runs_in_time
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene

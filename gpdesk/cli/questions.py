@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gpdesk.cli.reading import side_table
 from gpdesk.errors import InputError
-from gpdesk.scene.answers.groups import resolved, roles_of
+from gpdesk.scene.answers.groups import resolved, x_and_category
 from gpdesk.scene.answers.readings import readings
 from gpdesk.scene.requests import Calibration, Contrast
 from gpdesk.scene.scene import Scene
@@ -40,7 +40,7 @@ def with_questions(scene: Scene, options: Namespace) -> Scene:
             "Groups need two --x: one of numbers or dates, and one of labels. "
             "--category makes numbers into labels."
         )
-    category = roles_of(scene.measurements)[-1]
+    category = x_and_category(scene.measurements)[-1]
     if (odd := next((label for label in labels if label not in category.levels), None)) is not None:
         known = wording.shortened(", ".join(category.levels), 200)
         raise InputError(f"“{category.name}” has no group “{odd}”. It has: {known}.")

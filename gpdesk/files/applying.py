@@ -16,11 +16,11 @@ from gpdesk.files.reading.records import Ambiguity, Reading, table_of
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits.references import renumbered
 from gpdesk.scene.edits.survey import with_survey
-from gpdesk.scene.edits.tables import settled, with_measurements
+from gpdesk.scene.edits.tables import with_measurements, with_states_updated
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.ground import ground_of
 from gpdesk.scene.plan import Limits
-from gpdesk.scene.ruler import suited
+from gpdesk.scene.scales import suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.assigning import labelled
 from gpdesk.table.cells import Cells
@@ -86,7 +86,9 @@ def applied(scene: Scene, reading: Reading, path: Path, options: ReadOptions) ->
         figure=replace(scene.figure, axes=tuple(axes)),
         notes="",
     )
-    return _on_new_ground(_with_forecast(settled(with_measurements(new, new.measurements))), scene)
+    return _on_new_ground(
+        _with_forecast(with_states_updated(with_measurements(new, new.measurements))), scene
+    )
 
 
 def _on_new_ground(scene: Scene, before: Scene) -> Scene:

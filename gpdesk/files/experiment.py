@@ -14,7 +14,7 @@ from gpdesk.analysis.planning.objectives import Objective, Within
 from gpdesk.errors import InputError
 from gpdesk.files.importing import source_of
 from gpdesk.files.reading.values.names import split_unit
-from gpdesk.scene.answers.advice import request_of
+from gpdesk.scene.answers.objectives import request_of
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.scene.plan import Limits

@@ -9,7 +9,7 @@ import numpy as np
 from gpdesk.errors import InputError
 from gpdesk.files.reading.formats.decoding import FALLBACK
 from gpdesk.files.reading.records import BLANK, Reading
-from gpdesk.scene.edits.tables import settled
+from gpdesk.scene.edits.tables import with_states_updated
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.assigning import measured, with_named_codes
@@ -65,7 +65,7 @@ def imported(
 ) -> Scene:
     """With `by_name`, codes whose names mark them as labels become categories."""
     measurements = measured(with_named_codes(table, roles) if by_name else table, roles)
-    return settled(Scene.imported(measurements, source_of(table, path, options)))
+    return with_states_updated(Scene.imported(measurements, source_of(table, path, options)))
 
 
 def source_of(table: Table, path: Path | None, options: ReadOptions) -> Source:

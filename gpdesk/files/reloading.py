@@ -11,7 +11,7 @@ from gpdesk.arrays import Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.files.importing import digest
 from gpdesk.files.reading.records import Reading, table_of
-from gpdesk.scene.edits.tables import settled, with_table
+from gpdesk.scene.edits.tables import with_states_updated, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.assigning import merged_levels
@@ -115,7 +115,9 @@ def reloaded(scene: Scene, reading: Reading) -> Reloaded:
         f"match the file keep their masks{' and added cells' * bool(typed)}. Undo brings back any "
         "cells that you edited."
     )
-    return Reloaded(settled(replace(with_table(scene, table, carried), source=source)), sentence)
+    return Reloaded(
+        with_states_updated(replace(with_table(scene, table, carried), source=source)), sentence
+    )
 
 
 def _lined_up(

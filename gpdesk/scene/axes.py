@@ -12,7 +12,7 @@ from gpdesk.gp.data import Data
 from gpdesk.gp.model import Model
 from gpdesk.gp.options import ModelOptions
 from gpdesk.scene.figure_style import AxisStyle
-from gpdesk.scene.ruler import ruler
+from gpdesk.scene.scales import sample_of
 from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.scene.view import (
     View,
@@ -108,7 +108,7 @@ def log_floor(measurements: Measurements, j: int = 0) -> float:
     """The `View.floor` that puts the blanks of input j where a model does, or 0 if it has none."""
     if extremes(measurements)[j][0] != 0:
         return 0.0
-    x = np.append(0.0, ruler(measurements).x[:, j].clip(0))
+    x = np.append(0.0, sample_of(measurements).x[:, j].clip(0))
     model = ModelOptions("rbf", log_inputs=[1]).model()
     return model.bound_to(Data(x[:, None], np.zeros(len(x)))).log_floors[0]
 

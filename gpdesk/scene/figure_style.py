@@ -57,6 +57,17 @@ class AxisStyle:
     reversed: bool = False
 
 
+def style_of(axes: tuple[AxisStyle, ...], column: str) -> AxisStyle:
+    return next((axis for axis in axes if axis.column == column), AxisStyle(column))
+
+
+def with_style(axes: tuple[AxisStyle, ...], axis: AxisStyle) -> tuple[AxisStyle, ...]:
+    if axis == style_of(axes, axis.column):
+        return axes
+    others = tuple(other for other in axes if other.column != axis.column)
+    return others if axis == AxisStyle(axis.column) else (*others, axis)
+
+
 @dataclass(frozen=True)
 class Caption:
     """The user's words for one entry of the legend, or for the heading of a map."""
@@ -86,13 +97,10 @@ class FigureStyle:
             raise ValueError("A colour is written as #rrggbb.")
 
     def axis(self, column: str) -> AxisStyle:
-        return next((axis for axis in self.axes if axis.column == column), AxisStyle(column))
+        return style_of(self.axes, column)
 
     def with_axis(self, axis: AxisStyle) -> "FigureStyle":
-        if axis == self.axis(axis.column):
-            return self
-        others = tuple(other for other in self.axes if other.column != axis.column)
-        return replace(self, axes=others if axis == AxisStyle(axis.column) else (*others, axis))
+        return replace(self, axes=with_style(self.axes, axis))
 
     def caption(self, key: str, automatic: str) -> str:
         return next((each.text for each in self.captions if each.key == key), automatic)

@@ -11,8 +11,8 @@ from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import DAY, Column
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
-_TIMES = "year", "month", "week", "day", "hour", "minute", "second"
-_DURATION = re.compile(rf"(?<![\w.])[\d.]+(?:e[-+]?\d+)?\s*(?:{'|'.join(_TIMES)})s?\b")
+TIME_UNITS = "year", "month", "week", "day", "hour", "minute", "second"
+_DURATION = re.compile(rf"(?<![\w.])[\d.]+(?:e[-+]?\d+)?\s*(?:{'|'.join(TIME_UNITS)})s?\b")
 _SCALE_NOTES = {
     "log": "Amplitudes and noise are on a log scale of y: 0.1 is about 10%.",
     "sqrt": "Amplitudes and noise are on the scale of the square root of y.",
@@ -38,7 +38,7 @@ def units(model: Model, measurements: Measurements) -> list[str]:
         if role == "position":
             return inputs[j].unit
         counted = inputs[j].name.lower().removesuffix("s")  # A column named "year" counts years.
-        named = f"{counted}s" if counted in _TIMES else ""
+        named = f"{counted}s" if counted in TIME_UNITS else ""
         return "decades" if j in model.log_inputs else inputs[j].unit or named
 
     def step(j: int) -> str:

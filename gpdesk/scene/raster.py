@@ -43,7 +43,7 @@ class Raster:
 
     @classmethod
     def of(cls, scene: Scene, ground: Ground | None = None) -> "Raster":
-        """Quick, so that a request can be refused before any work. A known `ground` is reused."""
+        """Check the request and lay out the cells, with no predicting. A `ground` is reused."""
         if (ground := ground or ground_of(scene)) is None:
             raise InputError("A raster needs a map, with two inputs as its coordinates.")
         survey, lonlat = scene.survey, ground.coordinates.lonlat

@@ -12,10 +12,10 @@ from gpdesk.scene.blends import blends_for
 from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.plan import Goal, Limits, Plan
 from gpdesk.scene.requests import Calibration, Contrast, Span, Where
-from gpdesk.scene.ruler import origin_of, suited
+from gpdesk.scene.scales import origin_of, suited
 from gpdesk.scene.survey import Survey
 from gpdesk.scene.truth import Truth
-from gpdesk.scene.view import View
+from gpdesk.scene.view import View, group_input
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import MAX_RESPONSES, Measurements, Roles
 from gpdesk.table.source import Source
@@ -160,7 +160,7 @@ class Scene:
     contrast: Contrast | None = None  # the differences that were asked for, if any
     calibration: Calibration | None = None  # the x that were asked for, if any
     shown: int = 0  # the index of the response that is being worked on
-    rules: tuple[str, ...] = ()  # linear, among the inputs, as the user typed them
+    rules: tuple[str, ...] = ()  # linear constraints on the inputs, as the user typed them
     keep_mixtures: bool = True  # whether inputs that have always had one sum must keep it
     list_used_up: bool = False  # whether the last candidate has been planned, run or deleted
     survey: Survey = Survey()  # noqa: RUF009 - a frozen value
@@ -277,7 +277,7 @@ class Scene:
         return bool(self.source and self.source.labels and not (self.source.rows or self.lesson))
 
     def awaits_results(self, recipe: Recipe) -> bool:
-        """Whether the recipe's prior would pass for a prediction."""
+        """Whether there are no results yet, so that the prior would look like a prediction."""
         trained = self.of_opened_data and recipe.mode == "trained"
         return trained and not recipe.measurements.used_as(Use.FITTED).any()
 
@@ -299,7 +299,7 @@ class Scene:
     @property
     def grouped(self) -> bool:
         """Whether there is one input of numbers or dates, and one category."""
-        return sorted(map(bool, self.measurements.levels)) == [False, True]
+        return group_input(self.measurements) is not None
 
     @property
     def driven(self) -> bool:

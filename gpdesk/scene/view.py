@@ -16,7 +16,7 @@ _PIXELS_PER_STEP = 3.5  # the longest step; steps are powers of two, so one may 
 _GRAB = 9.0  # pixels within which the mouse is on a point
 # A log axis spans at most this many decades each way, and y <= 0 is put at the bottom.
 _DECADES = 95.0
-_SLIVER = 0.02  # A view that stops at 0 goes this share beyond, so that a point at 0 is whole.
+SLIVER = 0.02  # A view that stops at 0 goes this share beyond, so that a point at 0 is whole.
 _BEYOND = 0.045  # the share by which a view may pass a limit of y, so that markers there are whole
 _AFTER = 0.05  # the margin beyond something that is brought into view
 
@@ -193,7 +193,7 @@ def around(
     count = np.count_nonzero(shown)
 
     def bounds(own: Column) -> tuple[float, float]:
-        """Copies of a long table would stall the window."""
+        """It avoids copying the column, which for a long table would stall the window."""
         if count == len(shown):
             return own.bounds
         low, high = ends_of(own.values, shown)
@@ -217,7 +217,7 @@ def around(
         zero = snug and not plane.log_y
         up = padded(ys, share, stop_at_zero=zero)
         if zero and count and ys.min() < 0 <= least:  # Only a band or an error bar is negative.
-            up = padded(ys, _SLIVER)[0], up[1]
+            up = padded(ys, SLIVER)[0], up[1]
     return replace(plane, left=across[0], right=across[1], bottom=up[0], top=up[1])
 
 
@@ -263,5 +263,5 @@ def padded(values: Array, share: float, *, stop_at_zero: bool = False) -> tuple[
     size = max(abs(low), abs(high))
     pad = share * (high - low) if high - low > 1e-12 * size else size or 1.0
     if stop_at_zero and 0 <= low < pad:
-        return min(0.0, low - _SLIVER * (high + pad)), high + pad
+        return min(0.0, low - SLIVER * (high + pad)), high + pad
     return low - pad, high + pad

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.model import Model
-from gpdesk.scene.ruler import suited
+from gpdesk.scene.scales import suited
 from gpdesk.scene.scene import Display, Response, Scene
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements, Roles

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from gpdesk.gp.model import EVERY_CHOICE, Component
 from gpdesk.gp.options import ModelOptions
-from gpdesk.scene.answers.forecast import forecast
+from gpdesk.scene.answers.predictions import command_table
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import models, tables
 from gpdesk.scene.frames.covariances import joint
@@ -70,6 +70,6 @@ def test_a_log_input_with_blanks_is_drawn_and_tabulated_from_zero(layout):
     assert view.ends[0] < 0 < 10 < view.ends[1]
     assert frame.at_setting.mean == pytest.approx([9], abs=0.05)
     x = places_of(Where("grid", count=3), scene.measurements, (0,))
-    assert forecast(scene.measurements, x, frame.fit, 0.95).columns[2].values[0] == pytest.approx(
-        9, abs=0.05
-    )
+    assert command_table(scene.measurements, x, frame.fit, 0.95).columns[2].values[
+        0
+    ] == pytest.approx(9, abs=0.05)

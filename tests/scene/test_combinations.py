@@ -16,10 +16,10 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
 from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
-from gpdesk.scene.answers.forecast import forecast, places_in
 from gpdesk.scene.answers.next_runs import Campaign, propose
 from gpdesk.scene.answers.periods import by_period
-from gpdesk.scene.answers.predictions import predictions
+from gpdesk.scene.answers.places import places_in
+from gpdesk.scene.answers.predictions import command_table, predictions
 from gpdesk.scene.answers.progress import progress
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import columns, models, rows, runs, tables, teaching
@@ -69,7 +69,7 @@ def test_check_cuts_a_log_input_by_decades_and_skips_rows_that_have_no_logarithm
 def test_a_log_input_is_predicted_in_even_ratios_and_never_at_zero(doses):
     x = places_of(Where("grid", count=6), doses.measurements, (0,))
     assert_allclose(x[:, 0], [0.01, 0.1, 1, 10, 100, 1000])
-    table = forecast(doses.measurements, np.array([[0.0], [1]]), fit_of(doses.manual), 0.95)
+    table = command_table(doses.measurements, np.array([[0.0], [1]]), fit_of(doses.manual), 0.95)
     assert_allclose(table.columns[1].values, [np.nan, 0], atol=0.01)
     with pytest.raises(InputError, match="not above 0 in row 2"):
         gpdesk.fit([1, 10, 100], [1, 2, 3], kernel="matern52", log_inputs=[1]).predict([1, 0])

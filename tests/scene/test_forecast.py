@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gpdesk import InputError
-from gpdesk.scene.answers.forecast import forecast, grid, places_in
+from gpdesk.scene.answers.places import grid, places_in
+from gpdesk.scene.answers.predictions import command_table
 from gpdesk.scene.edits import columns
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.table.measurements import Roles
@@ -15,7 +16,7 @@ TWO = scene_of(table_of(t=[0, 1], T=[10, 20], y=[1, 2]), Roles((0, 1), 2)).measu
 
 def test_a_forecast_holds_the_mean_and_both_bands():
     scene, x = primer(), np.array(PLACES)[:, None]
-    table = forecast(scene.measurements, x, fit_of(scene.manual), 0.95)
+    table = command_table(scene.measurements, x, fit_of(scene.manual), 0.95)
     found = {c.name: c.values for c in table.columns}
     assert_allclose(found["low 95%"], MANUAL_MEAN - 1.959964 * np.array(MANUAL_SD), atol=1e-6)
     reach = 1.959964 * np.hypot(MANUAL_SD, 0.01)

@@ -7,7 +7,7 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.likelihoods.heteroscedastic import NoiseProfile
 from gpdesk.gp.model import Model
 from gpdesk.scene.inputs import setting_of
-from gpdesk.scene.ruler import suited
+from gpdesk.scene.scales import suited
 from gpdesk.table.measurements import Roles
 from tests.scene.examples import scene_of, table_of
 

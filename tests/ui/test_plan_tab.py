@@ -13,7 +13,7 @@ import gpdesk
 from gpdesk.files.experiment import TypedFactor, experiment
 from gpdesk.files.importing import imported
 from gpdesk.files.reading import read
-from gpdesk.scene.answers.advice import request_of, rules_of
+from gpdesk.scene.answers.objectives import request_of, rules_of
 from gpdesk.scene.edits import added, columns, plans, tables
 from gpdesk.scene.edits.columns import type_cells
 from gpdesk.scene.edits.runs import drop_list, list_unmeasured

@@ -21,7 +21,7 @@ from gpdesk.files.atomic import replacing
 from gpdesk.files.projects import records
 from gpdesk.files.projects.migrations import migrate
 from gpdesk.gp.model import Model
-from gpdesk.scene.answers.forecast import MAX_POINTS
+from gpdesk.scene.answers.places import MAX_POINTS
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.trained import Trained
 from gpdesk.scene.view import View

@@ -15,6 +15,7 @@ from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Direction
+from gpdesk.scene.answers.labels import column_of_texts
 from gpdesk.scene.answers.readings import readings
 from gpdesk.scene.frames.guides import Guide
 from gpdesk.scene.requests import Calibration
@@ -117,11 +118,11 @@ def calibrated(
     numbers = found.value, found.low, found.high
     titles = "", *(f": {wording.percent(level)} {end}" for end in ("low", "high"))
     table = Table.of(
-        _texts("Sample", names),
+        column_of_texts("Sample", names),
         *([] if j is None else [replace(inputs[j], cells=Cells.of(groups))]),
         Column(y.name, Cells.of(found.y), y.unit),
         *(_places(x, title, own) for title, own in zip(titles, numbers, strict=True)),
-        _texts("Remark", found.remarks.tolist()),
+        column_of_texts("Remark", found.remarks.tolist()),
     )
     has_readings = len(table) > levels
     # Once there are readings, the levels would only be taken for more of them.
@@ -237,9 +238,3 @@ def _places(x: Column, title: str, values: Array) -> Column:
     """An open end is an empty cell, since a spreadsheet has no infinity."""
     cells = Cells.of(x.cells_at(np.where(np.isfinite(values), values, np.nan)))
     return Column(x.name + title, cells, x.unit, x.kind, zone=x.zone)
-
-
-def _texts(name: str, texts: list[str]) -> Column:
-    codes = {text: code for code, text in enumerate(sorted(set(texts) - {""}))}
-    cells = Cells.of([codes.get(text, math.nan) for text in texts])
-    return Column(name, cells, kind="category", levels=tuple(codes))

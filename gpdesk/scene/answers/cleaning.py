@@ -10,8 +10,9 @@ from gpdesk.errors import InputError
 from gpdesk.gp.events import events_of
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.timeline import Timeline
-from gpdesk.scene.answers.forecast import MAX_POINTS
+from gpdesk.scene.answers.places import MAX_POINTS
 from gpdesk.scene.answers.steps import Steps
+from gpdesk.scene.frames.drivers import interpolated
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells, sided
@@ -80,7 +81,8 @@ def cleaned(measurements: Measurements, fit: Fit, level: float) -> Table:
     x = np.column_stack([column.coordinates for column in columns])
     along, estimated = x[:, timeline.input], np.isnan(x).any(axis=1)
     for column, values in zip(columns, x.T, strict=True):
-        values[:] = _interpolated(along, values, stepwise=column.kind == "category")
+        empty, held = np.isnan(values), column.kind == "category"
+        values[empty] = interpolated(along[empty], along[~empty], values[~empty], held)
 
     flags = np.zeros(len(times))
     for event in events:
@@ -128,14 +130,6 @@ def _missing_times(time: Column, timeline: Timeline) -> Array:
             cells = cells[np.abs(zone.clock(zone.instants(cells)) - cells) < 1]
         return cells
     return np.zeros(0)
-
-
-def _interpolated(times: Array, values: Array, *, stepwise: bool) -> Array:
-    """Empty cells follow a line between their neighbours, or keep the last label."""
-    known = np.flatnonzero(~np.isnan(values))
-    if stepwise:
-        return values[known[np.maximum(known.searchsorted(np.arange(len(values)), "right") - 1, 0)]]
-    return np.where(np.isnan(values), np.interp(times, times[known], values[known]), values)
 
 
 def _without(fit: Fit, rows: Indices) -> Fit:

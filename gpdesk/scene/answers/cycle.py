@@ -13,6 +13,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.prediction import deviations
 from gpdesk.gp.timeline import DAY, WEEK, YEAR
 from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.steps import MONDAY
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.view import View, padded
@@ -23,7 +24,6 @@ from gpdesk.table.table import Column
 _MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
 _WEEKDAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 _HOURS = tuple(str(hour) if hour % 3 == 0 else "" for hour in range(25))
-_MONDAY = 4  # Day 0, the first of January 1970, was a Thursday.
 _CALENDAR = {"day": DAY, "week": WEEK, "year": YEAR}
 _SNAP = 1e-4  # A year of 365.25 days is the calendar's.
 _LEAST_ROWS = 4
@@ -137,7 +137,7 @@ def _phases(axis: Horizon, x: Array, period: float, unit: str, step: float) -> _
     if unit == "day":
         return _Phases(24 * ((x + 1e-9) % 1), "hour of the day", 24, labels=_HOURS)
     if unit == "week":
-        days = (x - _MONDAY + 1e-9) % 7
+        days = (x - MONDAY + 1e-9) % 7
         whole = step > 0.9 * DAY
         return _Phases(
             np.floor(days) if whole else days - 0.5, "day of the week", 7, -0.5, _WEEKDAYS

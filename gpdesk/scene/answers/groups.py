@@ -11,7 +11,15 @@ from gpdesk.analysis.features import Estimate, features_by_group, span
 from gpdesk.analysis.groups import Difference, differences, ranges
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.shape import amount, end_text, place_text, unit_of_area, unit_of_slope
+from gpdesk.scene.answers.labels import column_of_texts
+from gpdesk.scene.answers.shape import (
+    amount,
+    end_text,
+    place_text,
+    range_text,
+    unit_of_area,
+    unit_of_slope,
+)
 from gpdesk.scene.axes import log_floor
 from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.frames.traces import Trace, Traces
@@ -55,14 +63,14 @@ class GroupFeatures:
     remark: str
 
 
-def roles_of(measurements: Measurements) -> list[Column]:
+def x_and_category(measurements: Measurements) -> list[Column]:
     """The inputs, with the category last."""
     return sorted(measurements.inputs, key=lambda column: column.kind == "category")
 
 
 def resolved(asked: Contrast | None, measurements: Measurements) -> Contrast:
     """The contrast with a control filled in, and without labels that the table does not have."""
-    asked, labels = asked or Contrast(), roles_of(measurements)[-1].levels
+    asked, labels = asked or Contrast(), x_and_category(measurements)[-1].levels
     control = asked.control if asked.control in labels else _likely_control(labels)
     return Contrast(control, asked.other if asked.other in set(labels) - {control} else "")
 
@@ -81,10 +89,18 @@ def group_differences(
     fit: Fit, measurements: Measurements, asked: Contrast | None, level: float
 ) -> GroupDifferences:
     """Raises `InputError` if there is nothing to compare with."""
-    if fit.data.group_input is None or len(roles_of(measurements)[1].levels) < 2:
+    if fit.data.group_input is None or len(x_and_category(measurements)[1].levels) < 2:
         raise InputError("A comparison needs two groups or more.")
-    (x, category), y, asked = roles_of(measurements), measurements.y, resolved(asked, measurements)
-    labels, control, lacks = category.levels, category.levels.index(asked.control), _lacks(fit, x)
+    (x, category), y, asked = (
+        x_and_category(measurements),
+        measurements.y,
+        resolved(asked, measurements),
+    )
+    labels, control, lacks = (
+        category.levels,
+        category.levels.index(asked.control),
+        _why_no_curve(fit, x),
+    )
     names = group_names(category)
     if lacks[control]:
         raise InputError(f"{names[control]} has {lacks[control]}. Compare with another group.")
@@ -184,7 +200,7 @@ def group_names(category: Column) -> list[str]:
     ]
 
 
-def _lacks(fit: Fit, x: Column) -> list[str]:
+def _why_no_curve(fit: Fit, x: Column) -> list[str]:
     """For each group, why it has no curve of its own. It is empty if it has one."""
     ends = ranges(fit.data)
     counts = np.bincount(fit.data.x[:, fit.data.group_input].astype(int), minlength=len(ends))
@@ -199,9 +215,9 @@ def group_features(
 
     With `most`, only so many groups are included.
     """
-    (x, category), y, percent = roles_of(measurements), measurements.y, wording.percent(level)
+    (x, category), y, percent = x_and_category(measurements), measurements.y, wording.percent(level)
     low, high = span(fit, *asked.ends(x))
-    lacks, names = _lacks(fit, x)[:most], group_names(category)[:most]
+    lacks, names = _why_no_curve(fit, x)[:most], group_names(category)[:most]
     found = features_by_group(fit, range(len(names)), low, high, level, dip=asked.dip)
     peak, none = "dip" if asked.dip else "peak", Cells.of([])
     kinds = {
@@ -229,13 +245,9 @@ def group_features(
         lack or (remarks[0] if out else remarks[1] * f.at_edge)
         for f, lack, out in zip(found, lacks, beyond, strict=True)
     ]
-    levels = tuple(dict.fromkeys(filter(None, notes)))
-    codes = Cells.of([levels.index(note) if note else np.nan for note in notes])
-    columns.append(Column("note", codes, kind="category", levels=levels))
-    first, last = (f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
-    remark = (
-        f"From {first} to {last}. Each true value lies in its brackets with a chance of {percent}."
-    )
+    columns.append(column_of_texts("note", notes))
+    remark = f"From {range_text(low, high, x)}. "
+    remark += f"Each true value lies in its brackets with a chance of {percent}."
     remark += f"\n{_only_first(len(names), category)}" * (len(names) < len(category.levels))
     remark += "\nThese curves are too jagged to have a slope." * (not found[0].slope)
     for note in remarks:

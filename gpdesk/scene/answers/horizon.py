@@ -11,6 +11,7 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.timeline import Timeline
 from gpdesk.scene.answers.steps import Steps
+from gpdesk.scene.notation import TIME_UNITS
 from gpdesk.scene.view import input_across
 from gpdesk.table import wording
 from gpdesk.table.cells import Cells
@@ -19,13 +20,14 @@ from gpdesk.table.table import Column
 
 _DATES = Column("", Cells.of(np.zeros(0)), kind="date")  # reads a length of time as days
 _YEAR = 12 * wording.MONTH
-_UNITS = "year", "month", "week", "day", "hour", "minute", "second"
 _SHORT_UNITS = "yr", "d", "h", "hr", "min", "s"
-# From each step on, in days, the default horizon is at most this long.
+# For steps of at least so many days, the default horizon is at most this long.
 _LONGEST = {300: "10 years", 25: "2 years", 5: "1 year", 0.9: "3 months", 0.005: "1 week"}
 _LONGEST |= {1e-4: "1 day", 1e-5: "1 hour", 0: "1 minute"}
-_ROUND = "10 years", "5 years", "2 years", "1 year", "6 months", "3 months", "4 weeks", "2 weeks"
-_ROUNDS = *_ROUND, "1 week", "2 days", "1 day", "6 hours", "1 hour", "10 minutes", "1 minute"
+_ROUND_LENGTHS = (
+    *("10 years", "5 years", "2 years", "1 year", "6 months", "3 months", "4 weeks", "2 weeks"),
+    *("1 week", "2 days", "1 day", "6 hours", "1 hour", "10 minutes", "1 minute"),
+)
 _SHARE = 0.27  # of the data's length: a quarter, and enough more to reach a round length
 _USUAL_STEPS = 24  # the default horizon, if the length of a step in time is not known
 
@@ -74,7 +76,7 @@ class Horizon:
         if self.dated:
             return 1.0
         word = (self.column.unit or self.column.name).lower()
-        if word.removesuffix("s") in _UNITS or self.column.unit in _SHORT_UNITS:
+        if word.removesuffix("s") in TIME_UNITS or self.column.unit in _SHORT_UNITS:
             return wording.read_length(f"1 {word}", _DATES)
         line = self.timeline
         return _YEAR if line and line.counts and line.step < 0.5 and not self.column.unit else None
@@ -96,7 +98,7 @@ class Horizon:
         most = _SHARE * (line.span + line.step)
         if days := self.days:
             longest = next(text for step, text in _LONGEST.items() if line.step * days >= step)
-            for text in _ROUNDS[_ROUNDS.index(longest) :]:
+            for text in _ROUND_LENGTHS[_ROUND_LENGTHS.index(longest) :]:
                 if 1.9 * line.step <= self.length(text) <= most:
                     return text
         return wording.count(int(np.clip(most / line.step, 1, _USUAL_STEPS)), "step")
@@ -156,7 +158,7 @@ class Horizon:
         size = steps.step * steps.unit
         count = max(1, round((x - self.times[-1]) / size))
         # Working days are unevenly spaced, so only whole weeks of them have a length in time.
-        for unit in _UNITS * bool(self.days) if steps.week is None else ("week",):
+        for unit in TIME_UNITS * bool(self.days) if steps.week is None else ("week",):
             whole = count * size / self._time(f"1 {unit}")
             if whole > 0.5 and abs(whole - round(whole)) < 1e-6:
                 return wording.count(round(whole), unit).replace(",", "")

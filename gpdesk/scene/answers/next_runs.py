@@ -13,7 +13,8 @@ from gpdesk.analysis.planning.region import Region
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.advice import models_of, objectives_of, request_of, runs_of
+from gpdesk.scene.answers.labels import column_of_texts
+from gpdesk.scene.answers.objectives import models_of, objectives_of, request_of, runs_of
 from gpdesk.scene.frames.envelope import Grid, detail_of
 from gpdesk.scene.inputs import inputs_for, inputs_of
 from gpdesk.scene.scene import Display, Scene
@@ -131,7 +132,7 @@ class Campaign:
 
 
 def essentials(scene: Scene) -> Scene:
-    """The scene without all that has no bearing on a plan, so that such edits start no new one."""
+    """Only what bears on a plan, so that other edits of the scene do not start a new one."""
     kept = "source", "lesson", "run_count", "limits", "rules", "keep_mixtures", "list_used_up"
     held = scene.display.setting if scene.measurements.coordinates else ()
     display = Display(level=scene.display.level, setting=held)
@@ -145,16 +146,14 @@ def propose(campaign: Campaign) -> NextRuns:
     for y, band in campaign.predictions(found.x):
         headings = zip(("predicted", f"{percent} low", f"{percent} high"), band, strict=True)
         columns += [Column(f"{y.name}: {what}", Cells.of(own), y.unit) for what, own in headings]
-    reasons = tuple(dict.fromkeys(found.reasons))
-    codes = Cells.of(list(map(reasons.index, found.reasons)))
-    table = Table.of(*columns, Column("why", codes, kind="category", levels=reasons))
+    table = Table.of(*columns, column_of_texts("why", found.reasons))
     outlooks = tuple(map(" ".join, zip(found.reasons, campaign.predicted(found.x), strict=True)))
     note, region = f"{campaign.pending} {found.note}".strip(), campaign.region
     if len(found.x) < scene.run_count and region.candidates is None:
         steps = zip(scene.measurements.roles.x, request_of(scene).steps, _names(scene), strict=True)
         whole = [name for i, step, name in steps if step and not scene.plan.limits_of(i).step]
         note += f" Steps of 1 are assumed for {in_words(whole)}." if whole else ""
-    if scene.list_used_up and not runs_of(scene, Use.CANDIDATE).any():
+    if scene.list_used_up and not scene.has_candidates:
         note = f"{campaign.pending} {_USED_UP}".strip()
     best, advice = _best(campaign, region), _advice(campaign, found.x)
     return NextRuns(found.x, table, outlooks, note, *best, advice, bool(region.noticed))

@@ -10,7 +10,9 @@ from gpdesk.errors import InputError
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.labels import column_of_texts
 from gpdesk.scene.answers.predictions import Predictions, resolutions
+from gpdesk.scene.answers.steps import MONDAY
 from gpdesk.scene.answers.where import places_of, shortfall
 from gpdesk.scene.requests import Where
 from gpdesk.table import wording
@@ -20,7 +22,6 @@ from gpdesk.table.table import Column, Table
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DAYS = {"day": 1.0, "week": 7.0} | {name: n * wording.MONTH for name, n in _MONTHS.items()}
-_MONDAY = 4  # the first one of 1970, in days
 _USUAL_STEPS, _USUAL_PERIODS = 5, 14  # By default, periods are the shortest that are this few.
 _NOTICED = 0.005  # A reader who adds up the forecasts would notice a total that is this far off.
 _SKEWED = (
@@ -87,9 +88,9 @@ def by_period(
     heading = period.capitalize() if period in _DAYS else "Period"
     unit = f" ({y.unit})" * bool(y.unit)
     table = Table.of(
-        _labels(heading, [*names, "Whole forecast"]),
+        column_of_texts(heading, [*names, "Whole forecast"]),
         *(Column(f"{y.name}: {name}", Cells.of(each), y.unit) for name, each in results.items()),
-        _labels("made of", made_of),
+        column_of_texts("made of", made_of),
         Column("forecast values", Cells.of(forecast.astype(float))),
         Column("measured values", Cells.of(measured)),
     )
@@ -128,13 +129,13 @@ def _numbers(times: Array, period: str, horizon: Horizon) -> Indices:
     days = np.floor(times + 1e-9).astype(np.intp)
     if period in _MONTHS:
         return days.astype("M8[D]").astype("M8[M]").astype(np.intp) // _MONTHS[period]
-    return days if period == "day" else (days - _MONDAY) // 7
+    return days if period == "day" else (days - MONDAY) // 7
 
 
 def _first_day(number: int, period: str) -> np.datetime64:
     if period in _MONTHS:
         return np.datetime64(str(np.datetime64(number * _MONTHS[period], "M")), "D")
-    return np.datetime64(number if period == "day" else 7 * number + _MONDAY, "D")
+    return np.datetime64(number if period == "day" else 7 * number + MONDAY, "D")
 
 
 def _name(number: int, period: str) -> str:
@@ -164,9 +165,3 @@ def _made_of(forecast: int, measured: float, whole: int, period: str) -> str:
     if forecast + measured >= whole:
         return parts
     return f"{parts}, of {whole:,}" + f" in the {period}" * (period in _DAYS)
-
-
-def _labels(name: str, texts: list[str]) -> Column:
-    codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    cells = Cells.of(np.array([codes[text] for text in texts], float))
-    return Column(name, cells, kind="category", levels=tuple(codes))

@@ -138,6 +138,22 @@ def predictions_for(
     )
 
 
+def command_table(measurements: Measurements, x: Array, fit: Fit, level: float) -> Table:
+    """The command's table, whose column names never change, since programs read them.
+
+    Its cells are empty where a log input is not above 0.
+    """
+    prediction, reached = fit.predict(x), fit.model.reaches(x)
+    percent = wording.percent(level)
+    outputs = {"mean": prediction.mean, "sd": prediction.sd, "sd_observed": prediction.sd_observed}
+    for suffix, observed in ("", False), ("_observed", True):
+        low, high = prediction.interval(level, observed)
+        outputs |= {f"low{suffix} {percent}": low, f"high{suffix} {percent}": high}
+    outputs["median"] = prediction.median
+    results = (Column(name, Cells.of(np.where(reached, v, np.nan))) for name, v in outputs.items())
+    return Table.of(*measurements.inputs_at(x), *results)
+
+
 def side_by_side(named: Sequence[tuple[str, Predictions]]) -> Predictions:
     """Several responses' predictions in one table, with each column named after its response.
 

@@ -24,12 +24,12 @@ _LITTLE = 0.02  # a gain, as a share of the range of the results
 
 
 @dataclass(frozen=True, eq=False)
-class Headway:
+class CampaignProgress:
     charts: tuple[Scatter, ...]  # one for each objective, those that are optimised first
     sentences: tuple[str, ...]
 
 
-def progress(campaign: Campaign) -> Headway:
+def progress(campaign: Campaign) -> CampaignProgress:
     """A run's number is that of its row. Each goal's best counts only within the limits."""
     objectives, (rows, values) = campaign.objectives, campaign.results
     if not len(rows):
@@ -62,7 +62,7 @@ def progress(campaign: Campaign) -> Headway:
             charts.append(Scatter(Column("Run", Cells.of(runs)), column, tuple(marks), ends))
     if sum(bool(each.aim) for each in objectives) > 1:
         sentences.append("Each gain is for that goal alone, and may cost something in the others.")
-    return Headway(tuple(charts), tuple(filter(None, sentences)))
+    return CampaignProgress(tuple(charts), tuple(filter(None, sentences)))
 
 
 def _drawn(x: Array, y: Array) -> tuple[Array, Array]:
@@ -70,7 +70,7 @@ def _drawn(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 def _gain(campaign: Campaign, objectives: list[Objective], measured: Array, y: Column) -> str:
-    """For the first of the objectives. The others are the limits."""
+    """A sentence on how much the first objective may still gain, within the others' limits."""
     fit, region = objectives[0].model, campaign.region
     if not isinstance(fit, Fit):
         return ""

@@ -29,7 +29,7 @@ def with_row_states(scene: Scene) -> Table:
         Column(f"{each.measurements.y.name}: use", Cells.of(uses), kind="category", levels=_USES)
         for each in scene.each
         if np.isin(uses := each.table.uses.array, told).any()
-        or (each.measurements.labels and Use.FAILED in uses)  # Labels cannot hold the word.
+        or (each.measurements.labels and Use.FAILED in uses)  # Its cells cannot say "failed".
     )
     return Table.of(*scene.table.columns, *states)
 

@@ -20,7 +20,6 @@ def shape_sentences(
     x, y = measurements.x, measurements.y
     low, high = span(fit, *asked.ends(x))
     found = features(fit, low, high, level, dip=asked.dip)
-    first, last = (f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
     extreme = "lowest" if asked.dip else "highest"
     area = amount(found.area, unit_of_area(x, y))
     place, steepest = place_text(found.position, x, high - low), []
@@ -30,7 +29,7 @@ def shape_sentences(
             f"The steepest slope is {amount(found.slope, unit_of_slope(x, y))}, at {where}."
         ]
     return (
-        f"The area under the curve from {first} to {last} is {area}.",
+        f"The area under the curve from {range_text(low, high, x)} is {area}.",
         f"The {extreme} {y.name} is {amount(found.height, y.unit)}, at {x.name} {place}.",
         *["That is at an end of the range."] * found.at_edge,
         *steepest,
@@ -43,6 +42,10 @@ def end_text(end: float, x: Column, extent: float) -> str:
     if x.kind == "date":
         return wording.position(end, x, extent / 1000)
     return wording.cell(end, x, wording.digits_between(end, end + extent))
+
+
+def range_text(low: float, high: float, x: Column) -> str:
+    return " to ".join(f"{end_text(end, x, high - low)} {x.unit}".strip() for end in (low, high))
 
 
 def unit_of_area(x: Column, y: Column) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
-from gpdesk.scene.answers.forecast import MAX_POINTS
+from gpdesk.scene.answers.places import MAX_POINTS
 from gpdesk.table.table import DAY, Column
 from gpdesk.table.wording import MONTH
 
@@ -15,7 +15,7 @@ _GAP = 1.5  # an interval is a gap if it is this many times the upper quartile o
 _SLACK = 1e-6  # rounding error is allowed for up to this fraction of a step
 _SHORTEST_MONTH = 28
 _WEEKS = 3  # A day of the week is left out on purpose if this many weeks all lack it.
-_MONDAY = np.datetime64("1970-01-05")
+MONDAY = 4  # Dates count days from the first of January 1970, which was a Thursday.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def _working_days(days: Array) -> Steps | None:
     if np.ptp(days) < 7 * _WEEKS or np.ptp(days % 1) > _SLACK or np.median(np.diff(days)) > 1.5:
         return None
     dates = np.floor(days).astype("M8[D]")
-    week = np.bincount((dates - _MONDAY).astype(int) % 7, minlength=7) > 0
+    week = np.bincount((dates.astype(int) - MONDAY) % 7, minlength=7) > 0
     if week.all() or len(days) < _WEEKS * week.sum():
         return None
 

@@ -12,6 +12,7 @@ from gpdesk.analysis.spatial.sections import Transect, section
 from gpdesk.analysis.spatial.variogram import variogram
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.scene.answers.labels import column_of_texts
 from gpdesk.scene.answers.predictions import predictions_for
 from gpdesk.scene.answers.shape import amount
 from gpdesk.scene.frames.traces import Trace, Traces
@@ -63,7 +64,7 @@ def area_table(scene: Scene, fit: Fit) -> Table:
     found = area_of(scene, fit)
     rows = {"size": (found.size, np.nan, np.nan)}
     rows |= {n: astuple(own) for n in ("average", "total", "above") if (own := getattr(found, n))}
-    names = Column("quantity", Cells.of(np.arange(len(rows))), "", "category", tuple(rows))
+    names = column_of_texts("quantity", list(rows))
     numbers = map(Cells.of, np.transpose(list(rows.values())))
     return Table.of(names, *map(Column, ("value", "low", "high"), numbers))
 

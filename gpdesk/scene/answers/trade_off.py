@@ -19,8 +19,8 @@ from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import thinned
-from gpdesk.scene.answers.advice import runs_of
 from gpdesk.scene.answers.next_runs import Campaign
+from gpdesk.scene.answers.objectives import runs_of
 from gpdesk.scene.frames.scatter import Marks, Role, Scatter
 from gpdesk.table.table import Use
 from gpdesk.text import in_percent, in_words, quoted

@@ -12,8 +12,8 @@ from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.spatial.ground import on_earth
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
-from gpdesk.scene.answers.forecast import MAX_POINTS, grid, places_in, spaced
 from gpdesk.scene.answers.horizon import Horizon
+from gpdesk.scene.answers.places import MAX_POINTS, grid, places_in, spaced
 from gpdesk.scene.answers.steps import on_calendar
 from gpdesk.scene.requests import Where
 from gpdesk.scene.scene import Scene

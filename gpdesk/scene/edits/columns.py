@@ -13,7 +13,12 @@ from gpdesk.gp.model import Model
 from gpdesk.scene.edits import references
 from gpdesk.scene.edits.added import check_unused
 from gpdesk.scene.edits.survey import in_new_units
-from gpdesk.scene.edits.tables import settled, with_display, with_measurements, with_table
+from gpdesk.scene.edits.tables import (
+    with_display,
+    with_measurements,
+    with_states_updated,
+    with_table,
+)
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
 from gpdesk.table.assigning import labelled
@@ -109,17 +114,21 @@ def type_cells(
         shown = order[row : row + len(block)]
         rows[: len(shown)] = shown
         block, rows = [block[k] for k in rows.argsort()], np.sort(rows)
-    if row + len(block) > len(table):  # Otherwise untouched columns must keep their very cells.
+    if row + len(block) > len(
+        table
+    ):  # Extending by no rows would still make new cells, and a refit.
         table = table.extended(row + len(block) - len(table), {})
     for j in [j for j in range(width) if not table.columns[index + j].formula] or [0]:
         texts = [cells[j].strip() if j < len(cells) else "" for cells in block]
         table = _with_texts(table, rows, index + j, texts, result=index + j in scene.results)
     typed = {*scene.results} & {*range(index, index + width)}
-    return settled(with_table(scene, _revived(table, rows, typed, {*scene.results} - typed)), rows)
+    return with_states_updated(
+        with_table(scene, _without_failures(table, rows, typed, {*scene.results} - typed)), rows
+    )
 
 
-def _revived(table: Table, rows: Indices, typed: set[int], others: set[int]) -> Table:
-    """Where a result was typed, or a lone one cleared, the other results no longer say failed."""
+def _without_failures(table: Table, rows: Indices, typed: set[int], others: set[int]) -> Table:
+    """Typing a result, or clearing one cell, removes "failed" from the row's other results."""
     if typed and len(rows) > 1:
         rows = rows[np.any([np.isfinite(table.columns[i].entries[rows]) for i in typed], axis=0)]
     for i in (i for i in others if typed and not table.columns[i].formula):

@@ -14,7 +14,7 @@ from gpdesk.gp.likelihoods.outcomes import OutcomeName
 from gpdesk.gp.likelihoods.transforms import TransformName
 from gpdesk.gp.model import EVERY_CHOICE, Choice, Model
 from gpdesk.gp.options import ModelOptions
-from gpdesk.scene.ruler import observed_by, suited
+from gpdesk.scene.scales import observed_by, suited
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Measurements
 
@@ -34,7 +34,7 @@ def automatic(scene: Scene) -> Scene:
 
     What the user knows and the data cannot show stays: a direction, and limits.
     """
-    from gpdesk.gp.selection.recognition import natural_limits  # It would delay the first paint.
+    from gpdesk.gp.selection.recognition import natural_limits  # Importing it at launch is slow.
 
     if scene.model.automatic:
         return scene
@@ -60,7 +60,9 @@ def by_hand(scene: Scene, leader: Model) -> Scene:
 
 def left_to_data(scene: Scene, field: str) -> Scene:
     """Let an Automatic model choose this field from the data again."""
-    return scene.with_response(model=suited(_opened(scene.model, field).plain, scene.measurements))
+    return scene.with_response(
+        model=suited(_leaving_open(scene.model, field).plain, scene.measurements)
+    )
 
 
 def with_outcome(
@@ -70,9 +72,9 @@ def with_outcome(
     if scene.measurements.is_chance and outcome != "binary":
         raise InputError("With labels or trials, y can only be yes or no.")
     model, likelihood = scene.model, scene.model.likelihood.with_outcome(outcome, low, high)
-    if likelihood.counted:  # It has none of these, so they are open again for a later number.
-        model = _opened(model, "transform", "heteroscedastic", "robust")
-    return _with_checked(scene, _settled(model, "outcome"), likelihood)
+    if likelihood.counted:  # It has none of these choices, so a later number gets them afresh.
+        model = _leaving_open(model, "transform", "heteroscedastic", "robust")
+    return _with_checked(scene, _fixing(model, "outcome"), likelihood)
 
 
 def with_limits_of(scene: Scene, leader: Model) -> Scene:
@@ -83,11 +85,11 @@ def with_limits_of(scene: Scene, leader: Model) -> Scene:
 
 def without_outcome(model: Model) -> Model:
     """The model for another y, of which nothing is known."""
-    return observed_by(_opened(model, "outcome"), model.likelihood.with_outcome("number"))
+    return observed_by(_leaving_open(model, "outcome"), model.likelihood.with_outcome("number"))
 
 
 def with_model(scene: Scene, **changes: Any) -> Scene:
-    return scene.with_response(model=replace(_settled(scene.model, *changes), **changes))
+    return scene.with_response(model=replace(_fixing(scene.model, *changes), **changes))
 
 
 def takes_direction(measurements: Measurements) -> bool:
@@ -96,19 +98,19 @@ def takes_direction(measurements: Measurements) -> bool:
 
 
 def with_likelihood(scene: Scene, **changes: Any) -> Scene:
-    return scene.with_response(model=_settled(scene.model, *changes).with_likelihood(**changes))
+    return scene.with_response(model=_fixing(scene.model, *changes).with_likelihood(**changes))
 
 
 def with_transform(scene: Scene, transform: TransformName | None) -> Scene:
     """A transform changes the units of the amplitudes and the noise, so it resets them."""
-    scene = scene.with_response(model=_settled(scene.model, "transform"))
+    scene = scene.with_response(model=_fixing(scene.model, "transform"))
     if transform == scene.model.likelihood.transform:
         return scene
     return _with_checked(scene, scene.model, replace(scene.model.likelihood, transform=transform))
 
 
 def with_log_inputs(scene: Scene, log_inputs: tuple[int, ...]) -> Scene:
-    return _rescaled(scene, _settled(scene.model, "log_inputs").with_log_inputs(log_inputs))
+    return _rescaled(scene, _fixing(scene.model, "log_inputs").with_log_inputs(log_inputs))
 
 
 def retrained(scene: Scene, change: Callable[[Model], Model]) -> Scene:
@@ -142,14 +144,14 @@ def with_kernel(scene: Scene, kernel: Kernel) -> Scene:
     return _with_initialised(scene, replace(scene.model.by_hand, kernel=kernel))
 
 
-def _settled(model: Model, *fields: str) -> Model:
+def _fixing(model: Model, *fields: str) -> Model:
     """Setting a field of an Automatic model fixes that choice, and leaves the others open."""
     fixed = {CHOICE_OF.get(field) for field in fields}
     return replace(model, automatic=tuple(c for c in model.automatic if c not in fixed))
 
 
-def _opened(model: Model, *fields: str) -> Model:
-    """The reverse of `_settled`. A model that is set by hand stays so."""
+def _leaving_open(model: Model, *fields: str) -> Model:
+    """The reverse of `_fixing`. A model that is set by hand stays so."""
     open_ = {*model.automatic, *(CHOICE_OF[field] for field in fields if model.automatic)}
     return replace(model, automatic=tuple(c for c in EVERY_CHOICE if c in open_))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
-from gpdesk.scene.answers.advice import runs_of
+from gpdesk.scene.answers.objectives import runs_of
 from gpdesk.scene.edits.tables import add_pending, still_listed, use_rows, with_plan
 from gpdesk.scene.scene import Scene
 from gpdesk.table.table import Use

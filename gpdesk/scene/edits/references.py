@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gpdesk.analysis.planning.rules import respelled
+from gpdesk.scene.answers.places import namesake
 from gpdesk.scene.figure_style import AxisStyle
 from gpdesk.scene.scene import Scene
 from gpdesk.table.expression import spellings
@@ -19,7 +20,7 @@ def renamed(scene: Scene, old: Column, new: Column) -> Scene:
     scene = _with_spelling(scene, old.name, _spelling(new.name))
     if (where := scene.where) and where.file is not None:
         file = where.file
-        for i in (file.named(old.label) or file.named(old.name))[:1]:
+        if (i := namesake(old, file)) is not None:
             theirs = file.columns[i]
             unit = new.unit if theirs.unit == old.unit else theirs.unit
             file = file.with_column(i, replace(theirs, name=new.name, unit=unit))

@@ -7,21 +7,22 @@ import numpy as np
 
 from gpdesk.arrays import Array, Indices
 from gpdesk.errors import InputError
-from gpdesk.scene.edits.tables import settled, with_table
+from gpdesk.scene.answers.places import in_units_of, namesake
+from gpdesk.scene.edits.tables import with_states_updated, with_table
 from gpdesk.scene.scene import Scene
 from gpdesk.table.assigning import merged_levels
 from gpdesk.table.cells import FAILED
-from gpdesk.table.table import Column, Scaling, Table, Use
+from gpdesk.table.table import Column, Table, Use
 from gpdesk.text import in_words
 
 _LISTED = 20  # the most columns that a message names
 
 
 def fail_rows(scene: Scene, rows: Indices) -> Scene:
-    """Put the word in place of the shown result or, if that is computed, of a measured one."""
+    """Write "failed" as the shown result or, if that is computed, as a measured one."""
     results = scene.measurements.roles.y, *scene.results
     y = next((i for i in results if not scene.table.columns[i].formula), results[0])
-    return settled(with_table(scene, scene.table.with_cells(rows, {y: FAILED})), rows)
+    return with_states_updated(with_table(scene, scene.table.with_cells(rows, {y: FAILED})), rows)
 
 
 def unmeasured(scene: Scene) -> Indices:
@@ -62,16 +63,16 @@ def list_file(scene: Scene, file: Table, name: str) -> Scene:
             if i in inputs:
                 raise
     first, longer = len(table), table.extended(len(file), cells)
-    x = np.column_stack([longer.columns[i].values for i in inputs]) + 0.0
+    x = np.column_stack([longer.columns[i].values for i in inputs]) + 0.0  # makes -0 into 0
     if (gaps := np.argwhere(np.isnan(x[first:]))).size:
         row, j = gaps[0]
         raise InputError(f"Row {row + 1} of {name} has no “{table.columns[inputs[j]].name}”.")
-    distinct = np.unique(x.view(f"V{8 * len(inputs)}"), return_index=True)[1]
+    keys = x.view(f"V{8 * len(inputs)}").ravel()  # Each row's bytes are compared as one value.
+    distinct = np.unique(keys, return_index=True)[1]
     new = np.sort(distinct[distinct >= first]) - first
     scene = with_table(scene, table.extended(len(new), {i: own[new] for i, own in cells.items()}))
     # Rows of the table that are in the file, and have no result, are candidates too.
     rows = unmeasured(scene)
-    keys = x.view(f"V{8 * len(inputs)}").ravel()
     old = rows[rows < first]
     rows = np.append(old[np.isin(keys[old], keys[first:])], first + np.arange(len(new)))
     if not len(rows):
@@ -85,20 +86,17 @@ def _has_sources(table: Table, index: int, file: Table) -> bool:
 
 def _matched(ours: Column, file: Table, name: str) -> tuple[Column, Array]:
     """Our column with any new categories, and the file's cells in its codes or its units."""
-    if not (found := file.named(ours.label) or file.named(ours.name)):
+    if (found := namesake(ours, file)) is None:
         names = [column.name for column in file.columns]
         close = get_close_matches(ours.name, names, 1)
         hint = f"Is “{close[0]}” misspelt?" if close else f"It has {in_words(names[:_LISTED])}."
         raise InputError(f"{name} has no column “{ours.name}”. {hint}")
-    theirs = file.columns[found[0]].on_clock_of(ours)
+    theirs = file.columns[found].on_clock_of(ours)
     if ours.kind == "category" and not theirs.unparsed:
         return merged_levels(ours, theirs)
     if theirs.kind != ours.kind or theirs.unparsed:
         raise InputError(f"“{theirs.name}” in {name} must hold only {ours.kind}s.")
-    if ours.unit and theirs.unit not in ("", ours.unit) and ours.scaling == Scaling():
-        raise InputError(f"“{theirs.name}” is in {theirs.unit}, but the data are in {ours.unit}.")
-    scaled = ours.unit and theirs.label == ours.label
-    return ours, theirs.values if scaled else ours.scaling(theirs.values)
+    return ours, in_units_of(ours, theirs)
 
 
 def _with_use(scene: Scene, rows: Indices, use: Use) -> Scene:

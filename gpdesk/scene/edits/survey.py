@@ -49,7 +49,7 @@ def with_colours(scene: Scene, low: float | None, high: float | None) -> Scene:
 
 
 def after_roles(scene: Scene, before: Measurements) -> Scene:
-    """What was drawn in other coordinates goes, if it would lie wholly off the new map."""
+    """Follow a change of roles. Shapes that would lie wholly off the new map are removed."""
     now, survey = scene.measurements, scene.survey
     names = (scene.table.columns[each.roles.y].name for each in (before, now))
     scene = replace(scene, survey=survey.switched(*names))
@@ -64,11 +64,8 @@ def after_roles(scene: Scene, before: Measurements) -> Scene:
 
 def in_new_units(scene: Scene, index: int, scaling: Scaling) -> Scene:
     """Convert whatever is in the units of this column. A raster's grid is chosen afresh."""
-    survey, roles, coordinates = (
-        scene.survey,
-        scene.measurements.roles,
-        scene.measurements.coordinates,
-    )
+    survey, roles = scene.survey, scene.measurements.roles
+    coordinates = scene.measurements.coordinates
     if index == roles.y:
         levels = survey.threshold, survey.colour_low, survey.colour_high
         limit, *ends = (None if y is None else float(scaling(y)) for y in levels)

@@ -17,7 +17,7 @@ from gpdesk.scene.edits.models import without_outcome
 from gpdesk.scene.edits.references import along_other_inputs
 from gpdesk.scene.edits.survey import after_roles
 from gpdesk.scene.inputs import inputs_of, setting_of
-from gpdesk.scene.ruler import origin_of, suited
+from gpdesk.scene.scales import origin_of, suited
 from gpdesk.scene.scene import MAX_PINS, Pin, Recipe, Response, Scene, cells_read
 from gpdesk.table.assigning import measured
 from gpdesk.table.cells import Cells, is_failed, sided
@@ -92,7 +92,9 @@ def with_roles(scene: Scene, roles: Roles) -> Scene:
     )
     if any(old != new for old, new in zip(before.x, roles.x, strict=False)):
         changed = along_other_inputs(changed, measurements.inputs)
-    changed = after_roles(settled(with_measurements(changed, measurements)), scene.measurements)
+    changed = after_roles(
+        with_states_updated(with_measurements(changed, measurements)), scene.measurements
+    )
     return with_display(changed, setting=scene.display.setting if roles.x == before.x else ())
 
 
@@ -111,10 +113,10 @@ def with_results(scene: Scene, columns: Collection[int]) -> Scene:
         own[y] = Response(new, suited(ModelOptions().model(), new), goal="none")
     order = sorted(wanted)
     responses = tuple(own[y] for y in order)
-    return settled(replace(scene, responses=responses, shown=order.index(roles.y)))
+    return with_states_updated(replace(scene, responses=responses, shown=order.index(roles.y)))
 
 
-def settled(scene: Scene, rows: Indices | None = None) -> Scene:
+def with_states_updated(scene: Scene, rows: Indices | None = None) -> Scene:
     """Bring the states of these rows, or of all, into line with their results.
 
     A run has failed for all responses if one of them says so. A planned run is fitted once it has
@@ -199,7 +201,7 @@ def remove_rows(scene: Scene, rows: Indices) -> Scene:
 
 
 def use_rows(scene: Scene, rows: Indices, use: Use) -> Scene:
-    """Set the rows' `Use`, except for planned runs that have no result. A candidate may pend."""
+    """Set the rows' `Use`. Runs without a result keep theirs, unless they become pending."""
     kept = (Use.FAILED,) if use == Use.PENDING else PLANNED
     waiting = np.isin(scene.table.uses.array, kept)
     return with_table(scene, scene.table.with_use(rows[~waiting[rows]], use))

@@ -44,9 +44,8 @@ def measure_truth(scene: Scene, view: View, count: int, noise: float) -> Scene:
     y = scene.truth(x)
     if not (real := np.isfinite(y)).any():
         raise InputError("The true function has no values in this view.")
-    if (
-        outcome := scene.model.likelihood.outcome
-    ) == "binary":  # The function is the chance of yes.
+    outcome = scene.model.likelihood.outcome
+    if outcome == "binary":  # The function is the chance of yes.
         y = (rng.random(count) < y).astype(float)
     elif outcome == "counts":
         y = rng.poisson(np.nan_to_num(y).clip(0, 1e15)).astype(float)

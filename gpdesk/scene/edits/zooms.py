@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpdesk.scene.edits import tables
-from gpdesk.scene.figure_style import AxisStyle, FigureStyle
+from gpdesk.scene.figure_style import AxisStyle, style_of, with_style
 from gpdesk.scene.frames.maps import Maps
 from gpdesk.scene.frames.profiler import Slice
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View, styled
+from gpdesk.scene.view import SLIVER, View, styled
 
-_SLIVER = 0.02  # An axis that stops at 0 goes this share beyond, so that a point at 0 is whole.
 _FURTHEST = 10  # An input's axis reaches at most this many times its range beyond the data.
 
 
@@ -34,24 +33,24 @@ def moved(scene: Scene, each: Slice, along: AxisMove | None, up: AxisMove | None
 
     The slice may be older than the scene, so any zoom that the scene has is the starting point.
     """
-    zooms = FigureStyle(axes=scene.display.zooms)
+    zooms = scene.display.zooms
     names = each.input.column.name, scene.measurements.y.name
-    view = styled(each.view, *map(zooms.axis, names))
+    view = styled(each.view, *(style_of(zooms, name) for name in names))
     if along:
         left, right = _within(*along.of(view.left, view.right), each)
         if (new := replace(view, left=left, right=right)).resolvable and new != view:
-            zooms = zooms.with_axis(AxisStyle(names[0], "", *new.ends))
+            zooms = with_style(zooms, AxisStyle(names[0], "", *new.ends))
     if up:
         bottom, top = up.of(view.bottom, view.top)
         if replace(view, bottom=bottom, top=top).resolvable:
             ends = (10**bottom, 10**top) if view.log_y else (bottom, top)
-            zooms = zooms.with_axis(AxisStyle(names[1], "", *ends))
-    return tables.with_display(scene, zooms=zooms.axes)
+            zooms = with_style(zooms, AxisStyle(names[1], "", *ends))
+    return tables.with_display(scene, zooms=zooms)
 
 
 def map_moved(scene: Scene, maps: Maps, seen: View, along: AxisMove, up: AxisMove) -> Scene:
     """Move the part of a map that is `seen`. An axis of categories stays as it is."""
-    home, zooms = maps.home, FigureStyle(axes=scene.display.zooms)
+    home, zooms = maps.home, scene.display.zooms
     ends = np.array([along.of(seen.left, seen.right), up.of(seen.bottom, seen.top)])
     whole = np.array([[home.left, home.right], [home.bottom, home.top]])
     spans, reach = np.ptp(ends, axis=1), _FURTHEST * np.ptp(whole, axis=1)
@@ -68,8 +67,8 @@ def map_moved(scene: Scene, maps: Maps, seen: View, along: AxisMove, up: AxisMov
     for each, own, log in zip(maps.inputs, ends, logs, strict=True):
         if not each.category:
             low, high = (10**own if log else own).tolist()
-            zooms = zooms.with_axis(AxisStyle(each.column.name, "", low, high))
-    return tables.with_display(scene, zooms=zooms.axes)
+            zooms = with_style(zooms, AxisStyle(each.column.name, "", low, high))
+    return tables.with_display(scene, zooms=zooms)
 
 
 def _within(left: float, right: float, each: Slice) -> tuple[float, float]:
@@ -80,6 +79,6 @@ def _within(left: float, right: float, each: Slice) -> tuple[float, float]:
     first, last = min(whole.left - reach, shown.left), max(whole.right + reach, shown.right)
     span = min(max(right - left, 1.0 if along.category else 0.0), last - first)
     if along.from_zero and not along.log:
-        first = max(first, float(whole.placed(np.zeros(1))[0]) - _SLIVER * span)
+        first = max(first, float(whole.placed(np.zeros(1))[0]) - SLIVER * span)
     left = max(min((left + right - span) / 2, last - span), first)
     return left, left + span

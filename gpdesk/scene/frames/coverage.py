@@ -43,12 +43,12 @@ class Coverage:
 
 def coverage_of(ground: Ground, fit: Fit) -> Coverage | None:
     """None if the fit has fewer than two sites."""
-    return _coverage(_Same(ground, ground.coordinates, tuple(ground.setting)), fit)
+    return _coverage(_GroundKey(ground, ground.coordinates, tuple(ground.setting)), fit)
 
 
 @dataclass(frozen=True)
-class _Same:
-    """A ground as a key: for one fit, only these fields of it can differ."""
+class _GroundKey:
+    """A ground as the key of a cache. For one fit, only the compared fields can differ."""
 
     ground: Ground = field(compare=False)
     coordinates: Coordinates
@@ -56,7 +56,7 @@ class _Same:
 
 
 @lru_cache(maxsize=1)
-def _coverage(key: _Same, fit: Fit) -> Coverage | None:
+def _coverage(key: _GroundKey, fit: Fit) -> Coverage | None:
     from scipy.spatial import KDTree
 
     ground, points = key.ground, key.coordinates.points

@@ -9,7 +9,7 @@ import numpy as np
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.model import Model
-from gpdesk.scene.answers.forecast import places_in
+from gpdesk.scene.answers.places import places_in
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import input_across
 from gpdesk.table.measurements import Measurements
@@ -35,7 +35,7 @@ class Course:
     def at(self, times: Array) -> Array:
         """The inputs (m, d) at times within the stretch."""
         columns = zip(self.rows.T, self.held, strict=True)
-        return np.column_stack([_between(times, self.times, *column) for column in columns])
+        return np.column_stack([interpolated(times, self.times, *column) for column in columns])
 
 
 def course_of(scene: Scene) -> Course | None:
@@ -59,7 +59,7 @@ def _course(measurements: Measurements, file: Table | None) -> Course:
         known.append((own, values[given][first]))
         held.append(column.kind == "category" or bool(np.isin(values[given], (0, 1)).all()))
     times = times[(times >= max(t[0] for t, _ in known)) & (times <= min(t[-1] for t, _ in known))]
-    filled = [_between(times, *own, stays) for own, stays in zip(known, held, strict=True)]
+    filled = [interpolated(times, *own, stays) for own, stays in zip(known, held, strict=True)]
     return Course(j, times, np.array(filled).T, tuple(held))
 
 
@@ -74,7 +74,7 @@ def _with_file(rows: Array, file: Array, measurements: Measurements) -> Array:
     return np.vstack([rows[kept], file])
 
 
-def _between(times: Array, known: Array, values: Array, held: bool) -> Array:
+def interpolated(times: Array, known: Array, values: Array, held: bool) -> Array:
     """A held input keeps its value until the next row, and any other moves in a straight line."""
     if held:
         return np.asarray(values[(known.searchsorted(times, "right") - 1).clip(0)])

@@ -13,7 +13,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import subsample
-from gpdesk.scene.answers.advice import objectives_of
+from gpdesk.scene.answers.objectives import objectives_of
 from gpdesk.scene.axes import fitted_view, shown_logs, starts_from_zero
 from gpdesk.scene.frames.cloud import Cloud, cloud
 from gpdesk.scene.frames.curve import Curve, Role, curve_of, group_curves

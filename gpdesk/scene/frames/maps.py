@@ -15,7 +15,7 @@ from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.prediction import Prediction
 from gpdesk.gp.sampling import thinned
 from gpdesk.scene.edits.survey import with_survey
-from gpdesk.scene.figure_style import AxisStyle, FigureStyle
+from gpdesk.scene.figure_style import AxisStyle, style_of
 from gpdesk.scene.frames.cloud import sides_of
 from gpdesk.scene.frames.contours import ContourLabel, labelled_contours
 from gpdesk.scene.frames.coverage import coverage_of
@@ -252,7 +252,7 @@ def _home(scene: Scene, plane: Plane) -> View:
 
 
 def _zoomed(home: View, inputs: tuple[Input, Input], zooms: tuple[AxisStyle, ...]) -> View:
-    return styled(home, *(FigureStyle(axes=zooms).axis(i.column.name) for i in inputs)).on(home)
+    return styled(home, *(style_of(zooms, i.column.name) for i in inputs)).on(home)
 
 
 def _in_view(places: Array, view: View) -> Indices:

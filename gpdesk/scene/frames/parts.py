@@ -67,11 +67,9 @@ def decomposed(frame: Frame, fit: Fit) -> Decomposition:
             slices.append(drawn(j, title, grid, part.prediction.part(stretch)))
         elif not part.effects:
             ranges = [np.ptp(part.prediction.centre[stretch]) for _, stretch in stretches]
-            j = (
-                time
-                if time is not None and ranges[time] > 1e-9 * max(ranges)
-                else int(np.argmax(ranges))
-            )
+            j = int(np.argmax(ranges))
+            if time is not None and ranges[time] > 1e-9 * ranges[j]:
+                j = time
             grid, stretch = stretches[j]
             slices.append(drawn(j, part.title, grid, part.prediction.part(stretch)))
     j = input_across(measurements) if time is None else time

@@ -10,7 +10,7 @@ from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.sampling import GOLDEN, thinned
 from gpdesk.scene.axes import within_limits
-from gpdesk.scene.figure_style import FigureStyle
+from gpdesk.scene.figure_style import style_of
 from gpdesk.scene.frames.cloud import Markers, sides_of
 from gpdesk.scene.frames.curve import Curve, Role, sliced
 from gpdesk.scene.frames.envelope import SMOOTH, Grid, details_per_step
@@ -88,8 +88,7 @@ def _framed(scene: Scene, view: View, across: Column) -> View:
     """The view with the figure's typed ends and directions, and then with any zoom."""
     names = across.name, scene.measurements.y.name
     typed = styled(view, *map(scene.figure.axis, names))
-    zooms = FigureStyle(axes=scene.display.zooms)
-    return styled(typed, *map(zooms.axis, names)).on(typed)
+    return styled(typed, *(style_of(scene.display.zooms, name) for name in names)).on(typed)
 
 
 def _up_to(view: View, total: float | None) -> View:

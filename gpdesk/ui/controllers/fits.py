@@ -14,7 +14,7 @@ from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.training.optimise import Progress, Report
 from gpdesk.scene.frames.frame import fit_of
-from gpdesk.scene.ruler import observed_by, suited
+from gpdesk.scene.scales import observed_by, suited
 from gpdesk.scene.scene import Recipe, Scene, cells_read
 from gpdesk.scene.trained import Trained, admitting, leader_of, recipe_of
 from gpdesk.ui.controllers.training_run import TrainingRun

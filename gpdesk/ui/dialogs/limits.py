@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
 from gpdesk.gp.kernels.families import LENGTH
-from gpdesk.scene.answers.advice import factors_of, is_whole
+from gpdesk.scene.answers.objectives import factors_of, is_whole
 from gpdesk.scene.inputs import Input
 from gpdesk.scene.plan import Limits
 from gpdesk.table import wording

@@ -16,7 +16,7 @@ from gpdesk.gp.model import Model
 from gpdesk.gp.training.space import scales
 from gpdesk.scene import notation
 from gpdesk.scene.edits import models
-from gpdesk.scene.ruler import ruled
+from gpdesk.scene.scales import modelled_sample
 from gpdesk.scene.scene import Scene
 from gpdesk.text import in_words
 from gpdesk.ui.controllers.workspace import Workspace
@@ -88,7 +88,7 @@ class KernelPanel(QWidget):
             self._term = min(self._term, len(structure) - 1)
             self._structure, self._inputs, self._has_subjects, self._noise_name = form
             self._rebuild(model)
-        rulers = scales(model, ruled(model, scene.measurements))
+        rulers = scales(model, modelled_sample(model, scene.measurements))
         for row, value, scale in zip(self.rows, model.hyperparameters, rulers, strict=True):
             row.show(value, scale, log=value.input in model.log_inputs)
         if self._workspace.gesture:  # A slider changes no unit.

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from gpdesk.errors import InputError
-from gpdesk.scene.answers.advice import rules_of
+from gpdesk.scene.answers.objectives import rules_of
 from gpdesk.scene.edits import plans, tables
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording

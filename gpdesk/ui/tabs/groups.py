@@ -12,7 +12,7 @@ from gpdesk.scene.answers.groups import (
     group_differences,
     group_names,
     resolved,
-    roles_of,
+    x_and_category,
 )
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Contrast
@@ -68,7 +68,7 @@ class GroupsTab(QWidget):
         if not scene.grouped:
             return
         asked = resolved(scene.contrast, scene.measurements)
-        category = roles_of(scene.measurements)[-1]
+        category = x_and_category(scene.measurements)[-1]
         labels = dict(zip(category.levels, group_names(category), strict=True)) or {"": ""}
         others = {label: name for label, name in labels.items() if label != asked.control}
         self.control.offer(labels)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from gpdesk.scene.answers.progress import Headway, progress
+from gpdesk.scene.answers.progress import CampaignProgress, progress
 from gpdesk.ui.controllers.planner import PlanRunner
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.chart import ScatterChart
@@ -17,7 +17,7 @@ from gpdesk.ui.widgets.sentences import Sentences
 class ProgressTab(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._answer: Headway | None = None
+        self._answer: CampaignProgress | None = None
         self.chart, self.text = ScatterChart("The best so far"), Sentences("Progress")
         self._result = Choice("Result to follow", "The result on the chart.", {}, self._draw)
         self._save = push_button(
@@ -36,7 +36,7 @@ class ProgressTab(QWidget):
         self._result.hide()
         self.text.say([problem])
 
-    def _show(self, answer: Headway | None) -> None:
+    def _show(self, answer: CampaignProgress | None) -> None:
         """With None, the last picture stays until the next arrives."""
         self._answer = answer
         self._save.setEnabled(bool(answer))

@@ -20,7 +20,7 @@ from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.answers.groups import GroupFeatures, group_features, roles_of
+from gpdesk.scene.answers.groups import GroupFeatures, group_features, x_and_category
 from gpdesk.scene.answers.shape import WHOLE, end_text, shape_sentences, unit_of_slope
 from gpdesk.scene.frames.curve import Curve, traced
 from gpdesk.scene.frames.envelope import Grid, detail_of
@@ -132,7 +132,7 @@ class ShapeTab(QWidget):
                 end.setText(text)
         self.kind.show_value(span.dip)
         for label in self._units:
-            label.setText(roles_of(scene.measurements)[0].unit)
+            label.setText(x_and_category(scene.measurements)[0].unit)
         self._slope_part.setVisible(not scene.grouped)
         self.view.setVisible(scene.grouped)
         self._buttons.setVisible(scene.grouped)

@@ -1,4 +1,4 @@
-"""Places to predict at, and predictions as a table for programs to read."""
+"""Places to predict at: a grid, or the rows of another file."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,10 +9,8 @@ from gpdesk.analysis.blends import Blend
 from gpdesk.analysis.spatial.ground import Ground, on_earth
 from gpdesk.arrays import Array, Mask
 from gpdesk.errors import InputError
-from gpdesk.gp.fit import Fit
 from gpdesk.scene.view import View
 from gpdesk.table import wording
-from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import DAY, Column, Scaling, Table
 
@@ -81,13 +79,9 @@ def spaced(low: float, high: float, count: int, column: Column, *, log: bool = F
 
 
 def places_in(table: Table, measurements: Measurements) -> Array:
-    """Read inputs from another table: the columns of the same names, or else all its columns.
-
-    They are assumed to be in the units of the data file, so they are scaled as the data were. A
-    column that already has the scaled unit, as in an exported table, is not scaled again.
-    """
+    """Read inputs from another table: the columns of the same names, or else all its columns."""
     inputs = measurements.inputs
-    found = [next(iter(table.named(c.label) or table.named(c.name)), None) for c in inputs]
+    found = [namesake(column, table) for column in inputs]
     if set(found) == {None} and len(table.columns) == len(inputs):
         found = list(range(len(inputs)))
     places = []
@@ -101,30 +95,24 @@ def places_in(table: Table, measurements: Measurements) -> Array:
             continue
         if theirs.kind != ours.kind:
             raise InputError(f"“{theirs.name}” must hold {ours.kind}s to stand for “{ours.name}”.")
-        if ours.unit and theirs.unit not in ("", ours.unit) and ours.scaling == Scaling():
-            raise InputError(
-                f"“{theirs.name}” is in {theirs.unit}, but the data are in {ours.unit}."
-            )
-        theirs = theirs.on_clock_of(ours)
-        ready = ours.unit and theirs.label == ours.label
-        places.append(theirs.coordinates if ready else ours.scaling(theirs.coordinates))
+        places.append(in_units_of(ours, theirs) / ours.scale)
     x = np.column_stack(places)
     if (gaps := ~np.isfinite(x).all(axis=1)).any():
         raise InputError(f"Row {gaps.argmax() + 1} of the places to predict at has no x.")
     return on_earth(x, measurements.coordinates)
 
 
-def forecast(measurements: Measurements, x: Array, fit: Fit, level: float) -> Table:
-    """The command's table, whose column names never change, since programs read them.
+def namesake(ours: Column, table: Table) -> int | None:
+    """The other table's column with the same name and unit or, failing that, the same name."""
+    return next(iter(table.named(ours.label) or table.named(ours.name)), None)
 
-    Its cells are empty where a log input is not above 0.
+
+def in_units_of(ours: Column, theirs: Column) -> Array:
+    """Another file's cells, which are in the data file's units, scaled as the data were.
+
+    A column that already has the scaled unit, as in an exported table, is not scaled again.
     """
-    prediction, reached = fit.predict(x), fit.model.reaches(x)
-    percent = wording.percent(level)
-    outputs = {"mean": prediction.mean, "sd": prediction.sd, "sd_observed": prediction.sd_observed}
-    for suffix, observed in ("", False), ("_observed", True):
-        low, high = prediction.interval(level, observed)
-        outputs |= {f"low{suffix} {percent}": low, f"high{suffix} {percent}": high}
-    outputs["median"] = prediction.median
-    results = (Column(name, Cells.of(np.where(reached, v, np.nan))) for name, v in outputs.items())
-    return Table.of(*measurements.inputs_at(x), *results)
+    if ours.unit and theirs.unit not in ("", ours.unit) and ours.scaling == Scaling():
+        raise InputError(f"“{theirs.name}” is in {theirs.unit}, but the data are in {ours.unit}.")
+    scaled = ours.unit and theirs.label == ours.label
+    return theirs.values if scaled else ours.scaling(theirs.values)

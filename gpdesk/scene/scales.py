@@ -21,11 +21,12 @@ _ROWS = 2000
 
 
 @lru_cache(maxsize=2)
-def ruler(measurements: Measurements) -> Data:
+def sample_of(measurements: Measurements) -> Data:
     """A subsample that quickly gives the data's scale, or two made-up rows if there is no data."""
     rows = subsample(len(measurements.table), _ROWS)
     if len(rows) < len(measurements.table) and measurements.complete[rows].mean() < 0.5:
-        rows = thinned(np.flatnonzero(measurements.complete), _ROWS)  # as among many candidates
+        # Most rows have no result, as in a long list of candidates.
+        rows = thinned(np.flatnonzero(measurements.complete), _ROWS)
     roles, columns = measurements.roles, [*measurements.inputs, measurements.y]
     cells = np.column_stack([column.values[rows] / column.scale for column in columns])
     cells = cells[usable := (np.abs(cells) < 1e80).all(axis=1)]
@@ -42,12 +43,12 @@ def ruler(measurements: Measurements) -> Data:
 
 def origin_of(measurements: Measurements) -> float:
     """The x that stays fixed as samples stretch: the data's centre, or 0 with several inputs."""
-    return float(ruler(measurements).centre[0]) if len(measurements.roles.x) == 1 else 0.0
+    return float(sample_of(measurements).centre[0]) if len(measurements.roles.x) == 1 else 0.0
 
 
-def ruled(model: Model, measurements: Measurements) -> Data:
+def modelled_sample(model: Model, measurements: Measurements) -> Data:
     """The subsample on the model's scales. If under two rows are valid there, y is set to ±1."""
-    data = ruler(measurements)
+    data = sample_of(measurements)
     if outcome := model.likelihood.counted:  # Its priors set the scale, whatever the rows hold.
         return data.with_y(np.resize([-outcome.signal, outcome.signal], len(data)), None)
     usable = model.admits(data)
@@ -69,7 +70,7 @@ def observed_by(model: Model, likelihood: Likelihood) -> Model:
 
 def suited(model: Model, measurements: Measurements) -> Model:
     """The model, with a typical number for each hyperparameter that the user has not set."""
-    data = ruler(measurements)
+    data = sample_of(measurements)
     if "kernel" in model.automatic:
         model = replace(model, kernel=model.plain_for(data).kernel)
     several_trials = measurements.trials is not None
@@ -80,4 +81,4 @@ def suited(model: Model, measurements: Measurements) -> Model:
         model = replace(model, direction=None)
     model = replace(model, kernel=with_subjects(model.kernel, data))
     bound = model.bound(len(measurements.roles.x), measurements.levels)
-    return with_typical_numbers(bound, ruled(bound, measurements))
+    return with_typical_numbers(bound, modelled_sample(bound, measurements))
