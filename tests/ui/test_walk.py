@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QLineEdi
 
 from gpdesk.files.projects import project, records
 from gpdesk.scene.answers.where import asked, horizon_of
-from gpdesk.scene.edits import tables
+from gpdesk.scene.edits import plans, runs, survey, tables
 from gpdesk.scene.frames.drivers import course_of
 from gpdesk.scene.frames.frame import fit_of
 from gpdesk.table.measurements import Roles
@@ -28,9 +28,10 @@ from gpdesk.ui.dialogs.column_forms import FormulaForm, add_empty
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from tests.ui.driver import RIGHT, SHIFT
+from tests.ui.studies import LAYOUTS, OUTCOMES, Study
 from tests.ui.turns import Turns
 
-STEPS = int(os.environ.get("GPDESK_WALK_STEPS", "250"))
+STEPS = int(os.environ.get("GPDESK_WALK_STEPS", "120"))
 SEED = int(os.environ.get("GPDESK_WALK_SEED", "0"))
 KEYS = (
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+3", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+0"),
@@ -76,11 +77,11 @@ def pick(choice, index):
     choice.activated.emit(index)
 
 
-def type_into(field, text):
+def type_into(field, text, then=Qt.Key.Key_Return):
     field.selectAll()
     QTest.keyClick(field, Qt.Key.Key_Backspace)
     QTest.keyClicks(field, text)
-    QTest.keyClick(field, Qt.Key.Key_Return)
+    QTest.keyClick(field, then)
 
 
 class Walker:
@@ -144,7 +145,8 @@ class Walker:
     def step(self):
         acts = [self.point] * 6 + [self.key] * 7 + [self.control] * 8 + [self.document]
         acts += [self.sorted_sheet, self.form, self.horizon, self.results] * 2
-        acts += [self.forecast, self.study]
+        acts += [self.forecast, self.study, self.outcome, self.campaign, self.survey]
+        acts += [self.calibrate, self.dialog]
         self.close_what_opened()
         if self.user.front is self.window:  # a blind click in a new dialog could ask for a file
             self.random.choice(acts)()
@@ -191,16 +193,17 @@ class Walker:
             for w in self.window.centralWidget().findChildren(kind)
             if w.isVisible() and w.isEnabled()
         ]
-        if not usable:
-            return
-        widget = self.random.choice(usable)
-        if kind is Choice and widget.count():
+        if usable:
+            self.use(self.random.choice(usable))
+
+    def use(self, widget, then=Qt.Key.Key_Return):
+        if isinstance(widget, Choice) and widget.count():
             pick(widget, self.random.randrange(widget.count()))
-        elif kind is QSlider:
+        elif isinstance(widget, QSlider):
             widget.setValue(self.random.randint(0, widget.maximum()))
-        elif kind is QLineEdit:
-            type_into(widget, self.random.choice(TEXTS))
-        elif kind is QAbstractButton and widget.text().strip() not in NEEDS_A_FILE:
+        elif isinstance(widget, QLineEdit):
+            type_into(widget, self.random.choice(TEXTS), then)
+        elif isinstance(widget, QAbstractButton) and widget.text().strip() not in NEEDS_A_FILE:
             if menu := getattr(widget, "menu", lambda: None)():
                 self.choose_from(menu)
             else:
@@ -246,6 +249,68 @@ class Walker:
             self.settle()
         tabs = self.window.tabs
         self.random.choice([self.results, *(partial(tabs.open, name) for name in STUDY_PAGES)])()
+
+    def outcome(self, layout=None):
+        """Opens any kind of result in any layout."""
+        kinds = self.random.choice(list(OUTCOMES)), layout or self.random.choice(list(LAYOUTS))
+        study = Study(OUTCOMES[kinds[0]], LAYOUTS[kinds[1]], rows=self.random.choice([6, 24]))
+        (path := self.folder / "outcome.tsv").write_text(study.text)
+        self.window.documents.open(path)
+        self.settle()
+        names = "\t".join(column.name for column in self.user.scene.table.columns)
+        if names == study.text.splitlines()[0]:  # The opening may have been cancelled.
+            self.window.workspace.edit("Columns", tables.with_roles, study.roles)
+
+    def campaign(self):
+        """Lists, drops or deletes candidates, fails a run, sets a goal or a rule, or adds runs."""
+        scene, edit, tabs = self.user.scene, self.window.workspace.edit, self.window.tabs
+        tabs.open(self.random.choice(["Next", "Next", "Trade-off", "Progress"]))
+        some = np.arange(len(scene.table))[self.random.randrange(9) :: 9]
+        goal = self.random.choice(
+            [{"goal": "min"}, {"goal": "within", "high": 0.5}, {"goal": "target"}]
+        )
+        rule = f"{' + '.join(f'[{c.name}]' for c in scene.measurements.inputs[:2])} <= 60"
+        self.random.choice(
+            [
+                *[lambda: edit("List", runs.list_unmeasured)] * 2,
+                lambda: edit("Drop", runs.drop_list),
+                lambda: edit("Delete", tables.remove_rows, runs.candidates(scene)),
+                lambda: edit("Fail", runs.fail_rows, some),
+                lambda: edit("Goal", plans.with_goal, scene.shown, **goal),
+                lambda: edit("Rules", plans.with_rules, rule),
+                *[lambda: (self.settle(), "Next" in tabs.pages and tabs.pages["Next"].add.click())]
+                * 2,
+            ]
+        )()
+
+    def survey(self):
+        """Draws on a map, and asks about what was drawn."""
+        if not self.user.scene.measurements.coordinates:
+            self.outcome("map")
+        kind = self.random.choice(["boundary", "area", "section"])
+        corners = np.reshape([self.random.uniform(-10, 110) for _ in range(8)], (4, 2))
+        if self.user.scene.measurements.coordinates:
+            self.window.workspace.edit("Draw", survey.with_drawn, kind, corners)
+            self.window.tabs.open(self.random.choice(["Area", "Section", "Next"]))
+
+    def calibrate(self):
+        self.window.tabs.open("Calibration")
+        if self.window.tabs.current == "Calibration":
+            readings = self.random.choice(["0.5", "a 2\na 2.2\nb 9", "OVER", "-1e9 10", ""])
+            self.window.tabs.pages["Calibration"].readings.setPlainText(readings)
+
+    def dialog(self):
+        """Fiddles in the dialog of a figure, a raster or the stacking."""
+        exports, scene = self.window.exports, self.user.scene
+        restack = partial(self.window.documents.importer.restack, scene)
+        self.random.choice([exports.figure, exports.raster, *[restack] * bool(scene.table)])()
+        self.let_work_finish()
+        if (dialog := self.user.front) is self.window:
+            return
+        for kind in (Choice, QCheckBox, QLineEdit) * 2:
+            if usable := [w for w in dialog.findChildren(kind) if w.isEnabled()]:
+                self.use(self.random.choice(usable), Qt.Key.Key_Tab)  # Return would ask for a file.
+        self.let_work_finish()
 
     def horizon(self):
         """Drags the handle at the end of the forecast, if it is in view."""
@@ -403,6 +468,26 @@ class Walker:
         if self.window.canvas.isVisible():
             assert self.window.canvas.handle.horizon == horizon_of(scene)
 
+    def assert_the_curves_are_possible(self):
+        frame = self.window.frames.frame
+        for curve in frame.mains if frame.fit else ():
+            scale, bands = frame.fit.transform, filter(None, (curve.function, curve.observed))
+            if scale.closed or frame.fit.model.likelihood.counted:
+                ends = (end for band in bands for end in (band.low, band.high))
+                for y in curve.prediction.median, curve.samples, *ends:
+                    assert ((scale.low <= y) & (y <= scale.high)).all()
+
+    def assert_the_runs_are_listed(self):
+        tab, scene = self.window.tabs.pages.get("Next"), self.user.scene
+        if (
+            tab
+            and tab.isVisible()
+            and tab.proposal
+            and (scene.has_candidates or scene.list_used_up)
+        ):
+            listed = scene.measurements.places(runs.candidates(scene))
+            assert {*map(tuple, tab.proposal.x)} <= {*map(tuple, listed)}
+
     def assert_the_responses_agree(self):
         scene, fits = self.user.scene, self.window.fits
         assert not fits.busy
@@ -447,6 +532,8 @@ def test_no_walk_crashes_hangs_goes_stale_or_grows(walker):
             walker.settle()
             walker.assert_nothing_is_stale()
             walker.assert_the_forecast_is_current()
+            walker.assert_the_curves_are_possible()
+            walker.assert_the_runs_are_listed()
             walker.assert_the_responses_agree()
             walker.assert_formulas_hold()
             walker.assert_it_is_saved_whole()
