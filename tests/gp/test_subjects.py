@@ -166,3 +166,11 @@ def test_a_difference_in_growth_is_not_hidden_by_each_group_s_daily_ups_and_down
         raw = y[day == 11].reshape(3, 4).mean(1) - y[day == 0].reshape(3, 4).mean(1)
         share += (gain[0] - gain[1]) / (raw[1] - raw[0]) / 5
     assert 0.75 < share < 1.1  # With three groups, a little shrinkage is right.
+
+
+@pytest.mark.parametrize("seed", [1, 10])
+def test_groups_without_replicates_do_not_take_noise_for_shapes_of_their_own(seed):
+    group, time = np.indices((3, 30)).reshape(2, -1)
+    y = np.sin(time / 4) + 0.3 * group + np.random.default_rng(seed).normal(0, 0.4, 90)
+    fit = gpdesk.fit(np.column_stack([time, group]), y, categories=[2])
+    assert fit.parameters["noise"] == pytest.approx(0.4, rel=0.25)

@@ -1,11 +1,13 @@
 """The space that training searches: each learned hyperparameter on a scale set by the data."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpdesk.arrays import Array
 from gpdesk.gp.coordinates import DEGREE, Coordinates
 from gpdesk.gp.data import Data
-from gpdesk.gp.design import is_required
+from gpdesk.gp.design import is_own_shape, is_required
 from gpdesk.gp.inference.problem import Problem
 from gpdesk.gp.kernels.parameters import LENGTH, NOISE, PriorContext, Scale
 from gpdesk.gp.model import Model
@@ -17,6 +19,8 @@ _EXTRA_SCATTER = Scale.between(0.1, 1e-3, 10, 1.5)  # of a count's log, or of a 
 # A yes or a no says too little to learn a length for each input freely. So the logs of a factor's
 # lengths share most of their prior variance, and this is each one's own standard deviation.
 _OWN_LENGTH = 0.5
+# Without replicates, a group's own shape would take up the noise if it were as fine as its rows.
+_OWN_GAPS = 1.5  # its least length, in gaps between rows
 _PLACES = 500  # from which the extent of a map is taken
 
 
@@ -35,6 +39,7 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     # Short lengths could explain away any yes among the no, so their prior stays narrow.
     alone |= model.likelihood.outcome == "binary" and np.count_nonzero(~data.categorical) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
+    unreplicated = data.group_input is not None and not data.repeats and data.subjects is None
     for term in terms:
         amplitude = signal / len(terms) ** 0.5
         for factor in term.factors:
@@ -46,7 +51,11 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 context = PriorContext(*along, data.categorical[j], len(inputs), alone)
                 if factor.family.kind == "field":
                     context = _of_map(data, factor.coordinates)
-                found.append(hyperparameter.parameter.prior(context))
+                scale = hyperparameter.parameter.prior(context)
+                if unreplicated and is_own_shape(term, data) and hyperparameter.parameter == LENGTH:
+                    shortest = scale.coordinate(_OWN_GAPS * data.gaps[1, j])
+                    scale = replace(scale, low=min(shortest, 0.0))
+                found.append(scale)
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
         prior_sd = 1.5 if counted else 2.0 if len(terms) > 1 else 1.0
         if len(term.factors) == 1 and is_required(term, data) and not term.of_subjects:
