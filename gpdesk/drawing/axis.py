@@ -13,8 +13,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QWidget
 
 from gpdesk.arrays import Array
-from gpdesk.drawing.legend import wrapped
-from gpdesk.drawing.lettering import Lettering, category_labels, shortened
+from gpdesk.drawing.lettering import Lettering, category_labels, shortened, wrapped
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.drawing.tick_labels import Ticks, date_ticks, linear_ticks, log_ticks
 from gpdesk.scene.view import View

@@ -15,13 +15,14 @@ from gpdesk.arrays import Indices
 from gpdesk.drawing.axis import Axis
 from gpdesk.drawing.categories import CategoryPicture
 from gpdesk.drawing.ground import GroundPanel, arrange_ground
-from gpdesk.drawing.legend import Heading, Legend, Title, wrapped
-from gpdesk.drawing.lettering import Lettering
+from gpdesk.drawing.legend import Legend
+from gpdesk.drawing.lettering import Lettering, wrapped
 from gpdesk.drawing.maps import ColourBar, MapPicture, map_notes
 from gpdesk.drawing.panels import Panel, arrange, best_columns
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.plot import y_title
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
+from gpdesk.drawing.titles import Heading, Title
 from gpdesk.drawing.triangle import TrianglePanel
 from gpdesk.scene.figure_style import UNSTYLED, AxisStyle, FigureStyle
 from gpdesk.scene.frames.frame import Frame

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
-from gpdesk.drawing.picture import FUNCTION_ALPHA, OBSERVED_ALPHA, Picture
+from gpdesk.drawing.curves import FUNCTION_ALPHA, OBSERVED_ALPHA
+from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import translucent
 from gpdesk.scene.frames.curve import Curve
 from gpdesk.scene.view import View

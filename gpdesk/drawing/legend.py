@@ -1,6 +1,5 @@
-"""Legends and titles, which are never rich text."""
+"""A plot's legend: its entries, their layout in rows, and the widget that shows them."""
 
-from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -11,15 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from gpdesk.drawing import strokes
+from gpdesk.drawing.curves import FUNCTION_ALPHA, OBSERVED_ALPHA
+from gpdesk.drawing.lettering import line_height, paint_lines, wrapped
 from gpdesk.drawing.outcomes import ANSWER_SHAPES, ARROWS, PILE_ALPHA
-from gpdesk.drawing.picture import (
-    FUNCTION_ALPHA,
-    LINK_ALPHA,
-    OBSERVED_ALPHA,
-    SCORE_ALPHA,
-    SHAPES,
-    Picture,
-)
+from gpdesk.drawing.picture import LINK_ALPHA, SCORE_ALPHA, SHAPES, Picture
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.cloud import Density, Markers
@@ -29,11 +23,9 @@ from gpdesk.table.table import Use
 
 # These lengths are in heights of a line of text, so that a legend in a small font is compact.
 _SWATCH, _INDENT, _GAP, _LEADING = 1.2, 1.5, 0.9, 0.15
-_SMALLEST = 0.7  # the share of its size to which a title may shrink
 _MAX_GROUPS = 24  # More entries would leave no room for the plot.
+_DASHED = Qt.PenStyle.DashLine
 _HIDDEN_OPACITY = 0.35
-_MAX_LINES = 3  # for one entry or title; any more text is elided
-_MAX_CHARACTERS = 1000  # More cannot fit in those lines, and would be slow to measure.
 
 
 @dataclass(frozen=True)
@@ -83,14 +75,20 @@ def entries_of(picture: Picture) -> Iterator[LegendEntry]:
         if len(curve.samples):
             yield LegendEntry("samples", "Possible curves", theme.samples[0], "thin")
     if len(picture.boundaries):
-        dashed = Qt.PenStyle.DashLine
-        yield LegendEntry("boundary", "Even chance", theme.muted, "thin", dashes=dashed)
+        yield LegendEntry("boundary", "Even chance", theme.muted, "thin", dashes=_DASHED)
     for line, colour in picture.coloured_lines():
         yield LegendEntry(f"line {line.label}", line.label, colour, "line")
     yield from (entry for entry in points if entry not in first)
     frame = picture.frame
     if picture.setting is not None and frame and len(frame.recipe.measurements.inputs) > 1:
-        yield LegendEntry("setting", "Value used in the other plots", theme.manual, "thin")
+        text = "Present mixture (as one part changes, the others make up the total)"
+        text = text if frame.blends else "Value used in the other plots"
+        yield LegendEntry("setting", text, theme.manual, "thin")
+    if any(guide.label for guide in picture.guides):
+        text = (
+            f"x from y, with its {wording.percent(frame.level)} interval" if frame else "x from y"
+        )
+        yield LegendEntry("guides", text, theme.ink, "thin", dashes=_DASHED)
     if picture.advice:
         yield LegendEntry("run", "Suggested run", theme.manual, "thin")
         yield LegendEntry("score", "How promising a run is", theme.manual, "band", SCORE_ALPHA)
@@ -175,7 +173,7 @@ class LegendLayout:
             swatch = QRectF(0, 0.15 * line, _SWATCH * line, 0.7 * line)
             _paint_swatch(painter, entry, swatch.translated(corner + place), theme.weight)
             start = corner + place + QPointF(_INDENT * line, 0)
-            _paint_text(painter, start, lines, self._font, theme.ink)
+            paint_lines(painter, start, lines, self._font, theme.ink)
         painter.setOpacity(1)
 
 
@@ -210,8 +208,7 @@ class Legend(pg.GraphicsWidget):
         more = {entry.key: entry for each in others for entry in _point_entries(each)}
         new += [e for key, e in more.items() if key not in ("points", *(own.key for own in new))]
         if any(each.frame and each.frame.slices and each.guides for each in others):
-            dashed = Qt.PenStyle.DashLine
-            new.append(LegendEntry("limit", "Limit", picture.theme.ink, "thin", dashes=dashed))
+            new.append(LegendEntry("limit", "Limit", picture.theme.ink, "thin", dashes=_DASHED))
         self.show_entries(new, picture.theme)
 
     def show_entries(self, entries: list[LegendEntry], theme: Theme) -> None:
@@ -231,92 +228,9 @@ class Legend(pg.GraphicsWidget):
         entries = captioned(self.entries, self._style)
         self._rows = LegendLayout(entries, self.font(), self.size().width())
         # A legend that awaits its first frame keeps a row, so that the plot does not jump.
-        height = self._rows.size.height() or (0 if self.entries else _line_height(self.font()))
-        self.setFixedHeight(height and 0.4 * _line_height(self.font()) + height)
+        height = self._rows.size.height() or (0 if self.entries else line_height(self.font()))
+        self.setFixedHeight(height and 0.4 * line_height(self.font()) + height)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         self._rows.paint(painter, QPointF(), self._theme)
-
-
-class Title(pg.GraphicsWidget):
-    """One line of text above a plot, which shrinks a little to fit and is then elided."""
-
-    _text = _ink = ""
-
-    def show_title(self, text: str, ink: str, below: float = 2) -> None:
-        self._text, self._ink = text, ink
-        self.setFixedHeight(_line_height(self.font()) + below)
-        self.update()
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        font, width = self.font(), self.size().width()
-        needed = QFontMetricsF(font).horizontalAdvance(self._text[:_MAX_CHARACTERS]) + 2
-        scale = min(max(width / needed, _SMALLEST), 1)
-        painter.save()
-        painter.translate(0, (1 - scale) * QFontMetricsF(font).ascent())
-        painter.scale(scale, scale)
-        _paint_text(
-            painter, QPointF(), wrapped(self._text, font, width / scale, 1), font, self._ink
-        )
-        painter.restore()
-        painter.setFont(font)
-        painter.setPen(QColor(self._ink))
-
-
-class Heading(pg.GraphicsWidget):
-    """The figure's title, in bold. It wraps, and takes no space if it is empty."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.text = self._ink = ""
-        self.setFixedHeight(0)
-
-    def show_title(self, text: str, ink: str) -> None:
-        if (text, ink) != (self.text, self._ink):
-            self.text, self._ink = text, ink
-            self.resizeEvent(None)
-
-    def resizeEvent(self, _event: Any) -> None:
-        count = len(self._lines())
-        self.setFixedHeight(count and (count + 0.4) * _line_height(self._bold()))
-        self.update()
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        _paint_text(painter, QPointF(), self._lines(), self._bold(), self._ink)
-
-    def _lines(self) -> list[str]:
-        return wrapped(self.text, self._bold(), self.size().width())
-
-    def _bold(self) -> QFont:
-        font = QFont(self.font())
-        font.setBold(True)
-        return font
-
-
-def wrapped(text: str, font: QFont, width: float, most: int = _MAX_LINES) -> list[str]:
-    """Breaks text into at most so many lines, between words if it can, and elides the last."""
-    metrics, lines = QFontMetricsF(font), list[str]()
-    rest = " ".join(text[:_MAX_CHARACTERS].split())
-    while rest and len(lines) < most - 1 and metrics.horizontalAdvance(rest) > width:
-        ends = range(1, len(rest))
-        end = max(1, bisect(ends, width, key=lambda n: metrics.horizontalAdvance(rest[:n])))
-        space = rest.rfind(" ", 0, end + 1)
-        end = space if space > 0 else end
-        lines.append(rest[:end])
-        rest = rest[end:].lstrip()
-    if metrics.horizontalAdvance(rest) > width:
-        rest = metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width)
-    return [*lines, rest] if rest else lines
-
-
-def _paint_text(painter: QPainter, start: QPointF, lines: list[str], font: QFont, ink: str) -> None:
-    metrics = QFontMetricsF(font)
-    painter.setFont(font)
-    painter.setPen(QColor(ink))
-    for i, line in enumerate(lines):
-        painter.drawText(start + QPointF(0, metrics.ascent() + i * metrics.height()), line)
-
-
-def _line_height(font: QFont) -> float:
-    return QFontMetricsF(font).height()

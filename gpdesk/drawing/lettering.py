@@ -1,18 +1,18 @@
-"""Fits the user's words into the room beside an axis: wrapped, slanted, or else shortened."""
+"""Fits the user's words into their room: wrapped, slanted, or else shortened. None is HTML."""
 
 import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter
-
-from gpdesk.drawing.legend import wrapped
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 _LONGEST = 200  # characters; no axis has room for more
-_MAX_LINES = 3
+_MAX_LINES = 3  # Any more text is elided.
+MAX_CHARACTERS = 1000  # More cannot fit in those lines, and would be slow to measure.
 _SLANT = 45  # degrees
 _SINE = math.sin(math.radians(_SLANT))
 
@@ -43,6 +43,34 @@ class Lettering:
         area = QRectF(0, 0, width * cosine + height * sine, width * sine + height * cosine)
         area.moveCenter(self.centre)
         return area
+
+
+def wrapped(text: str, font: QFont, width: float, most: int = _MAX_LINES) -> list[str]:
+    """Breaks text into at most so many lines, between words if it can, and elides the last."""
+    metrics, lines = QFontMetricsF(font), list[str]()
+    rest = " ".join(text[:MAX_CHARACTERS].split())
+    while rest and len(lines) < most - 1 and metrics.horizontalAdvance(rest) > width:
+        ends = range(1, len(rest))
+        end = max(1, bisect(ends, width, key=lambda n: metrics.horizontalAdvance(rest[:n])))
+        space = rest.rfind(" ", 0, end + 1)
+        end = space if space > 0 else end
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip()
+    if metrics.horizontalAdvance(rest) > width:
+        rest = metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width)
+    return [*lines, rest] if rest else lines
+
+
+def paint_lines(painter: QPainter, start: QPointF, lines: list[str], font: QFont, ink: str) -> None:
+    metrics = QFontMetricsF(font)
+    painter.setFont(font)
+    painter.setPen(QColor(ink))
+    for i, line in enumerate(lines):
+        painter.drawText(start + QPointF(0, metrics.ascent() + i * metrics.height()), line)
+
+
+def line_height(font: QFont) -> float:
+    return QFontMetricsF(font).height()
 
 
 def shortened(levels: dict[int, str], metrics: QFontMetricsF, width: float) -> list[str]:

@@ -1,7 +1,7 @@
 """A surface as a coloured map with contours and points, and its colour bar."""
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaint
 
 from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.drawing import strokes
-from gpdesk.drawing.legend import Title, wrapped
+from gpdesk.drawing.lettering import wrapped
 from gpdesk.drawing.outcomes import ANSWER_SHAPES, paint_arrows
 from gpdesk.drawing.theme import LIGHT, Theme, translucent
 from gpdesk.drawing.tick_labels import number_labels
-from gpdesk.drawing.triangle import paint_scales
+from gpdesk.drawing.titles import Title
+from gpdesk.drawing.triangle import paint_bounds, paint_scales
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.maps import Maps, Surface
 from gpdesk.scene.frames.outlines import Outline
@@ -27,11 +28,12 @@ from gpdesk.table.wording import shortened
 _SHADES = 32  # points get one of this many colours, since markers are drawn a colour at a time
 _COARSE = 20  # a surface with at most this many rows is a preview, and is drawn unsmoothed
 _FEW = 60  # points
+_LEAST_TICKS = 3  # on a colour bar; one number alone gives no scale
 _BAR = 10.0  # the height of the colour bar, in pixels
 _CHANCES = "#f0a848", "#f7f7f5", "#5b9fd8"  # from no to yes; pale, so that the points stand out
 _FAINTEST = 0.07  # the opacity of a map that has faded out
-_FAR = 1e6  # pixels; Qt cannot draw to places that are much further off
-_OUTLINES = {"boundary": "#1f2630", "area": "#e8590c", "section": "#d6247f"}
+_FAR, _NEAR = 1e6, 1e4  # pixels; places are clipped to these, since Qt cannot draw far off
+_OUTLINES = {"boundary": LIGHT.ink, "area": "#e8590c", "section": "#d6247f"}
 
 
 @dataclass(frozen=True)
@@ -45,17 +47,14 @@ class SurfacePicture:
     dots: Array | None = None
 
     def paint(self, painter: QPainter, view: View) -> None:
-        def pixels(places: Array) -> tuple[Array, Array]:
-            x, y = view.across(places[:, 0]), view.down(places[:, 1])
-            return x.clip(-1e4, 1e4), y.clip(-1e4, 1e4)
-
+        pixels = partial(_pixels, view=view, far=_NEAR)
         whole, smooth = QRectF(0, 0, view.width, view.height), len(self.surface.values) > _COARSE
         _paint_surface(painter, view, whole, self.surface, smooth=smooth)
         orange, white = QColor(self.theme.manual), QColor("#ffffff")
         if self.path is not None:
             strokes.line(painter, *pixels(self.path), strokes.pen(orange, 1.5))
         if self.dots is not None:
-            strokes.markers(painter, *pixels(self.dots), "diamond", 8, QColor("#1f2630"), white)
+            strokes.markers(painter, *pixels(self.dots), "diamond", 8, QColor(LIGHT.ink), white)
         if self.ring is not None:
             strokes.markers(painter, *pixels(self.ring), "dot", 11, orange, white)
 
@@ -81,6 +80,7 @@ class MapPicture:
         painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if triangle:
+            paint_bounds(painter, view, triangle, self.theme)
             paint_scales(painter, view, triangle, self.theme, self.style)
         for outline in self.maps.outlines:
             paint_outline(painter, view, outline)
@@ -89,9 +89,8 @@ class MapPicture:
 
     def _paint_points(self, painter: QPainter, view: View) -> None:
         """Points are coloured by their y only if the map shows every input."""
-        maps, white, dark = self.maps, QColor("#ffffff"), QColor("#1f2630")
-        x, y = view.across(maps.points[:, 0]), view.down(maps.points[:, 1])
-        value = maps.points[:, 2]
+        maps, white, dark = self.maps, QColor("#ffffff"), QColor(LIGHT.ink)
+        (x, y), value = _pixels(maps.points, view), maps.points[:, 2]
         size = 10.0 if len(x) <= _FEW else 7.0 if len(x) <= 600 else 3.0
         seen = (np.abs(x / view.width - 0.5) < 0.55) & (np.abs(y / view.height - 0.5) < 0.55)
         room, least = float(view.width * view.height), 3.0
@@ -100,7 +99,6 @@ class MapPicture:
         spacing = (room / max(seen.sum(), 1)) ** 0.5
         size = max(least, min(size, round(spacing / 3)))  # The dots must not hide a small map.
         pending, plain = np.isnan(value), maps.fitted & seen & (not maps.crowded)
-        x, y = x.clip(-_FAR, _FAR), y.clip(-_FAR, _FAR)
 
         def mark(rows: Mask, shape: strokes.Shape, size: float, fill: QColor) -> None:
             strokes.markers(painter, x[rows], y[rows], shape, size, fill, white)
@@ -121,6 +119,9 @@ class MapPicture:
         strokes.markers(painter, x[plain], y[plain], "dot", 0.65 * size, white, dark)
         mark(~maps.fitted & ~pending, "cross", 0.7 * size, dark if self.surface.answers else white)
         mark(pending, "diamond", 10, QColor(self.theme.manual))
+        failed = _pixels(maps.failed, view)
+        strokes.markers(painter, *failed, "dot", 12, white, dark)
+        strokes.markers(painter, *failed, "cross", 10, dark, dark)
         mark(np.isin(maps.rows, self.selection), "ring", 17, QColor(self.theme.warning))
 
 
@@ -175,7 +176,9 @@ class ColourBar(Title):
         ramp = _coloured(np.linspace(0, 1, 256)[None], surface)
         painter.drawImage(QRectF(0, line + 3, width, _BAR), ramp)
         most = max(3, int(width / line / (2 if self.beside else 3.5)))
-        ticks, free = round_values(surface.low, surface.high, most, log=surface.log), 0.0
+        ends = surface.low, surface.high
+        finer = (round_values(*ends, most * n, log=surface.log) for n in (1, 2, 4))
+        ticks, free = max(finer, key=lambda each: min(len(each), _LEAST_TICKS)), 0.0
         texts = number_labels(ticks)
         if surface.answers and not self.beside:
             no, yes = (
@@ -193,10 +196,13 @@ class ColourBar(Title):
 
 
 def map_notes(maps: Maps, surface: Surface, *, on_screen: bool) -> tuple[str, ...]:
-    """A map has no legend, so its header explains any arrows, and the first map's its fading."""
+    """A map has no legend, so its header explains any arrows, and the first map's the rest."""
     arrows, first = {-1: "↓ below a limit", 1: "↑ above a limit"}, surface is maps.surfaces[0]
     sides = maps.sides if maps.sides is not None and surface.of_y else ()
     notes = [text for side, text in arrows.items() if side in sides]
+    notes += ["⊗ failed"] * (first and len(maps.failed) > 0)
+    triangle = maps.plane.triangle
+    notes += ["Pale: out of bounds"] * bool(first and triangle and triangle.barred)
     faded = surface.opacity is not None and bool((surface.opacity < 0.5).mean() > 0.01)
     notes += ["Faded: too far from the data"] * (first and faded)
     return (*notes, *["Zoom in to see the points"] * (on_screen and maps.crowded and not first))
@@ -208,15 +214,14 @@ def possible_area(maps: Maps, view: View) -> QPainterPath | None:
         return _path(boundary, view)
     if (outline := maps.plane.outline) is None:
         return None
-    pixels = np.column_stack([view.across(outline[:, 0]), view.down(outline[:, 1])])
     path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(*at) for at in pixels.clip(-1e4, 1e4).tolist()]))
+    path.addPolygon(QPolygonF(list(map(QPointF, *_pixels(outline, view, _NEAR)))))
     return path
 
 
 def paint_outline(painter: QPainter, view: View, outline: Outline) -> None:
     """A white rim shows it on any colour. A section has a dot at its start."""
-    (x, y), joined = _pixels(outline, view), outline.joined[:-1]
+    (x, y), joined = _pixels(outline.corners, view), outline.joined[:-1]
     ends = x[:-1][joined], y[:-1][joined], x[1:][joined], y[1:][joined]
     colour = _OUTLINES[outline.kind]
     width, white = 1.0 if outline.kind == "boundary" else 2.0, QColor("#ffffff")
@@ -226,13 +231,14 @@ def paint_outline(painter: QPainter, view: View, outline: Outline) -> None:
         strokes.markers(painter, x[:1], y[:1], "dot", 9, QColor(colour), white)
 
 
-def _pixels(outline: Outline, view: View) -> tuple[Array, Array]:
-    east, north = outline.corners.T
-    return view.across(east).clip(-_FAR, _FAR), view.down(north).clip(-_FAR, _FAR)
+def _pixels(places: Array, view: View, far: float = _FAR) -> tuple[Array, Array]:
+    return view.across(places[:, 0]).clip(-far, far), view.down(places[:, 1]).clip(-far, far)
 
 
 def _path(outline: Outline, view: View) -> QPainterPath:
-    path: QPainterPath = pg.arrayToQPath(*_pixels(outline, view), outline.joined.astype(np.int32))
+    path: QPainterPath = pg.arrayToQPath(
+        *_pixels(outline.corners, view), outline.joined.astype(np.int32)
+    )
     path.setFillRule(Qt.FillRule.WindingFill if outline.oriented else Qt.FillRule.OddEvenFill)
     return path
 

@@ -10,10 +10,11 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from gpdesk.arrays import Array
 from gpdesk.drawing.axis import Axis
-from gpdesk.drawing.legend import Heading, Legend
+from gpdesk.drawing.legend import Legend
 from gpdesk.drawing.picture import Picture
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.drawing.tiles import Stack, Tile, Tiling
+from gpdesk.drawing.titles import Heading
 from gpdesk.scene.figure_style import UNSTYLED, FigureStyle
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.view import View, column_across

@@ -1,11 +1,11 @@
-"""The frame of a triangular map: its panel, and the scales along its three edges."""
+"""The frame of a triangular map: its panel, its bounds, and the scales along its three edges."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
@@ -46,6 +46,17 @@ class TrianglePanel(Panel):
 
     def _follow(self) -> None:
         self.look_at(View())
+
+
+def paint_bounds(painter: QPainter, view: View, triangle: Triangle, theme: Theme) -> None:
+    """Veils the blends that a plan's bounds rule out, behind a dashed line."""
+    for places in triangle.barred:
+        corners = list(map(QPointF, view.across(places[:, 0]), view.down(places[:, 1])))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(translucent(theme.background, 0.6))
+        painter.drawPolygon(QPolygonF(corners))
+        painter.setPen(strokes.pen(theme.ink, theme.weight, dashed=True))
+        painter.drawLine(corners[0], corners[1])
 
 
 def paint_scales(

@@ -1,6 +1,7 @@
 """The lessons and examples that come with gpdesk, and the buttons on an empty plot."""
 
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from gpdesk.files.projects import project
 from gpdesk.files.projects.project import Project
-from gpdesk.scene.scene import Scene
+from gpdesk.scene.scene import Lesson, Scene
 from gpdesk.ui.controllers.documents import Documents
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.widgets.layouts import FLUSH, hbox
@@ -51,14 +52,19 @@ class Library(QObject):
             first = menu.actions()[0]
             for title, path in _lessons().items():
                 menu.insertAction(first, action := QAction(title, menu))
-                action.triggered.connect(partial(self._lesson, path))
+                action.triggered.connect(partial(self.open_lesson, path))
 
         menu.aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
 
     def start_tour(self) -> None:
-        self._lesson(next(iter(_lessons().values())))
+        self.open_lesson(next(iter(_lessons().values())))
 
-    def _lesson(self, path: Path, _checked: bool = False) -> None:
+    def after(self, lesson: Lesson) -> Path | None:
+        """The file of the next lesson, if this is one of the course and not its last."""
+        pairs = pairwise(_lessons().items())
+        return next((path for (t, _), (_, path) in pairs if t.endswith(f". {lesson.title}")), None)
+
+    def open_lesson(self, path: Path, _checked: bool = False) -> None:
         self._documents.reading.run("Opening", partial(project.load, path), self._documents.replace)
 
     def _example(self, example: "Example") -> None:

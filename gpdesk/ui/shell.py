@@ -54,7 +54,9 @@ class Shell(QMainWindow):
         self.checker = Checker(self, services, self.exports)
         self.library = Library(self.documents, self.notices)
         Welcome(self.canvas, workspace, self.library, self.documents)
-        self.lesson = LessonPanel(workspace, lambda: (self.canvas.plot.visible, self.tabs.current))
+        self.lesson = LessonPanel(
+            workspace, self.library, lambda: (self.canvas.plot.visible, self.tabs.current)
+        )
         self.lesson.setFixedWidth(digits(self, _LESSON_WIDTH))
         self.tabs: Tabs = Tabs(panel(vbox(self.notices, (panel(self._plots), 1), spacing=0)))
         self.row_actions: list[QAction] = []  # The window fills this from its menus.

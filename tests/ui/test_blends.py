@@ -8,10 +8,11 @@ import pytest
 import gpdesk
 from gpdesk.analysis.blends import blends_in
 from gpdesk.gp.fit import Fit
-from gpdesk.scene.edits import tables
+from gpdesk.scene.edits import runs, tables
 from gpdesk.scene.frames.frame import OtherFit, Renderer, fit_of
 from gpdesk.scene.frames.maps import pair_of
 from gpdesk.scene.inputs import setting_of
+from gpdesk.scene.plan import Limits
 from gpdesk.scene.scene import Response
 from gpdesk.scene.view import View
 from gpdesk.table.measurements import Measurements, Roles
@@ -112,3 +113,13 @@ def test_the_profiler_has_the_limits_and_the_chance_of_meeting_them_all():
     assert (frame.slices[0].limits, frame.others[0].frame.slices[3].limits) == ((20,), (7, 25))
     assert frame.chance_of_limits == pytest.approx(0.25, abs=0.02)  # Each is on a limit.
     assert Renderer().render(scene, scene.manual, View()).chance_of_limits is None
+
+
+def test_the_triangle_has_the_bounds_and_the_failed_runs():
+    scene = runs.fail_rows(mixed(), np.array([3]))
+    scene = replace(scene, limits=(Limits(2, high=60.0), Limits(0, low=-5.0)))
+    maps = rendered(scene, layout="map").maps
+    (beyond,) = maps.plane.triangle.barred
+    assert beyond == pytest.approx(np.array([[0.7, 0.6], [0.3, 0.6], [0.5, 1]]))
+    _, b, c = (column.values[3] / 100 for column in scene.table.columns[:3])
+    assert maps.failed == pytest.approx(np.array([[b + c / 2, c]]))

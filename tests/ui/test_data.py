@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QTableView
 
 from gpdesk.table.table import Use
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from tests import reference
-from tests.ui.driver import SHIFT
+from tests.ui.driver import SHIFT, wait_until
 
 
 @pytest.fixture
@@ -230,3 +231,36 @@ def test_the_menu_of_a_rows_number_is_about_that_row(sheet):
     numbers.customContextMenuRequested.emit(numbers.mapFrom(sheet.window, number(sheet, 4)))
     sheet.menu("Mask selected")
     assert rows_in(sheet, Use.MASKED) == [4]
+
+
+def test_cells_that_are_typed_while_the_window_is_busy_land_in_their_places(sheet):
+    """No event is handled between the keys, as when they have queued up during a stall."""
+    sheet.click(cell(sheet, 0, 0))
+    for first, second in ("1.5", "7"), ("2.5", "8"):
+        for text, key in (first, Qt.Key.Key_Tab), (second, Qt.Key.Key_Return):
+            sheet.type(text)
+            QTest.keyClick(QApplication.focusWidget(), key)
+    sheet.settle()
+    assert [c.values[:2].tolist() for c in sheet.scene.table.columns] == [[1.5, 2.5], [7, 8]]
+
+
+def test_tab_stays_on_a_cell_whose_entry_is_refused(sheet):
+    sheet.click(cell(sheet, 0, 0))
+    sheet.type("1..5")
+    sheet.press("Tab")
+    assert "not a number" in sheet.notices
+    assert sheet.find("Data", QTableView).currentIndex().column() == 0
+
+
+def test_choosing_the_result_as_x_swaps_the_two(sheet):
+    sheet.choose("x column", "height (m)")
+    roles = sheet.scene.measurements.roles
+    assert (roles.x, roles.y) == ((1,), 0)
+
+
+def test_exporting_predictions_asks_for_a_file_and_writes_it(sheet, tmp_path):
+    path = tmp_path / "predicted.csv"
+    with sheet.naming(path):
+        sheet.menu("File", "Export predictions…")
+        wait_until(path.exists)
+    assert path.read_text("utf-8-sig").startswith("time (s),")

@@ -125,3 +125,27 @@ def test_a_map_of_a_polar_survey_ends_at_the_pole(user, tmp_path, plain):
     )
     assert max(latitudes) == 90
     assert views(user)[0].right > 250 > 180 >= max(map(abs, longitudes))
+
+
+@pytest.mark.parametrize("ending", ["first corner", "Return"])
+def test_an_outline_survives_another_tab_and_tool_and_the_map_stays_put(field, ending):
+    before = field.on_panel(0, 4, 8)
+    field.click("Draw")
+    assert field.on_panel(0, 4, 8) == before
+    for corner in CORNERS:
+        field.click(field.on_panel(0, *corner))
+    field.open_page("Area")
+    if ending == "Return":
+        field.press("Return")
+        drawn = field.scene.survey.boundary
+    else:
+        field.click("Draw an area")
+        field.click(field.on_panel(0, *CORNERS[0]))
+        drawn = field.scene.survey.area
+    assert_allclose(drawn.corners[0], CORNERS, atol=0.1)
+
+
+def test_an_input_can_be_made_a_further_result(field):
+    field.click("Data")
+    field.tick("More results", "north")
+    assert (field.scene.measurements.roles.x, 0 in field.scene.results) == ((1,), True)

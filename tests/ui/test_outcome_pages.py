@@ -47,13 +47,13 @@ def test_one_control_overrides_the_outcome(user, tmp_path):
     random = np.random.default_rng(3)
     x = random.uniform(0, 10, 40)
     opened(user, tmp_path, x=x, cases=random.poisson(np.exp(x / 4 - 1)))
-    control, before = user.find("y is"), user.scene
+    control, before = user.find("Result is"), user.scene
     assert control.currentText() == "Automatic: counts"
     assert len(user.window.fits.current.losses) > 1
-    user.choose("y is", "Yes or no (1 or 0)")
+    user.choose("Result is", "Yes or no (1 or 0)")
     assert "must be 1 or 0, but row" in user.notices
     assert (user.scene, control.currentText()) == (before, "Automatic: counts")
-    user.choose("y is", "A number within limits…")
+    user.choose("Result is", "A number within limits…")
     user.fill(user.find("Highest possible y"), "20")
     fitted = user.picture.frame.fit.model
     assert (fitted.likelihood.low, fitted.likelihood.high) == (None, 20)

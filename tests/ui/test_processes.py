@@ -62,3 +62,9 @@ def test_work_is_offered_once_its_process_is_killed_and_not_before(launch, user)
     user.press("Ctrl+Q")
     user.click(user.front.button(QMessageBox.StandardButton.Discard))
     assert not copies()
+
+
+def test_the_empty_window_loads_no_reader_and_no_board():
+    code = "import sys, gpdesk.ui.application; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "scipy", "gpdesk.files.importing", "gpdesk.drawing.board"} & {*loaded}

@@ -101,3 +101,23 @@ def test_a_category_that_matters_is_mentioned_and_added_with_one_click(plain, op
     assert (user.scene.measurements.roles.x, user.notices) == ((0, 2), "")
     user.press("Ctrl+Z")
     assert user.scene.measurements.roles.x == (0,)
+
+
+def test_a_tab_reopens_on_its_last_page_and_its_button_stays_put(plain, opened):
+    user = opened(WAVE)
+    tabs = user.window.tabs
+    before = [button.geometry().left() for button in tabs.buttons.values()]
+    user.open_page("Calibration")
+    user.click(tabs.buttons["Explain"])
+    assert [button.geometry().left() for button in tabs.buttons.values()] == before
+    user.click(tabs.buttons["Predict"])
+    assert tabs.current == "Calibration"
+    user.press("Ctrl+N")
+    assert (tabs.current, user.picture.guides) == ("", ())
+
+
+def test_the_status_bar_counts_the_marked_rows_and_ends_in_no_separator(user):
+    status = user.window.status
+    status.show_frame(None)
+    status.show_flagged(12, 100)
+    assert status.summary.text() == "□ the worst 12 of 100 points marked by Check"

@@ -180,3 +180,11 @@ def test_a_clicker_turns_the_steps_only_while_presenting(user):
     assert user.scene.lesson.at == 0
     user.press("F5", "PgDown", "PgDown", "PgUp")
     assert user.scene.lesson.at == 1
+
+
+def test_the_last_step_of_a_lesson_leads_to_the_next_lesson(user):
+    user.click("Take the tour")
+    while user.window.lesson.next.isEnabled():
+        user.click("Next")
+    user.click("Next lesson")
+    assert user.scene.lesson.title == "Samples with no covariance"

@@ -136,6 +136,7 @@ class Maps:
     rows: Indices
     points: Array  # (rows, 3): across, up, and y, which is NaN for a pending run
     fitted: np.ndarray  # whether each point is fitted
+    failed: Array  # (runs, 2): the places of the runs that failed
     setting: Array  # the value at which each input is held
     sides: Array | None = None  # as in `Markers`
     answers: tuple[str, ...] = ()
@@ -225,7 +226,8 @@ def maps(
     answers = answers_of(measurements, fit.model)
     fitted = (measurements.table.uses.array[rows] == Use.FITTED) & (not prior or bool(answers))
     surfaces = _surfaces(scene, plane, fit, places, " (draft)" * ("draft" in label))
-    marked = rows, points, fitted, setting, sides_of(measurements, rows), answers
+    failed = plane.places(measurements.places(np.flatnonzero(measurements.runs(Use.FAILED))))
+    marked = rows, points, fitted, failed, setting, sides_of(measurements, rows), answers
     found = Maps(plane, (across, up), home, view, extent, surfaces, *marked, scene.free_inputs == 2)
     if not ground:
         return found

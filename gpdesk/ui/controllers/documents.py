@@ -87,10 +87,12 @@ class Documents(QObject):
     def new_experiment(self, headings: Sequence[str] = ()) -> None:
         from gpdesk.ui.dialogs.experiment import ExperimentDialog
 
-        def begin(scene: Scene) -> None:
-            self.replace(Project(scene), unsaved=True)
+        def show(scene: Scene) -> None:
+            self.show(Project(scene), unsaved=True)
+            sentence = "Do these runs and type in their results. Plan then suggests the next ones."
+            self._notices.inform("example", sentence)
 
-        ExperimentDialog(self._window, begin, headings).open()
+        ExperimentDialog(self._window, lambda s: self.once_safe(partial(show, s)), headings).open()
 
     def choose(self) -> None:
         kinds = {"Data and projects": (project.SUFFIX, *SUFFIXES)}
@@ -115,8 +117,8 @@ class Documents(QObject):
         else:
             self.importer.paste(offer.text())
 
-    def replace(self, new: Project, *, unsaved: bool = False) -> None:
-        self.once_safe(partial(self.show, new, unsaved=unsaved))
+    def replace(self, new: Project) -> None:
+        self.once_safe(partial(self.show, new))
 
     def show(self, new: Project, path: Path | None = None, *, unsaved: bool = False) -> None:
         """Replace the current document without asking."""

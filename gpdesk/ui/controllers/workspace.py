@@ -36,7 +36,6 @@ class Workspace(QObject):
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_LIMIT)
         self.gesture: object | None = None
-        self.typing: object | None = None  # the text field that is making the current edit, if any
         self._refusal = ""  # why the latest edit was refused
 
     def edit(self, label: str, change: Callable[..., Scene], *args: Any, **kwargs: Any) -> bool:
@@ -66,13 +65,12 @@ class Workspace(QObject):
 
     def type_into(self, field: object, change: Callable[..., Scene], **kwargs: Any) -> None:
         """Make an edit that merges with the one before, if that came from the same field."""
-        self.typing = field
-        self.edit("Typing", change, **kwargs)
-        self.typing = None
+        self.push("Typing", change(self.scene, **kwargs), series=field)
 
-    def push(self, label: str, scene: Scene) -> None:
+    def push(self, label: str, scene: Scene, *, series: object = None) -> None:
+        """Steps that follow one another in the same `series`, or drag, are undone as one."""
         if scene != self.scene:
-            self.history.push(_Snapshot(label, self, scene))
+            self.history.push(_Snapshot(label, self, scene, self.gesture or series))
 
     def begin_gesture(self) -> None:
         """Until `end_gesture`, edits merge into one step, and training waits."""
@@ -112,16 +110,16 @@ class Workspace(QObject):
 class _Snapshot(QUndoCommand):
     """One step of undo: the scenes before and after an edit."""
 
-    def __init__(self, label: str, workspace: Workspace, after: Scene) -> None:
+    def __init__(self, label: str, workspace: Workspace, after: Scene, series: object) -> None:
         super().__init__(label)
-        self._workspace, self.gesture = workspace, workspace.gesture or workspace.typing
+        self._workspace, self.series = workspace, series
         self._before, self.after = workspace.scene, after
 
     def id(self) -> int:
         return 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not (isinstance(other, _Snapshot) and self.gesture and other.gesture is self.gesture):
+        if not (isinstance(other, _Snapshot) and self.series and other.series is self.series):
             return False
         self.after = other.after
         return True

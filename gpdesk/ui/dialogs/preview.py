@@ -73,7 +73,7 @@ class Preview(QDialog):
         self._form = self.roles.form
         self.stacking = StackingRows(self._form, self._choose_stacking)
         self._form.insertRow(0, "Sheet", self.sheet)
-        self._form.insertRow(0, "Encoding", self.encoding)
+        self._form.addRow("Encoding", self.encoding)
         self._form.addRow(self._summary)
         self.roles.setFixedWidth(digits(self, 40))
         self.setLayout(vbox(self.notices, (hbox((self._pages, 1), self.roles), 1), buttons))
@@ -96,7 +96,9 @@ class Preview(QDialog):
         if reading.sheets:
             self.sheet.offer({name: name for name in reading.sheets})
             self.sheet.show_value(reading.sheet)
-        self._form.setRowVisible(self.encoding, reading.encoding is not None)
+        # Text in another encoding is almost never valid UTF-8, so then there is nothing to choose.
+        doubtful = options.encoding or reading.encoding not in (None, "utf-8")
+        self._form.setRowVisible(self.encoding, bool(doubtful))
         self._show_encoding(reading.encoding)
         if roles:
             self.roles.show_roles(table, roles, self.roles.results if kept else ())

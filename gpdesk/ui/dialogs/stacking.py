@@ -21,7 +21,7 @@ _WAYS: dict[Way | None, str] = {
 
 
 class StackingRows:
-    """Adds its rows at the top of a form. `chosen` gets each stacking that the user asks for."""
+    """Adds its rows at the end of a form. `chosen` gets each stacking that the user asks for."""
 
     def __init__(self, form: QFormLayout, chosen: Callable[[Stacking | None], object]) -> None:
         self._form, self._chosen = form, chosen
@@ -32,9 +32,9 @@ class StackingRows:
         self.name = configured(QLineEdit(), accessibleName="Name of the values")
         configured(self.name, placeholderText="from the headers", toolTip="What was measured.")
         self.name.textEdited.connect(lambda: self._choose(self.columns.ticked))
-        rows = {"Name of y": self.name, "Columns": self.columns, "Stack columns": self.way}
+        rows = {"Stack columns": self.way, "Columns": self.columns, "Name of y": self.name}
         for label, row in rows.items():
-            form.insertRow(0, label, row)
+            form.addRow(label, row)
             form.setRowVisible(row, False)
 
     def show(self, table: Table, stacking: Stacking | None) -> None:

@@ -9,6 +9,7 @@ from gpdesk.table.table import Use
 from gpdesk.ui.controllers import places
 from gpdesk.ui.menus.menu import Menu
 from gpdesk.ui.shell import Shell
+from gpdesk.ui.tabs.pages import export_predictions
 from gpdesk.ui.widgets.looks import literal
 
 
@@ -36,7 +37,7 @@ class FileMenu(Menu):
         self.addSeparator()
         self.add("Export &figure…", exports.figure, "Ctrl+Shift+E")
         self.add("&Export report…", exports.report)
-        self.add("Export &predictions…", partial(shell.tabs.open, "Predict"))
+        self.add("Export &predictions…", partial(export_predictions, shell))
         self.add("Export &data…", exports.data)
         self._raster = self.add("Export raster for a &GIS…", exports.raster)
         self._sheet = self.add("Export r&un sheet…", exports.run_sheet)

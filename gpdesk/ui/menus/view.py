@@ -13,7 +13,8 @@ from gpdesk.scene.edits import axes, tables
 from gpdesk.scene.scene import Scene, answers_of
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
 from gpdesk.ui.menus.menu import Menu
-from gpdesk.ui.plot.canvas import ZOOM_STEP, Canvas
+from gpdesk.ui.plot.canvas import Canvas
+from gpdesk.ui.plot.navigation import ZOOM_STEP
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.keyboard import TAB_MODIFIERS
 from gpdesk.ui.widgets.looks import SCHEMES, literal, set_appearance

@@ -15,21 +15,23 @@ from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.profiler import Slice
 from gpdesk.scene.inputs import inputs_of
 from gpdesk.scene.scene import Scene
-from gpdesk.scene.view import View
 from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
-from gpdesk.ui.plot.canvas import OTHER_TIP, ZOOM_STEP
+from gpdesk.ui.plot.canvas import OTHER_TIP
+from gpdesk.ui.plot.navigation import (
+    ARROWS,
+    PAN_STEP,
+    ZOOM_STEP,
+    is_shifted,
+    shares_of,
+    shifts,
+    wheel_zoom,
+)
 from gpdesk.ui.widgets.stage import Stage
 
 _KEYS = Qt.Key
-ARROWS = {
-    _KEYS.Key_Left: (-1, 0),
-    _KEYS.Key_Right: (1, 0),
-    _KEYS.Key_Up: (0, 1),
-    _KEYS.Key_Down: (0, -1),
-}
 _PAGES = {_KEYS.Key_PageUp: -1, _KEYS.Key_PageDown: 1}
 
 
@@ -78,10 +80,9 @@ class BoardView(Stage):
             return
         self._outline(False)
         left = event.button() == Qt.MouseButton.LeftButton
-        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if (other := self.board.other_at(self.place(event))) is not None:
             self._workspace.show_response(other)
-        elif index is None or shifted or not left:
+        elif index is None or is_shifted(event) or not left:
             self._pan = self._grip(self.place(event))
         elif self._slices:
             self._held = self._current = index
@@ -130,7 +131,7 @@ class BoardView(Stage):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Over an axis, only that axis is zoomed."""
         if self._held is None and (grip := self._grip(self.place(event))):
-            panel, factor = self.board.panels[grip.index], 1.0015 ** event.angleDelta().y()
+            panel, factor = self.board.panels[grip.index], wheel_zoom(event)
             shares = shares_of(panel.visible, within(panel, grip.place))
             if factor != 1:
                 self._move(grip, *(AxisMove(factor, share) for share in shares))
@@ -145,10 +146,10 @@ class BoardView(Stage):
         self._outline(True)
         right, up = ARROWS.get(key, (0, 0))
         grip = _Grip(self._current, bool(right), bool(up), QPointF())
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if is_shifted(event):
             self._move(grip, AxisMove(ZOOM_STEP**right), AxisMove(ZOOM_STEP**up))
         else:
-            self._shift(grip, right / 10, up / 10)
+            self._shift(grip, right * PAN_STEP, up * PAN_STEP)
 
     def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
         if self._keyed and self.hasFocus() and self._current < len(self._slices):
@@ -177,10 +178,7 @@ class BoardView(Stage):
         return None
 
     def _shift(self, grip: _Grip, right: float, up: float) -> None:
-        """Pans by these shares of the panel, as they lie on the screen."""
-        view = self.board.panels[grip.index].visible
-        right, up = -right if view.reversed_x else right, -up if view.reversed_y else up
-        self._move(grip, AxisMove(shift=right), AxisMove(shift=up))
+        self._move(grip, *shifts(self.board.panels[grip.index].visible, right, up))
 
     def _move(self, grip: _Grip, along: AxisMove, up: AxisMove) -> None:
         if grip.index < len(self._slices):
@@ -190,9 +188,7 @@ class BoardView(Stage):
 
     def _push_zoom(self, scene: Scene) -> None:
         """Zooms and pans that follow one another are undone as one, like the letters of a word."""
-        self._workspace.typing = self
-        self._workspace.push("Zoom", scene)
-        self._workspace.typing = None
+        self._workspace.push("Zoom", scene, series=self)
 
     def _point(self, place: QPointF) -> None:
         frame, index, shape = self._frames.frame, self._panel_at(place), Qt.CursorShape
@@ -227,13 +223,6 @@ class BoardView(Stage):
 
 def within(panel: Panel, position: QPointF) -> QPointF:
     return QPointF(position - panel.box.scenePos())
-
-
-def shares_of(view: View, at: QPointF) -> tuple[float, float]:
-    """How far a pixel lies along each axis from its lower end. One outside counts as the middle."""
-    along, up = at.x() / view.width, 1 - at.y() / view.height
-    along, up = (share if 0 <= share <= 1 else 0.5 for share in (along, up))
-    return 1 - along if view.reversed_x else along, 1 - up if view.reversed_y else up
 
 
 def _slice_readout(frame: Frame, each: Slice, panel: Panel, place: QPointF) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QRubberBand
 
 from gpdesk.scene.answers.where import reaching
 from gpdesk.scene.edits import groups, rows, tables
-from gpdesk.scene.frames.cloud import MAX_MARKERS, Cloud, Markers
+from gpdesk.scene.frames.cloud import Cloud, Markers
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.frames.horizon import furthest
 from gpdesk.scene.scene import Scene
@@ -20,9 +20,18 @@ from gpdesk.table.table import Column
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs.axis import edit_axis, edit_title
+from gpdesk.ui.plot.navigation import (
+    ARROWS,
+    PAN_STEP,
+    ZOOM_STEP,
+    is_shifted,
+    middle_of,
+    panned,
+    wheel_zoom,
+    zoomed,
+)
 from gpdesk.ui.plot.viewer import Viewer
 
-ZOOM_STEP = 1.4  # for each key press
 OTHER_TIP = "Click to work on this result."
 _BAND_WAIT_MS = 12  # Moved points wait this long for the new band, so that one repaint shows both.
 # These set the animation of sample curves. The rate is in radians a second.
@@ -79,16 +88,6 @@ class Canvas(Viewer):
         self.restyled.connect(self._restyle)
         self._restyle()
 
-    def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its y range."""
-        view, scene = self.plot.visible, self._workspace.scene
-        at = QPointF(view.width / 2, view.height / 2) if about is None else about
-        along, long = at.x() >= 0, len(scene.table) > MAX_MARKERS and not scene.by_group
-        other = about is not None and self.plot.other_at(about)  # Its y range is automatic.
-        up = at.y() <= self.plot.box.height() and not (other or (along and long))
-        at = at if about is None else self.plot.within(about)[0]
-        self.look_at(_zoomed(view, at, factor if along else 1, factor if up else 1))
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at, view = self._in_view(event), self.plot.visible
         hit = self._hit(at)
@@ -105,7 +104,7 @@ class Canvas(Viewer):
         elif event.button() == Qt.MouseButton.RightButton:
             if row is not None and self._may_edit():
                 self._workspace.edit("Remove point", tables.remove_rows, np.array([row]))
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif is_shifted(event):
             self._press = _Press(at, view, "box", row, grip)
         elif left and self._on_handle(at):
             self._press = _Press(
@@ -147,7 +146,7 @@ class Canvas(Viewer):
             self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
             travel.setY(travel.y() * (press.action == "pan"))
             self._slide_tiles()
-            self.look_at(_part(press.view, -travel, 1, 1))
+            self.look_at(panned(press.view, -travel))
         elif press.action == "move":
             x, y = self._point_at(self.plot.visible, at + press.grip - self.plot.origin)
             self._workspace.edit("Move point", tables.move_point, press.row, x, y)
@@ -180,30 +179,23 @@ class Canvas(Viewer):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self._press:
-            self.zoom(1.0015 ** event.angleDelta().y(), self._in_view(event))
+            self.zoom(wheel_zoom(event), self._in_view(event))
 
     def leaveEvent(self, _event: QEvent) -> None:
         self.hovered.emit(None, None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, view = Qt.Key, self.plot.visible
-        arrows = {
-            key.Key_Left: (-1, 0),
-            key.Key_Right: (1, 0),
-            key.Key_Up: (0, -1),
-            key.Key_Down: (0, 1),
-        }
-        step = arrows.get(key(event.key()))
-        if step and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            middle = QPointF(view.width / 2, view.height / 2)
-            self.look_at(_zoomed(view, middle, ZOOM_STEP ** step[0], ZOOM_STEP ** -step[1]))
-        elif step:
-            corner = QPointF(step[0] * view.width / 10, step[1] * view.height / 10)
-            self.look_at(_part(view, corner, 1, 1))
-        elif event.key() == key.Key_Escape:
+        """The arrows pan, or with Shift zoom."""
+        key, view = Qt.Key(event.key()), self.plot.visible
+        right, up = ARROWS.get(key, (0, 0))
+        if key == Qt.Key.Key_Escape:
             self._workspace.select(np.arange(0))
-        else:
+        elif key not in ARROWS:
             event.ignore()
+        elif is_shifted(event):
+            self.look_at(zoomed(view, middle_of(view), ZOOM_STEP**right, ZOOM_STEP**up))
+        else:
+            self.look_at(panned(view, QPointF(right * view.width, -up * view.height) * PAN_STEP))
 
     def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
         if self._empty:
@@ -234,9 +226,7 @@ class Canvas(Viewer):
 
     def _choose_groups(self, scene: Scene) -> None:
         """The two clicks of a double-click are undone as one."""
-        self._workspace.typing = self._clicked
-        self._workspace.push(_GROUPS, scene)
-        self._workspace.typing = None
+        self._workspace.push(_GROUPS, scene, series=self._clicked)
 
     def _pointed(self, at: QPointF) -> tuple[float, int | None]:
         """The x under the mouse, and the group of the tile or else of the nearest curve."""
@@ -389,17 +379,3 @@ class Canvas(Viewer):
     def _restyle(self) -> None:
         self.plot.draw(theme=self.theme)
         self.plot.label(self._workspace.scene.measurements, self._workspace.scene.figure)
-
-
-def _zoomed(view: View, about: QPointF, along: float, up: float) -> View:
-    corner = QPointF(about.x() * (1 - 1 / along), about.y() * (1 - 1 / up))
-    return _part(view, corner, 1 / along, 1 / up)
-
-
-def _part(view: View, corner: QPointF, wide: float, high: float) -> View:
-    """The view with its top left at the pixel `corner`, and its sides scaled by these factors."""
-    across, up = view.right - view.left, view.top - view.bottom
-    x, y = corner.x() / view.width, corner.y() / view.height
-    left = view.left + across * (1 - x - wide if view.reversed_x else x)
-    top = view.top - up * (1 - y - high if view.reversed_y else y)
-    return replace(view, left=left, right=left + across * wide, bottom=top - up * high, top=top)

@@ -20,7 +20,7 @@ from gpdesk.ui.plot.canvas import Canvas
 from gpdesk.ui.plot.map_view import MapView
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import FLUSH, STRETCH, hbox, panel, vbox
-from gpdesk.ui.widgets.looks import configured, literal, muted_label, plain_label
+from gpdesk.ui.widgets.looks import configured, literal, muted_label, paragraph, plain_label
 from gpdesk.ui.widgets.number_field import NumberField
 
 _LAYOUTS: dict[str | None, str] = {"profiler": "One input at a time", "map": "Map"}
@@ -65,16 +65,15 @@ class Explorer(QWidget):
         across, up, beside = map(plain_label, ("across", "up", "beside it"))
         self._of_map = [across, self.pair[0], up, self.pair[1], beside, self.second]
         fields = self.limit, self.quantile, self._percent
-        bar = hbox(
-            self.kind, *self._of_map, *fields, self._hint, STRETCH, margins=(8, 2, 8, 2), spacing=8
-        )
+        choices = hbox(self.kind, *self._of_map, *fields, self._hint, STRETCH, spacing=8)
+        self._bar = panel(choices, margins=(8, 2, 8, 2))
         self._answers = no, yes = self._answer(0), self._answer(1)
         keys = muted_label("Shift+click places the other, and Space swaps. Right-click removes.")
         row = plain_label("A click places"), yes, no, (keys, 1)
         self._placing = panel(hbox(*row, spacing=8))
         self._placing.setContentsMargins(8, 0, 8, 2)
-        self._how = configured(plain_label(wrap=True), visible=False, indent=8)
-        rows = bar, self._placing, self._how, (self.view, 1)
+        self._how = configured(paragraph(), visible=False, indent=8)
+        rows = self._bar, self._how, self._placing, (self.view, 1)
         self.setLayout(vbox(*rows, margins=FLUSH, spacing=0))
         self.view.tool_changed.connect(self._show_tool)
         self.view.swapped.connect(lambda: self._answers[self.view.placing].setChecked(True))
@@ -157,10 +156,13 @@ class Explorer(QWidget):
             self.second.setEnabled(scene.mode != "prior")
 
     def _show_tool(self) -> None:
+        """The instructions take the place of the bar, so that the map does not move."""
         kind = self.view.drawing
         corners = "ends and bends" if kind == "section" else "corners"
         keys = "Double-click or Enter ends, Backspace takes one back, and Esc cancels."
         self._how.setText(f"Click the {kind}’s {corners}. {keys}")
+        self._how.setMinimumHeight(self._bar.sizeHint().height())
+        self._bar.setHidden(bool(kind))
         self._how.setVisible(bool(kind))
 
     def _lay_out(self, option: tuple[str | None, bool]) -> None:

@@ -4,13 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QShortcut,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication
 
 from gpdesk.arrays import Array
 from gpdesk.drawing import strokes
 from gpdesk.drawing.maps import paint_outline, possible_area
 from gpdesk.drawing.panels import Panel
+from gpdesk.drawing.theme import LIGHT
 from gpdesk.scene.edits import rows, survey, tables, zooms
 from gpdesk.scene.edits.zooms import AxisMove
 from gpdesk.scene.frames.maps import Maps, is_on_ground
@@ -22,8 +31,16 @@ from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.dialogs import table_forms
-from gpdesk.ui.plot.board_view import ARROWS, BoardView, shares_of, within
-from gpdesk.ui.plot.canvas import ZOOM_STEP
+from gpdesk.ui.plot.board_view import BoardView, within
+from gpdesk.ui.plot.navigation import (
+    ARROWS,
+    PAN_STEP,
+    ZOOM_STEP,
+    is_shifted,
+    shares_of,
+    shifts,
+    wheel_zoom,
+)
 
 _KEYS = Qt.Key
 _DRAWING_KEYS = _KEYS.Key_Return, _KEYS.Key_Enter, _KEYS.Key_Escape, _KEYS.Key_Backspace
@@ -66,8 +83,12 @@ class MapView(BoardView):
     def __init__(self, workspace: Workspace, frames: Frames) -> None:
         super().__init__(workspace, frames)
         self._zooms = workspace.scene.display.zooms
+        # These end a drawing even if the focus has gone elsewhere, as it does when a tab opens.
+        ends = {"Return": self._finish, "Enter": self._finish, "Esc": self._cancel}
+        self._endings = [QShortcut(key, self, end) for key, end in ends.items()]
+        self._cancel()
         workspace.changed.connect(self._follow)
-        workspace.opened.connect(lambda: self._use(""))
+        workspace.opened.connect(lambda _: self._cancel())
         workspace.drawing_wanted.connect(self._start)
 
     def zoom(self, factor: float) -> None:
@@ -93,10 +114,8 @@ class MapView(BoardView):
         if not (maps := self._maps):
             super().mousePressEvent(event)
         elif not self._carried and (index := self._panel_at(place)) is not None:
-            hit, left = (
-                self._row_at(maps, index, place),
-                event.button() == Qt.MouseButton.LeftButton,
-            )
+            hit = self._row_at(maps, index, place)
+            left = event.button() == Qt.MouseButton.LeftButton
             if hit is not None and left and workspace.scene.editable and self._is_current:
                 start = workspace.scene.measurements.places(np.array([hit]))[0]
                 self._carried = _Carried(hit, maps, index, place, start)
@@ -132,7 +151,7 @@ class MapView(BoardView):
             self._click(maps, press, event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        place, factor = self.place(event), 1.0015 ** event.angleDelta().y()
+        place, factor = self.place(event), wheel_zoom(event)
         if not self._maps:
             super().wheelEvent(event)
         elif (index := self._panel_at(place)) is not None and factor != 1 and not self._carried:
@@ -147,10 +166,10 @@ class MapView(BoardView):
             super().keyPressEvent(event)
         elif key in ARROWS:
             self._next = None
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            if is_shifted(event):
                 self.zoom(ZOOM_STEP ** sum(ARROWS[key]))
             else:
-                self._shift_map(*(way / 10 for way in ARROWS[key]))
+                self._shift_map(*(way * PAN_STEP for way in ARROWS[key]))
         elif key == _KEYS.Key_Space and self.drawing:
             self._set_corners(*self._corners, self._next_corner)
         elif key == _KEYS.Key_Space:
@@ -160,7 +179,7 @@ class MapView(BoardView):
         elif key == _KEYS.Key_Backspace:
             self._set_corners(*self._corners[:-1])
         elif key == _KEYS.Key_Escape:
-            self._use("")
+            self._cancel()
         else:
             self._finish()
 
@@ -175,7 +194,7 @@ class MapView(BoardView):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_outline(painter, view, Outline.of(self.drawing, [line], view))
             x, y = view.across(corners[:, 0]), view.down(corners[:, 1])
-            strokes.markers(painter, x, y, "square", 7, QColor("#ffffff"), QColor("#1f2630"))
+            strokes.markers(painter, x, y, "square", 7, QColor("#ffffff"), QColor(LIGHT.ink))
             painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -203,7 +222,7 @@ class MapView(BoardView):
     def _follow(self, scene: Scene) -> None:
         """The last image moves at once, and the one for the new range comes after it."""
         if self.drawing and not (scene.mapped and is_on_ground(scene)):
-            self._use("")
+            self._cancel()
         moved, self._zooms = scene.display.zooms != self._zooms, scene.display.zooms
         if moved and self._maps:
             self._draw()
@@ -217,9 +236,23 @@ class MapView(BoardView):
             self.setFocus()
 
     def _use(self, kind: str) -> None:
+        """The corners so far are kept if one kind of outline takes the place of the other."""
+        kept = self._corners if {kind, self.drawing} <= {"boundary", "area"} else ()
         self.drawing, self._next = kind, None
-        self._set_corners()
+        self._set_corners(*kept)
+        for shortcut in self._endings:
+            shortcut.setEnabled(bool(kind))
         self.tool_changed.emit()
+
+    def _cancel(self) -> None:
+        self._use("")
+
+    def _closes(self, view: View, at: QPointF) -> bool:
+        """Whether a click is on the first corner of an outline that has enough of them."""
+        if self.drawing == "section" or len(self._corners) < 3:
+            return False
+        x, y = np.array(self._corners[:1]).T
+        return view.point_under(at.x(), at.y(), x, y) is not None
 
     def _set_corners(self, *corners: tuple[float, float]) -> None:
         self._corners = corners
@@ -229,13 +262,10 @@ class MapView(BoardView):
         """If there are too few corners, the drawing goes on."""
         kind, corners = self.drawing, np.reshape(self._corners, (-1, 2))
         if self._workspace.edit(f"Draw {kind}", survey.with_drawn, kind, corners):
-            self._use("")
+            self._cancel()
 
     def _shift_map(self, right: float, up: float) -> None:
-        """Pans by these shares of the panel, as they lie on the screen."""
-        view = self.board.panels[0].visible
-        right, up = -right if view.reversed_x else right, -up if view.reversed_y else up
-        self._move_map(AxisMove(shift=right), AxisMove(shift=up))
+        self._move_map(*shifts(self.board.panels[0].visible, right, up))
 
     def _move_map(self, along: AxisMove, up: AxisMove) -> None:
         if maps := self._maps:
@@ -282,18 +312,17 @@ class MapView(BoardView):
             self._workspace.edit("Move point", rows.move_on_map, point.row, places)
 
     def _click(self, maps: Maps, press: _MapPress, event: QMouseEvent) -> None:
-        workspace, panel, frame = (
-            self._workspace,
-            self.board.panels[press.panel],
-            self._frames.frame,
-        )
+        workspace, frame = self._workspace, self._frames.frame
+        panel = self.board.panels[press.panel]
         view, at = panel.visible, within(panel, press.place)
         hit, place = self._row_at(maps, press.panel, press.place), view.at(at.x(), at.y())
         removing = event.button() == Qt.MouseButton.RightButton
         same = frame and frame.recipe.measurements.roles == workspace.scene.measurements.roles
         if not same or (hit is not None and not self._is_current):
             return
-        if self.drawing:
+        if self.drawing and not removing and self._closes(view, at):
+            self._finish()
+        elif self.drawing:
             self._set_corners(*(self._corners[:-1] if removing else (*self._corners, place)))
         elif hit is not None and not removing:
             workspace.select(np.array([hit]))
@@ -304,8 +333,8 @@ class MapView(BoardView):
         elif not removing and _is_possible(maps, view, at):
             x = maps.plane.settings(np.array([place]), setting_of(workspace.scene))[0]
             if maps.answers:
-                shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-                workspace.edit("Add point", tables.add_point, *x, float(self.placing != shifted))
+                answer = float(self.placing != is_shifted(event))
+                workspace.edit("Add point", tables.add_point, *x, answer)
             else:
                 table_forms.add_point(self.window(), workspace, x)
 

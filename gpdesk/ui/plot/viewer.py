@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QPointF
 
 from gpdesk.drawing.plot import Plot
 from gpdesk.scene.axes import axis_styles, fitted_view, plane_of
@@ -15,6 +16,7 @@ from gpdesk.table import wording
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.plot.horizon import HorizonHandle
+from gpdesk.ui.plot.navigation import middle_of, zoomed
 from gpdesk.ui.widgets.stage import Stage
 
 
@@ -40,15 +42,23 @@ class Viewer(Stage):
     def look_at(self, view: View) -> None:
         """A view on other scales than the scene's is ignored. A chance or rate keeps its range."""
         self._unframed, self._fitted = None, False
-        outcome, up = (
-            self._workspace.leader.likelihood.counted,
-            axis_styles(self._workspace.scene)[1],
-        )
+        outcome = self._workspace.leader.likelihood.counted
+        up = axis_styles(self._workspace.scene)[1]
         if outcome and view.resolvable and up.low is None and up.high is None:
             view = confined(view, outcome.scale.low, outcome.scale.high)
         if view.resolvable and self._suits(view):
             self.plot.look_at(view.on(self._plane))
             self._tell_view()
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """Over an axis, only that axis is zoomed. Elsewhere a long table keeps its y range."""
+        view, scene = self.plot.visible, self._workspace.scene
+        at = middle_of(view) if about is None else about
+        along, long = at.x() >= 0, len(scene.table) > MAX_MARKERS and not scene.by_group
+        other = about is not None and self.plot.other_at(about)  # Its y range is automatic.
+        up = at.y() <= self.plot.box.height() and not (other or (along and long))
+        at = at if about is None else self.plot.within(about)[0]
+        self.look_at(zoomed(view, at, factor if along else 1, factor if up else 1))
 
     def zoom_to_fit(self) -> None:
         """If the view was narrower, the rest of the band is fitted in once it is known."""
@@ -158,10 +168,10 @@ class Viewer(Stage):
         before, self._axes = self._axes, axes
         turned, self._shown = scene.shown != self._shown, scene.shown
         if before and axes != before:
-            zoomed = turned and not self._fitted and view.log_x == plane.log_x
+            kept = turned and not self._fitted and view.log_x == plane.log_x
             self._let_go()
             self._look_afresh()
-            if zoomed:  # The responses share the x axis, so its zoom stays.
+            if kept:  # The responses share the x axis, so its zoom stays.
                 self.look_at(replace(self.plot.visible, left=view.left, right=view.right))
                 self._await_band()
         elif (view.on(plane) != view or view.floor != plane.floor) and not self._workspace.gesture:

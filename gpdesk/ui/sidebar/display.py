@@ -65,6 +65,7 @@ class DisplayPanel(QWidget):
         self.groups = TickList("Groups shown", "The groups that are drawn. All are fitted.", choose)
         self._form = form = QFormLayout(self)
         form.setContentsMargins(*FLUSH)
+        form.addRow("Log scale", self.logs)  # It can change the fit, so it precedes the heading.
         form.addRow(plain_label("Display", bold=True))
         form.addRow("Groups", self.groups)
         form.addRow("Bands", self.level)
@@ -75,7 +76,6 @@ class DisplayPanel(QWidget):
         form.addRow(self._possible, self._curves)
         form.addRow("", self.switches["animate"])
         self._map = MapRows(workspace, form)
-        form.addRow("Log scale", self.logs)
         form.addRow(self.switches["overlay_manual"])
         workspace.changed.connect(self._show)
         workspace.rescaled.connect(lambda: self._show(workspace.scene))

@@ -11,6 +11,7 @@ from gpdesk.scene.edits import teaching
 from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.learning import Library
 from gpdesk.ui.widgets.layouts import hbox, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, icon_button, muted_label, plain_label, push_button
 
@@ -21,9 +22,11 @@ class LessonPanel(QWidget):
     arrived = Signal(object)  # the step that is now shown
     left = Signal()
 
-    def __init__(self, workspace: Workspace, viewpoint: Callable[[], tuple[View, str]]) -> None:
+    def __init__(
+        self, workspace: Workspace, library: Library, viewpoint: Callable[[], tuple[View, str]]
+    ) -> None:
         super().__init__()
-        self._workspace, self._viewpoint = workspace, viewpoint
+        self._workspace, self._library, self._viewpoint = workspace, library, viewpoint
         self._place: object = None
         self.position, self.heading = muted_label(), plain_label(wrap=True, bold=True)
         self.text = configured(plain_label(wrap=True), alignment=Qt.AlignmentFlag.AlignTop)
@@ -32,6 +35,7 @@ class LessonPanel(QWidget):
         leave.clicked.connect(self._leave)
         self.back = push_button("Back", partial(self.step, -1))
         self.next = push_button("Next", partial(self.step, 1))
+        self.onward = push_button("Next lesson", self._go_on)
         pages = QStackedWidget()
         pages.addWidget(self._reader())
         pages.addWidget(self._editor())
@@ -39,7 +43,7 @@ class LessonPanel(QWidget):
         top = hbox((self.position, 1))
         for button in self.writing, leave:
             top.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(vbox(top, (pages, 1), hbox(self.back, self.next)))
+        self.setLayout(vbox(top, (pages, 1), hbox(self.back, self.next, self.onward)))
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._show)
 
@@ -100,6 +104,11 @@ class LessonPanel(QWidget):
         field = self.text_field
         self._workspace.type_into(field, teaching.with_step, text=field.toPlainText())
 
+    def _go_on(self) -> None:
+        lesson = self._workspace.scene.lesson
+        if path := lesson and self._library.after(lesson):
+            self._library.open_lesson(path)
+
     def _leave(self) -> None:
         self._workspace.edit("Leave lesson", replace, lesson=None)
         self.left.emit()
@@ -132,6 +141,8 @@ class LessonPanel(QWidget):
         self.back.setEnabled(lesson.at > 0)
         self.earlier.setEnabled(lesson.at > 0)
         self.next.setEnabled(lesson.at + 1 < len(lesson.steps))
+        self.onward.setVisible(not self.next.isEnabled() and bool(self._library.after(lesson)))
+        self.next.setVisible(self.onward.isHidden())
         if (place := (lesson.at, len(lesson.steps))) != self._place:
             self._place = place
             self.arrived.emit(step)

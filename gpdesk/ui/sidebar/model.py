@@ -22,7 +22,7 @@ from gpdesk.ui.sidebar.outcome import OutcomePanel
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.folds import Fold
 from gpdesk.ui.widgets.formula_field import FormulaField
-from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
+from gpdesk.ui.widgets.layouts import FLUSH, hbox, panel, vbox
 from gpdesk.ui.widgets.looks import (
     action_button,
     configured,
@@ -132,9 +132,9 @@ class ModelPanel(QWidget):
         self.more = Fold("More options", form, self.copy)
         tip = "If you know that y only rises or only falls with x, the curve and its bands obey."
         self.direction = Choice("Shape of the curve", tip, _DIRECTIONS, self._direct)
-        self.direction.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self._shape = panel(hbox(plain_label("Curve"), (self.direction, 1)))
         workings = vbox(self.values, self.more, spacing=3)
-        self.by_hand = Fold("Set it by hand", workings, self.direction)
+        self.by_hand = Fold("Set it by hand", workings)
         self.by_hand.button.setToolTip("The model's workings. Changing a value makes it your own.")
         self._automatic: bool | None = None  # as the panel was last arranged
         heading = hbox(plain_label("Model", bold=True), (self.way, 1), self.harder)
@@ -144,7 +144,7 @@ class ModelPanel(QWidget):
         self.way.setSizePolicy(policy)
         self._mode_note = muted_label()
         self.outcome = OutcomePanel(workspace, fits)
-        parts = heading, self.summary, self._mode_note, self.outcome, self.by_hand
+        parts = heading, self.summary, self._mode_note, self.outcome, self._shape, self.by_hand
         self.setLayout(vbox(*parts, margins=FLUSH, spacing=4))
         self._shown: Model | None = None
         fits.changed.connect(self._show)
@@ -227,7 +227,7 @@ class ModelPanel(QWidget):
             self.by_hand.turn_to(True)
         self._automatic = automatic
         offered = scene.of_opened_data and models.takes_direction(scene.measurements)
-        self.direction.setVisible(offered or bool(scene.model.direction))
+        self._shape.setVisible(offered or bool(scene.model.direction))
         self.direction.show_value(scene.model.direction)
         self.copy.setVisible(trained and not automatic)
 

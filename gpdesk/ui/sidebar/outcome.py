@@ -19,7 +19,7 @@ _KINDS = {
     "counts": "Counts",
     "binary": "Yes or no (1 or 0)",
 }
-_EDIT = "Change what y is"
+_EDIT = "Change what the result is"
 
 
 class OutcomePanel(QWidget):
@@ -28,8 +28,8 @@ class OutcomePanel(QWidget):
         self._workspace, self._fits = workspace, fits
         # The model for which limits were asked, while none has been typed yet.
         self._awaiting: object = None
-        tip = "What y can be. No curve or band goes where y cannot."
-        self.kind = Choice("y is", tip, _KINDS, self._choose)
+        tip = "What the result can be. No curve or band goes where it cannot."
+        self.kind = Choice("Result is", tip, _KINDS, self._choose)
         self.ends = [
             configured(QLineEdit(), accessibleName=f"{end} possible y", placeholderText="no limit")
             for end in ("Lowest", "Highest")
@@ -39,7 +39,7 @@ class OutcomePanel(QWidget):
             field.editingFinished.connect(self._type)
         low, high = self.ends
         self._limits = panel(hbox(plain_label("from"), low, plain_label("to"), high))
-        row = hbox(plain_label("y is"), (self.kind, 1))
+        row = hbox(plain_label("Result is"), (self.kind, 1))
         self.setLayout(vbox(row, self._limits, margins=FLUSH, spacing=2))
 
     def show_scene(self) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.calibration import Calibrated, calibrated
 from gpdesk.scene.edits import models
@@ -115,9 +117,8 @@ class CalibrationTab(QWidget):
     def _follow(self, scene: Scene) -> None:
         asked = self._asked
         if self.readings.toPlainText() != asked.readings:
-            self.readings.blockSignals(True)
-            self.readings.setPlainText(asked.readings)
-            self.readings.blockSignals(False)
+            with QSignalBlocker(self.readings):
+                self.readings.setPlainText(asked.readings)
         if not self.levels.isModified() and self.levels.text() != asked.levels:
             self.levels.setText(asked.levels)
         labels = [label for column in scene.measurements.inputs for label in column.levels]
@@ -150,4 +151,6 @@ class CalibrationTab(QWidget):
 
 
 def _calibrate(frame: Frame, fit: Fit, asked: Calibration) -> Calibrated:
+    if frame.recipe.mode == "prior":
+        raise InputError("The prior ignores the points. Switch to Trained to read x from y.")
     return calibrated(asked, frame.recipe.measurements, fit, frame.level)

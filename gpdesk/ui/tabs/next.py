@@ -19,6 +19,8 @@ from gpdesk.ui.widgets.layouts import digits, hbox, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, push_button
 from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
 
+_REASON_WIDTH = 16  # the least, in digits
+
 
 class _RunsModel(TableModel):
     """Its table has the inputs, each prediction with its two ends, and the reason."""
@@ -59,7 +61,9 @@ class NextTab(QWidget):
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._model, self.text = _RunsModel(self, precision=5), plain_label(wrap=True)
         self.view = table_view(self._model, "Suggested runs")
+        self.view.setWordWrap(True)  # The reasons take the width that is left, on several lines.
         self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.horizontalHeader().sectionResized.connect(self.view.resizeRowsToContents)
         # This repeats the table's last columns, which are often scrolled out of sight.
         self.reason = plain_label(wrap=True)
         self.view.selectionModel().currentChanged.connect(self._show_reason)
@@ -101,6 +105,8 @@ class NextTab(QWidget):
             for i in range(len(proposal.table.columns)):
                 self.view.setColumnHidden(i, several and bool(self._model.place(i)))
             fit_columns(self.view)
+            self.view.setColumnWidth(len(proposal.table.columns) - 1, digits(self, _REASON_WIDTH))
+            self.view.resizeRowsToContents()
             self.form.show_mixture(proposal.mixture)
         self._show_reason()
         self.advised.emit(proposal.advice if proposal and self.isVisible() else None)

@@ -39,14 +39,28 @@ def add_tabs(shell: Shell) -> None:
         shell.tabs.allow("Cycle", bool(checked and checked.has_cycle))
 
     def resume() -> None:
-        """A project opens on its pending runs, once all panels have heard of the new scene."""
-        if not shell.workspace.scene.lesson:
-            once = Qt.ConnectionType.SingleShotConnection
-            shell.workspace.changed.connect(lambda _: _show_pending(shell), once)
+        """A project opens on its pending runs, and an empty plot with its tabs folded away."""
+        if (scene := shell.workspace.scene).lesson:
+            return
+        if scene.empty:
+            shell.tabs.open(None)
+        # This waits until all panels have heard of the new scene.
+        once = Qt.ConnectionType.SingleShotConnection
+        shell.workspace.changed.connect(lambda _: _show_pending(shell), once)
 
     shell.workspace.opened.connect(resume)
     shell.checker.changed.connect(follow_fit)
     follow_fit()
+
+
+def export_predictions(shell: Shell) -> None:
+    """Show the predictions, and save them as soon as they are known."""
+    from gpdesk.ui.tabs.predict import PredictTab
+
+    shell.tabs.open("Predict")
+    page = shell.tabs.pages["Predict"]
+    assert isinstance(page, PredictTab)
+    page.save_when_known()
 
 
 def _page(listing: Listing) -> Callable[[Builder], Builder]:

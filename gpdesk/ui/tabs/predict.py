@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QPushButton, QWidget
 
 from gpdesk.errors import InputError
@@ -70,6 +72,7 @@ class PredictTab(QWidget):
         self._paths: dict[Table, Path] = {}  # where the files of places were read from
         self._filled: dict[str, str] = {}  # what the fields held before the user began to type
         self.table: Table | None = None  # what is copied or saved
+        self._awaited = False  # whether to save the next table that arrives
         self._model = _PredictionsModel(self)
         self.view = table_view(self._model, "Predictions")
         tip = "Where to predict."
@@ -124,6 +127,15 @@ class PredictTab(QWidget):
         frames.fits.changed.connect(self._ask)
         self._follow(workspace.scene)
 
+    def save_when_known(self) -> None:
+        if self.table:
+            self._save()
+        else:
+            self._awaited = True
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self._awaited = False
+
     def read_places(self, path: Path, options: ReadOptions | None = None) -> None:
         def show(reading: Reading) -> None:
             self._paths[reading.table] = path
@@ -157,6 +169,7 @@ class PredictTab(QWidget):
             self._workspace.push("Choose where to predict", replace(scene, where=where))
 
     def _forget(self) -> None:
+        self._awaited = False
         self._paths.clear()
         self._filled.clear()
         self._model.clear()
@@ -186,9 +199,8 @@ class PredictTab(QWidget):
             self._units[name].setVisible(bool(unit))
         if where.way == "typed":
             self.typed.setPlaceholderText(example(scene.measurements))
-        self.count.blockSignals(True)
-        self.count.setValue(grid_count(where, scene.measurements))
-        self.count.blockSignals(False)
+        with QSignalBlocker(self.count):
+            self.count.setValue(grid_count(where, scene.measurements))
         self.count.setSuffix(" for each input" * scene.several)
         self.choose.setText(literal(self._file_name(where.file)))
         rows = set(_ROWS.get(where.way, ())) - ({"first", "last"} if scene.several else set())
@@ -231,9 +243,8 @@ class PredictTab(QWidget):
             self.period.offer({name: name for name in offered})
             self.period.show_value(period)
             return "period"
-        self.steps.blockSignals(True)
-        self.steps.setValue(int(period))
-        self.steps.blockSignals(False)
+        with QSignalBlocker(self.steps):
+            self.steps.setValue(int(period))
         return "steps"
 
     def _file_name(self, file: Table | None) -> str:
@@ -253,6 +264,7 @@ class PredictTab(QWidget):
             self._exports.table(self.table, "predictions", origin)
 
     def _explain(self, problem: str) -> None:
+        self._awaited = False
         self._model.clear()
         self.problem.setText(problem)
 
@@ -266,6 +278,9 @@ class PredictTab(QWidget):
         self.view.setEnabled(bool(predictions and predictions.table))
         for button in self.copy, self.save:
             button.setEnabled(bool(self.table))
+        if self._awaited and self.table:
+            self._awaited = False
+            QTimer.singleShot(0, self, self._save)
         if predictions is not None:
             if fresh := len(predictions.headers) != self._model.columnCount():
                 self._model.clear()

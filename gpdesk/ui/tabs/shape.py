@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from gpdesk.analysis import features
 from gpdesk.analysis.curves import along
 from gpdesk.drawing import strokes
-from gpdesk.drawing.picture import Picture
+from gpdesk.drawing.curves import paint_bands, paint_estimate
 from gpdesk.drawing.plot import Axes
 from gpdesk.drawing.theme import LIGHT, Theme
 from gpdesk.errors import InputError
@@ -57,7 +57,8 @@ class Slope:
 
     def paint(self, painter: QPainter, view: View) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        Picture(self.theme).paint_curve(painter, view, self.curve, self.theme.main)
+        for paint in paint_bands, paint_estimate:
+            paint(painter, view, self.theme, self.curve, self.theme.main)
         zero = strokes.pen(self.theme.muted, 1, dashed=True)
         strokes.line(painter, np.array([0.0, view.width]), view.down(np.zeros(2)), zero)
 

@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QMenu,
+    QStyledItemDelegate,
+    QTableView,
+    QWidget,
+)
 
 from gpdesk.drawing.theme import Theme, translucent
 from gpdesk.scene.edits import columns
@@ -32,6 +39,13 @@ from gpdesk.ui.widgets.table_model import (
 
 _BACKGROUND, _FOREGROUND = Role.BackgroundRole, Role.ForegroundRole
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_Hint = QAbstractItemDelegate.EndEditHint
+_ENDINGS: dict[int, _Hint] = {
+    Qt.Key.Key_Return: _Hint.SubmitModelCache,
+    Qt.Key.Key_Enter: _Hint.SubmitModelCache,
+    Qt.Key.Key_Tab: _Hint.EditNextItem,
+    Qt.Key.Key_Backtab: _Hint.EditPreviousItem,
+}
 TAGS = {
     Use.MASKED: "masked ",
     Use.HELD_OUT: "held out ",
@@ -90,6 +104,26 @@ class _SheetModel(TableModel):
         return Use(self.table.uses[row]) if self.table and row < len(self.table) else Use.FITTED
 
 
+class _CellEditing(QStyledItemDelegate):
+    """Commits a cell at once, and stays on it if the entry is refused.
+
+    Qt only queues the commit after Enter. In a busy window, the next keys would come first and
+    go into the same cell.
+    """
+
+    def __init__(self, model: _SheetModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        key = event.key() if isinstance(event, QKeyEvent) else 0
+        if event.type() != QEvent.Type.KeyPress or (hint := _ENDINGS.get(key)) is None:
+            return super().eventFilter(editor, event)
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, _Hint.NoHint if self._model.refused else hint)
+        return True
+
+
 class Sheet(QWidget):
     """The Data tab's table view, with selection, copy and paste as in a spreadsheet."""
 
@@ -102,6 +136,7 @@ class Sheet(QWidget):
         self._tabbed: tuple[int, int] | None = None  # the row and column where a run of Tabs began
         self._model = _SheetModel(self, workspace)
         self.view = table_view(self._model, "Data")
+        self.view.setItemDelegate(_CellEditing(self._model))
         self.view.installEventFilter(self)
         self.view.selectionModel().currentChanged.connect(self._select)
         self.view.pressed.connect(self._press)
@@ -134,15 +169,15 @@ class Sheet(QWidget):
                 return True
         return False
 
-    def _go_down(self, _editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+    def _go_down(self, _editor: QWidget, hint: _Hint) -> None:
         """Move down after Enter, and back to the column where Tabs began, as a spreadsheet does."""
-        cell, hints = self.view.currentIndex(), QAbstractItemDelegate.EndEditHint
-        if hint in (hints.EditNextItem, hints.EditPreviousItem):
+        cell = self.view.currentIndex()
+        if hint in (_Hint.EditNextItem, _Hint.EditPreviousItem):
             same_row = self._tabbed and self._tabbed[0] == self._model.typed[0]
             self._tabbed = self._tabbed if same_row else self._model.typed
-        elif hint != hints.SubmitModelCache:
-            self._tabbed = None
-        elif not self._model.refused:
+        elif hint != _Hint.SubmitModelCache:
+            self._tabbed = self._tabbed if self._model.refused else None
+        else:
             row, column = self._tabbed or self._model.typed
             below = cell.sibling(cell.row() + 1, column if row == cell.row() else cell.column())
             self._tabbed = None
@@ -261,6 +296,8 @@ class Sheet(QWidget):
         column = cell.column() if cell.isValid() else scene.measurements.roles.x[0]
         row = self._model.row_of(position)
         if row < len(scene.table) and scene.table.uses[row] == Use.PENDING:
-            column = scene.measurements.roles.y  # where its result will be typed
+            # The first result that it lacks is the next to be typed.
+            empty = (y for y in scene.results if np.isnan(scene.table.columns[y].cells[row]))
+            column = next(empty, scene.measurements.roles.y)
         self.view.setCurrentIndex(self._model.index(position, column))
         self._own_change = False

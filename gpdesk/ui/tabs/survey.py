@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFormLayout, QWidget
 
 from gpdesk.scene.answers.survey import (
     Charted,
@@ -39,6 +39,7 @@ class AreaTab(QWidget):
         form = QFormLayout()
         form.addRow(hbox(draw, self.clear))
         form.addRow("Area above", hbox(self.limit, (self._unit, 1)))
+        form.addRow(push_button("Copy the answer", self._copy))
         self.setLayout(hbox(panel(form, width=27, margins=_SIDE), (self.text, 1), margins=SLIM))
         self._runner = AnalysisRunner(
             self,
@@ -50,6 +51,9 @@ class AreaTab(QWidget):
         self._runner.failed.connect(self.text.setPlainText)
         workspace.changed.connect(self._follow)
         self._follow(workspace.scene)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.text.toPlainText())
 
     def _follow(self, scene: Scene) -> None:
         if scene.measurements.coordinates:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar, QTableView
 from gpdesk.ui.widgets.looks import configured
 
 _PINNED_SHARE = 0.5  # Pinned columns take no more of the width than this, so the rest have room.
+_LAST_WIDTHS = 2  # The last column hides no others, so it may be this many times as wide.
 _POLICY = Qt.ScrollBarPolicy
 _Move = QTableView.CursorAction
 _SIDEWAYS = {_Move.MoveLeft: -1, _Move.MovePrevious: -1, _Move.MoveRight: 1, _Move.MoveNext: 1}
@@ -44,7 +45,8 @@ class PinnedView(QTableView):
         header = self.horizontalHeader()
         for column in columns:
             width = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
-            self.setColumnWidth(column, max(least, min(width + margin, most)))
+            cap = most * (_LAST_WIDTHS if column == header.count() - 1 else 1)
+            self.setColumnWidth(column, max(least, min(width + margin, cap)))
         self._arranging = False
         self._arrange()
 

@@ -38,7 +38,7 @@ class RolesForm(QWidget):
         tip = "If two inputs give a place, the result is drawn and fitted as a map."
         self.surface = Choice("Coordinates", tip, _SURFACES, partial(self._choose, "surface"))
         tip = "What was measured, and is to be predicted."
-        self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
+        self.output = Choice("y column", tip, {}, self._choose_y)
         tip = "If the result counts successes: the column that says how many were tried."
         self.trials = Choice("Out of", tip, {}, partial(self._choose, "trials"))
         tip = "A column that marks the rows whose result is a limit, with the true value below it."
@@ -63,14 +63,15 @@ class RolesForm(QWidget):
         self.warning = plain_label(wrap=True)
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
+        # Rows come and go with the choices, so these two stand first, where they never move.
         self.form.addRow("Input (x)", self.input)
-        self.form.addRow("Start", self._numbering)
-        self.form.addRow("More inputs", self.more)
-        self.form.addRow("Coordinates", self.surface)
         self.form.addRow("Result (y)", self.output)
         self.form.addRow("Out of", self.trials)
         self.form.addRow("Below limit", self.below)
         self.form.addRow("Above limit", self.above)
+        self.form.addRow("x starts at", self._numbering)
+        self.form.addRow("More inputs", self.more)
+        self.form.addRow("Coordinates", self.surface)
         self.form.addRow("Error bars", self.error)
         self.form.addRow("Bars show", self.error_kind)
         self.form.addRow("More results", self.more_results)
@@ -113,7 +114,8 @@ class RolesForm(QWidget):
         shared = *roles.x, roles.y, roles.subject
         outputs = {i: c.label for i, c in columns.items() if may_be_result(c) or i == roles.y}
         self.results = tuple(i for i in results if i in outputs and i not in shared)
-        free = {i: t for i, t in outputs.items() if i in self.results or i not in roles.columns}
+        movable = *self.results, *roles.x[1:]
+        free = {i: t for i, t in outputs.items() if i in movable or i not in roles.columns}
         self.more_results.offer(free, self.results)
         own = roles.y, roles.error, roles.trials, roles.below, roles.above
         fitted = *roles.x, *own, *self.results
@@ -154,13 +156,14 @@ class RolesForm(QWidget):
         self._warn_of_roles()
 
     def _show_surface(self, table: Table, roles: Roles) -> None:
-        """Among more than two inputs of numbers, only their names can tell which are the pair."""
+        """Two inputs in one unit may be coordinates. Among more, only their names can tell."""
         inputs = (table.columns[i] for i in roles.x if i < len(table.columns))
         numbers = dict(enumerate(c for c in inputs if c.kind == "number"))
         names, values = ({j: getattr(c, k) for j, c in numbers.items()} for k in ("name", "values"))
         found = coordinates_among(names, values, roles.surface) if len(numbers) > 1 else None
         self.surface.show_value("none" if not found else "lonlat" if found.lonlat else "plane")
-        self.form.setRowVisible(self.surface, len(numbers) == 2 or bool(found or named_pair(names)))
+        pair = len(numbers) == 2 and len({column.unit for column in numbers.values()}) == 1
+        self.form.setRowVisible(self.surface, pair or bool(found or named_pair(names)))
 
     def _show_counting(self) -> None:
         for field, value in (self.start, self._counting.start), (self.step, self._counting.step):
@@ -174,7 +177,20 @@ class RolesForm(QWidget):
         self.form.setRowVisible(self.warning, bool(sentence))
 
     def _choose_x(self, index: int) -> None:
-        self._choose("x", (index, *self.roles.x[1:]))
+        """Choosing the result as x swaps the two, if the old x can be a result."""
+        old, columns = self.roles.x[0], self._table.columns if self._table else ()
+        if index == self.roles.y and old < len(columns) and may_be_result(columns[old]):
+            self._choose_y(old)
+        else:
+            self._choose("x", (index, *self.roles.x[1:]))
+
+    def _choose_y(self, index: int) -> None:
+        """Choosing x as the result swaps the two."""
+        x, y = self.roles.x, self.roles.y
+        if index == x[0] and self._table and may_be_input(self._table.columns[y]):
+            self._choose("y", index, x=(y, *x[1:]))
+        else:
+            self._choose("y", index)
 
     def _choose_more(self, others: tuple[int, ...]) -> None:
         self._choose("x", (self.roles.x[0], *others))
@@ -183,6 +199,8 @@ class RolesForm(QWidget):
         if len(results) >= MAX_RESPONSES:
             self._warn(f"A project may have up to {MAX_RESPONSES} results.")
         elif self._table is not None:
+            if set(results) & set(self.roles.x):
+                self._choose("x", tuple(i for i in self.roles.x if i not in results))
             self.show_roles(self._table, self.roles, results)
             self.results_chosen.emit(self.results)
 
@@ -192,7 +210,7 @@ class RolesForm(QWidget):
         crossed = (field == "y" and value == x) or (field == "x" and value[0] == y)
         return x if crossed and x < len(columns) and may_be_result(columns[x]) else None
 
-    def _choose(self, field: str, value: Any) -> None:
+    def _choose(self, field: str, value: Any, **others: Any) -> None:
         """Set one role. A column that gets it is no longer a further input or the subject."""
         roles = self.roles
         if (swapped := self._swapped(field, value)) is not None:
@@ -204,12 +222,13 @@ class RolesForm(QWidget):
                 try:
                     labels_in(column)
                 except InputError as error:
+                    self.input.show_value(roles.x[0])
                     self.output.show_value(roles.y)
                     self._warn(str(error))
                     return
         elif field == "trials" and value is not None:
             roles = replace(roles, error=None)
-        roles = replace(roles, **{field: value})
+        roles = replace(roles, **{field: value}, **others)
         taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below, roles.above
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
         roles = replace(roles, subject=None) if roles.subject in taken else roles

@@ -23,6 +23,8 @@ from gpdesk.ui.widgets.looks import configured, icon
 from gpdesk.ui.widgets.notices import Tone
 from gpdesk.ui.widgets.stage import Stage
 
+_TAB_WIDTH = 9  # in digits; it is fixed, so that no button moves when a switch appears
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -70,12 +72,9 @@ class Tabs(QWidget):
 
     def add_tab(self, name: str, question: str) -> None:
         button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
-        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        least = self.fontMetrics().horizontalAdvance(f"0{name}00")  # with room for bold
-        configured(button, minimumWidth=least, maximumWidth=digits(self, 11))
-        button.setFixedHeight(self.fontMetrics().height() + 12)
+        button.setFixedSize(digits(self, _TAB_WIDTH), self.fontMetrics().height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
-        self._bar.insertWidget(len(self.buttons), button, 1)
+        self._bar.insertWidget(len(self.buttons), button)
         self.buttons[name] = button
 
     def add_page(self, listing: Listing, build: Callable[[], QWidget]) -> None:
