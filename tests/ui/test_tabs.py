@@ -55,7 +55,7 @@ def test_there_are_six_tabs_and_a_page_is_built_only_when_it_is_opened(user):
 def test_a_page_that_no_longer_applies_gives_way_to_one_that_does(user):
     tabs = user.window.tabs
     user.click("Shape")
-    user.window.workspace.open(Scene.blank(2))
+    user.window.workspace.push("Two inputs", Scene.blank(2))
     user.settle()
     assert offered(tabs) == ["Which inputs matter", "Parts of the curve"]
     assert tabs.current == "Effects"

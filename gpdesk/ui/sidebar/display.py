@@ -66,7 +66,8 @@ class DisplayPanel(QWidget):
         self._form = form = QFormLayout(self)
         form.setContentsMargins(*FLUSH)
         form.addRow("Log scale", self.logs)  # It can change the fit, so it precedes the heading.
-        form.addRow(plain_label("Display", bold=True))
+        form.addRow(heading := plain_label("Display", bold=True))
+        heading.setContentsMargins(0, 4, 0, 0)
         form.addRow("Groups", self.groups)
         form.addRow("Bands", self.level)
         self._bands = hbox(self.switches["function_band"], self.switches["observed_band"], STRETCH)

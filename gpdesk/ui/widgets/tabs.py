@@ -23,8 +23,6 @@ from gpdesk.ui.widgets.looks import configured, icon
 from gpdesk.ui.widgets.notices import Tone
 from gpdesk.ui.widgets.stage import Stage
 
-_TAB_WIDTH = 9  # in digits; it is fixed, so that no button moves when a switch appears
-
 
 @dataclass(frozen=True)
 class Listing:
@@ -72,7 +70,9 @@ class Tabs(QWidget):
 
     def add_tab(self, name: str, question: str) -> None:
         button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
-        button.setFixedSize(digits(self, _TAB_WIDTH), self.fontMetrics().height() + 12)
+        # The size is fixed, so that no button moves when a switch or an icon appears.
+        metrics = self.fontMetrics()
+        button.setFixedSize(metrics.horizontalAdvance(f"00{name}00"), metrics.height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
         self._bar.insertWidget(len(self.buttons), button)
         self.buttons[name] = button
