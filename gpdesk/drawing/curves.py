@@ -78,6 +78,8 @@ def paint_estimate(
         strokes.line(painter, x, y, faint)
         first, last = np.sort(view.across(np.array(curve.extent)))
         within = (x >= first - 1) & (x <= last + 1)
+        if not within.any():
+            return
         x, y = x[within], y[within]
     strokes.line(painter, x, y, pen)
 

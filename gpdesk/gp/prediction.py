@@ -59,7 +59,9 @@ class Prediction:
         caps = [self.log_variance_cap if t in _LOGS else np.inf for t in self.transforms]
         variances = np.minimum(self.variances, np.c_[caps]) + self.noises
         each = zip(self.transforms, self._offset_means, variances, strict=True)
-        return self._average(np.array([t.mean(mean, variance) for t, mean, variance in each]))
+        means = np.array([t.mean(mean, variance) for t, mean, variance in each])
+        # The weights' rounding could otherwise take it past a natural limit.
+        return self._average(means).clip(means.min(axis=0), means.max(axis=0))
 
     @cached_property
     def median(self) -> Array:

@@ -76,6 +76,8 @@ def suited(model: Model, measurements: Measurements) -> Model:
     several_trials = measurements.trials is not None
     if several_trials or measurements.labels:
         model = observed_by(model, model.likelihood.with_outcome("binary"))
+    if measurements.labels:  # The search could not tell this from rows that all give one answer.
+        model = replace(model, automatic=tuple(c for c in model.automatic if c != "outcome"))
     model = replace(model, likelihood=model.likelihood.suited(several_trials=several_trials))
     if np.count_nonzero(~data.categorical) != 1:
         model = replace(model, direction=None)

@@ -14,6 +14,7 @@ from gpdesk import InputError
 from gpdesk.drawing.figure import Figure, Page
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.families import FAMILIES
+from gpdesk.gp.selection import learn
 from gpdesk.scene.answers.calibration import calibrated
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.next_runs import Campaign, propose
@@ -23,12 +24,14 @@ from gpdesk.scene.answers.predictions import command_table, predictions
 from gpdesk.scene.answers.progress import progress
 from gpdesk.scene.answers.where import places_of
 from gpdesk.scene.edits import columns, models, rows, runs, tables, teaching
+from gpdesk.scene.figure_style import AxisStyle, FigureStyle
 from gpdesk.scene.frames.frame import OtherFit, Renderer, fit_of
 from gpdesk.scene.plan import Plan
 from gpdesk.scene.requests import Calibration, Where
+from gpdesk.scene.scene import Scene
 from gpdesk.scene.view import View
 from gpdesk.table import wording
-from gpdesk.table.measurements import Roles
+from gpdesk.table.measurements import Measurements, Roles
 from gpdesk.table.source import Source
 from gpdesk.table.table import DAY, Table, Use
 from tests.scene.examples import column, scene_of, table_of
@@ -335,3 +338,29 @@ def test_a_count_that_is_read_off_has_its_poisson_scatter():
     fit = gpdesk.fit(x, np.exp(x).round(), kernel="linear", outcome="counts", noise=0)
     found = fit.invert([20])
     assert_allclose(np.exp([found.low[0], found.high[0]]), [12.2, 30.9], rtol=0.03)
+
+
+def test_rows_that_all_say_no_leave_a_chance_of_yes():
+    """By the rule of three, 12 failures still allow a chance of about a quarter."""
+    answers = column("grew", [0] * 12, kind="category", levels=("no",))
+    measurements = Measurements(Table.of(column("dose", np.sqrt(range(12))), answers), Roles())
+    fit = learn(Scene.imported(measurements, Source("trial")).model, measurements.data())
+    low, high = fit.predict([2.0]).interval(0.95)
+    assert 0 <= low[0] < 0.05 < high[0] < 0.5
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_prior_is_checked_beside_a_spare_category():
+    batch = column("batch", np.arange(12) % 2, kind="category", levels=("p", "q"))
+    scene = scene_of(Table.of(*table_of(x=range(12), y=range(12)).columns, batch))
+    frame = Renderer().render(scene, replace(scene.manual, mode="prior"), View())
+    assert not checked(frame, frame.fit, 0).findings
+
+
+def test_a_group_whose_rows_are_out_of_view_can_be_drawn_in_a_figure(qapp):
+    arms = column("arm", [0, 0, 1, 1], kind="category", levels=("a", "b"))
+    table = Table.of(column("x", [1, 2, 8, 9]), arms, column("y", range(4)))
+    scene = replace(
+        scene_of(table, Roles((0, 1), 2)), figure=FigureStyle("", (AxisStyle("x", "", 0, 3),))
+    )
+    assert b"<svg" in Figure.of(scene, scene.manual, Page(), Renderer()).encoded(".svg")

@@ -51,7 +51,7 @@ def category_finding(
 ) -> Finding | None:
     """Names only the category that explains most, since the others may merely go along with it."""
     data = fit.data
-    if not unused or np.std(data.y - alone.median) <= EXACT * data.spread:
+    if not (unused and len(data)) or np.std(data.y - alone.median) <= EXACT * data.spread:
         return None
     rows = subsample(len(data), _ROWS)
     in_table = rows if data.rows is None else data.rows[rows]
