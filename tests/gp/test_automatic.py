@@ -257,3 +257,10 @@ def test_a_log_input_that_was_not_asked_for_still_reaches_zero_and_below():
     assert fit.model.log_inputs == (0,)
     assert prediction.median[0] == pytest.approx(50, rel=0.2)
     assert prediction.sd[1] > 2 * prediction.sd[0]
+
+
+def test_three_replicated_doses_give_a_useful_band_between_them():
+    dose = np.repeat([1.0, 2, 3], 12)
+    y = np.repeat([10, 20, 25], 12) + np.random.default_rng(0).normal(0, 2, 36)
+    low, high = gpdesk.fit(dose, y).predict([2.5]).interval()
+    assert 17 < low[0] < 23 < high[0] < 29

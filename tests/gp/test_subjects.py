@@ -174,3 +174,9 @@ def test_groups_without_replicates_do_not_take_noise_for_shapes_of_their_own(see
     y = np.sin(time / 4) + 0.3 * group + np.random.default_rng(seed).normal(0, 0.4, 90)
     fit = gpdesk.fit(np.column_stack([time, group]), y, categories=[2])
     assert fit.parameters["noise"] == pytest.approx(0.4, rel=0.25)
+
+
+def test_subjects_with_four_visits_do_not_take_the_noise_for_their_own_wander():
+    rng, (subject, visit) = np.random.default_rng(3), np.indices((25, 4)).reshape(2, -1)
+    y = visit + rng.normal(0, 2, 25)[subject] + rng.normal(0, 1, 100)
+    assert gpdesk.fit(visit, y, subject=subject).parameters["noise"] == pytest.approx(1, rel=0.2)

@@ -1,7 +1,5 @@
 """The space that training searches: each learned hyperparameter on a scale set by the data."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gpdesk.arrays import Array
@@ -9,6 +7,7 @@ from gpdesk.gp.coordinates import DEGREE, Coordinates
 from gpdesk.gp.data import Data
 from gpdesk.gp.design import is_own_shape, is_required
 from gpdesk.gp.inference.problem import Problem
+from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.kernels.parameters import LENGTH, NOISE, PriorContext, Scale
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -19,8 +18,7 @@ _EXTRA_SCATTER = Scale.between(0.1, 1e-3, 10, 1.5)  # of a count's log, or of a 
 # A yes or a no says too little to learn a length for each input freely. So the logs of a factor's
 # lengths share most of their prior variance, and this is each one's own standard deviation.
 _OWN_LENGTH = 0.5
-# Without replicates, a group's own shape would take up the noise if it were as fine as its rows.
-_OWN_GAPS = 1.5  # its least length, in gaps between rows
+_FEW_LEVELS = 5
 _PLACES = 500  # from which the extent of a map is taken
 
 
@@ -39,7 +37,6 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
     # Short lengths could explain away any yes among the no, so their prior stays narrow.
     alone |= model.likelihood.outcome == "binary" and np.count_nonzero(~data.categorical) == 1
     series = SeriesPriors.of(model.kernel, data) if model.training == "series" else None
-    unreplicated = data.group_input is not None and not data.repeats and data.subjects is None
     for term in terms:
         amplitude = signal / len(terms) ** 0.5
         for factor in term.factors:
@@ -52,9 +49,8 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
                 if factor.family.kind == "field":
                     context = _of_map(data, factor.coordinates)
                 scale = hyperparameter.parameter.prior(context)
-                if unreplicated and is_own_shape(term, data) and hyperparameter.parameter == LENGTH:
-                    shortest = scale.coordinate(_OWN_GAPS * data.gaps[1, j])
-                    scale = replace(scale, low=min(shortest, 0.0))
+                if hyperparameter.parameter == LENGTH and not context.categorical:
+                    scale = _no_shorter(scale, _least_gaps(model, term, data) * data.gaps[:, j])
                 found.append(scale)
         # In a sum, a term may hardly matter, so its amplitude may lie far below the typical one.
         prior_sd = 1.5 if counted else 2.0 if len(terms) > 1 else 1.0
@@ -72,6 +68,28 @@ def scales(model: Model, problem: Problem | Data) -> list[Scale]:
         *found,
         series.noise if series else Scale.between(0.1 * noise, 1e-6 * noise, 1e2 * signal, 1.5),
     ]
+
+
+def _least_gaps(model: Model, term: Term, data: Data) -> float:
+    """The least length of a term, in gaps between rows, where the rows cannot show a finer one."""
+    along_one = data.is_series or data.group_input is not None
+    if not (model.automatic and along_one):
+        return 0.0
+    # A subject's or a group's own shape would take up the noise, if it has one row at each x.
+    alone = not data.repeats and data.subjects is None
+    if term.of_subjects or (alone and is_own_shape(term, data)):
+        return 1.5
+    # Whoever repeats a few levels of x expects nothing to happen that lies wholly between them.
+    x = thinned(data.sites.x, 500)[:, data.categorical.argmin()]
+    return float(not alone and len(np.unique(x)) <= _FEW_LEVELS)
+
+
+def _no_shorter(prior: Scale, gaps: Array) -> Scale:
+    """Bounded by the short gap, and typically well over the median one."""
+    if not (least := float(gaps[0])):
+        return prior
+    typical, most = max(prior.typical, 1.5 * float(gaps[1])), prior.typical * np.exp(prior.high)
+    return Scale.between(typical, least, float(most), prior.prior_sd)
 
 
 def _of_map(data: Data, where: Coordinates) -> PriorContext:
