@@ -46,7 +46,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.title, self.floor, self._dates, self._whole = "", 0.0, False, False
         self.levels: tuple[str, ...] = ()
-        # The number that is written at a place, if it may be another. NaN leaves the tick out.
+        # This maps a tick's place to its number, as a longitude wraps. NaN leaves the tick out.
         self.renumber: Callable[[Array], Array] | None = None
         self.numbered = True  # False if a neighbour's labels serve for this axis too
         self.reach = 90.0  # the depth in pixels that the names of categories may take
@@ -58,7 +58,7 @@ class Axis(pg.AxisItem):
         super().__init__(orientation=side)
         self.enableAutoSIPrefix(False)
         self.setZValue(-1000)
-        self._level = side == "bottom"
+        self._horizontal = side == "bottom"
 
     def show_title(
         self,
@@ -76,6 +76,10 @@ class Axis(pg.AxisItem):
             self.title, self._dates, self._theme, self.levels, self._whole = new
             self._redraw()
 
+    def set_titled(self, titled: bool) -> None:
+        if self.label.isVisibleTo(self) != titled:
+            self.showLabel(titled)
+
     def use_logs(self, logs: bool, floor: float = 0.0) -> None:
         """`floor` is that of the `View`."""
         if (logs, floor) != (self.logMode, self.floor):
@@ -83,9 +87,9 @@ class Axis(pg.AxisItem):
             self._redraw()
 
     def repeat(self, count: int, gap: float, views: tuple[View | None, ...] = ()) -> None:
-        """Serves so many small panels, each of which has a gap of pixels above or to its left.
+        """Repeats the ticks for `count` tiles, each with `gap` pixels above it or to its left.
 
-        Panels that have titles and y ranges of their own give `views`. None is this axis' range.
+        Tiles with titles and y ranges of their own give `views`. None is this axis' range.
         """
         if (count, gap, views) != (self._repeats, self._gap, self._views):
             self._repeats, self._gap, self._views = count, gap, views
@@ -103,7 +107,7 @@ class Axis(pg.AxisItem):
         pitch = length / self._repeats
         grid, labels, context = arrange(each := max(pitch - self._gap, 1), metrics)
         starts = [self._gap + i * pitch for i in range(self._repeats)]
-        way = QPointF(1, 0) if self._level else QPointF(0, 1)
+        way = QPointF(1, 0) if self._horizontal else QPointF(0, 1)
         if self._views:
             grid, labels = [], []
             for at, view in zip(starts, self._views, strict=True):
@@ -113,19 +117,19 @@ class Axis(pg.AxisItem):
         elif self._gap:
             # If the labels of neighbouring panels would touch, only some panels have them.
             for stride in range(1, self._repeats + 1):
-                chosen = starts[::stride] if self._level else starts[::-stride]
+                chosen = starts[::stride] if self._horizontal else starts[::-stride]
                 moved = [replace(e, centre=e.centre + way * at) for at in chosen for e in labels]
                 if self._apart(moved, metrics):
                     break
             grid, labels = [at + place for at in chosen for place in grid], moved
         labels = labels if self.numbered else []
         areas = [label.area(metrics) for label in labels]
-        least = metrics.height() if self._level and self.numbered else 0
-        deepest = max((a.bottom() if self._level else -a.left() for a in areas), default=least)
+        least = metrics.height() if self._horizontal and self.numbered else 0
+        deepest = max((a.bottom() if self._horizontal else -a.left() for a in areas), default=least)
         caption = ", ".join(filter(None, (self.title, context)))
         shown = self.label.isVisibleTo(self) and not self._views
         title = wrapped(caption, self._font, length + 2 * OVERHANG, _TITLE_LINES) if shown else []
-        gap = _OFFSET if title and not self._level else 0
+        gap = _OFFSET if title and not self._horizontal else 0
         depth = _OFFSET * self.numbered + deepest + gap + len(title) * metrics.height()
         return AxisLayout(grid, labels, title, math.ceil(depth))
 
@@ -135,7 +139,7 @@ class Axis(pg.AxisItem):
         layout, metrics = self.laid_out(length), QFontMetricsF(self._font)
         if not self.levels or self._title(layout).area(metrics).contains(at):
             return self.title if layout.title else ""
-        along = at.x() if self._level else length - at.y()
+        along = at.x() if self._horizontal else length - at.y()
         if layout.labels and 0 < (angle := layout.labels[0].angle) < 90:
             along += (at.y() - _OFFSET) / math.tan(math.radians(angle))
         code = round(self.range[0] + (self.range[1] - self.range[0]) * along / length)
@@ -167,20 +171,22 @@ class Axis(pg.AxisItem):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         # Without a grid, short ticks point outwards.
         ruled = theme.grid and view is not None and bool(self._views or not self._gap)
-        reach = (view.height() if self._level else view.width()) if ruled else -_TICK
+        reach = (view.height() if self._horizontal else view.width()) if ruled else -_TICK
         painter.setPen(
             pg.mkPen(translucent(theme.muted, _GRID_ALPHA if ruled else 1), cosmetic=False)
         )
         for at in layout.grid:
-            painter.drawLine(QLineF(at, 0, at, -reach) if self._level else QLineF(0, at, reach, at))
+            painter.drawLine(
+                QLineF(at, 0, at, -reach) if self._horizontal else QLineF(0, at, reach, at)
+            )
         painter.setPen(pg.mkPen(theme.muted, cosmetic=False))
-        ends = (-1, 0.5, self._length, 0.5) if self._level else (-1, 0, -1, self._length)
+        ends = (-1, 0.5, self._length, 0.5) if self._horizontal else (-1, 0, -1, self._length)
         if not self._gap:  # Small panels have frames of their own.
             painter.drawLine(QLineF(*ends))
         painter.setFont(self._font)
         painter.setPen(pg.mkPen(theme.ink))
         self._title(layout).paint(painter, metrics)
-        painter.translate(*((0, _OFFSET) if self._level else (-_OFFSET, 0)))
+        painter.translate(*((0, _OFFSET) if self._horizontal else (-_OFFSET, 0)))
         for label in layout.labels:
             label.paint(painter, metrics)
         painter.restore()
@@ -191,15 +197,15 @@ class Axis(pg.AxisItem):
 
     @property
     def _length(self) -> float:
-        return max(float(self.rect().width() if self._level else self.rect().height()), 1.0)
+        return max(float(self.rect().width() if self._horizontal else self.rect().height()), 1.0)
 
     @property
     def _origin(self) -> QPointF:
-        return QPointF(0 if self._level else self.rect().width(), 0)
+        return QPointF(0 if self._horizontal else self.rect().width(), 0)
 
     def _title(self, layout: AxisLayout) -> Lettering:
         half = len(layout.title) * QFontMetricsF(self._font).height() / 2
-        if self._level:
+        if self._horizontal:
             return Lettering(tuple(layout.title), QPointF(self._length / 2, layout.depth - half))
         # Until a new depth is laid out, ink beyond the present width would never be wiped.
         centre = QPointF(half - self.rect().width(), self._length / 2)
@@ -207,7 +213,7 @@ class Axis(pg.AxisItem):
 
     def _pixel(self, place: float, length: float, ends: Sequence[float]) -> float:
         share = float((place - ends[0]) / (ends[1] - ends[0]))
-        return length * (share if self._level else 1 - share)
+        return length * (share if self._horizontal else 1 - share)
 
     def _numbers(
         self, length: float, metrics: QFontMetricsF, up: View | None = None
@@ -217,8 +223,10 @@ class Axis(pg.AxisItem):
         low, high = sorted(map(float, ends))
         if not low < high:
             return [], [], ""
-        # Two whole numbers are enough across, but upwards they may be the ends of a proportion.
-        whole = self._whole and not up and math.floor(high) - math.ceil(low) > (not self._level)
+        # Whole ticks need two whole numbers in view, or three upwards, where 0 to 1 is a share.
+        whole = (
+            self._whole and not up and math.floor(high) - math.ceil(low) > (not self._horizontal)
+        )
         plain = date_ticks if self._dates and not up else partial(linear_ticks, whole=whole)
         logs = up.log_y if up else self.logMode
         choose = partial(log_ticks, floor=self.floor) if logs else plain
@@ -245,14 +253,16 @@ class Axis(pg.AxisItem):
         labels = []
         for place, text in zip(ticks.places, ticks.labels, strict=True):
             width = metrics.horizontalAdvance(text)
-            inset = width / 2 - 2 if self._level else metrics.capHeight() / 2 - OVERHANG
+            inset = width / 2 - 2 if self._horizontal else metrics.capHeight() / 2 - OVERHANG
             at = min(max(self._pixel(place, length, ends), inset), length - inset)
-            centre = QPointF(at, metrics.height() / 2) if self._level else QPointF(-width / 2, at)
+            centre = (
+                QPointF(at, metrics.height() / 2) if self._horizontal else QPointF(-width / 2, at)
+            )
             labels.append(Lettering((text,), centre))
         return labels
 
     def _apart(self, labels: list[Lettering], metrics: QFontMetricsF) -> bool:
-        gap = metrics.height() * (0.6 if self._level else 0.1)
+        gap = metrics.height() * (0.6 if self._horizontal else 0.1)
         areas = (label.area(metrics).adjusted(0, 0, gap, gap) for label in labels)
         return not any(one.intersects(other) for one, other in pairwise(areas))
 
@@ -267,7 +277,7 @@ class Axis(pg.AxisItem):
         stride = math.ceil(0.85 * metrics.height() / pitch)  # Labels that are closer would touch.
         names = {code: self.levels[code] for code in codes[::stride]}
         places = [self._pixel(code, length, self.range) for code in names]
-        if self._level:
+        if self._horizontal:
             room = pitch * stride, self.reach, self.margin
             return [], category_labels(names, places, self._font, *room), ""
         labels = [
@@ -278,7 +288,7 @@ class Axis(pg.AxisItem):
 
     def _resize(self, depth: float) -> None:
         self._depth = depth
-        (self.setHeight if self._level else self.setWidth)(depth)
+        (self.setHeight if self._horizontal else self.setWidth)(depth)
         self._redraw()
 
     def _redraw(self) -> None:

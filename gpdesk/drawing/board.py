@@ -41,15 +41,15 @@ class Board(pg.GraphicsWidget):
     If several responses are drawn, each has one of the `rows`, and `panels` is the shown one's.
     """
 
-    def __init__(self, *, marks_shown: bool = True) -> None:
+    def __init__(self, *, on_screen: bool = True) -> None:
         super().__init__()
         self.rows: list[list[Panel]] = [[]]
-        self.panels, self._marks_shown = self.rows[0], marks_shown
+        self.panels, self._on_screen = self.rows[0], on_screen
         self.title, self.legend = Heading(), Legend()
         for item in self.title, self.legend:
             item.setParentItem(self)
         self._mapped = self._titled = self._triangular = self._on_ground = False
-        self._home = View()  # that of the maps
+        self._home = View()  # what Zoom to fit shows on a survey's maps
         self._theme, self._style = LIGHT, UNSTYLED
         self._y_title = ""  # It is written once, beside all the rows.
         self._y_lettering = Lettering((), QPointF())
@@ -131,7 +131,7 @@ class Board(pg.GraphicsWidget):
         self._lay_out(zoomed=False)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if self._marks_shown and len(self.rows) > 1:
+        if self._on_screen and len(self.rows) > 1:
             gutter = self._area_of(self.panels)
             gutter.setRight(self.panels[0].box.scenePos().x())
             painter.fillRect(gutter, translucent(self._theme.main, _MARK_ALPHA))
@@ -161,7 +161,7 @@ class Board(pg.GraphicsWidget):
         area.setLeft(area.left() + (depth and depth + _EDGE))
         on_ground = [panel for panel in self.panels if isinstance(panel, GroundPanel)]
         if on_ground:
-            arrange_ground(on_ground, area, self._home, snug=not self._marks_shown)
+            arrange_ground(on_ground, area, self._home, snug=not self._on_screen)
         elif self._titled:
             self._columns = math.ceil(len(self.panels) / self.rows_of_strips(self.size().width()))
         elif len(self.rows) > 1:
@@ -197,8 +197,8 @@ class Board(pg.GraphicsWidget):
                 each.input.column, y if stacked else measurements.y, theme, self._style
             )
             panel.across.numbered = lowest
-            panel.title_x(lowest and (not self._titled or len(measurements.inputs) > 1))
-            panel.title_y(stacked and panel is row[0])
+            panel.across.set_titled(lowest and (not self._titled or len(measurements.inputs) > 1))
+            panel.up.set_titled(stacked and panel is row[0])
             panel.look_at(each.view)
             panel.show_painting(CategoryPicture(picture) if each.input.category else picture)
         return picture
@@ -208,12 +208,12 @@ class Board(pg.GraphicsWidget):
         self._home = maps.home if self._on_ground else View()
         for panel, surface in zip(self.panels, maps.surfaces, strict=True):
             panel.label_axes(across, up, self._theme, self._style)
-            panel.title_x(not self._triangular)
-            panel.title_y(False)
+            panel.across.set_titled(not self._triangular)
+            panel.up.set_titled(False)
             if isinstance(panel, GroundPanel) and (ground := maps.plane.ground):
                 panel.show_ground(ground)
             panel.look_at(maps.zoomed(zooms))
-            notes = map_notes(maps, surface, on_screen=self._marks_shown)
+            notes = map_notes(maps, surface, on_screen=self._on_screen)
             panel.header.show_surface(surface, self._theme.ink, notes)
             panel.show_painting(MapPicture(self._theme, maps, surface, selection, self._style))
 

@@ -200,7 +200,7 @@ class Figure(Printable):
 
     def _plot(self, holder: pg.GraphicsView) -> Plot | Board:
         frame, style = self.frame, self.style
-        plot = (Board if frame.slices or frame.maps else Plot)(marks_shown=False)
+        plot = (Board if frame.slices or frame.maps else Plot)(on_screen=False)
         plot.use_font(_font(style))
         plot.legend.setFont(_font(style, _LEGEND_FONT))
         holder.scene().addItem(plot)

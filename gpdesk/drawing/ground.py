@@ -20,7 +20,7 @@ _NARROWEST = 13  # A narrower map has no room for a header above it.
 class GroundPanel(Panel):
     """It shows all of the view that it is given, and more along one axis to fill its box."""
 
-    aspect = 1.0  # as in `Ground`
+    aspect = 1.0  # the length of a unit across, relative to a unit up
     _wanted = View()
 
     def __init__(self, header: Any) -> None:

@@ -116,9 +116,9 @@ def category_labels(
     depth: float,
     margin: float,
 ) -> list[Lettering]:
-    """Labels that hang below a level axis, at most `depth` deep and `margin` to the left of it.
+    """Labels below a horizontal axis, at most `depth` deep and `margin` to the left of it.
 
-    They are level or wrapped if that shows them whole, and otherwise slanted or upright.
+    They are horizontal or wrapped if that shows them whole, and otherwise slanted or upright.
     """
     labels, metrics = list(levels.values()), QFontMetricsF(font)
     line = metrics.height()

@@ -260,7 +260,7 @@ def _placed(shares: Array, view: View, area: QRectF) -> Array:
 def _paint_labels(
     painter: QPainter, view: View, area: QRectF, surface: Surface, possible: QPainterPath | None
 ) -> None:
-    """Each goes to the first of its places that is well away from the others."""
+    """Each contour's label goes to the first of its places that is far from other labels."""
     font, taken = QFont(painter.font()), list[QRectF]()
     font.setPixelSize(round(0.65 * QFontMetricsF(font).height()))
     metrics, whole = QFontMetricsF(font), QRectF(0, 0, view.width, view.height)

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF
 
-from gpdesk.drawing.axis import OVERHANG, Axis
+from gpdesk.drawing.axis import OVERHANG
 from gpdesk.drawing.plot import Axes
 
 _ASPECT = 1.1  # the preferred ratio of a plot's width to its height
@@ -25,8 +25,6 @@ class Panel(Axes):
 
     def __init__(self, header: Any) -> None:
         super().__init__(header)
-        self.across: Axis = self._bottom
-        self.up: Axis = self._left
         self.layout().setContentsMargins(0, _ABOVE, _BETWEEN, 0)
         for item in self, self.box:
             item.setMinimumSize(1, 1)

@@ -34,7 +34,7 @@ LINK_ALPHA = 0.3
 SCORE_ALPHA = 0.3
 _FEW = 150  # up to this many markers are drawn solid, and over the curves
 _CROWD = 1000
-_EVEN = 0.01  # Far from the data a chance hovers this near to a half, which marks no boundary.
+_EVEN = 0.01  # Far from the data a chance stays this close to 0.5, and its crossings mean nothing.
 
 
 @dataclass(frozen=True)

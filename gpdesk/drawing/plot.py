@@ -31,24 +31,27 @@ class Painting(Protocol):
 class Axes(pg.GraphicsWidget):
     """A painting between two axes, under a header."""
 
-    def __init__(self, header: Any) -> None:
+    def __init__(self, header: Any = None) -> None:
         super().__init__()
+        if header is None:
+            header = pg.GraphicsWidget()
+            header.setFixedHeight(0)
         self.header = header
         self.painting: Painting | None = None
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
-        self._bottom, self._left = Axis("bottom"), Axis("left")
+        self.across, self.up = Axis("bottom"), Axis("left")
         self._canvas = _Canvas(self)
         grid = pg.QtWidgets.QGraphicsGridLayout(self)
         grid.setContentsMargins(8, 8, 14, 6)
         grid.setSpacing(0)
         grid.addItem(header, 1, 1)  # The first row is for a title.
-        grid.addItem(self._left, 2, 0)
+        grid.addItem(self.up, 2, 0)
         grid.addItem(self.box, 2, 1)
-        grid.addItem(self._bottom, 3, 1)
+        grid.addItem(self.across, 3, 1)
         grid.setColumnStretchFactor(1, 1)
         grid.setRowStretchFactor(2, 1)
-        for axis in self._bottom, self._left:
+        for axis in self.across, self.up:
             axis.linkToView(self.box)
         self.look_at(View())
 
@@ -56,17 +59,17 @@ class Axes(pg.GraphicsWidget):
     def visible(self) -> View:
         (left, right), (bottom, top) = self.box.viewRange()
         width, height = (max(1, round(side)) for side in (self.box.width(), self.box.height()))
-        logs = self._bottom.logMode, self._left.logMode
+        logs = self.across.logMode, self.up.logMode
         flips = self.box.xInverted(), self.box.yInverted()
-        return View(left, right, bottom, top, width, height, *logs, *flips, self._bottom.floor)
+        return View(left, right, bottom, top, width, height, *logs, *flips, self.across.floor)
 
     def pixels(self, x: Array, y: Array, _groups: Array | None = None) -> tuple[Array, Array]:
         """Where points are in the box."""
         return self.visible.across(x), self.visible.down(y)
 
     def look_at(self, view: View) -> None:
-        self._bottom.use_logs(view.log_x, view.floor)
-        self._left.use_logs(view.log_y)
+        self.across.use_logs(view.log_x, view.floor)
+        self.up.use_logs(view.log_y)
         self.box.invertX(view.reversed_x)
         self.box.invertY(view.reversed_y)
         if self.box.viewRange() != [[view.left, view.right], [view.bottom, view.top]]:
@@ -76,7 +79,7 @@ class Axes(pg.GraphicsWidget):
 
     def use_font(self, font: QFont) -> None:
         self.header.setFont(font)
-        for axis in self._bottom, self._left:
+        for axis in self.across, self.up:
             axis.setTickFont(font)
             axis.label.setFont(font)
 
@@ -87,17 +90,9 @@ class Axes(pg.GraphicsWidget):
     def label_axes(
         self, across: Column, up: Column, theme: Theme, style: FigureStyle = UNSTYLED
     ) -> None:
-        for axis, column in (self._bottom, across), (self._left, up):
+        for axis, column in (self.across, across), (self.up, up):
             title = style.axis(column.name).title or column.label
             axis.show_title(title, theme, column.kind == "date", column.levels, column.whole)
-
-    def title_x(self, shown: bool) -> None:
-        if self._bottom.label.isVisibleTo(self._bottom) != shown:
-            self._bottom.showLabel(shown)
-
-    def title_y(self, shown: bool) -> None:
-        if self._left.label.isVisibleTo(self._left) != shown:
-            self._left.showLabel(shown)
 
     def show_painting(self, painting: Painting) -> None:
         self.painting = painting
@@ -107,17 +102,17 @@ class Axes(pg.GraphicsWidget):
 class Plot(Axes):
     """The main plot of a fit with one input: a `Picture` under its title and legend.
 
-    If its groups are apart, the axes serve a grid of tiles, and `visible` has the size of one.
-    If other responses are drawn, they serve a stack, and `visible` is the shown one's tile.
+    If its groups are apart, the box holds a grid of tiles, and `visible` has the size of one.
+    If other responses are drawn, it holds a stack, and `visible` is the shown one's tile.
     """
 
     reshaped = Signal()  # The size of `visible` has changed.
     tiling: Tiling | None = None
 
-    def __init__(self, *, marks_shown: bool = True) -> None:
+    def __init__(self, *, on_screen: bool = True) -> None:
         legend = Legend()
         super().__init__(legend)
-        self._marks_shown, self._style = marks_shown, UNSTYLED
+        self._on_screen, self._style = on_screen, UNSTYLED
         self.legend, self.picture = legend, Picture(LIGHT)
         self.title = Heading()
         self.layout().addItem(self.title, 0, 1)
@@ -195,15 +190,15 @@ class Plot(Axes):
             pairs = zip(frame.others, self.picture.others, strict=True)
             tiles = [Tile(o.index, y_title(o.frame, self._style), own, o.view) for o, own in pairs]
             tiles.insert(frame.row, Tile(frame.row, y_title(frame, self._style), self.picture))
-            tiling = Stack(tiles, self.box.size(), line, frame.row if self._marks_shown else None)
+            tiling = Stack(tiles, self.box.size(), line, frame.row if self._on_screen else None)
             views = tuple(tile.up for tile in tiles)
         elif grouping and grouping.apart:
             parts = zip(grouping.shown, self.picture.parts, strict=True)
             tiles = [Tile(group.code, group.name, part) for group, part in parts]
             tiling = Tiling(tiles, grouping.wells, self.box.size(), line)
         self.tiling = tiling
-        self._bottom.repeat(*((tiling.columns, tiling.gap.x()) if tiling else (1, 0)))
-        self._left.repeat(*((tiling.rows, tiling.gap.y(), views) if tiling else (1, 0)))
+        self.across.repeat(*((tiling.columns, tiling.gap.x()) if tiling else (1, 0)))
+        self.up.repeat(*((tiling.rows, tiling.gap.y(), views) if tiling else (1, 0)))
         self.show_painting(tiling or self.picture)
 
 

@@ -31,7 +31,7 @@ class ScatterPainting:
     theme: Theme
 
     def show_on(self, axes: Axes) -> None:
-        """Their header must be a `Legend`."""
+        """Shows it on axes whose header is a `Legend`."""
         entries = []
         for marks in (each for each in self.scatter.marks if each.name and len(each.x)):
             shape, _, colour = _LOOKS[marks.role]

@@ -85,7 +85,7 @@ class Window(Shell):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        writing = (task.is_in_the_way() for task in (self.documents.saving, self.exports.task))
+        writing = (task.asks_to_wait() for task in (self.documents.saving, self.exports.task))
         if not self._leaving and (any(writing) or not self.workspace.commit_typing()):
             event.ignore()
         elif self.documents.unsaved and not self._leaving:

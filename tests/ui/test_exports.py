@@ -89,6 +89,7 @@ def test_a_tab_keeps_nothing_of_an_earlier_document(user, name):
         user.fill(page.first, "1958-03")
     user.press("Ctrl+N")
     user.click("Discard")
+    user.click(name)  # An empty plot starts with its tabs folded away.
     assert contents(page) == fresh
 
 

@@ -463,7 +463,7 @@ class Walker:
         if not (tab and tab.isVisible() and tab.table):
             return
         frame = self.window.frames.frame
-        fresh = tab._predict(frame, frame.fit, (asked(scene), self.window.fits.final)).table
+        fresh = tab._predict(frame, frame.fit, (asked(scene), self.window.fits.final_recipes)).table
         assert_allclose(cells_of(tab.table), cells_of(fresh), 1e-6)
         if self.window.canvas.isVisible():
             assert self.window.canvas.handle.horizon == horizon_of(scene)
@@ -493,7 +493,7 @@ class Walker:
         assert not fits.busy
         shared = [(m.table.columns, m.roles.x, m.roles.subject) for m in scene_measurements(scene)]
         assert shared == shared[:1] * len(shared)
-        assert [recipe.measurements for recipe in fits.final] == scene_measurements(scene)
+        assert [recipe.measurements for recipe in fits.final_recipes] == scene_measurements(scene)
 
     def assert_formulas_hold(self):
         """Where a formula has no result, a clicked or planned value may stand in."""

@@ -41,7 +41,7 @@ class AnalysisRunner(Runner):
     """Runs `work(frame, fit, question)` in a worker whenever the fit or the question changes.
 
     The question holds the panel's own options. A `live` runner follows every frame of a drag, and
-    any other waits until training and dragging have ended. One that `predicts` waits for a result.
+    any other waits until training and dragging have ended. One that `predicts` needs some y.
     """
 
     def __init__(

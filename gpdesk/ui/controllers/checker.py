@@ -195,7 +195,7 @@ def _check(frame: Frame, fit: Fit, question: _Question | None) -> Checked | None
     charted = subsample(len(fit.data), _CHARTED)
     if len(charted) < len(fit.data):
         z, count = found.residuals, _CHARTED // 5
-        least = np.sort(np.abs(z[charted]))[-count]  # The worst of all rows are no smaller.
+        least = np.sort(np.abs(z[charted]))[-count]  # This bound spares a sort of all rows.
         large = np.flatnonzero((z >= least) | (z <= -least))
         charted = np.union1d(charted, large[np.argpartition(np.abs(z[large]), -count)[-count:]])
     j = input_across(measurements)

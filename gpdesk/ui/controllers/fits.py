@@ -75,7 +75,7 @@ class FitRequest:
 class FitController(QObject):
     """Trains the responses, two at a time, and says in `requests` which results to draw.
 
-    What is not in the plural concerns the shown response.
+    A property in the singular, such as `request`, is that of the shown response.
     """
 
     changed = Signal()  # The scene, the state or the hyperparameters may have changed.
@@ -136,7 +136,7 @@ class FitController(QObject):
         return tuple(self._request(run.scene, run) for run in self._runs)
 
     @property
-    def final(self) -> tuple[Recipe | None, ...]:
+    def final_recipes(self) -> tuple[Recipe | None, ...]:
         """Each response's recipe, or None while training or a drag may yet change it."""
         drag = self._workspace.gesture
         return tuple(None if drag or r.busy else recipe_of(r.scene, r.current) for r in self._runs)

@@ -27,14 +27,14 @@ class ForegroundTask(QObject):
             self._end()
             done(result)
 
-        if self._must_finish and self.is_in_the_way():
+        if self._must_finish and self.asks_to_wait():
             return
         self.cancel()
         self._task = task
         self._track(0.0)
         self.worker.submit(work, finish)
 
-    def is_in_the_way(self) -> bool:
+    def asks_to_wait(self) -> bool:
         """Whether a job is running, which the user is then asked to wait for or to cancel."""
         if self.worker.busy:
             sentence = f"{self._task} is still under way. Wait for it, or cancel it."

@@ -35,7 +35,7 @@ class Importer(QObject):
         self._window, self._task = window, task
         self._path: Path | None = None
         self._read: Callable[[ReadOptions], Reading] = partial(read_text, "")
-        self._earlier: ReadOptions | None = None  # set if the data are open already
+        self._earlier: ReadOptions | None = None  # how the open data were read, when restacking
         self.preview: Preview | None = None
         task.worker.failed.connect(self._tell_preview)
 
@@ -125,7 +125,7 @@ class Importer(QObject):
         def work() -> Scene:
             scene = imported(table_of(reading), roles, path, options, by_name=True)
             scene = with_results(recount(scene, counting) if counting else scene, results)
-            fitted_view(scene, scene.model)  # The window then finds what this reads in caches.
+            fitted_view(scene, scene.model)  # These two fill caches for the GUI thread.
             extremes(scene.measurements)
             return scene
 

@@ -19,7 +19,7 @@ class PlanRunner(Runner):
         self._work = work
 
     def _follow(self) -> None:
-        final = self._frames.fits.final
+        final = self._frames.fits.final_recipes
         recipes = tuple(filter(None, final))
         asked = (essentials(self._frames.scene), recipes) if recipes == final else None
         if asked != self._asked:

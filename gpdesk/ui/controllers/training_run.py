@@ -16,7 +16,7 @@ _OVERTAKEN = 1 / 3
 
 class TrainingRun:
     def __init__(self, scene: Scene, result: Trained | None = None) -> None:
-        self.scene = scene  # in which this response is shown
+        self.scene = scene  # the scene with this response as the shown one
         self.current = result  # the result, or the best guess until there is one
         self.asked: object = None  # the `Scene.question` that training was last wanted for
         self.busy = False  # whether it is being trained, or waits for a worker
@@ -26,7 +26,7 @@ class TrainingRun:
         self._steady = False
         # This is a thorough search's leading model, once it should beat the earlier mixture.
         self._better: Model | None = None
-        self._form = scene.model  # that of the models whose steps are recorded
+        self._form = scene.model  # Only steps of a model with this structure are recorded.
 
     @property
     def best(self) -> Trained:

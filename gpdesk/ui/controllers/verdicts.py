@@ -13,7 +13,7 @@ from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.widgets.notices import Tone
 
-_Question = tuple[Recipe, float, Where | None]  # with the level, and what sets the horizon
+_Question = tuple[Recipe, float, Where | None]  # the fit, the band's level, and the forecast
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Verdicts(QObject):
 
     def of(self, scene: Scene) -> tuple[Verdict, ...]:
         """Each response's verdict so far. `changed` is emitted when another is known."""
-        questions = [own and (own, scene.display.level, scene.where) for own in self._fits.final]
+        questions = [
+            own and (own, scene.display.level, scene.where) for own in self._fits.final_recipes
+        ]
         self._known = {key: found for key, found in self._known.items() if key in questions}
         unknown = [each for each in questions if each and each not in self._known]
         if self._asked not in unknown:

@@ -1,22 +1,24 @@
 """The New experiment dialog, which asks for factors and responses and gives a first design."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from gpdesk.analysis.planning.request import MOST_RUNS
+from gpdesk.errors import InputError
 from gpdesk.files.experiment import TypedFactor, experiment, usual_size
 from gpdesk.scene.scene import Scene
 from gpdesk.table.outcomes import RESULT
 from gpdesk.ui.dialogs.form import SlowForm
+from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import order_tabs
 from gpdesk.ui.widgets.layouts import STRETCH, digits, panel, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, spin_box
 
-# Each field's title, its width as a share, and its hint. None is a tick box.
-_Fields = dict[str, tuple[int, str | None]]
+# Each field's title, its width as a share, and its hint. None is a tick box, and a dict a list.
+_Fields = dict[str, tuple[int, str | dict[str, str] | None]]
+_Field = QLineEdit | QCheckBox | Choice
 _FACTOR: _Fields = {
     "Factor (what you set)": (3, "name (unit)"),
     "From": (1, ""),
@@ -25,10 +27,21 @@ _FACTOR: _Fields = {
     "Log scale": (0, None),
     "Or categories": (3, "with commas between"),
 }
-_RESPONSE: _Fields = {
-    "Response (what you measure)": (1, "name (unit)"),
-    "Goal: max, min, learn, a target such as 7, <= 800, or 6 to 8": (2, "max"),
+_GOALS = {  # The first is empty, so that a row in which nothing was chosen counts as empty.
+    "": "Maximise",
+    "min": "Minimise",
+    "target": "Hit a target",
+    "within": "Keep within limits",
+    "learn": "Learn everywhere",
 }
+_RESPONSE: _Fields = {
+    "Result (what you measure)": (3, "name (unit)"),
+    "Goal": (2, _GOALS),
+    "Target": (1, ""),
+    "At least": (1, ""),
+    "At most": (1, ""),
+}
+_GOAL_OF_NUMBER = "target", "within", "within"  # for the last three of those fields
 
 
 class _FieldGrid(QWidget):
@@ -39,13 +52,13 @@ class _FieldGrid(QWidget):
     def __init__(self, fields: _Fields, names: Sequence[str]) -> None:
         super().__init__()
         self._fields, self._grid = fields, QGridLayout(self)
-        self.rows: list[list[QLineEdit | QCheckBox]] = []
+        self.rows: list[list[_Field]] = []
         for j, (title, (share, _)) in enumerate(fields.items()):
             self._grid.addWidget(plain_label(title), 0, j)
             self._grid.setColumnStretch(j, share)
         self._add_row()
         for name in names:
-            self.rows[-1][0].setText(name)
+            configured(self.rows[-1][0], text=name)
 
     @property
     def entries(self) -> list[list[str]]:
@@ -53,12 +66,14 @@ class _FieldGrid(QWidget):
         return [texts for row in self.rows if any(texts := list(map(_text, row)))]
 
     def _add_row(self) -> None:
-        row: list[QLineEdit | QCheckBox] = []
+        row: list[_Field] = []
         for j, (title, (_, hint)) in enumerate(self._fields.items()):
-            field = QCheckBox() if hint is None else QLineEdit()
-            if isinstance(field, QLineEdit):
-                field.setPlaceholderText(hint or "")
+            field: _Field = QCheckBox()
+            if isinstance(hint, str):
+                field = QLineEdit(placeholderText=hint)
                 field.textChanged.connect(self._follow)
+            elif hint:
+                field = Choice(title, "", hint, lambda _: self._follow())
             row.append(configured(field, accessibleName=f"{title}, row {len(self.rows) + 1}"))
             self._grid.addWidget(field, len(self.rows) + 1, j)
             field.show()
@@ -96,8 +111,13 @@ class ExperimentDialog(SlowForm):
 
     def submit(self) -> None:
         self.count.interpretText()
-        goals = [(heading, goal) for heading, goal in self.responses.entries]
-        work = partial(experiment, self._factors, goals, self.rules.text(), self.count.value())
+        factors, results = self._factors, self.responses.entries
+        rules, count = self.rules.text(), self.count.value()
+
+        def work() -> Scene:
+            goals = [(heading, _goal(*rest)) for heading, *rest in results]
+            return experiment(factors, goals, rules, count)
+
         self.start("Choosing the runs…", work)
 
     @property
@@ -109,11 +129,31 @@ class ExperimentDialog(SlowForm):
 
     def _follow(self) -> None:
         """The number of runs follows the factors until the user changes it."""
+        for _, goal, *numbers in self.responses.rows:
+            for field, own in zip(numbers, _GOAL_OF_NUMBER, strict=True):
+                field.setEnabled(_text(goal) == own)
         order_tabs(self)
         if self.count.value() == self._usual:
             self._usual = usual_size(self._factors)
             self.count.setValue(self._usual)
 
 
-def _text(field: QLineEdit | QCheckBox) -> str:
+def _text(field: _Field) -> str:
+    if isinstance(field, Choice):
+        return str(field.value)
     return field.text().strip() if isinstance(field, QLineEdit) else "yes" * field.isChecked()
+
+
+def _goal(goal: str, target: str, low: str, high: str) -> str:
+    """The goal as `gpdesk.plan` spells it."""
+    if goal == "target":
+        typed = target
+    elif goal == "within":
+        typed = (
+            f"{low} to {high}" if low and high else f">= {low}" if low else high and f"<= {high}"
+        )
+    else:
+        return goal or "max"
+    if not typed:
+        raise InputError(f"Type a number for the goal “{_GOALS[goal]}”.")
+    return typed

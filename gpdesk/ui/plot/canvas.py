@@ -280,7 +280,7 @@ class Canvas(Viewer):
             self._drag_horizon(press)
 
     def _on_handle(self, at: QPointF) -> bool:
-        """A point under the mouse goes before the line, but not before the label."""
+        """A point takes a click before the horizon's line does, but not before its label."""
         return self.handle.is_under(at, line=not self._hit(at))
 
     def _select_box(self, box: QRectF) -> None:
@@ -294,7 +294,7 @@ class Canvas(Viewer):
 
     @property
     def _movable(self) -> bool:
-        """Whether the mouse may add and move points. It cannot give a point its drivers."""
+        """Whether the mouse may add and move points. It cannot give a point other inputs."""
         return self._workspace.scene.editable and not self._workspace.scene.several
 
     def _may_edit(self) -> bool:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gpdesk.drawing.board import Board
 
 _SIDE, _SMALL_SIDE = 15.0, 8.0
-_FEW, _WIDE = 30, 500  # Many squares, or those on a plot of fewer pixels, are small.
+_FEW, _WIDE = 30, 500  # More squares, or a plot of fewer pixels across, get the small side.
 _NOTHING = np.zeros(0)
 
 

@@ -76,7 +76,7 @@ class MapView(BoardView):
     placing = 1  # whether a click on a map of yes or no places a 0 or a 1
     drawing = ""  # the field of the survey that is being drawn, if any
     _corners: tuple[tuple[float, float], ...] = ()  # those that it has so far
-    _next: tuple[float, float] | None = None  # under the mouse; None is the middle, for the keys
+    _next: tuple[float, float] | None = None  # the next corner; None puts it in the middle
     _carried: _Carried | None = None
     _press: _MapPress | None = None
 
@@ -198,7 +198,7 @@ class MapView(BoardView):
             painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Only now are the panels sure to be laid out."""
+        """Ask for maps that fill the panels, whose size is known only once they are painted."""
         super().paintEvent(event)
         if (maps := self._maps) and maps.plane.ground:
             view = self.board.panels[0].visible

@@ -32,8 +32,8 @@ class Viewer(Stage):
         self._fitted = False  # whether the view is still the one that Zoom to fit gives
         self._unframed: Scene | None = None  # a scene to zoom to once its band is known
         self._measurements = workspace.scene.measurements  # those that the horizon last followed
-        self._axes: list[object] = []
-        self._shown = 0  # the response that they were last followed for
+        self._axes: list[object] = []  # what decided the axes last, to notice a change
+        self._shown = 0  # the response that was shown when `_axes` was recorded
         self.plot.reshaped.connect(self._tell_view)
         workspace.opened.connect(self._show_document)
         workspace.rescaled.connect(self._follow_axes)
@@ -127,7 +127,7 @@ class Viewer(Stage):
         self._await_band()
 
     def _await_band(self) -> None:
-        """The points of a long table hold its band well enough, unless there is a forecast."""
+        """Widen the view to the band once it is known. A long table's points already span it."""
         scene = self._workspace.scene
         wanted = 0 < len(scene.table) <= MAX_MARKERS or self.handle.horizon is not None
         self._unframed = scene if wanted else None

@@ -18,6 +18,7 @@ from gpdesk.scene import notation
 from gpdesk.scene.edits import models
 from gpdesk.scene.scales import modelled_sample
 from gpdesk.scene.scene import Scene
+from gpdesk.table.wording import elided
 from gpdesk.text import in_words
 from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.sidebar.value_row import ValueRow
@@ -30,7 +31,6 @@ from gpdesk.ui.widgets.looks import (
     icon_button,
     muted_label,
     plain_label,
-    shortened,
 )
 
 # So that the panel fits a small screen, a longer kernel shows one term at a time, and a parameter
@@ -163,7 +163,7 @@ class KernelPanel(QWidget):
         scene, terms, self._terms = self._workspace.scene, model.kernel.terms, None
         length = sum(not line.picker for line in self._lines) + len(self._pickers)
         if len(terms) > 1 and length > (_MOST_ROWS_OF_SEVERAL if scene.several else _MOST_ROWS):
-            names = [shortened(column.name, 16) for column in scene.measurements.inputs]
+            names = [elided(column.name, 16) for column in scene.measurements.inputs]
             titles = {
                 t: f"Term {t + 1} of {len(terms)}: {_title(term, names, scene)}"
                 for t, term in enumerate(terms)

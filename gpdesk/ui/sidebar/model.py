@@ -13,6 +13,7 @@ from gpdesk.scene import notation
 from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.scene import Scene
+from gpdesk.table.wording import elided
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.frames import Frames
@@ -29,7 +30,6 @@ from gpdesk.ui.widgets.looks import (
     muted_label,
     paragraph,
     plain_label,
-    shortened,
 )
 
 # For each field of the model: its label, its tooltip and its options.
@@ -88,6 +88,7 @@ _LEADER_EXPLANATIONS = {
     "prior": "What the model expects before it sees any points.",
     "manual": "The best single model, with its best values.",
 }
+_LONGEST_NAME = 40  # characters
 
 
 class ModelPanel(QWidget):
@@ -275,13 +276,13 @@ def _description(frame: Frame, fit: Fit, _question: None) -> str:
     y, *inputs = (
         replace(
             Quantity.of(column),
-            name=shortened(column.name),
-            unit=shortened(column.unit, 16),
-            labels=list(map(shortened, column.levels)),
+            name=elided(column.name, _LONGEST_NAME),
+            unit=elided(column.unit, 16),
+            labels=[elided(each, _LONGEST_NAME) for each in column.levels],
         )
         for column in (measurements.table.columns[measurements.roles.y], *measurements.inputs)
     )
-    y = replace(y, labels=list(map(shortened, measurements.labels)))
+    y = replace(y, labels=[elided(each, _LONGEST_NAME) for each in measurements.labels])
     return describe(fit, y, inputs) if fit.model.automatic else ""
 
 

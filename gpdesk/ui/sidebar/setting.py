@@ -17,7 +17,9 @@ from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.folds import Fold
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import FLUSH, digits, panel, vbox
-from gpdesk.ui.widgets.looks import ElidedLabel, configured, paragraph, plain_label, shortened
+from gpdesk.ui.widgets.looks import ElidedLabel, configured, paragraph, plain_label
+
+_LONGEST_NAME = 40  # characters
 
 
 class SettingPanel(QWidget):
@@ -99,9 +101,9 @@ class SettingPanel(QWidget):
         if frame and frame.at_setting:
             y = frame.recipe.measurements.y
             value, _, ends = wording.predicted(frame.at_setting, 0, frame.level).partition(" (")
-            estimate = f"{value} {shortened(y.unit, 16)}".strip()
+            estimate = f"{value} {wording.elided(y.unit, 16)}".strip()
             sure = wording.percent(frame.level)
-            text = f"{shortened(y.name)} here: {estimate} ({sure} sure: {ends}"
+            text = f"{wording.elided(y.name, _LONGEST_NAME)} here: {estimate} ({sure} sure: {ends}"
             if (chance := frame.chance_of_limits) is not None:
                 text += f"\nChance of meeting all limits: {in_percent(chance)}"
             self.prediction.setText(text)

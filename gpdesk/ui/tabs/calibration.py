@@ -1,8 +1,6 @@
 """The page that reads x from y: for new readings, and for levels of the curve such as the EC50."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -15,14 +13,14 @@ from gpdesk.scene.edits import models
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
-from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
+from gpdesk.ui.tabs.table_buttons import TableButtons
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import hbox, panel, vbox
 from gpdesk.ui.widgets.looks import configured, paragraph, plain_label, push_button
-from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
 _HINT = (
     "Type or paste readings, one to a line. Each may have a name before it, which replicates share."
@@ -36,10 +34,8 @@ _LEVELS = (
 class _CalibratedModel(TableModel):
     answer: Calibrated
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and self.table is not None:
-            return self.answer.text(self.row_of(index.row()), index.column())
-        return super().data(index, role)
+    def text(self, row: int, column: int) -> str | None:
+        return self.answer.text(row, column)
 
     def heading(self, section: int) -> tuple[str, ...]:
         name, *unit = super().heading(section)
@@ -65,15 +61,15 @@ class CalibrationTab(QWidget):
             SharedUndo(field)
         tip = "The group whose curve is read."
         self.group = Choice("Group", tip, {}, lambda label: self._change(group=label))
-        self.copy = push_button("Copy", lambda: self._export(exports.copy_table))
-        self.save = push_button("Save…", lambda: self._export(exports.table))
+        self._buttons = TableButtons(exports, "x from y")
         self.note = paragraph()
         self.cure = push_button("", self._cure, "If you know this, each reading has one answer.")
         self._form = QFormLayout()
         self._form.addRow("Group", self.group)
         self._form.addRow("Levels", self.levels)
-        buttons = hbox(self.copy, self.save)
-        side = vbox(plain_label("Readings"), (self.readings, 1), self._form, buttons, spacing=4)
+        side = vbox(
+            plain_label("Readings"), (self.readings, 1), self._form, self._buttons, spacing=4
+        )
         answers = vbox((self.view, 1), hbox((self.note, 1), self.cure), spacing=4)
         self.setLayout(hbox((answers, 1), panel(side, width=28)))
         self.runner = AnalysisRunner(self, shell.frames, _calibrate, predicts=True)
@@ -106,10 +102,6 @@ class CalibrationTab(QWidget):
         self.levels.setModified(False)
         self._change(levels=self.levels.text())
 
-    def _export(self, export: Callable[[Table, str], None]) -> None:
-        if self.answer:
-            export(self.answer.table, "x from y")
-
     def _cure(self) -> None:
         if cure := self.answer and self.answer.cure:
             self._workspace.edit("Change the curve's shape", models.with_model, direction=cure)
@@ -135,8 +127,8 @@ class CalibrationTab(QWidget):
         self.answer = answer
         waiting = "Working…" if self._shell.frames.settled else "Waiting for the fit…"
         self.note.setText(answer.note if answer else waiting)
-        for widget in self.view, self.copy, self.save:
-            widget.setEnabled(bool(answer and answer.table))
+        self.view.setEnabled(bool(answer and answer.table))
+        self._buttons.offer(answer.table if answer else None)
         self.cure.setVisible(bool(answer and answer.cure))
         if answer:
             self.cure.setText(f"The curve only {'rises' if answer.cure == 'rising' else 'falls'}")

@@ -22,7 +22,7 @@ from gpdesk.table import wording
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.widgets.chart import Chart, Pane
+from gpdesk.ui.widgets.chart import Chart, HeatMap
 from gpdesk.ui.widgets.layouts import SLIM, digits, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label
 
@@ -40,7 +40,7 @@ class CovarianceTab(QWidget):
         self.curve, self.ellipse = self._kernel.plotItem.plot(), self._pair.plotItem.plot()
         self.draws = pg.ScatterPlotItem(pen=None)
         self._pair.plotItem.addItem(self.draws)
-        self.panes = [Pane(f"{name} covariance") for name in ("Prior", "Posterior")]
+        self.panes = [HeatMap(f"{name} covariance") for name in ("Prior", "Posterior")]
         self.text = plain_label(wrap=True)
         self.fields = [QLineEdit(), QLineEdit()]
         self._kernel.tighten()
@@ -172,7 +172,7 @@ class CovarianceTab(QWidget):
         for pane, surface in zip(self.panes, (found.prior, found.posterior), strict=True):
             pane.axes.label_axes(x, x, theme)
             pane.axes.show()
-            pane.axes.title_y(False)
+            pane.axes.up.set_titled(False)
             pane.axes.look_at(found.view)
             pane.axes.header.show_surface(surface, theme.ink)
             rule = np.array([[cursor, found.x[0]], [cursor, found.x[-1]]])

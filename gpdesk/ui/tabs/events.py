@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -19,7 +18,7 @@ from gpdesk.ui.plot.event_marks import EventMarks
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.layouts import STRETCH, hbox, panel, vbox
 from gpdesk.ui.widgets.looks import plain_label, push_button
-from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
 _KEY = (
     "On the plot, rings mark spikes and dashed lines mark steps. Click one in the list to see it."
@@ -34,12 +33,12 @@ _MARGIN = 0.08  # of the plot's height, kept clear beyond a spike
 
 
 class _EventsModel(TableModel):
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role != DISPLAY or self.table is None or index.column() not in _SIZES:
-            return super().data(index, role)
-        cells = [self.table.columns[i].cells[self.row_of(index.row())] for i in _SIZES]
-        size = cells[_SIZES.index(index.column())]
-        return "+" * (size > 0) + wording.to_match(size, (cells[2] - cells[1]) / 2)
+    def text(self, row: int, column: int) -> str | None:
+        if self.table is None or column not in _SIZES:
+            return None
+        _, low, high = (self.table.columns[i].cells[row] for i in _SIZES)
+        size = self.table.columns[column].cells[row]
+        return "+" * bool(size > 0) + wording.to_match(size, (high - low) / 2)
 
     def heading(self, section: int) -> tuple[str, ...]:
         assert self.table is not None

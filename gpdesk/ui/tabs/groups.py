@@ -1,6 +1,5 @@
 """The difference of each group from a control, drawn and in sentences."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -17,13 +16,13 @@ from gpdesk.scene.answers.groups import (
 from gpdesk.scene.frames.frame import Frame
 from gpdesk.scene.requests import Contrast
 from gpdesk.scene.scene import Scene
-from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
+from gpdesk.ui.tabs.table_buttons import TableButtons
 from gpdesk.ui.widgets.chart import TraceChart
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import SLIM, STRETCH, hbox, panel, vbox
-from gpdesk.ui.widgets.looks import plain_label, push_button
+from gpdesk.ui.widgets.looks import plain_label
 from gpdesk.ui.widgets.sentences import Sentences
 
 
@@ -37,12 +36,10 @@ class GroupsTab(QWidget):
         self.other = Choice("Compare", tip, {}, lambda label: self._change(other=label))
         tip = "The control, whose curve is subtracted."
         self.control = Choice("Compare with", tip, {}, lambda label: self._change(control=label))
-        copy = push_button("Copy", partial(self._export, exports.copy_table, "the differences"))
-        save = push_button("Save…", partial(self._export, exports.table, "differences"))
-        self._buttons = panel(hbox(STRETCH, copy, save))
+        self._buttons = TableButtons(exports, "differences")
         self._buttons.setToolTip("The curves and their bands, as a table.")
         choices = plain_label("Compare"), (self.other, 1), plain_label("with"), (self.control, 1)
-        side = vbox(hbox(*choices), (self.text, 1), self._buttons)
+        side = vbox(hbox(*choices), (self.text, 1), hbox(STRETCH, self._buttons))
         self.setLayout(
             hbox((self.chart, 1), panel(side, width=58, margins=(6, 4, 0, 0)), margins=SLIM)
         )
@@ -52,10 +49,6 @@ class GroupsTab(QWidget):
         shell.workspace.changed.connect(self._follow)
         self._show(None)
         self._follow(shell.workspace.scene)
-
-    def _export(self, write: Callable[[Table, str], None], what: str) -> None:
-        if self.found:
-            write(self.found.table, what)
 
     def _change(self, **labels: str) -> None:
         scene = self._workspace.scene
@@ -80,7 +73,7 @@ class GroupsTab(QWidget):
     def _show(self, found: GroupDifferences | None, reason: str = "") -> None:
         self.found = found
         self.text.say(found.sentences if found else [reason])
-        self._buttons.setEnabled(bool(found and found.groups))
+        self._buttons.offer(found.table if found and found.groups else None)
         self.chart.draw(found.chart(self._workspace.scene) if found else None)
 
 

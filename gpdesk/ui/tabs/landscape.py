@@ -22,7 +22,7 @@ from gpdesk.ui.controllers.fits import FitController
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.worker import Worker
 from gpdesk.ui.controllers.workspace import Workspace
-from gpdesk.ui.widgets.chart import Pane
+from gpdesk.ui.widgets.chart import HeatMap
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import FLUSH, hbox, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, small_font
@@ -42,7 +42,7 @@ class LikelihoodMap(QWidget):
         self._model: Model | None = None
         self._names: list[str] = []
         self._asked: object = None
-        self.worker, self.pane = Worker(self), Pane("Likelihood map")
+        self.worker, self.pane = Worker(self), HeatMap("Likelihood map")
         self.pair = [
             Choice(f"Value {way}", f"The value that runs {way} the map.", {}, self._follow)
             for way in ("across", "up")

@@ -1,7 +1,5 @@
 """The Plan tab: what to measure next, and the best setting so far."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -17,7 +15,7 @@ from gpdesk.ui.controllers.workspace import Workspace
 from gpdesk.ui.tabs.goals import GoalForm
 from gpdesk.ui.widgets.layouts import digits, hbox, scroll_area, vbox
 from gpdesk.ui.widgets.looks import configured, plain_label, push_button
-from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
 _REASON_WIDTH = 16  # the least, in digits
 
@@ -30,12 +28,12 @@ class _RunsModel(TableModel):
         i = section - len(self.inputs)
         return i % 3 if i >= 0 and section < self.columnCount() - 1 else None
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and self.table and (i := self.place(index.column())) is not None:
-            band = [column.values for column in self.table.columns[index.column() - i :][:3]]
-            if narrowest := float((band[2] - band[1]).min()):
-                return wording.to_match(float(band[i][self.row_of(index.row())]), narrowest / 2)
-        return super().data(index, role)
+    def text(self, row: int, column: int) -> str | None:
+        if not self.table or (i := self.place(column)) is None:
+            return None
+        band = [each.values for each in self.table.columns[column - i :][:3]]
+        narrowest = float((band[2] - band[1]).min())
+        return wording.to_match(float(band[i][row]), narrowest / 2) if narrowest else None
 
     def heading(self, section: int) -> tuple[str, ...]:
         """The name of y is given once, which leaves room for the reasons."""

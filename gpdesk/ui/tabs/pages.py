@@ -108,7 +108,7 @@ def _goals(scene: Scene) -> int:
 
 
 def _campaign(scene: Scene) -> bool:
-    """The rows of a series are no runs, unless the user has set about planning some."""
+    """Whether rows are runs of an experiment. Those of a series are not, until some are planned."""
     planned = scene.limits or scene.measurements.pending.any()
     return scene.of_opened_data and _goals(scene) > 0 and bool(planned or not scene.is_series)
 

@@ -36,7 +36,7 @@ from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import hbox, panel
 from gpdesk.ui.widgets.looks import configured, literal, plain_label, push_button, spin_box
 from gpdesk.ui.widgets.notices import Notices
-from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
 _CHOOSE = "Choose a file…"
 _TEXTS = {"first": "From", "last": "To", "reach": "How far", "step": "Every", "typed": "At"}
@@ -53,10 +53,8 @@ _ROWS = {
 class _PredictionsModel(TableModel):
     predictions: Predictions
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and self.table is not None:
-            return self.predictions.text(self.row_of(index.row()), index.column())
-        return super().data(index, role)
+    def text(self, row: int, column: int) -> str | None:
+        return self.predictions.text(row, column)
 
     def heading(self, section: int) -> tuple[str, ...]:
         return self.predictions.headers[section]
@@ -220,7 +218,7 @@ class PredictTab(QWidget):
         self._ask()
 
     def _ask(self) -> None:
-        self.runner.ask((asked(self._workspace.scene), self._frames.fits.final))
+        self.runner.ask((asked(self._workspace.scene), self._frames.fits.final_recipes))
 
     def _predict(
         self, frame: Frame, fit: Fit, question: tuple[Where, tuple[Recipe | None, ...]]
@@ -269,7 +267,7 @@ class PredictTab(QWidget):
         self.problem.setText(problem)
 
     def _show(self, predictions: Predictions | None) -> None:
-        pairs = zip(self._workspace.scene.each, self._frames.fits.final, strict=False)
+        pairs = zip(self._workspace.scene.each, self._frames.fits.final_recipes, strict=False)
         late = [f"“{each.measurements.y.name}”" for each, recipe in pairs if not recipe]
         self.table = None if predictions is None or late else predictions.table
         waiting = "Working…" if self._frames.settled else "Waiting for the fit…"

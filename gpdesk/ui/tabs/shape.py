@@ -4,10 +4,8 @@ With groups, a table of these takes the place of the slope's chart.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
@@ -34,12 +32,13 @@ from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.controllers.exports import Exports
 from gpdesk.ui.controllers.frames import Frames
 from gpdesk.ui.controllers.workspace import Workspace
+from gpdesk.ui.tabs.table_buttons import TableButtons
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.keyboard import SharedUndo
 from gpdesk.ui.widgets.layouts import SLIM, digits, hbox, panel, scroll_area, vbox
-from gpdesk.ui.widgets.looks import configured, plain_label, push_button, selectable_label
+from gpdesk.ui.widgets.looks import configured, plain_label, selectable_label
 from gpdesk.ui.widgets.stage import Stage
-from gpdesk.ui.widgets.table_model import DISPLAY, Index, TableModel, fit_columns, table_view
+from gpdesk.ui.widgets.table_model import TableModel, fit_columns, table_view
 
 _COLUMNS = range(400, 1000)  # how many points the slope may be computed at
 _SMOOTH_PART = "The slope is that of the smooth part of the curve, without its jumps and jitter."
@@ -66,10 +65,8 @@ class Slope:
 class _FeaturesModel(TableModel):
     found: GroupFeatures
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and self.table is not None and index.column() in self.found.texts:
-            return self.found.texts[index.column()][self.row_of(index.row())]
-        return super().data(index, role)
+    def text(self, row: int, column: int) -> str | None:
+        return self.found.texts[column][row] if column in self.found.texts else None
 
 
 class ShapeTab(QWidget):
@@ -78,8 +75,7 @@ class ShapeTab(QWidget):
         self._workspace = workspace
         self._hinted: object = None  # the data whose ends the fields show
         self.slope: Slope | None = None
-        self._axes = Axes(pg.GraphicsWidget())
-        self._axes.header.setFixedHeight(0)
+        self._axes = Axes()
         self._chart = Stage("Slope of the curve", self._axes)
         self._chart.restyled.connect(lambda: self._show_slope(self.slope))
         self.no_slope = configured(plain_label(wrap=True), alignment=Qt.AlignmentFlag.AlignCenter)
@@ -92,9 +88,7 @@ class ShapeTab(QWidget):
         self._model = model = _FeaturesModel(self)
         self.view = table_view(model, "Area, peak and slope of each group")
         self.view.verticalHeader().hide()
-        copy = push_button("Copy", lambda: exports.copy_table(model.found.table, "the table"))
-        save = push_button("Save…", lambda: exports.table(model.found.table, "groups"))
-        self._buttons = panel(hbox(copy, save))
+        self._buttons = TableButtons(exports, "groups")
         form = QFormLayout()
         ends = self.first, self._units[0], plain_label("to"), self.last, self._units[1]
         form.addRow("From", hbox(*ends))
@@ -143,7 +137,7 @@ class ShapeTab(QWidget):
 
     def _show_features(self, answer: GroupFeatures | str | None) -> None:
         self._model.clear()
-        self._buttons.setEnabled(isinstance(answer, GroupFeatures))
+        self._buttons.offer(answer.table if isinstance(answer, GroupFeatures) else None)
         if isinstance(answer, GroupFeatures):
             self._model.found = answer
             self._model.show(answer.shown)

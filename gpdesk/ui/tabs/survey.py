@@ -1,6 +1,5 @@
 """The pages that question a map: an area, a section, and the variogram."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFormLayout, QWidget
@@ -14,9 +13,9 @@ from gpdesk.scene.answers.survey import (
 )
 from gpdesk.scene.edits.survey import with_survey, with_threshold
 from gpdesk.scene.scene import Scene
-from gpdesk.table.table import Table
 from gpdesk.ui.controllers.analysis_runner import AnalysisRunner
 from gpdesk.ui.shell import Shell
+from gpdesk.ui.tabs.table_buttons import TableButtons
 from gpdesk.ui.widgets.chart import TraceChart
 from gpdesk.ui.widgets.layouts import SLIM, STRETCH, hbox, panel, vbox
 from gpdesk.ui.widgets.looks import ElidedLabel, push_button
@@ -88,10 +87,9 @@ class SectionTab(_ChartedTab):
         clear = push_button(
             "Remove it", partial(workspace.edit, "Remove line", with_survey, section=())
         )
-        copy = push_button("Copy", lambda: self._export(exports.copy_table, "the section"))
-        save = push_button("Save…", lambda: self._export(exports.table, "section"))
-        super().__init__("The section", panel(hbox(draw, clear, STRETCH, copy, save)))
-        self._clear, self._exporters = clear, (copy, save)
+        buttons = TableButtons(exports, "section")
+        super().__init__("The section", panel(hbox(draw, clear, STRETCH, buttons)))
+        self._clear, self._buttons = clear, buttons
         self._runner = AnalysisRunner(
             self,
             shell.frames,
@@ -103,10 +101,6 @@ class SectionTab(_ChartedTab):
         self._show(None)
         self._follow(workspace.scene)
 
-    def _export(self, write: Callable[[Table, str], None], what: str) -> None:
-        if self.found and self.found.table:
-            write(self.found.table, what)
-
     def _follow(self, scene: Scene) -> None:
         if scene.measurements.coordinates:
             self._clear.setEnabled(bool(scene.survey.section))
@@ -114,8 +108,7 @@ class SectionTab(_ChartedTab):
 
     def _show(self, found: Charted | None, reason: str = "") -> None:
         super()._show(found, reason)
-        for button in self._exporters:
-            button.setEnabled(found is not None)
+        self._buttons.offer(found.table if found else None)
 
 
 class VariogramTab(_ChartedTab):

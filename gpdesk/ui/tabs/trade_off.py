@@ -10,12 +10,13 @@ from gpdesk.scene.answers.trade_off import Point, TradeOff, trade_off
 from gpdesk.scene.edits import plans, tables
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import MAX_RESPONSES
+from gpdesk.table.wording import elided
 from gpdesk.ui.controllers.planner import PlanRunner
 from gpdesk.ui.shell import Shell
 from gpdesk.ui.widgets.chart import ScatterChart
 from gpdesk.ui.widgets.choice import Choice
 from gpdesk.ui.widgets.layouts import SLIM, hbox, panel, vbox
-from gpdesk.ui.widgets.looks import plain_label, push_button, shortened
+from gpdesk.ui.widgets.looks import plain_label, push_button
 from gpdesk.ui.widgets.sentences import Sentences
 
 _PRIORITIES = {0.25: "lowest", 0.5: "low", 1.0: "normal", 2.0: "high", 4.0: "top"}
@@ -65,7 +66,7 @@ class TradeOffTab(QWidget):
             if i in ranked:
                 name, own = scene.responses[i].measurements.y.name, scene.responses[i].priority
                 choice.offer(
-                    {k: f"{shortened(name, 12)}: {v} priority" for k, v in _PRIORITIES.items()}
+                    {k: f"{elided(name, 12)}: {v} priority" for k, v in _PRIORITIES.items()}
                 )
                 choice.setAccessibleName(f"{name} priority")
                 choice.show_value(min(_PRIORITIES, key=lambda level: abs(level - own)))

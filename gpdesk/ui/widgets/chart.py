@@ -43,7 +43,7 @@ class Chart(Stage):
     def label(
         self, x: str, y: str, dates: bool = False, *, log_x: bool = False, whole: bool = False
     ) -> None:
-        """With `log_x`, items are placed by the logarithm of x. `whole` is that of its column."""
+        """With `log_x`, items are placed by the logarithm of x. `whole` keeps ticks whole."""
         self.plotItem.getAxis("bottom").use_logs(log_x)
         self.plotItem.getAxis("bottom").show_title(x, self.theme, dates, whole=whole)
         self.plotItem.getAxis("left").show_title(y, self.theme)
@@ -53,10 +53,9 @@ class TraceChart(Stage):
     """Points under curves with bands. It is blank while it has no `traces`."""
 
     def __init__(self, name: str) -> None:
-        axes = Axes(pg.GraphicsWidget())
+        axes = Axes()
         super().__init__(name, axes)
         self._axes = axes
-        axes.header.setFixedHeight(0)
         axes.tighten()
         self.restyled.connect(lambda: self.draw(self.traces))
         self.draw(None)
@@ -106,7 +105,7 @@ class ScatterChart(Stage):
             event.ignore()
 
 
-class Pane(Stage):
+class HeatMap(Stage):
     """A heat map with a colour bar, whose signals give the mouse position in data units."""
 
     pointed = Signal(float, float)

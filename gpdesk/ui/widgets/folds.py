@@ -41,7 +41,7 @@ class Fold(QWidget):
         self.body.setVisible(opened or not self.foldable)
 
     def turn_to(self, opened: bool) -> None:
-        """Open it as the one that others make room for, or close it and bring those back."""
+        """Open it, so that other folds close if room is short. Closing it reopens those."""
         self.turn = next(_TURNS) if opened else 0
         self.set_open(opened)
         if not opened:

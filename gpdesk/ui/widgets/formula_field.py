@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from gpdesk.ui.widgets.looks import configured
 
-_LINES = 2, 6  # It grows with its text from the first to the second, and then scrolls.
+_LINES = 2, 6  # its least and greatest height; longer text scrolls
 
 
 class FormulaField(QPlainTextEdit):

@@ -20,6 +20,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QSpinBox, QToolButton, QWidget
 
 from gpdesk.assets import asset
+from gpdesk.table.wording import shortened
 
 W = TypeVar("W", bound=QWidget)
 SCHEMES = {
@@ -95,7 +96,7 @@ def muted_label(text: str = "") -> QLabel:
 
 def short_label(text: str, characters: int = 16) -> QLabel:
     """A label that shortens a long name, and shows all of it in the tooltip."""
-    label = plain_label(text if len(text) <= characters else f"{text[: characters - 1]}…")
+    label = plain_label(shortened(text, characters))
     return configured(label, toolTip=f"<p>{escape(text)}</p>")
 
 
@@ -123,14 +124,6 @@ class ElidedLabel(QLabel):
         )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
-
-
-def shortened(name: str, characters: int = 40) -> str:
-    """A long name without its middle, since long names often differ only at one end."""
-    half = characters // 2
-    return (
-        name if len(name) <= characters else f"{name[:half].rstrip()}…{name[1 - half :].lstrip()}"
-    )
 
 
 def literal(text: str) -> str:

@@ -145,9 +145,15 @@ class TableModel(QAbstractTableModel):
         column, row = self.table.columns[index.column()], self.row_of(index.row())
         if role == ALIGNMENT:
             return None if column.kind == "category" else _RIGHT
+        if role == DISPLAY and (text := self.text(row, index.column())) is not None:
+            return text
         value = column.cells[row] if row < len(self.table) else math.nan
         precision = min(self._precision, 7) if column.formula else self._precision
         return wording.cell(value, column, None if role == EDIT else precision)
+
+    def text(self, _row: int, _column: int) -> str | None:
+        """A subclass may word a cell itself. None leaves it in its column's usual format."""
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if self.table is None or role not in (DISPLAY, Role.ToolTipRole):
