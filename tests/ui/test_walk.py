@@ -474,7 +474,7 @@ class Walker:
             scale, bands = frame.fit.transform, filter(None, (curve.function, curve.observed))
             if scale.closed or frame.fit.model.likelihood.counted:
                 ends = (end for band in bands for end in (band.low, band.high))
-                for y in curve.prediction.median, curve.samples, *ends:
+                for y in curve.prediction.estimate, curve.samples, *ends:
                     assert ((scale.low <= y) & (y <= scale.high)).all()
 
     def assert_the_runs_are_listed(self):
