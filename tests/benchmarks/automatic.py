@@ -117,7 +117,7 @@ def sharp_places():
                 grid = np.linspace(x.min(), x.max(), 1001)
                 prediction, near = fit.predict(grid), (low <= grid) & (grid <= high)
                 bottom, top = prediction.interval(0.95)
-                errors.append(np.sqrt(np.mean((prediction.median - curve(grid)) ** 2)))
+                errors.append(np.sqrt(np.mean((prediction.estimate - curve(grid)) ** 2)))
                 held.extend(((bottom <= curve(grid)) & (curve(grid) <= top))[near])
                 seconds.append(taken)
             print(

@@ -48,7 +48,7 @@ def ours(series, period, *, dated):
     x = (np.datetime64("1980-01") + steps * (12 // period)).astype("M8[D]") if dated else steps + 1
     found = gpdesk.fit(x[:n], series.x).predict(x[n:])
     band = found.interval(0.95, observed=True)
-    return *scores(series, period, found.median, *band), time.process_time() - start
+    return *scores(series, period, found.estimate, *band), time.process_time() - start
 
 
 def peers(each, period):
@@ -86,7 +86,7 @@ def electricity():
     for end in range(len(table), 2 * WEEK, -WEEK):
         past, future = table[: end - WEEK], table[end - WEEK : end]
         forecasts = [past.Demand[-WEEK:].to_numpy()] + [
-            gpdesk.fit(past[inputs], past.Demand, kernel=kernel).predict(future[inputs]).median
+            gpdesk.fit(past[inputs], past.Demand, kernel=kernel).predict(future[inputs]).estimate
             for inputs, kernel in ((drivers[:1], None), (drivers, None), (drivers, BY_HAND))
         ]
         errors = (np.abs(each / future.Demand - 1).mean() for each in forecasts)

@@ -124,7 +124,7 @@ def million_cells():
         fit = gpdesk.fit(x, simulated(x, terms, rng) + rng.normal(0, NOISE, len(x)), lonlat=False)
         began = clocks()
         found = fit.predict(grid)
-        assert np.isfinite(found.median + found.sd).all()
+        assert np.isfinite(found.estimate + found.sd).all()
         print(
             f"a million cells, {title}: {since(began)}, a mixture of {fit._core.size}", flush=True
         )

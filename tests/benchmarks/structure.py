@@ -38,7 +38,7 @@ def extrapolate(x, y):
     seconds = time.process_time() - start
     both = [fit.predict(x[~seen]) for fit in (learn(ModelOptions().model(), data), winner)]
     low, high = both[1].interval(0.95, observed=True)
-    errors = np.array([np.sqrt(np.mean((each.median - y[~seen]) ** 2)) for each in both])
+    errors = np.array([np.sqrt(np.mean((each.estimate - y[~seen]) ** 2)) for each in both])
     return errors, np.mean((low < y[~seen]) & (y[~seen] < high)), seconds, title_of(winner)
 
 
