@@ -99,7 +99,7 @@ def long_log(rows=1_000_000, ahead=1440):
     y = 20 + cycle + rng.normal(0, 0.008, len(cycle)).cumsum() + rng.normal(0, 0.3, len(cycle))
     x, start = np.datetime64("2020-01-01T00:00") + minutes.astype("m8[m]"), time.perf_counter()
     found = gpdesk.fit(x[:rows], y[:rows]).predict(x[rows:])
-    error, seconds = np.sqrt(np.mean((found.median - y[rows:]) ** 2)), time.perf_counter() - start
+    error, seconds = np.sqrt(np.mean((found.estimate - y[rows:]) ** 2)), time.perf_counter() - start
     print(f"{rows:,} rows: {seconds:.1f} s (target 10), error {error:.2f} with noise of 0.3")
 
 
