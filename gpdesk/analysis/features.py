@@ -38,6 +38,7 @@ class Features:
     """The area under a curve, its peak or dip, and its steepest slope unless it is too jagged."""
 
     area: Estimate
+    change: Estimate  # from the start of the range to its end
     position: Estimate  # of the peak
     height: Estimate
     at_edge: bool  # whether the curve is most extreme at an end of the range
@@ -84,7 +85,9 @@ def features_by_group(
         position, height = _extreme(x, curves, sign, tails)
         # The parabola overshoots where a limit begins.
         height = Estimate(*np.clip(astuple(height), *limits).tolist())
-        found = Estimate.around(area, *np.quantile(areas, tails)), position, height
+        changes = curves[:, -1] - curves[:, 0]
+        change = Estimate.around(changes[0], *np.quantile(changes[1:], tails))
+        found = Estimate.around(area, *np.quantile(areas, tails)), change, position, height
         at_edge = int((sign * median).argmax()) in (0, len(x) - 1)
         if not smooth:
             return Features(*found, at_edge, None, None)

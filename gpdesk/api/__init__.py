@@ -159,7 +159,7 @@ class EncodedFit(Fit):
         ):
             raise InputError("Give one row of x as `at`, to say where further inputs are held.")
         ground = Ground.of(self.data.x, coordinates or Coordinates(), held[0])
-        outline = ground.polygon if polygon is None else ground.within(as_inputs(polygon, 2))
+        outline = ground.spanned if polygon is None else ground.within(as_inputs(polygon, 2))
         return area(self._core, ground, outline, threshold, level)
 
     def parts(self, x: Any) -> tuple[Part, ...]:

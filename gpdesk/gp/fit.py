@@ -266,6 +266,11 @@ class Fit:
         """The weight of each model, in the order of `singles`."""
         return [component.weight for component in self.model.components]
 
+    @property
+    def member_models(self) -> list[Component]:
+        """Every model at each of the hyperparameters that it is averaged over."""
+        return [Component(member.weight, member.posterior.model) for member in self._members]
+
     def with_each(self, change: Callable[["Fit"], "Fit"]) -> "Fit":
         """The mixture of the same weights, after a change to each of its `singles`."""
         return Fit.mixture([change(one) for one in self.singles], self.weights)

@@ -244,3 +244,13 @@ def test_the_recommendation_keeps_a_margin_from_a_cap():
 def test_mistakes_are_named(changes, message):
     with pytest.raises(InputError, match=message):
         gpdesk.plan(**{"runs": runs(), "goals": {"strength": "max"}, "factors": BOX} | changes)
+
+
+def test_recipes_whose_sum_varies_a_little_stay_within_its_range():
+    rng = np.random.default_rng(0)
+    parts = rng.dirichlet([2, 4, 2, 3], 13) * np.linspace(95, 99, 13)[:, None]
+    table = pd.DataFrame(parts, columns=[*"abcd"]).assign(y=parts @ [2, 1, 0.5, 0.2])
+    for goal in "max", "min":
+        found = gpdesk.plan(table, {"y": goal}, count=2)
+        assert found.runs[[*"abcd"]].sum(axis=1).between(95 - 1e-6, 99 + 1e-6).all()
+        assert found.note.count("95 <= a + b + c + d <= 99") == 1

@@ -172,3 +172,18 @@ def test_dates_labels_and_units_are_the_users():
 )
 def test_a_value_has_the_digits_that_its_interval_warrants(values, unit, text):
     assert quoted(values, unit) == text
+
+
+def test_a_noise_that_few_rows_leave_open_is_given_as_a_range():
+    said = gpdesk.fit([1, 2, 3, 4, 5, 6], [8, 10, 19, 16, 15, 20]).description
+    low, high = map(float, re.search(r"anything from ([\d.]+) to ([\d.]+)\.", said).groups())
+    assert low < 1 < 2.5 < high  # A line through these rows misses them by about 3.
+
+
+def test_a_hill_that_few_rows_leave_in_doubt_is_not_called_level():
+    said = []
+    for x in np.random.default_rng(0).random((6, 9, 3)):
+        y = 25 + 25 * np.exp(-20 * ((x[:, :2] - 0.5) ** 2).sum(axis=1))
+        said.append(gpdesk.fit(x, y).description)
+    assert any("too few to be sure" in each for each in said)
+    assert not any("one level" in each for each in said)

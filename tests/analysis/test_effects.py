@@ -193,3 +193,16 @@ def test_an_offset_is_an_effect_of_its_input_and_a_batch_is_not(term, total, wor
     first, second = fit.effects().inputs
     assert (first.total, second.total) == pytest.approx((1 - total, total), abs=0.03)
     assert words in second.sentence
+
+
+def test_growth_that_every_subject_shows_matters_however_far_they_lie_apart():
+    rng, time, rat = np.random.default_rng(0), np.tile(np.arange(8.0), 12), np.arange(12).repeat(8)
+    y = 200 * (rat % 2) + rng.normal(0, 20, 12)[rat] + time + rng.normal(0, 1, len(rat))
+    fit = gpdesk.fit(np.c_[time, rat % 2], y, subject=rat, kernel="matern52")
+    assert effects(fit._core).inputs[0].verdict == "matters"
+
+
+def test_a_small_but_clear_difference_in_few_rows_matters():
+    rng, (a, b) = np.random.default_rng(0), (np.linspace(0, 1, 14), np.arange(14) % 2)
+    y = 30 * np.sin(3 * a) + 2 * b + rng.normal(0, 0.3, 14)
+    assert effects(gpdesk.fit(np.c_[a, b], y, kernel="rbf")._core).inputs[1].verdict == "matters"

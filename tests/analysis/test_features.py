@@ -95,3 +95,10 @@ def test_rough_sample_curves_do_not_inflate_a_steady_slope_or_a_plateau():
     found = [gpdesk.fit(x, own, kernel="matern32").features() for own in y]
     assert sum(0.05 < each.slope.low < 1 / 6 < each.slope.high for each in found) >= 8
     assert sum(0.9 < each.height.low < 1 < each.height.high for each in found) >= 8
+
+
+def test_the_change_over_a_line_has_the_textbook_interval():
+    x = np.linspace(0, 10, 50)
+    change = gpdesk.fit(x, 2 * x, kernel="linear", noise=1).features(2, 7).change
+    margin = 5 * 1.96 / np.sqrt(len(x) * x.var())
+    assert (change.low, change.high) == pytest.approx((10 - margin, 10 + margin), abs=0.06)

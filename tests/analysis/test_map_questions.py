@@ -156,3 +156,8 @@ def test_hidden_blocks_are_harder_than_single_points_but_raise_no_alarm():
     assert found.blocks.rmse > 1.05 * found.scores.rmse
     assert found.blocks.inside == pytest.approx(380, abs=15)
     assert "whole blocks of the map" in found.summary[-1]
+
+
+def test_the_default_area_is_the_convex_hull_of_the_points():
+    x = np.array([[0, 0], [4, 0], [0, 3], [1, 1], [2, 0.5]])
+    assert gpdesk.fit(x, x.sum(axis=1), kernel="rbf").area().size == pytest.approx(6, rel=0.005)

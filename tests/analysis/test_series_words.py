@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import gpdesk
+from gpdesk.analysis.description import Quantity
+from gpdesk.analysis.parts.series import response
+from gpdesk.analysis.parts.structure import Sweep
 
 T = np.arange(96)
 MONTHS = pd.DataFrame({"month": pd.date_range("2000", periods=len(T), freq="MS")})
@@ -61,3 +64,9 @@ def test_a_driver_is_found_and_one_that_only_follows_it_is_not():
     assert [each.verdict == "matters" for each in fit.effects().inputs] == [True, True, False]
     (effects,) = (part.effects for part in fit.parts(x) if part.effects)
     assert np.polyfit(effects[1].x, effects[1].mean, 1)[0] == pytest.approx(2, abs=0.2)
+
+
+def test_a_lopsided_u_is_not_told_as_a_rise():
+    x = np.linspace(10, 40, 11)
+    sweep = Sweep(x, np.where(x < 22, 22 - x, 1.5 * (x - 22)), np.full(11, 0.1))
+    assert response(sweep, Quantity("heat")).startswith("is lowest when heat is near 2")

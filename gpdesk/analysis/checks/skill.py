@@ -21,7 +21,7 @@ from gpdesk.text import points
 
 _NO_GAIN = 0.98  # an error below this share of a plain average's is a gain, however few the rows
 _ROWS = 20_000  # enough to measure the information
-_ROWS_TO_GAIN = 30  # with fewer, a sound model of a real curve often fails to beat the average
+ROWS_TO_GAIN = 30  # with fewer, a sound model of a real curve often fails to beat the average
 
 
 def average_rmse(y: Array) -> float:
@@ -93,7 +93,7 @@ def no_gain(fit: Fit, left_out: Prediction) -> Finding | None:
     if fit.model.training == "series" and not fit.model.noise.held:
         # The average is then the right forecast, and the model has found that.
         return Finding("no better than average", f"{sentence}.", alarm=False)
-    alarm = len(data) >= _ROWS_TO_GAIN
+    alarm = len(data) >= ROWS_TO_GAIN
     finding = Finding("no better than average", f"{sentence}.", alarm=alarm, choice="kernel")
     if not fit.model.automatic and any(value.held for value in fit.model.kernel.hyperparameters):
         return replace(finding, remedy="Learn every value", changes=with_all_learned)

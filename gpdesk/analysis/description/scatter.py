@@ -11,6 +11,9 @@ from gpdesk.gp.kernels.kernel import Term
 from gpdesk.gp.model import Model
 from gpdesk.table import wording
 
+# The noise is given as a range if its ends differ by the first factor, and the higher is over the
+# second share of y's spread.
+_UNSURE, _VISIBLE = 4.0, 0.1
 _STEADY = 0.8  # the rank correlation with an input at which scatter is said to grow with it
 
 
@@ -34,7 +37,7 @@ class ScatterAccount(Account):
         elif not fit.model.noise.number:
             clauses.append("readings are taken as exact")
         else:
-            clauses.append(f"readings scatter by about {self.typical_noise()}")
+            clauses.append(f"readings scatter by {self.typical_noise()}")
         if own := self.having(lambda m: bool(self.batches(m))):
             for term in self.batches(own.fit.model):
                 size = own.size(term.amplitude.number)
@@ -77,13 +80,23 @@ class ScatterAccount(Account):
         return f"shrinks from about {high} to {low} {along}"
 
     def typical_noise(self) -> str:
-        """The weighted median over the models, which may be on different scales."""
-        y, components = self.fit.data.y[[self.typical_row]], self.fit.model.components
-        each = sorted(
-            components, key=lambda c: c.model.noise.number * c.model.likelihood.scale.stretch(y)[0]
+        """The weighted median over the mixture's members, or a range if they disagree widely."""
+        y, members = self.fit.data.y[[self.typical_row]], self.fit.member_models
+        sds = np.array(
+            [m.model.noise.number * m.model.likelihood.scale.stretch(y)[0] for m in members]
         )
-        median = each[int(np.cumsum([c.weight for c in each]).searchsorted(0.5))].model
-        return self.amount(np.array([median.noise.number]), median, digits=2)
+        order = sds.argsort()
+        reached = np.cumsum([members[i].weight for i in order])
+        low, median, high = order[reached.searchsorted([0.1, 0.5, 0.9])]
+
+        def size(i: int) -> str:
+            return self.amount(
+                np.array([members[i].model.noise.number]), members[i].model, digits=2
+            )
+
+        if sds[high] > max(_UNSURE * sds[low], _VISIBLE * self.fit.data.spread):
+            return f"anything from {size(low)} to {size(high)}"
+        return f"about {size(median)}"
 
 
 def _rank_correlation(a: Array, b: Array) -> float:

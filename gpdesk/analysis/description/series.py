@@ -150,7 +150,8 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         terms = tuple(model.kernel.terms[t] for p in self.of("passing") for t in p.group.terms)
         pair = np.tile(data.x[self.typical_row], (2, 1))
         pair[1, self.time] += data.span[self.time] / len(data)
-        return self.size(math.hypot(model.noise.number, self.change(terms, pair) / 2**0.5))
+        sd = math.hypot(model.noise.number, self.change(terms, pair) / 2**0.5)
+        return f"about {self.size(sd)}"
 
     def change(self, terms: tuple[Term, ...], pair: Array) -> float:
         """The prior standard deviation of the terms' change between two x."""

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from gpdesk.analysis.checks.skill import information
+from gpdesk.analysis.checks.skill import ROWS_TO_GAIN, information
 from gpdesk.analysis.description.account import MOST_NAMES, WIDEST, Account, shortened
 from gpdesk.analysis.effects.detection import FAINT, STANDARD_ERRORS, detect
 from gpdesk.analysis.parts.structure import group_terms
@@ -29,6 +29,7 @@ _CLEAR_PATTERN = 2.0  # in log marginal likelihood, over that of scatter about o
 # Models agree on a period within this share of it, and on a position within this share of the
 # range.
 _SAME_PLACE = 0.1
+_FOLLOWED = 0.5  # A curve with this share of y's spread looks like a pattern in the plot.
 _SITES = 200  # at which a curve's size is measured
 _THIRD_PERSON = {"depend": "depends", "follow": "follows", "have": "has", "vary": "varies"}
 _GRAINED = 1.5  # the least ratio of a field's lengths that is worth mentioning
@@ -83,6 +84,10 @@ class ShapeAccount(Account):
         return f"{few * (not len(fit.data) or (chosen and not searched))}{y} {verb} {what}."
 
     def no_pattern(self) -> str:
+        data = self.fit.modelled
+        few = data.is_gaussian and len(data) < ROWS_TO_GAIN
+        if few and self.fit.best_curve(data.x).std() > _FOLLOWED * data.spread:
+            return f"The rows are too few to be sure of any pattern in {self.y.name}."
         verb = "stays at" if self.fit.model.likelihood.counted else "only scatters about"
         return f"No pattern shows: {self.y.name} {verb} one level."
 

@@ -17,8 +17,14 @@ from gpdesk.analysis.blends import Blend, blend_of, blends_in
 from gpdesk.analysis.checks import skill
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.effects import sobol
-from gpdesk.analysis.effects.detection import CURVES, Detection, detect, probed, varied_rows
-from gpdesk.analysis.groups import sharing
+from gpdesk.analysis.effects.detection import (
+    COLLINEAR,
+    CURVES,
+    Detection,
+    detect,
+    probed,
+    varied_rows,
+)
 from gpdesk.analysis.parts.structure import time_input
 from gpdesk.arrays import Array
 from gpdesk.gp.fit import Fit
@@ -34,7 +40,6 @@ _JOINT = 0.03  # a smaller gap between a share and its total may be an error of 
 _SURE = 0.1  # an input matters only if its interval stays above this fraction of its share
 # An interaction counts if the mean curve has this fraction of the samples' interaction variance.
 _IN_THE_MEAN = 0.5
-_COLLINEAR = 0.1  # the usual limit on 1 - R^2, which is a variance inflation factor of 10
 # These are the limit on work, and the cost of one point of a prior draw. The unit is one kernel
 # evaluation on one input.
 _BUDGET, _WAVES_COST = 3e8, 1200
@@ -102,12 +107,12 @@ def effects(
     flat = not data.spread_about(data.y.mean())
     own, totals = (shares[:, 1:] * (not flat) for shares in (found.own, found.total))
 
-    caveat = ""  # If there is one, every verdict is "unclear".
+    caveat = ""  # If there is one, the shares decide no verdict.
     if len(data) < LEAST_ROWS:
         caveat = _too_few(len(data))
     elif skill.no_gain(fit, left_out):
         caveat = "The fit predicts no better than a plain average, so the shares mean little."
-    collinear = [names[j] for j in np.flatnonzero(varies & (detection.independence < _COLLINEAR))]
+    collinear = [names[j] for j in np.flatnonzero(varies & (detection.independence < COLLINEAR))]
     inputs, scale = [], _SCALES[fit.model.likelihood.link]
     for j, name in enumerate(names):
         total = float(totals[j].mean())
@@ -121,19 +126,20 @@ def effects(
         elif not detection.used[j]:
             sentence = f"The model leaves {name} out, so its effect is unknown."
         elif not caveat:
-            shown, uncertain = detection.shown[j], f"{name} matters, but its share is uncertain."
+            shown = detection.shown[j]
             if detection.idle[j]:
                 verdict, sentence = "none", skill.no_effect(name)
             elif shown and low > _SURE * total:
                 verdict, sentence = "matters", _matters(name, share, total, scale)
             elif shown and collinear and name not in collinear:
                 # Collinear inputs can have huge effects that cancel in the data and dwarf this one.
-                verdict, sentence = "matters", uncertain
-            elif shown and high < _NOTABLE:
+                verdict, sentence = "matters", f"{name} matters, but its share is uncertain."
+            elif shown and high < _NOTABLE and not detection.contrasts[j]:
                 verdict = "none"
                 sentence = f"{name} accounts for under 1% of the variation{scale}, if any."
-            elif j == fit.data.group_input and sharing(fit) not in (None, "same"):
-                verdict, sentence = "matters", uncertain
+        if verdict == "unclear" and detection.contrasts[j] and not detection.batch[j]:
+            share_is = "under 1%" if high < _NOTABLE else "uncertain"
+            verdict, sentence = "matters", f"{name} matters, but its share is {share_is}."
         inputs.append(Effect(name, share, total, low, high, verdict, sentence))
     notes = [*(_blended(blend, names) for blend in blends), _collinear(collinear)]
     remark = "Every point has the same y." if flat else caveat or " ".join(notes).strip()

@@ -111,7 +111,5 @@ def response(sweep: Sweep, driver: Quantity) -> str:
         return f"goes up and down with {name}"
     if dips or peaks:
         at = driver.place(sweep.x[[low if dips else high]], 150 * (sweep.x[1] - sweep.x[0]))
-        if dips and mean[-1] > mean[0]:
-            return f"rises with {name} above about {at}"
         return f"is {'lowest' if dips else 'highest'} when {name} is near {at}"
     return f"rises with {name}" if high > low else f"falls as {name} rises"

@@ -61,7 +61,7 @@ def suggest(
         lines += list(map(reasons.for_failing, planner.failures.chance_of_success(x)))
     short = reasons.shortfall(len(x), count, listed=request.candidates is not None)
     notes = [*map(reasons.for_mixture, planner.region.noticed), strategy.note] if len(x) else []
-    note = " ".join(filter(None, [*notes, short if len(x) < count else ""]))
+    note = " ".join(filter(None, [*dict.fromkeys(notes), short if len(x) < count else ""]))
     predictions = tuple(each.model.predict(x) if each.has_results else None for each in objectives)
     return Suggestions(x, predictions, tuple(lines), note)
 

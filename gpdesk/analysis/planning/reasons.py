@@ -10,7 +10,6 @@ import numpy as np
 from gpdesk.analysis.checks.check import check
 from gpdesk.analysis.checks.finding import LEAST_ROWS
 from gpdesk.analysis.checks.skill import no_gain
-from gpdesk.analysis.planning import pareto
 from gpdesk.analysis.planning.best import chance
 from gpdesk.analysis.planning.objectives import Objective, Within, meets_limits, utilities
 from gpdesk.analysis.planning.region import Region
@@ -71,7 +70,9 @@ def for_trading(objectives: Sequence[Objective], x: Array, measured: Outlook) ->
     values = [own[rng.permutation(_LOTS * _SHUFFLES) % _LOTS] for own in quantiles]
     found, meets = utilities(objectives, values), meets_limits(objectives, values)
     front = measured.front.utilities[measured.front.feasible]
-    gains = (meets & (pareto.times_beaten(found, front) == 0)).mean(axis=0)
+    # A measured setting that is as good counts with its own chance of meeting the limits.
+    matched = (measured.utilities >= found[..., None, :]).all(axis=-1)
+    gains = (meets * (1 - matched * measured.chance).prod(axis=-1)).mean(axis=0)
     aimed = [each.name for each in objectives if each.aim]
     limited = any(isinstance(each.goal, Within) for each in objectives)
     outlook = Outlook.at(objectives, x)

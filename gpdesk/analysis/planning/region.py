@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
@@ -171,11 +172,12 @@ def _noticed(
 ) -> Iterator[Rule]:
     """The mixtures in the runs, unless the request has its own rule for one, or rules it out."""
     wanted = request.keep_mixtures and request.candidates is None and not request.ground
-    for rule in mixtures(fit.data.x, ~fit.data.categorical, names) if wanted else ():
-        if not any({*rule.inputs} <= {*own.inputs} for own in request.rules):
+    found = mixtures(fit.data.x, ~fit.data.categorical, names) if wanted else ()
+    for rules in (list(group) for _, group in groupby(found, lambda rule: rule.text)):
+        if not any({*rules[0].inputs} <= {*own.inputs} for own in request.rules):
             with suppress(InputError):
-                Polytope(axes, [*request.rules, rule]).example(fit.data.x[0])
-                yield rule
+                Polytope(axes, [*request.rules, *rules]).example(fit.data.x[0])
+                yield from rules
 
 
 def listed(entries: Any) -> list[Any] | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpdesk.arrays import Array, Mask
+from gpdesk.arrays import Array, Indices, Mask
 from gpdesk.errors import InputError
 from gpdesk.gp.sampling import thinned
 from gpdesk.table.expression import Expression
@@ -17,6 +17,7 @@ _EXAMPLE = "a + b + c = 100"
 MOST_RULES = 100
 _LEAST_SETTINGS = 5  # Fewer could sum to a constant by chance.
 _ROUNDED = 0.011  # Sums within this share of each other are equal: 33 + 33 + 33 is a mixture.
+_STEADY = 0.1  # Sums within this share of each other are kept within their range.
 
 
 @dataclass(frozen=True)
@@ -86,24 +87,48 @@ def _linear(side: str, rule: str, names: Mapping[str, int], numeric: Mask) -> Ar
 
 
 def mixtures(x: Array, numeric: Mask, names: Sequence[str]) -> Iterator[Rule]:
-    """The sets of inputs that have the same sum in every run, and are never negative."""
+    """Rules for the sets of inputs that are never negative, and have about one sum in every run.
+
+    A sum that is constant apart from rounding gives one rule. One that varies a little, as in an
+    analysis that misses traces, gives two with the same text, which hold it within its range.
+    """
     x = np.unique(thinned(x, 2000), axis=0)
     if len(x) < _LEAST_SETTINGS:
         return
+    candidates, taken = list(_summands(x, numeric)), set[int]()
+    for test in _constant_sum, _steady_sum:
+        for own in candidates:
+            if len(own) > 1 and taken.isdisjoint(own):
+                weights = np.isin(range(x.shape[1]), own).astype(float)
+                for rule in test(x[:, own], weights, " + ".join(names[j] for j in own)):
+                    taken.update(own)
+                    yield rule
+
+
+def _summands(x: Array, numeric: Mask) -> Iterator[Indices]:
+    """Sets of inputs whose sum may be constant: those along each principal axis, and then all."""
     columns = np.flatnonzero(numeric & (x.min(axis=0) >= 0) & (np.ptp(x, axis=0) > 0))
     centred = x[:, columns] - x[:, columns].mean(axis=0)
-    # The directions with the least variance are the candidates. With few runs, so are all columns.
     sizes, axes = np.linalg.eigh(centred.T @ centred)
     flat = axes[:, sizes < 1e-9 * sizes.max(initial=0)]
     directions = [*(flat @ flat.T), *axes.T, np.ones(len(columns))]
-    taken: set[int] = set()
-    for own in (columns[np.abs(d) > np.abs(d).max(initial=0) / 2] for d in directions):
-        sums = x[:, own].sum(axis=1)
-        total, spread = float(f"{np.median(sums):.12g}"), x[:, own].std(axis=0).min(initial=np.inf)
-        steady = np.abs(sums - total).max() <= _ROUNDED * total and sums.std() < spread / 10
-        if len(own) > 1 and steady and taken.isdisjoint(own):
-            taken.update(own)
-            rounded = float(f"{total:.2g}") if np.ptp(sums) > 1e-9 * total else total
-            total = rounded if abs(rounded - total) <= np.ptp(sums) else total
-            text = f"{' + '.join(names[j] for j in own)} = {total:.12g}"
-            yield Rule(text, tuple(np.isin(range(x.shape[1]), own).astype(float)), total, True)
+    return (columns[np.abs(d) > np.abs(d).max(initial=0) / 2] for d in directions)
+
+
+def _constant_sum(parts: Array, weights: Array, text: str) -> Iterator[Rule]:
+    sums = parts.sum(axis=1)
+    total = float(f"{np.median(sums):.12g}")
+    if np.abs(sums - total).max() <= _ROUNDED * total and sums.std() < parts.std(axis=0).min() / 10:
+        rounded = float(f"{total:.2g}") if np.ptp(sums) > 1e-9 * total else total
+        total = rounded if abs(rounded - total) <= np.ptp(sums) else total
+        yield Rule(f"{text} = {total:.12g}", tuple(weights), total, exact=True)
+
+
+def _steady_sum(parts: Array, weights: Array, text: str) -> Iterator[Rule]:
+    sums = parts.sum(axis=1)
+    low, high = (float(f"{end:.12g}") for end in (sums.min(), sums.max()))
+    steady = high - low <= _STEADY * high and sums.std() < parts.std(axis=0).min() / 3
+    if steady and len(sums) >= _LEAST_SETTINGS + parts.shape[1]:
+        text = f"{low:g} <= {text} <= {high:g}"
+        yield Rule(text, tuple(-weights), -low, exact=False)
+        yield Rule(text, tuple(weights), high, exact=False)

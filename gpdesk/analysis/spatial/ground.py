@@ -12,6 +12,7 @@ from gpdesk.gp.coordinates import Coordinates, western_edge
 from gpdesk.gp.data import Data
 
 _MARGIN = 0.02  # about the data's hull, as a share of its longer side
+_ROUNDING = 1e-6  # a margin that only keeps the sites on the hull inside it
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,14 @@ class Ground:
     @cached_property
     def polygon(self) -> Polygon:
         """The boundary, or else the sites' convex hull or polar cap, with a small margin."""
+        return self._outline(_MARGIN)
+
+    @cached_property
+    def spanned(self) -> Polygon:
+        """`polygon` without the margin, which would add to an area or a total."""
+        return self._outline(_ROUNDING)
+
+    def _outline(self, margin: float) -> Polygon:
         if self.boundary:
             return self.boundary
         from scipy.spatial import ConvexHull, QhullError
@@ -90,9 +99,9 @@ class Ground:
         try:
             points = points[ConvexHull(points).vertices]
         except QhullError:  # The sites lie on a line.
-            points = points[np.lexsort(points.T)[[0, -1]]]
+            points, margin = points[np.lexsort(points.T)[[0, -1]]], _MARGIN
         turn = np.exp(2j * np.pi * np.arange(8) / 8)
-        points = (points[:, None] + _MARGIN * np.c_[turn.real, turn.imag]).reshape(-1, 2)
+        points = (points[:, None] + margin * np.c_[turn.real, turn.imag]).reshape(-1, 2)
         places = low + points * size / scale
         if self.coordinates.lonlat:  # No place may lie inside it twice.
             west, east = (low[0] + high[0]) / 2 + np.array([-180, 180])

@@ -56,7 +56,7 @@ class Charted:
 
 def area_of(scene: Scene, fit: Fit) -> Area:
     survey, ground = scene.survey, _ground(scene)
-    return area(fit, ground, survey.area or ground.polygon, survey.threshold, scene.display.level)
+    return area(fit, ground, survey.area or ground.spanned, survey.threshold, scene.display.level)
 
 
 def area_table(scene: Scene, fit: Fit) -> Table:
@@ -71,7 +71,7 @@ def area_table(scene: Scene, fit: Fit) -> Table:
 
 def area_sentences(scene: Scene, fit: Fit) -> tuple[str, ...]:
     survey, ground, y = scene.survey, _ground(scene), scene.measurements.y
-    polygon, level = survey.area or ground.polygon, scene.display.level
+    polygon, level = survey.area or ground.spanned, scene.display.level
     found = area_of(scene, fit)
     length = unit_of_distance(scene.measurements)
     square = f"{length}²" if length else "square units"
