@@ -126,3 +126,11 @@ def test_rows_that_accuse_each_other_settle_whatever_the_limit_on_rounds(monkeyp
         monkeypatch.setattr(reweighting, "_ROUNDS", rounds)
         means.append(plain_fit(x, y, **held).predict(x).mean)
     assert_allclose(*means)
+
+
+def test_varying_noise_does_not_jump_at_replicated_settings():
+    x = np.repeat([1.0, 2, 3, 4], 40)
+    y = x + np.random.default_rng(0).normal(0, 0.1 * 2**x)
+    fit = gpdesk.fit(x, y, kernel="rbf", noise="varying")
+    before, at = fit.predict([3 - 1e-9, 3]).sd_observed
+    assert before == pytest.approx(at)

@@ -43,7 +43,12 @@ class NoiseProfile:
         return cls(np.array(knots), np.zeros((len(knots), _BINS)), categorical)
 
     def __call__(self, x: Array) -> Array:
-        return np.exp(sum(map(np.interp, x.T, self.knots, self.logs), np.zeros(len(x))))
+        logs = np.zeros(len(x))
+        for column, knots, own in zip(x.T, self.knots, self.logs, strict=True):
+            # Replicates repeat a knot. They lie in its last bin, and the others would make a jump.
+            last = np.append(np.diff(knots) > 0, True)
+            logs += np.interp(column, knots[last], own[last])
+        return np.exp(logs)
 
     def refitted(self, x: Array, squares: Array, freedom: Array) -> "NoiseProfile":
         """Refit the profile. If it is right, each square is `freedom` times a chi-squared(1)."""

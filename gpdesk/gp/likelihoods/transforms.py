@@ -165,7 +165,7 @@ RATE = replace(TRANSFORMS["log"], demand="Counts cannot be negative", closed=Tru
 def limited(name: TransformName | None, low: float | None, high: float | None) -> Transform:
     """A transform whose values stop at these limits. A y at a limit stands for any z beyond it."""
     scale = TRANSFORMS[name]
-    if low is None and high is None:
+    if high is None and (low is None or (name, low) == ("log", 0)):  # A log has that floor itself.
         return scale
     least, most = (
         max(scale.low, -np.inf if low is None else low),
