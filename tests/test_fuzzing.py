@@ -29,6 +29,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import gpdesk
 from gpdesk.analysis.planning.region import Region
 from gpdesk.analysis.spatial.polygon import Polygon
 from gpdesk.drawing.figure import Figure, start_without_screen
@@ -473,6 +474,20 @@ def test_a_project_with_a_huge_count_is_refused(key, tmp_path):
     (tmp_path / "huge").write_bytes(zipped(members | {"project.json": document}))
     with pytest.raises(InputError, match="damaged"):
         project.load(tmp_path / "huge")
+
+
+def test_a_gap_too_small_for_a_double_does_not_stop_a_fit():
+    fit = gpdesk.fit([0, 5e-324, 1, 2, 3], [1, 1, 3, 2, 1], kernel="rbf")
+    assert np.isfinite(fit.predict([1.5]).mean).all()
+
+
+def test_a_project_whose_numbers_have_labels_is_refused(tmp_path):
+    members = members_of((ROOT / "tests/files/projects/version-2.gpdesk").read_bytes())
+    document = members["project.json"].decode()
+    document = re.sub(r'("name": "depth",[^}]*?"levels": )\[\]', r'\1["x"]', document)
+    (tmp_path / "odd").write_bytes(zipped(members | {"project.json": document}))
+    with pytest.raises(InputError, match="damaged"):
+        project.load(tmp_path / "odd")
 
 
 if __name__ == "__main__":

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from gpdesk.errors import InputError
+from gpdesk.table.assigning import likely_categories
 from gpdesk.table.identifiers import is_identifier
 from gpdesk.table.measurements import FLAGS, Roles
 from gpdesk.table.outcomes import has_two_answers
 from gpdesk.table.roles import likely_roles
-from gpdesk.table.studies import is_named_code
 from gpdesk.table.table import Column, Table
 from gpdesk.text import in_words
 
@@ -140,7 +140,7 @@ def _spare(free: Mapping[int, Column], needed: int, *, dates: bool) -> list[int]
 def _as_options(table: Table, guess: Roles) -> str:
     """The command only mentions a guess among many columns, since nobody would confirm it."""
     inputs = " ".join(f"--x {i + 1}" for i in guess.x)
-    inputs += "".join(f" --category {i + 1}" for i in guess.x if is_named_code(table.columns[i]))
+    inputs += "".join(f" --category {i + 1}" for i in likely_categories(table, guess))
     more = "".join(f" --{role} {i + 1}" for role, i in guess.optional.items() if role != "error")
     return f" The likeliest are {inputs} --y {guess.y + 1}{more}."
 

@@ -12,7 +12,7 @@ from gpdesk.files.reading.records import BLANK, Reading
 from gpdesk.scene.edits.tables import with_states_updated
 from gpdesk.scene.scene import Scene
 from gpdesk.table import wording
-from gpdesk.table.assigning import measured, with_named_codes
+from gpdesk.table.assigning import labelled, likely_categories, measured
 from gpdesk.table.layouts import likely_stacking
 from gpdesk.table.measurements import Roles
 from gpdesk.table.roles import likely_roles
@@ -61,11 +61,13 @@ def _needs_no_preview(reading: Reading) -> bool:
 
 
 def imported(
-    table: Table, roles: Roles, path: Path | None, options: ReadOptions, *, by_name: bool = False
+    table: Table, roles: Roles, path: Path | None, options: ReadOptions, *, guess: bool = False
 ) -> Scene:
-    """With `by_name`, codes whose names mark them as labels become categories."""
-    measurements = measured(with_named_codes(table, roles) if by_name else table, roles)
-    return with_states_updated(Scene.imported(measurements, source_of(table, path, options)))
+    """With `guess`, inputs whose numbers seem to be only labels become categories."""
+    source = source_of(table, path, options)
+    for i in likely_categories(table, roles) if guess else ():
+        table = table.with_column(i, labelled(table.columns[i]))
+    return with_states_updated(Scene.imported(measured(table, roles), source))
 
 
 def source_of(table: Table, path: Path | None, options: ReadOptions) -> Source:

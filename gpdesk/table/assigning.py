@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.table import studies, wording
 from gpdesk.table.cells import Cells
+from gpdesk.table.coordinates import named_pair
 from gpdesk.table.measurements import MAX_LEVELS, Measurements, Roles
 from gpdesk.table.outcomes import has_stray_labels
 from gpdesk.table.table import Column, Counting, Table
@@ -32,12 +34,13 @@ def measured(table: Table, roles: Roles) -> Measurements:
     return Measurements(table, roles)
 
 
-def with_named_codes(table: Table, roles: Roles) -> Table:
-    """Inputs such as a "type" of 1 to 4 become categories."""
-    for i, column in enumerate(table.columns):
-        if i in roles.x and studies.is_named_code(column):
-            table = table.with_column(i, labelled(column))
-    return table
+def likely_categories(table: Table, roles: Roles) -> list[int]:
+    """The inputs whose numbers are only labels, going by their names or by the study's layout."""
+    inputs = {i: table.columns[i] for i in roles.x if i < len(table.columns)}
+    named = [i for i, column in inputs.items() if studies.is_named_code(column)]
+    if named or len(inputs) != 2 or named_pair({i: c.name for i, c in inputs.items()}):
+        return named
+    return [i for i, j in permutations(inputs) if studies.marks_series(inputs[i], inputs[j])]
 
 
 def labelled(column: Column) -> Column:

@@ -41,8 +41,8 @@ def likely_roles(table: Table) -> Roles | None:
     numbers = [i for i in numbers if not columns[i].date_part] or numbers
     dates = [i for i, column in enumerate(columns) if column.kind == "date"]
     if len(numbers) + len(dates) < 2 or not numbers:
-        factors = tuple(_factors(table, len(columns))[:_MAX_FACTORS])
-        return Roles(factors or (len(columns),), numbers[0]) if numbers else None
+        factors = _factors(table, len(columns))[:_MAX_FACTORS]
+        return Roles(tuple(factors) or (len(columns),), numbers[0]) if numbers else None
     labels = [i for i in numbers if len(columns) > 2 and is_identifier(columns[i])]
     rest = [i for i in numbers if i not in labels]
     originals = [i for i in rest if _is_result(columns[i]) or not studies.is_logarithm(table, i)]
@@ -67,12 +67,19 @@ def likely_roles(table: Table) -> Roles | None:
         x, y = _as_series(table, numbers)
     else:  # A running number is x only if no category could be.
         y = varying[0]
-        x = tuple(_factors(table, y)[:_MAX_FACTORS] or labels[:1])
+        factors = _factors(table, y) or _factors(table, len(columns))
+        x = tuple(factors[:_MAX_FACTORS] or labels[:1])
     if len(x) == 1 and not study and (dates or is_time(columns[x[0]].name)):
         x, y = _with_drivers(table, x[0], y, [i for i in varying if i != x[0]])
     alone = len(x) == 1 and not (study or columns[x[0]].levels)
-    if alone and len(table) <= studies.MOST_ROWS and _is_shared(columns[x[0]]):
-        x += _groups(table, x[0], [i for i, column in enumerate(columns) if column.levels])
+    # Along a log whose x never comes back, labels are remarks and not groups.
+    if alone and len(table) <= studies.MOST_ROWS and _comes_back(columns[x[0]]):
+        labelled = [i for i, c in enumerate(columns) if c.levels or studies.is_named_code(c)]
+        x += _groups(table, x[0], [i for i in labelled if i not in (*x, y)])
+    if subject is None:
+        free = (i for i in range(len(columns)) if i != y)
+        subject = next((i for i in free if studies.is_subject(table, i, x)), None)
+        x = tuple(i for i in x if i != subject)
     return Roles(x, y, y + 1 if y + 1 in errors and y + 1 not in x else None, subject=subject)
 
 
@@ -115,6 +122,11 @@ def _is_shared(column: Column) -> bool:
     """Whether its values come twice or more on average, as those that were set do."""
     values = column.values[np.isfinite(column.values)]
     return len(np.unique(values)) <= len(values) / 2
+
+
+def _comes_back(column: Column) -> bool:
+    """Whether its values repeat, or it starts again."""
+    return _is_shared(column) or not _is_sorted(column)
 
 
 def _as_map(table: Table, numbers: list[int]) -> Roles | None:
@@ -187,7 +199,8 @@ def _as_experiments(table: Table, numbers: list[int]) -> tuple[tuple[int, ...], 
     names = {columns[i].name.lower() for i in numbers}
     if not (inputs and 2 <= len(x) <= _MAX_FACTORS) or ({"x", "y"} <= names and y != numbers[-1]):
         return None
-    if _runs_one_way(columns[inputs[0]]) and not all(map(repeats, x)):
+    first = columns[inputs[0]]
+    if _runs_one_way(first) and not _is_ranking(first) and not all(map(repeats, x)):
         return None
     return tuple(x), y
 
@@ -293,6 +306,13 @@ def _is_replicated(column: Column, beside: Column) -> bool:
     _, counts = np.unique(column.values[np.isfinite(column.values)], return_counts=True)
     few = 2 < len(counts) <= _distinct(beside) / 2
     return few and bool(_is_sorted(column) or counts.min() == counts.max())
+
+
+def _is_ranking(column: Column) -> bool:
+    """Whether the rows were only sorted by this measurement: it has ties and scattered steps."""
+    steps = np.abs(np.diff(_sample(column)[0]))
+    measured = not (is_axis(column.name) or _is_shared(column) or steps.all())
+    return measured and _is_sorted(column) and bool(steps.std() > steps.mean())
 
 
 def _is_ordered(column: Column) -> bool:

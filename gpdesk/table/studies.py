@@ -1,11 +1,12 @@
 """Finds the layout of a study in a table: the subjects that were followed, and their groups."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from gpdesk.arrays import Array
-from gpdesk.table.identifiers import is_axis, is_identifier, is_time
+from gpdesk.table.identifiers import holds_years, is_axis, is_identifier, is_time
 from gpdesk.table.table import Column, Table
 
 # Past these sizes a wrong guess would make the fit slow, so subjects are left to the user.
@@ -13,11 +14,13 @@ MOST_ROWS, _MOST_ROWS_EACH = 30_000, 500
 MOST_GROUPS = 8
 LEAST_SUBJECTS = 3
 _LEAST_NESTED = 6  # Fewer labels within groups are more likely treatments of two kinds.
+_LEAST_SERIES = 5  # Fewer different values are the levels of a factor, and make no curve.
 _MANY = 50  # Nobody compares more labels than this one by one.
 _PLACES = 3  # A label recurs if it typically has this many different x, over half the range.
 _ROWS_COMPARED, _MOST_COMPARED = 100, 40  # Every pair of columns is compared.
 _SUBJECT = re.compile(
     r"(?i)(subject|subj|patient|participant|person|volunteer|donor|individual|animal|mouse|rat)s?"
+    r"|chick|cow|dog|pig|rabbit|litter|tree"
 )
 _LABEL = re.compile(
     r"(?i)(.*[ _.])?(type|kind|group|treat(ment)?|trt|arm|condition|site|batch|lot|block|species|"
@@ -47,6 +50,14 @@ def is_named_code(column: Column) -> bool:
     return bool(_LABEL.fullmatch(column.name)) and is_code(column)
 
 
+def marks_series(column: Column, along: Column) -> bool:
+    """Whether it has codes or just two values, each with its own series of the other column."""
+    few = is_code(column) or (column.kind == "number" and len(_labels(column.values)) == 2)
+    if not few or along.levels or is_code(along) or len(_labels(along.values)) < _LEAST_SERIES:
+        return False
+    return recurs(column.values, along.values)
+
+
 def codes_groups(column: Column, subjects: Array) -> bool:
     """Whether it holds codes such as 1 to 4, of which each subject has one."""
     return is_code(column) and is_constant_within(column.values, subjects)
@@ -54,6 +65,7 @@ def codes_groups(column: Column, subjects: Array) -> bool:
 
 def may_group(column: Column) -> bool:
     named = may_label(column) and 1 < len(column.levels) <= MOST_GROUPS
+    named = named and not _SPLIT.fullmatch(column.name)
     return (named and not is_identifier(column)) or is_code(column)
 
 
@@ -91,12 +103,48 @@ def may_be_subject(table: Table, index: int) -> bool:
         return False
     if not 2 <= len(table) / count <= _MOST_ROWS_EACH:
         return False
-    if _SUBJECT.fullmatch(column.name) or is_identifier(column) or len(column.levels) > _MANY:
+    if _identifies(column) or len(column.levels) > _MANY:
         return True
     if len(column.levels) > MOST_GROUPS and any(_is_panel(column, c) for c in table.columns):
         return True
     numbered = column.levels or np.nanmax(column.values) - np.nanmin(column.values) < count
     return bool(numbered) and any(may_group(c) and is_nested(column, c) for c in table.columns)
+
+
+def is_subject(table: Table, index: int, inputs: Iterable[int]) -> bool:
+    """Whether it plainly marks subjects, and is not needed as the only one of these inputs."""
+    column = table.columns[index]
+    if not (may_be_subject(table, index) and _identifies(column)):
+        return False
+    others = [table.columns[i] for i in inputs if i != index]
+    name = column.name.lower()  # A plural, such as "persons", more likely counts them.
+    if name.endswith("id") or (_SUBJECT.fullmatch(name) and not name.endswith("s")):
+        return bool(others)
+    # A vague name such as "number" needs many labels, each with a block of rows along an input.
+    many = len(_labels(column.values)) > MOST_GROUPS and _comes_in_blocks(column)
+    return many and any(recurs(column.values, x.values) for x in others)
+
+
+def _comes_in_blocks(column: Column) -> bool:
+    return int(np.count_nonzero(np.diff(column.values))) + 1 == len(_labels(column.values))
+
+
+def _identifies(column: Column) -> bool:
+    return bool(_SUBJECT.fullmatch(column.name)) or is_identifier(column) or _are_serials(column)
+
+
+def _are_serials(column: Column) -> bool:
+    """Whether its numbers are large and close, at odd steps that nobody would set: 301, 303, 309.
+
+    Each must come in one block of rows.
+    """
+    numbers = _labels(column.values)
+    if column.kind != "number" or len(numbers) < _LEAST_SERIES or holds_years(column):
+        return False
+    steps = np.diff(numbers)
+    if np.ptp(numbers) >= min(numbers[0] / 4, 2**53) or not np.ptp(steps):
+        return False
+    return bool(_comes_in_blocks(column) and np.gcd.reduce(steps.astype(np.int64)) <= 2)
 
 
 def _is_panel(labels: Column, time: Column) -> bool:

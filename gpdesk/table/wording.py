@@ -170,7 +170,7 @@ def read_label(text: str, column: Column) -> str:
 
 def read_number(text: str) -> float:
     """A comma is read as a decimal mark, but refused where it could also mark thousands."""
-    text = text.strip().replace("−", "-")
+    text = " ".join(text.split()).replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
         raise InputError(f"“{text}” can be read in two ways. Write {either}.")
@@ -179,7 +179,7 @@ def read_number(text: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise InputError(f"“{text}” is not a number.")
+        raise InputError(f"“{shortened(text, 80)}” is not a number.")
     return value
 
 

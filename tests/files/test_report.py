@@ -81,7 +81,7 @@ def test_the_differences_between_groups_have_a_chart(qapp):
 
 def test_rows_without_x_are_read_unasked(line):
     page = page_of(tables.add_point(line, np.nan, 4))
-    assert re.search(r"x from y.*Row 18</td><td[^>]*>4</td><td[^>]*>1\.50", page)
+    assert re.search(r"x from y.*Row 18</td>.*?>y</th><td>4</td>.*?>x</th><td>1\.50", page)
 
 
 def test_a_campaigns_report_leads_with_its_goals_and_the_setting_that_meets_them(qapp):

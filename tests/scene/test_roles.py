@@ -74,7 +74,7 @@ DOSE, GROWTH = RANDOM.random((2, 24))
         ("tube", np.arange(1, 25)),
         ("tube", RANDOM.permutation(24) + 1),
         ("barcode", 4_000_000 + RANDOM.permutation(5000)[:24]),
-        ("chick", np.repeat(np.arange(1, 13), 2)),
+        ("tube", np.repeat(np.arange(1, 13), 2)),
     ],
 )
 def test_an_identifier_gets_no_role_wherever_it_stands(name, values):
@@ -129,6 +129,10 @@ def test_of_two_columns_the_one_that_was_set_is_x(columns, x):
         ("insects,spray", "{v},{label}", Roles((1,), 0)),
         ("time,poison,cure", "{v},{few},{label}", Roles((1, 2), 0)),
         ("height,age,seed", "{v},{few},{block}", Roles((1, 2), 0)),
+        ("height,age,seed", "{v},{few},{serial}", Roles((1,), 0, subject=2)),
+        ("Subject,flow,pressure,rate", "{block},{few},{u},{v}", Roles((1, 2), 3, subject=0)),
+        ("state,cold,gas", "{half},{rising},{v}", Roles((1, 0), 2)),
+        ("girth,height,volume", "{ranked},{u},{v}", Roles((0, 1), 2)),
         ("size,rooms,price,lprice", "{u},{few},{v},{log}", Roles((0, 1), 2)),
         ("date,shop,sales", "2020-01-{day:02},{label},{v}", Roles((0, 1), 2)),
         ("land,year,fuel,cars", "L{block},{year},{v},{u}", Roles((1,), 2, subject=0)),
@@ -138,12 +142,19 @@ def test_what_was_measured_is_y_and_what_was_set_are_inputs(header, row, roles):
     rows = []
     for i, (u, v) in enumerate(np.random.default_rng(1).uniform(1, 9, (48, 2))):
         cells = {"few": 5 * (i % 4), "label": "abc"[i % 3], "block": 301 + 2 * (i // 4)}
+        cells |= {"serial": 900 + (i // 4) ** 2, "half": "ab"[i // 24], "rising": i % 24 + i / 99}
+        cells["ranked"] = round(8 + 1.1**i, 0 if i < 12 else 1)
         rows.append(
             row.format(
                 u=u, v=v, log=round(np.log(v), 3), day=i // 3 + 1, year=1990 + i % 4, **cells
             )
         )
     assert likely_roles(read_text("\n".join([header, *rows])).table) == roles
+
+
+def test_a_column_named_as_the_subject_is_the_subject():
+    table = table_of(chick=np.repeat(np.arange(1, 13), 2), dose=DOSE, growth=GROWTH)
+    assert likely_roles(table) == Roles((1,), 2, subject=0)
 
 
 def test_the_last_of_a_set_of_dummies_is_no_result():

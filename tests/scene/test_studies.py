@@ -128,9 +128,18 @@ def test_the_description_says_what_groups_share(gap, words):
     assert parts(fit, fit.data.x[:2], ["day", "feed"])[-1].title == "how each feed differs"
 
 
-@pytest.mark.parametrize(("name", "levels"), [("type", ("1", "2", "3")), ("passes", ())])
-def test_codes_open_as_groups_if_their_name_says_so(name, levels):
-    rows = "".join(f"{i // 4 + 1},{i % 4 * 50},{i * i % 7}.5\n" for i in range(12))
+@pytest.mark.parametrize(
+    ("name", "numbers", "doses", "levels"),
+    [
+        ("type", (1, 2, 3), 4, ("1", "2", "3")),
+        ("passes", (1, 2, 3), 4, ()),
+        ("vat", (1, 2, 3), 6, ("1", "2", "3")),
+        ("flow", (200, 300), 6, ("200", "300")),
+        ("flow", (200, 300, 400), 6, ()),
+    ],
+)
+def test_numbers_open_as_groups_by_their_name_or_their_series(name, numbers, doses, levels):
+    rows = "".join(f"{n},{50 * i},{i * i + n / 7}\n" for n in numbers for i in range(doses))
     table = read_text(f"{name},conc,rate\n{rows}").table
-    scene = imported(table, likely_roles(table), None, ReadOptions(), by_name=True)
+    scene = imported(table, likely_roles(table), None, ReadOptions(), guess=True)
     assert scene.measurements.inputs[0].levels == levels

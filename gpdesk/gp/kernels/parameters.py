@@ -23,7 +23,8 @@ class Scale:
 
     @classmethod
     def between(cls, typical: float, low: float, high: float, prior_sd: float) -> "Scale":
-        return cls(typical, math.log(low / typical), math.log(high / typical), prior_sd)
+        least = max(low / typical, 1e-100)  # The gap between two x may underflow to 0.
+        return cls(typical, math.log(least), math.log(high / typical), prior_sd)
 
     def coordinate(self, number: float) -> float:
         if self.step:

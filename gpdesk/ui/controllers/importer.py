@@ -123,7 +123,7 @@ class Importer(QObject):
         results: tuple[int, ...] = (),
     ) -> None:
         def work() -> Scene:
-            scene = imported(table_of(reading), roles, path, options, by_name=True)
+            scene = imported(table_of(reading), roles, path, options, guess=True)
             scene = with_results(recount(scene, counting) if counting else scene, results)
             fitted_view(scene, scene.model)  # These two fill caches for the GUI thread.
             extremes(scene.measurements)
