@@ -187,3 +187,10 @@ def test_a_hill_that_few_rows_leave_in_doubt_is_not_called_level():
         said.append(gpdesk.fit(x, y).description)
     assert any("too few to be sure" in each for each in said)
     assert not any("one level" in each for each in said)
+
+
+def test_skewed_scatter_about_one_level_is_not_said_to_change():
+    y = np.exp(np.random.default_rng(0).normal(0, 1, 80))
+    said = gpdesk.fit(np.random.default_rng(1).random(80), y).description
+    assert said.startswith("No pattern shows")
+    assert "changes" not in said

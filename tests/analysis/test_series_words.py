@@ -70,3 +70,11 @@ def test_a_lopsided_u_is_not_told_as_a_rise():
     x = np.linspace(10, 40, 11)
     sweep = Sweep(x, np.where(x < 22, 22 - x, 1.5 * (x - 22)), np.full(11, 0.1))
     assert response(sweep, Quantity("heat")).startswith("is lowest when heat is near 2")
+
+
+def test_a_slow_swing_under_passing_weather_is_not_called_level():
+    day = np.arange(90)
+    for rng in map(np.random.default_rng, range(3)):
+        weather = np.convolve(rng.normal(0, 7, 98), 0.7 ** np.arange(9), "valid")
+        y = 50 + 18 * np.sin(np.pi * day / 90) + weather + rng.normal(0, 4, 90)
+        assert "No pattern" not in gpdesk.fit(np.datetime64("2020-04-01") + day, y).description

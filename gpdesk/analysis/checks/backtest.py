@@ -193,6 +193,7 @@ def _affordable(fit: Fit, seasons: float, known: int) -> Relearned:
     if rows > _LEARNED_ROWS or all(value.held for value in model.hyperparameters):
         return "nothing"
     quick = model.training == "series" and "kernel" in model.automatic and not model.thorough
+    quick &= fit.modelled.is_gaussian  # Expectation propagation makes each search far slower.
     enough = seasons >= _SEASONS_TO_CHOOSE and known >= _LEAST_ROWS
     return "model" if quick and enough and rows <= _CHOSEN_ROWS else "values"
 

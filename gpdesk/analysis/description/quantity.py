@@ -97,6 +97,6 @@ class Quantity:
 
     def place(self, values: Array, span: float) -> str:
         if not self.date:  # A year or a Julian day is written without commas.
-            return quoted(values, self.unit, span / 100, commas=False)
+            return quoted(values, self.unit, span / 100, commas=bool(abs(values[0]) >= 1e7))
         resolution = float(np.ptp(values)) / 2 or span / 1000
         return bracketed([wording.date(v * DAY, resolution * DAY) for v in values.tolist()])

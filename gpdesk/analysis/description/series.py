@@ -49,8 +49,8 @@ class SeriesAccount(ShapeAccount, ScatterAccount):
         if found:
             yield f"{'It' if growth or features else y} {in_words(found)}."
         elif not (growth or features):
-            # Counted rows say so little that a clear pattern may be in doubt in each of its parts.
-            moves = self.fit.model.likelihood.counted and shows_pattern(self.sample)
+            # A pattern may be clear as a whole, although each of its parts is in doubt.
+            moves = shows_pattern(self.sample)
             yield f"{y} rises and falls over time." if moves else self.no_pattern()
         yield self.scatter()
 

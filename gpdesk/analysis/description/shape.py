@@ -61,6 +61,11 @@ class ShapeAccount(Account):
         found = detect(self.fit, self.fit.left_out())
         return np.flatnonzero(found.effect >= found.least).tolist()
 
+    @cached_property
+    def patternless(self) -> bool:
+        varies = self.searched and np.ptp(self.fit.data.y)
+        return bool(varies and not (self.acting and shows_pattern(self.fit)))
+
     def shape(self) -> str:
         fit, y, searched = self.fit, self.y.name, self.searched
         chosen = "kernel" in fit.model.automatic
@@ -68,7 +73,7 @@ class ShapeAccount(Account):
             return f"{y} was never measured exactly, so the curve and its band are only a guess."
         if chosen and len(fit.data) > 1 and not np.ptp(fit.data.y):
             return f"{y} is the same in every row."
-        if searched and not (self.acting and shows_pattern(fit)):
+        if self.patternless:
             return self.no_pattern()
         features = shortened([*dict.fromkeys([*self.cycles(), *self.places(), *self.offsets()])])
         several = (len(self.inputs) > 1 and not self.grouped) or not self.numeric
@@ -92,6 +97,8 @@ class ShapeAccount(Account):
         return f"No pattern shows: {self.y.name} {verb} one level."
 
     def scales(self) -> Iterator[str]:
+        if self.patternless:
+            return
         ways = [
             words for name, words in _SCALES.items() if self.most(partial(_has_transform, name))
         ]
