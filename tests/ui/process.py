@@ -15,7 +15,7 @@ from tests.ui.driver import Driver, keep_private, wait_until
 
 def edit(user: Driver) -> None:
     """Says when there is a recovery copy, and then goes on editing for ever."""
-    user.enter([1, 2], [3, -1])
+    user.place([1, 2], [3, -1])
     wait_until(lambda: any(recovery.recovery_folder().glob("*/work.gpdesk")))
     print("kept", flush=True)
     while user.window.isVisible():

@@ -121,6 +121,7 @@ def test_suggested_runs_are_pending_until_their_results_are_typed(lab, tmp_path)
         lab.menu("File", "Save")
     lab.menu("File", "New")
     lab.drop(tmp_path / "lab.gpdesk")
+    lab.click("Next")
     assert_array_equal(tab.proposal.x, second)
 
 
