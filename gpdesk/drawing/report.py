@@ -138,13 +138,9 @@ def _chapter(scene: Scene, recipe: Recipe, fit: Fit) -> tuple[Chapter, tuple[Pri
     height = min(_STRIP_MM * len(parts.frame.slices), _TALLEST_MM)
     page = Page(_PAGE.width, max(height, 40), dpi=_PAGE.dpi)
     found = summary(scene, figure.frame, fit)
-    figures: list[Printable] = [
-        figure,
-        replace(figure, frame=parts.frame, page=page, style=UNSTYLED),
-    ]
-    if found.differences and (traces := found.differences.chart(scene)):
-        figures.append(ChartFigure(_CHART_PAGE, untitled.figure, traces))
-    return Chapter(scene, fit, found, parts.sentences), tuple(figures)
+    of_parts = replace(figure, frame=parts.frame, page=page, style=UNSTYLED)
+    charts = (ChartFigure(_CHART_PAGE, untitled.figure, each) for each in found.charts.values())
+    return Chapter(scene, fit, found, parts.sentences), (figure, of_parts, *charts)
 
 
 def _address(figure: Printable) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from gpdesk.drawing.report import Report
-from gpdesk.scene.edits import plans, tables
+from gpdesk.scene.edits import columns, plans, tables
 from gpdesk.scene.requests import Span, Where
 from gpdesk.scene.scene import Scene
 from gpdesk.table.measurements import Roles
-from gpdesk.table.table import Table
+from gpdesk.table.source import Source
+from gpdesk.table.table import DAY, Table
 from tests.scene.examples import column, scene_of, table_of
 
 
@@ -94,3 +95,18 @@ def test_a_campaigns_report_leads_with_its_goals_and_the_setting_that_meets_them
     assert "maximise gain and keep cost at most 10." in page
     assert float(re.search(r"Recommended: heat ([\d.]+)\. ", page)[1]) == pytest.approx(5, abs=0.1)
     assert page.index("Next run") < page.index("<img")
+
+
+def test_a_short_forecast_has_a_close_up(qapp):
+    days = column("day", DAY * np.arange(100), kind="date")
+    scene = scene_of(Table.of(days, column("y", range(100))), kernel="linear", mean="linear")
+    scene = replace(scene, source=Source("log"), where=Where("ahead", reach="5 days"))
+    (trace,) = Report.of(scene, [scene.manual]).figures[0][-1].chart.each
+    assert trace.x.tolist() == list(range(79, 100))
+    assert trace.median == pytest.approx(range(100, 105), abs=0.01)
+    assert "<h2>Forecast</h2><p><img" in page_of(scene)
+
+
+def test_an_unknown_beyond_a_limit_is_listed_without_an_answer(line):
+    page = page_of(columns.type_cells(line, 17, 1, [[">9"]]))
+    assert re.search("Row 18 &gt;9.*No reading", page)

@@ -7,7 +7,7 @@ from html import escape
 from gpdesk.files.exports import methods
 from gpdesk.gp.fit import Fit
 from gpdesk.scene.answers.plan_summary import PlanSummary
-from gpdesk.scene.answers.summary import Summary, TextTable
+from gpdesk.scene.answers.summary import DIFFERENCES, Summary, TextTable
 from gpdesk.scene.frames.frame import band_names
 from gpdesk.scene.frames.groups import grouping_of
 from gpdesk.scene.scene import Scene
@@ -43,7 +43,7 @@ def report_page(
     remark: str,
     plan: PlanSummary | None,
 ) -> str:
-    """Each chapter has the addresses of its `pictures`: the fit, its parts, and any differences."""
+    """Each chapter has the addresses of its `pictures`: the fit, its parts, and then its charts."""
     title, several = escape(title_of(scene)), len(scene.responses) > 1
     body = [f"<h1>{title}</h1>", _paragraph(scene.notes, "notes"), _paragraph(remark)]
     if several:
@@ -77,12 +77,12 @@ def _relation(scene: Scene) -> str:
 
 def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
     scene, fit, summary, check = chapter.scene, chapter.fit, chapter.summary, chapter.summary.check
-    alts = _relation(scene), "The parts of the curve", "The differences between the groups"
-    of_fit, of_parts, *of_differences = (
+    alts = _relation(scene), "The parts of the curve", *summary.charts
+    of_fit, of_parts, *more = (
         f'<p><img src="{address}" width="600" alt="{escape(alt)}"></p>'
-        for address, alt in zip(pictures, alts, strict=False)
+        for address, alt in zip(pictures, alts, strict=True)
     )
-    differences = _list(summary.differences.sentences) if summary.differences else ""
+    charts, differences = dict(zip(summary.charts, more, strict=True)), _list(summary.differences)
     said = {check.verdict, *summary.effects}
     remarks = [f.sentence for f in check.findings if f.sentence not in said]
     method = methods.sentences(scene, fit, compared=bool(summary.differences))
@@ -90,10 +90,13 @@ def _chapter(chapter: Chapter, pictures: Sequence[str]) -> Iterable[str]:
         of_fit + _paragraph(_caption(scene, fit), "small"),
         f"<h2>What the data show</h2>{_paragraph(summary.description)}{_list(summary.effects)}",
         _paragraph(" ".join(summary.answers)),
-        differences and f"<h2>How the groups differ</h2>{differences}{''.join(of_differences)}",
+        differences and f"<h2>{DIFFERENCES}</h2>{differences}{charts.get(DIFFERENCES, '')}",
         f"<h2>Can it be trusted?</h2><p><b>{escape(check.verdict)}</b></p>",
         _list([*remarks, *check.summary]),
-        *(f"<h2>{name}</h2>{_table(each)}" for name, each in summary.tables.items()),
+        *(
+            f"<h2>{name}</h2>{charts.get(name, '')}{_table(each)}"
+            for name, each in summary.tables.items()
+        ),
         f"<h2>Methods</h2>{_paragraph(' '.join(method))}",
         f"<h3>Data</h3>{_facts(methods.data(scene, fit))}",
         f"<h3>Parts</h3>{_list(chapter.parts)}{of_parts}",

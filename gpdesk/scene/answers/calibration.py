@@ -108,7 +108,7 @@ def calibrated(
     for curve in curves:
         # A row that names its group is read on that group's curve alone.
         own = rows if j is None else rows[_may_be(inputs[j].values[rows], curve.group)]
-        in_table = zip(_row_names(measurements, own), y.values[own].tolist(), strict=True)
+        in_table = _readings_in(measurements, own)
         parts += _read(curve, [*_samples(typed), *_samples(in_table)], level)
     each = zip(*(vars(part).values() for _, _, part in parts), strict=True)
     found = Inverse(*(np.concatenate(arrays) for arrays in each))
@@ -152,17 +152,26 @@ def calibrated(
 
 
 def unknowns(measurements: Measurements, fit: Fit) -> Indices:
-    """The rows that have a reading and no x. A single yes or no, or a limit, is no reading."""
+    """The rows that have a reading and no x. A single yes or no is no reading."""
     x, y = column_across(measurements), measurements.y
     if fit.is_yes_no or not (fit.data.is_series or fit.data.group_input is not None):
         return np.arange(0)
-    exact = y.sides.array == 0 if y.sides else True
     unmasked = measurements.table.uses.array == Use.FITTED.value
-    return np.flatnonzero(np.isnan(x.entries) & np.isfinite(y.values) & exact & unmasked)
+    return np.flatnonzero(np.isnan(x.entries) & np.isfinite(y.values) & unmasked)
 
 
 def _may_be(codes: Array, group: int) -> Mask:
     return np.asarray(np.isnan(codes) | (codes == group))
+
+
+def _readings_in(measurements: Measurements, rows: Indices) -> Iterator[tuple[str, float]]:
+    """A limit is listed as a missing reading, as it is when typed."""
+    y = measurements.y
+    for name, row in zip(_row_names(measurements, rows), rows.tolist(), strict=True):
+        if y.sides and (side := y.sides[row]):
+            yield f"{name} {wording.cell(complex(y.cells[row], side), y)}", math.nan
+        else:
+            yield name, y.cells[row]
 
 
 def _row_names(measurements: Measurements, rows: Indices) -> list[str]:

@@ -12,11 +12,11 @@ from gpdesk.analysis.effects.effects import effects
 from gpdesk.arrays import Array
 from gpdesk.errors import InputError
 from gpdesk.gp.fit import Fit
+from gpdesk.gp.sampling import thinned
 from gpdesk.scene.answers.calibration import calibrated, unknowns
 from gpdesk.scene.answers.checking import checked
 from gpdesk.scene.answers.groups import (
     MOST_COMPARED,
-    GroupDifferences,
     group_differences,
     group_features,
 )
@@ -24,15 +24,20 @@ from gpdesk.scene.answers.periods import by_period
 from gpdesk.scene.answers.predictions import Predictions, predictions, predictions_for
 from gpdesk.scene.answers.shape import WHOLE, shape_sentences
 from gpdesk.scene.answers.survey import area_sentences, section_of, unit_of_distance
-from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed
+from gpdesk.scene.answers.where import asked, horizon_of, horizon_to_check, is_summed, runs_in_time
+from gpdesk.scene.frames.cloud import MAX_MARKERS
 from gpdesk.scene.frames.frame import Frame
+from gpdesk.scene.frames.traces import Trace, Traces
 from gpdesk.scene.inputs import setting_of
 from gpdesk.scene.requests import Calibration
 from gpdesk.scene.scene import Scene
+from gpdesk.scene.view import View, padded
 from gpdesk.table import wording
 from gpdesk.text import quoted
 
 MOST_ROWS = 200  # of a table, which is then about four pages long
+DIFFERENCES = "How the groups differ"
+_LOOK_BACK = 4  # A close-up of a forecast has this many times its length of data before it.
 
 
 @dataclass(frozen=True)
@@ -51,15 +56,17 @@ class Summary:
     effects: tuple[str, ...]  # which inputs matter, the most important first
     check: Check
     answers: tuple[str, ...]  # on the area and the peak, or on why a request has no answer
-    differences: GroupDifferences | None
+    differences: tuple[str, ...]  # between the groups
     tables: dict[str, TextTable]  # by their headings
+    charts: dict[str, Traces]  # likewise
 
 
 def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     measurements, level, survey = scene.measurements, scene.display.level, scene.survey
     answers: list[str] = []
     tables: dict[str, TextTable] = {}
-    differences = None
+    charts: dict[str, Traces] = {}
+    differences: tuple[str, ...] = ()
 
     @contextmanager
     def or_else(apology: str) -> Iterator[None]:
@@ -70,13 +77,16 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
 
     if scene.grouped and (scene.span or scene.contrast or not scene.against_time):
         with or_else("The groups were not compared."):
-            differences = group_differences(fit, measurements, scene.contrast, level)
+            compared = group_differences(fit, measurements, scene.contrast, level)
+            differences = compared.sentences
+            if traces := compared.chart(scene):
+                charts[DIFFERENCES] = traces
         with or_else("The area and the peak were not found."):
             tables["Area, peak and slope"] = _features(scene, fit)
     elif scene.span and not scene.several:
         with or_else("The area and the peak were not found."):
             answers += shape_sentences(fit, measurements, scene.span, level)
-    if scene.calibration or len(unknowns(measurements, fit)):
+    if scene.calibration or (len(unknowns(measurements, fit)) and not runs_in_time(scene)):
         with or_else("x was not read from y."):
             tables["x from y"] = _inverse(scene.calibration or Calibration(), scene, fit)
     if is_summed(where := asked(scene), measurements):
@@ -86,7 +96,9 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     if scene.where or horizon_of(scene) is not None:
         heading = "Forecast" if where.way == "ahead" and measurements.timeline else "Predictions"
         with or_else("The predictions were not made."):
-            tables[heading] = _written(predictions(scene, fit), level)
+            tables[heading] = _written(predicted := predictions(scene, fit), level)
+            if heading == "Forecast" and (traces := _close_up(scene, fit, predicted)):
+                charts[heading] = traces
     has_area = survey.area or survey.boundary or survey.threshold is not None
     if measurements.coordinates and has_area:
         with or_else("The area was not summed."):
@@ -104,7 +116,23 @@ def summary(scene: Scene, frame: Frame, fit: Fit) -> Summary:
     matters = tuple(_effects(scene, fit)) if several_causes else ()
     description = describe_columns(fit, measurements)
     check = checked(frame, fit, horizon_to_check(scene))
-    return Summary(description, matters, check, tuple(answers), differences, tables)
+    return Summary(description, matters, check, tuple(answers), differences, tables, charts)
+
+
+def _close_up(scene: Scene, fit: Fit, forecast: Predictions) -> Traces | None:
+    """The forecast after the last few rows, if the figure of all rows shows it as a sliver."""
+    time, columns = scene.measurements.timeline, forecast.table.columns
+    assert time is not None
+    along = columns[time.input].coordinates
+    first = time.last - _LOOK_BACK * max(along[-1] - time.last, time.step)
+    curve, low, high = (column.values for column in columns[forecast.inputs :][:3])
+    if first < time.first + time.span / 2 or not np.isfinite(curve).all():
+        return None
+    rows = thinned(np.flatnonzero(fit.data.x[:, time.input] >= first), MAX_MARKERS)
+    x, y = fit.data.x[rows, time.input], fit.data.y[rows]
+    view = View(*padded(np.append(x, along), 0.02), *padded(np.concatenate([y, low, high]), 0.06))
+    trace = Trace("", x, y, along, curve, low, high, start=time.last)
+    return Traces(columns[time.input], scene.measurements.y, view, (trace,))
 
 
 def _at(x: Array, scene: Scene, fit: Fit) -> TextTable:
