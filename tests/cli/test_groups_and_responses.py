@@ -74,7 +74,7 @@ def test_each_response_gives_what_it_gives_alone(run):
         assert record == {"y": name, **run(f"{line} --y {name} --json")}
         assert_allclose(both[both.response == name].iloc[:, 1:], run(f"{line} --y {name}"))
     levels = run(f"{line} --y up --y down --levels 50%")
-    assert list(levels.Sample) == ["EC50: 50% of the rise", "IC50: 50% of the fall"]
+    assert list(levels.Sample) == ["50% of the rise", "50% of the fall"]
     assert_allclose(levels[["y", "t"]], [[11, 5.5], [24.5, 5.5]], atol=0.2)
 
 
