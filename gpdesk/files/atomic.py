@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from secrets import token_hex
 from typing import BinaryIO
 
 from gpdesk.errors import InputError
@@ -15,7 +14,7 @@ from gpdesk.errors import InputError
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write to a temporary file, which replaces `path` only once it is all on the disk."""
     target = Path(os.path.realpath(path))  # so that a symbolic link is followed, not replaced
-    temporary = target.with_name(f".gpdesk-{token_hex(6)}.tmp")
+    temporary = target.with_name(f".gpdesk-{os.urandom(6).hex()}.tmp")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"{path.name} is read-only, so it was left as it is.")

@@ -4,10 +4,10 @@ Each running gpdesk has a folder of its own, and holds a lock beside it. A folde
 be taken belongs to a process that is gone.
 """
 
+import os
 import shutil
 from functools import partial
 from pathlib import Path
-from secrets import token_hex
 from time import localtime, monotonic, strftime
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
@@ -63,7 +63,7 @@ class Recovery(QObject):
     def __init__(self, documents: Documents, notices: Notices) -> None:
         super().__init__(documents)
         self._documents, self._notices = documents, notices
-        self._own = _Slot(recovery_folder() / token_hex(8))
+        self._own = _Slot(recovery_folder() / os.urandom(8).hex())
         self._offered: list[_Slot] = []
         self._kept: object = None
         self.worker = Worker(self)
