@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import gpdesk
-from gpdesk.analysis.groups import differences, sharing
+from gpdesk.analysis.groups import Difference, differences, sharing
 from gpdesk.cancel import Cancelled, cancel_when
 from gpdesk.gp.options import ModelOptions
 from gpdesk.gp.selection import learn
-from gpdesk.scene.answers.groups import group_differences, group_features, resolved
+from gpdesk.scene.answers.groups import _sentence, group_differences, group_features, resolved
 from gpdesk.scene.axes import fitted_view
 from gpdesk.scene.requests import Contrast, Span
 from gpdesk.scene.scene import Scene
@@ -164,3 +164,17 @@ def test_a_comparison_can_be_cancelled():
     fit, _ = study({"a": (T, RISE), "b": (T, RISE)})
     with pytest.raises(Cancelled), cancel_when(lambda: True):
         differences(fit, 0, [1])
+
+
+def test_each_groups_change_leaves_out_where_it_began():
+    fit, measurements = study({"control": (T, 2 + T), "fed": (T, 30 + 2 * T)})
+    table = group_features(fit, measurements, Span("", ""), 0.95).table
+    assert table.columns[table.named("change")[0]].values == pytest.approx([10, 20], abs=0.2)
+
+
+def test_the_near_end_of_a_clear_difference_is_not_rounded_to_zero():
+    x, ones = np.arange(3.0), np.ones(3)
+    found = Difference(x, 80 * ones, 3 * ones, 160 * ones)
+    assert "by up to 80 g (3 to 160)" in _sentence(
+        found, "fed", "control", Column("t", Cells.of(x)), "g"
+    )

@@ -88,11 +88,11 @@ LAYOUTS = {
     "series": Layout(("day",), _wave),
     "drivers": Layout(("day", "dose"), lambda day, dose: (_wave(day) + _rise(dose)) / 2),
     "dated groups": Layout(("day", "kind"), lambda day, kind: 0.7 * _wave(day) + 0.3 * (kind - 1)),
-    "map": Layout(("easting", "northing"), lambda e, n: (np.sin(e / 20) + _rise(n / 10)) / 2),
     "factors": Layout(
         ("dose", "heat", "kind"),
         lambda dose, heat, kind: 0.6 * _rise(dose) + (heat - 50) / 150 + 0.2 * (kind - 1),
     ),
+    "map": Layout(("easting", "northing"), lambda e, n: (np.sin(e / 20) + _rise(n / 10)) / 2),
 }
 
 

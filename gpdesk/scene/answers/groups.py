@@ -30,7 +30,7 @@ from gpdesk.table import wording
 from gpdesk.table.cells import Cells
 from gpdesk.table.measurements import Measurements
 from gpdesk.table.table import Column, Table
-from gpdesk.text import figure, in_words, quoted
+from gpdesk.text import bracketed, figure, in_words, quoted
 
 _CONTROL = re.compile(
     r"\b(controls?|ctrl|untreated|placebo|vehicle|wild\W?type|wt|sham|mock|dmso|baseline)(?![a-z])"
@@ -160,8 +160,8 @@ def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) 
     for sign, word in (1, "higher"), (-1, "lower"):
         if runs := found.stretches(sign):
             top = max(np.r_[*runs], key=lambda i: abs(found.median[i]))
-            ends = sorted([sign * found.low[top], sign * found.high[top]])
-            size = quoted([abs(found.median[top]), *ends], unit)
+            least, most = sorted([sign * found.low[top], sign * found.high[top]])
+            size = _size(abs(found.median[top]), least, most, unit)
             than = f" than {control}" * (not claims)
             claims.append(f"{word}{than} {_where(found, runs, x)}, by up to {size}")
     if claims:
@@ -170,6 +170,13 @@ def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) 
     step = 10 ** (np.floor(np.log10(bound)) - 1)  # A bound is rounded up.
     size = f"{figure(np.ceil(bound / step) * step)} {unit}".strip()
     return f"No clear difference between {name} and {control}; any is smaller than {size}."
+
+
+def _size(middle: float, least: float, most: float, unit: str) -> str:
+    """The interval of a clear difference does not reach 0, so its near end is not rounded to 0."""
+    if least > most / 10:
+        return quoted([middle, least, most], unit)
+    return bracketed([quoted([middle], unit, digits=2), figure(least, 1), figure(most, 2)])
 
 
 def _where(found: Difference, runs: list[slice], x: Column) -> str:
@@ -226,6 +233,7 @@ def group_features(
         "position": Column(f"{peak} at {x.name}", none, x.unit, x.kind, zone=x.zone),
         "slope": Column("steepest slope", none, unit_of_slope(x, y)),
         "slope_position": Column(f"steepest at {x.name}", none, x.unit, x.kind, zone=x.zone),
+        "change": Column("change", none, y.unit),
     }
     columns, texts = [replace(category, cells=Cells.of(np.arange(len(found))))], {}
     for i, (field, like) in enumerate(kinds.items(), 1):

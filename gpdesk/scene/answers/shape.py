@@ -32,6 +32,7 @@ def shape_sentences(
         f"The area under the curve from {range_text(low, high, x)} is {area}.",
         f"The {extreme} {y.name} is {amount(found.height, y.unit)}, at {x.name} {place}.",
         *["That is at an end of the range."] * found.at_edge,
+        f"From start to end, {y.name} changes by {amount(found.change, y.unit)}.",
         *steepest,
         f"The true values lie in the brackets with a chance of {wording.percent(level)}.",
     )
