@@ -341,12 +341,12 @@ def test_a_count_that_is_read_off_has_its_poisson_scatter():
 
 
 def test_rows_that_all_say_no_leave_a_chance_of_yes():
-    """At a chance of 1%, twelve noes in a row are the likeliest result, so it is not ruled out."""
+    """Twelve noes in a row leave a chance of up to 22%, or 19% with Jeffreys' prior."""
     answers = column("grew", [0] * 12, kind="category", levels=("no",))
     measurements = Measurements(Table.of(column("dose", np.sqrt(range(12))), answers), Roles())
     fit = learn(Scene.imported(measurements, Source("trial")).model, measurements.data())
     low, high = fit.predict([2.0]).interval(0.95)
-    assert 0 <= low[0] < 0.01 < high[0] < 0.5
+    assert 0 <= low[0] < 0.01 < 0.1 < high[0] < 0.5
 
 
 @pytest.mark.filterwarnings("error")

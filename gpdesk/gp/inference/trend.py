@@ -29,6 +29,10 @@ class Trend:
     @classmethod
     def of(cls, mean: Mean, data: Data) -> "Trend":
         width = _WIDTH * data.spread
+        if data.events is not None and len(data) and not np.ptp(data.y):
+            # Rows that all say no bound a chance from one side only, and a wide prior would put it
+            # next to 0. On the probit scale this width is an even prior for the chance.
+            width = 1.0
         span = np.where(data.categorical, np.inf, data.span)  # a category has no slope
         if mean == "zero" or not len(data):
             return cls(data.centre, span, width, np.zeros(0))
