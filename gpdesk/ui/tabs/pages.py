@@ -29,7 +29,7 @@ _PAGES: dict[Listing, Builder] = {}
 
 def add_tabs(shell: Shell) -> None:
     for tab, question in TABS.items():
-        shell.tabs.add_tab(tab, question)
+        shell.tabs.add_tab(tab, question, flagged=tab == "Check")
     for listing, build in _PAGES.items():
         shell.tabs.add_page(listing, partial(build, shell))
 

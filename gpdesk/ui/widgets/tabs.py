@@ -65,14 +65,16 @@ class Tabs(QWidget):
         self._splitter.setStretchFactor(1, 2)
         self._divided = False  # whether the user has moved the divider
         self._splitter.splitterMoved.connect(lambda: setattr(self, "_divided", True))
-        self._bar = hbox(STRETCH, margins=(6, 3, 6, 0), spacing=3)
+        self._bar = hbox(STRETCH, margins=(6, 3, 0, 0), spacing=2)
         self.setLayout(vbox((self._splitter, 1), self._bar, margins=FLUSH, spacing=0))
 
-    def add_tab(self, name: str, question: str) -> None:
+    def add_tab(self, name: str, question: str, *, flagged: bool = False) -> None:
+        """The button of a `flagged` tab keeps room for the icon of `flag`."""
         button = configured(QToolButton(), text=name, toolTip=question, checkable=True)
         # The size is fixed, so that no button moves when a switch or an icon appears.
         metrics = self.fontMetrics()
-        button.setFixedSize(metrics.horizontalAdvance(f"00{name}00"), metrics.height() + 12)
+        width = metrics.horizontalAdvance(name) + digits(self, 4 if flagged else 3)
+        button.setFixedSize(width, metrics.height() + 12)
         button.clicked.connect(lambda: self.toggle(name))
         self._bar.insertWidget(len(self.buttons), button)
         self.buttons[name] = button
