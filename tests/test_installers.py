@@ -17,7 +17,7 @@ import gpdesk
 from gpdesk import log
 from gpdesk.assets import asset
 from gpdesk.cli.parser import OUT_SUFFIXES
-from gpdesk.gp.solvers import SOLVERS
+from gpdesk.gp.solvers.choice import SOLVERS
 from gpdesk.ui.dialogs import about
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -81,7 +81,7 @@ def draws_on(fit: Fit, groups: Sequence[int], x: Array) -> Draws:
     plain = all(each is IDENTITY for each in prediction.transforms)
     mean = prediction.mean.reshape(count, -1) if plain else None
     curves = sample_curves(fit, at).reshape(-1, count, len(x)).swapaxes(0, 1)
-    return Draws(x, prediction.median.reshape(count, -1), mean, curves)
+    return Draws(x, prediction.estimate.reshape(count, -1), mean, curves)
 
 
 def _grid(fit: Fit, groups: int, low: float, high: float) -> Array:

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 import gpdesk
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.pairs import Pairs
-from gpdesk.gp.solvers import SOLVERS
 from gpdesk.gp.solvers.base import Observations
+from gpdesk.gp.solvers.choice import SOLVERS
 
 STEP = 1e-4  # second differences are then good to about 1e-7
 CHANGE = (

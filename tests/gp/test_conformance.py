@@ -14,6 +14,7 @@ from gpdesk.gp.kernels import formula
 from gpdesk.gp.likelihoods.likelihood import Likelihood
 from gpdesk.gp.model import Model
 from gpdesk.gp.solvers.base import ACCURACY
+from gpdesk.gp.solvers.choice import SOLVERS
 from gpdesk.gp.solvers.dense import Dense
 from tests.gp.textbook import plain_fit
 
@@ -54,7 +55,7 @@ def awkward(rng):
 
 def fits(monkeypatch, name, model, data):
     """With the named solver, and with the dense one."""
-    kind = next(kind for kind in solvers.SOLVERS if kind.name == name)
+    kind = next(kind for kind in SOLVERS if kind.name == name)
     found = []
     for each in kind, Dense:
         monkeypatch.setattr(solvers, "solve", lambda m, *rest, each=each: each(m.kernel, *rest))
@@ -64,7 +65,7 @@ def fits(monkeypatch, name, model, data):
 
 def test_every_exact_solver_has_cases():
     """The solver for blocks needs subjects or groups, so its cases are in test_subjects.py."""
-    assert {kind.name for kind in solvers.SOLVERS if kind.exact} == {"dense", "blocks", *KERNELS}
+    assert {kind.name for kind in SOLVERS if kind.exact} == {"dense", "blocks", *KERNELS}
 
 
 @pytest.mark.parametrize(("name", "kernel"), CASES)

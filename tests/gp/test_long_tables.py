@@ -8,11 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpdesk
 from gpdesk.analysis.statistics import rms
-from gpdesk.gp import solvers
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.inference.refinement import widened
-from gpdesk.gp.solvers import refinement
+from gpdesk.gp.solvers import choice, refinement
 from gpdesk.gp.solvers.conjugate import Corrected
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.inducing.points import chosen
@@ -37,7 +36,7 @@ def inducing(problem, most, slack=0.0):
 @pytest.fixture
 def approximately(monkeypatch):
     """A table of a thousand rows is treated as one of many thousands is."""
-    monkeypatch.setattr(solvers, "LONG_STEP", 0.01)
+    monkeypatch.setattr(choice, "LONG_STEP", 0.01)
     monkeypatch.setattr(refinement, "_QUICKLY_DENSE", 0)
     monkeypatch.setattr(refinement, "_DENSE", 0)
     monkeypatch.setattr(refinement, "_MOST_POINTS", 200)

@@ -16,6 +16,7 @@ from gpdesk.gp import solvers
 from gpdesk.gp.kernels import formula
 from gpdesk.gp.kernels.pairs import Pairs
 from gpdesk.gp.model import Model
+from gpdesk.gp.solvers import choice
 from gpdesk.gp.solvers.base import Observations
 from gpdesk.gp.solvers.dense import Dense
 from gpdesk.gp.solvers.features.layered import CyclesAndNeighbours
@@ -241,7 +242,7 @@ def test_the_gradient_knows_that_the_jitter_grows_with_the_amplitude():
 
 
 def test_approximate_training_finds_the_noise_and_is_then_solved_exactly(monkeypatch):
-    monkeypatch.setattr(solvers, "SOLVERS", (Neighbours,))
+    monkeypatch.setattr(choice, "SOLVERS", (Neighbours,))
     x = sites(1500, 3)
     truth = np.sin(5 * x[:, 0]) * x[:, 1]
     y = truth + np.random.default_rng(6).normal(0, NOISE, len(x))

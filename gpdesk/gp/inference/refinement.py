@@ -6,15 +6,17 @@ from gpdesk.arrays import Array
 from gpdesk.gp.inference.posterior import Posterior
 from gpdesk.gp.kernels.paths import Paths
 from gpdesk.gp.model import Model
-from gpdesk.gp.solvers import refinement
-from gpdesk.gp.solvers.conjugate import Corrected
 from gpdesk.gp.solvers.scaled import Scaled
 
 
 def refined(draft: Posterior) -> Posterior:
     """The same model, rows and variances, with the best solver that can be afforded."""
-    if draft.is_refined:
+    if draft.is_refined or draft.solver.exact:
         return draft
+    # These would delay the first paint.
+    from gpdesk.gp.solvers import refinement
+    from gpdesk.gp.solvers.conjugate import Corrected
+
     solver, found = refinement.refined(draft.solver), draft
     if solver is not draft.solver:
         kind = _Rescaled if isinstance(solver, Corrected) else Posterior

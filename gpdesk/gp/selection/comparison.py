@@ -19,7 +19,7 @@ from gpdesk.gp.kernels.kernel import Hyperparameter
 from gpdesk.gp.likelihoods.likelihood import LEAST_ROWS
 from gpdesk.gp.model import Model
 from gpdesk.gp.selection.structure import overshoot, penalty, swelling, terms_of
-from gpdesk.gp.solvers import step_seconds
+from gpdesk.gp.solvers.choice import step_seconds
 from gpdesk.gp.training.objective import Evaluation, profiled
 from gpdesk.gp.training.space import SearchSpace, with_typical_numbers
 from gpdesk.gp.training.trust_region import maximise

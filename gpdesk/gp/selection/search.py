@@ -23,7 +23,7 @@ from gpdesk.gp.selection.moves.terms import remove_term
 from gpdesk.gp.selection.recognition import floored, recognised
 from gpdesk.gp.selection.series import SeriesSearch
 from gpdesk.gp.selection.structure import has_clear_batches, has_slow_difference, in_order
-from gpdesk.gp.solvers import LONG_STEP
+from gpdesk.gp.solvers.choice import LONG_STEP
 from gpdesk.gp.solvers.neighbours.solver import Neighbours
 from gpdesk.gp.training.optimise import Progress, Report, best_posterior, propagable, train
 from gpdesk.gp.training.space import ties_lengths
