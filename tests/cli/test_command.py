@@ -291,7 +291,7 @@ def test_a_report_says_what_was_done_and_keeps_names_as_text(qapp, run):
     found, typed = (Path(f"{name}.html").read_text("utf-8") for name in ("found", "typed"))
     assert "&lt;i&gt;c&lt;/i&gt; against a&lt;b" in found
     assert "<i>" not in found
-    assert ("automatic search" in found, "automatic search" in typed) == (True, False)
+    assert ("A search chose" in found, "A search chose" in typed) == (True, False)
     assert ("priors" in found, "priors" in typed) == (True, False)
     assert run("fit line.csv --report report.doc").status == 2
 

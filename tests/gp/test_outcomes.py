@@ -236,3 +236,10 @@ def test_doses_are_a_dilution_series_within_their_groups_or_in_an_assay():
     assert dilutions(Data(uneven, np.zeros(7), trials=np.full(7, 20.0))) == (0,)
     assert dilutions(Data(uneven, np.zeros(7))) == ()
     assert dilutions(Data(even, np.zeros(7), trials=np.full(7, 20.0))) == ()
+
+
+def test_a_decay_below_its_limit_tails_off_and_is_not_cut_off_at_zero():
+    day = np.arange(0, 30, 2.5)
+    y = np.maximum(1, 9 * np.exp(-day / 8 + np.random.default_rng(0).normal(0, 0.06, 12)))
+    found = gpdesk.fit(day + day**2 / 300, y, below=y == 1).predict([28]).estimate[0]
+    assert 0.15 < found < 0.8

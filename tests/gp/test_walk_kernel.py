@@ -56,4 +56,4 @@ def test_parts_call_it_a_random_walk():
     walk, cycle = fit.parts(x)
     assert (walk.title, cycle.title) == ("random walk", "drifting cycle")
     assert walk.sentence().startswith("Random walk, about ")
-    assert cycle.sentence().endswith("whose shape changes by random steps that add up.")
+    assert cycle.sentence().endswith("Its shape changes by random steps that add up.")

@@ -229,8 +229,10 @@ class _Search:
 
     @property
     def _must_be_positive(self) -> bool:
+        """Whether the plain model would go below 0, or be cut off there with a corner."""
         chooses = "transform" in self._model.choices
-        return chooses and stacking.dips_below_zero(self._plain.posterior)
+        undetected = self._data.censored is not None and self._model.likelihood.low == 0
+        return chooses and (undetected or stacking.dips_below_zero(self._plain.posterior))
 
     def _fit(self, entry: Entry, *, leads: bool = True) -> Fit:
         """As `Fit.of` would make it from the stored model."""

@@ -66,7 +66,8 @@ class DisplayPanel(QWidget):
         self._form = form = QFormLayout(self)
         form.setContentsMargins(*FLUSH)
         form.addRow("Log scale", self.logs)  # It can change the fit, so it precedes the heading.
-        form.addRow(heading := plain_label("Display", bold=True))
+        self._heading = heading = plain_label("Display", bold=True)
+        form.addRow(heading)
         heading.setContentsMargins(0, 4, 0, 0)
         form.addRow("Groups", self.groups)
         form.addRow("Bands", self.level)
@@ -122,6 +123,8 @@ class DisplayPanel(QWidget):
         self._possible.setText("Possible map" if scene.mapped else "Possible curves")
         self.samples.setValue(display.samples)
         self.redraw.setEnabled(display.samples > 0 or scene.mapped)
+        below = range(2, self._form.rowCount())  # the rows after the log scale and the heading
+        show_row(self._heading, any(map(self._form.isRowVisible, below)))
 
 
 def _offered_logs(scene: Scene, leader: Model) -> dict[int, bool]:
