@@ -94,7 +94,10 @@ def features_by_group(
         slopes = np.gradient(np.vstack([smooth.median[g], smooth.curves[g]]), x, axis=1)
         way = 1 if slopes[0].max() >= -slopes[0].min() else -1
         position, slope = _extreme(x, slopes, way, tails)
-        return Features(*found, at_edge, slope, position)
+        # Somewhere the curve is at least as steep as it is on average.
+        least = min(way * change.low, way * change.high) / (x[-1] - x[0])
+        ends = (way * max(way * end, least) for end in (slope.low, slope.high))
+        return Features(*found, at_edge, Estimate.around(slope.value, *ends), position)
 
     return [of_group(g) for g in range(len(drawn.median))]
 

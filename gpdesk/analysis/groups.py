@@ -14,7 +14,7 @@ from gpdesk.cancel import checkpoint
 from gpdesk.gp.data import Data
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.likelihoods.transforms import CHANCE
-from gpdesk.gp.prediction import deviations
+from gpdesk.gp.prediction import central_quantiles, deviations
 
 Sharing = Literal["same", "offset", "factor", "shapes"]
 _MOST_GROUPS, _PLACES = 8, 6  # `sharing` looks at so many groups, each at so many places.
@@ -29,6 +29,7 @@ class Difference:
     median: Array
     low: Array
     high: Array
+    change: Array  # of the difference from the first x to the last, and the ends of its interval
 
     def stretches(self, sign: int) -> list[slice]:
         """The runs of x where the band lies wholly above 0, or with a sign of -1 below it."""
@@ -53,13 +54,14 @@ def differences(
         return {}
     drawn = draws(fit, groups, *span(fit, None, None))
     curves = dict(zip(groups, drawn.curves, strict=True))
-    grids, largest = [], np.zeros(drawn.curves.shape[1])
+    grids, changes, largest = [], [], np.zeros(drawn.curves.shape[1])
     floor = _NEGLIGIBLE * np.abs(drawn.median).max() + 1e-300
     for g in others:
         checkpoint()
         grids.append(np.unique(drawn.x.clip(*ends[g])))
         first, last = drawn.x.searchsorted(ends[g])
         gaps = (curves[g] - curves[control])[:, first : last + 1]
+        changes.append(np.quantile(gaps[:, -1] - gaps[:, 0], [0.5, *central_quantiles(level)]))
         scores = np.abs(gaps - np.median(gaps, axis=0)) / (gaps.std(axis=0) + floor)
         if scale.closed:  # Near a limit the draws are far from normal, so their ranks are used.
             scores = np.abs(CHANCE.forward(np.apply_along_axis(ranks, 0, gaps)))
@@ -73,7 +75,10 @@ def differences(
         rows[2:] = found.at_probit(-critical) - floor, found.at_probit(critical) + floor
         rows[1:] = rows[1:].clip(scale.low - scale.high, scale.high - scale.low)
     parts = np.split(rows, np.cumsum(sizes)[:-1], axis=1)
-    return {g: Difference(*part) for g, part in zip(others, parts, strict=True)}
+    return {
+        g: Difference(x, median, low, high, change)
+        for g, (x, median, low, high), change in zip(others, parts, changes, strict=True)
+    }
 
 
 def ranges(data: Data) -> Array:

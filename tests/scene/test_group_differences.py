@@ -153,7 +153,15 @@ def test_each_group_has_its_own_area_peak_and_steepest_slope():
     fit, measurements = study({"a": (T, np.sin(T / 2)), "b": (T, 2 * np.sin(T / 2))})
     table = group_features(fit, measurements, Span("1", "9"), 0.99).table
     area = 2 * (np.cos(0.5) - np.cos(4.5))
-    truths = [area, 2 * area], [1, 2], [np.pi] * 2, [-0.5, -1], [2 * np.pi] * 2
+    change = np.sin(4.5) - np.sin(0.5)
+    truths = (
+        [area, 2 * area],
+        [change, 2 * change],
+        [1, 2],
+        [np.pi] * 2,
+        [-0.5, -1],
+        [2 * np.pi] * 2,
+    )
     for i, truth in enumerate(truths):
         value, low, high = (column.values for column in table.columns[1 + 3 * i : 4 + 3 * i])
         assert ((low < truth) & (truth < high)).all()
@@ -174,7 +182,13 @@ def test_each_groups_change_leaves_out_where_it_began():
 
 def test_the_near_end_of_a_clear_difference_is_not_rounded_to_zero():
     x, ones = np.arange(3.0), np.ones(3)
-    found = Difference(x, 80 * ones, 3 * ones, 160 * ones)
+    found = Difference(x, 80 * ones, 3 * ones, 160 * ones, np.array([0, -9, 9]))
     assert "by up to 80 g (3 to 160)" in _sentence(
         found, "fed", "control", Column("t", Cells.of(x)), "g"
     )
+
+
+def test_groups_that_start_apart_are_also_compared_for_their_gains():
+    apart = sentences({"control": (T, RISE), "fed": (T, RISE + 3 + T / 5)})[0]
+    assert float(re.search(r"changes by ([\d.]+) g", apart)[1]) == pytest.approx(2, abs=0.15)
+    assert "changes by" not in sentences({"control": (T, RISE), "fed": (T, RISE + T / 5)})[0]

@@ -118,7 +118,7 @@ def group_differences(
     if too_many:
         sentences.insert(0, f"{_only_first(MOST_COMPARED, category)} Compare any other by itself.")
     percent, each = wording.percent(level), list(found.values())
-    along, *values = np.hstack([np.empty((4, 0)), *(np.array(astuple(d)) for d in each)])
+    along, *values = np.hstack([np.empty((4, 0)), *([d.x, d.median, d.low, d.high] for d in each)])
     up = Column(f"{y.name} minus that of {names[control]}", Cells.of([]), y.unit)
     parts = "", f": {percent} simultaneous low", f": {percent} simultaneous high"
     table = Table.of(
@@ -165,7 +165,12 @@ def _sentence(found: Difference, name: str, control: str, x: Column, unit: str) 
             than = f" than {control}" * (not claims)
             claims.append(f"{word}{than} {_where(found, runs, x)}, by up to {size}")
     if claims:
-        return f"{name} is {'; and '.join(claims)}."
+        # Groups that differ from the start are compared for what happens to them afterwards.
+        apart = found.low[0] > 0 or found.high[0] < 0
+        change = (
+            f" From first to last, the difference changes by {quoted(found.change.tolist(), unit)}."
+        )
+        return f"{name} is {'; and '.join(claims)}.{change * bool(apart)}"
     bound = max(found.high.max(), -found.low.min())
     step = 10 ** (np.floor(np.log10(bound)) - 1)  # A bound is rounded up.
     size = f"{figure(np.ceil(bound / step) * step)} {unit}".strip()
@@ -229,11 +234,11 @@ def group_features(
     peak, none = "dip" if asked.dip else "peak", Cells.of([])
     kinds = {
         "area": Column("area", none, unit_of_area(x, y)),
+        "change": Column("change", none, y.unit),
         "height": Column(peak, none, y.unit),
         "position": Column(f"{peak} at {x.name}", none, x.unit, x.kind, zone=x.zone),
         "slope": Column("steepest slope", none, unit_of_slope(x, y)),
         "slope_position": Column(f"steepest at {x.name}", none, x.unit, x.kind, zone=x.zone),
-        "change": Column("change", none, y.unit),
     }
     columns, texts = [replace(category, cells=Cells.of(np.arange(len(found))))], {}
     for i, (field, like) in enumerate(kinds.items(), 1):
