@@ -38,7 +38,7 @@ class RolesForm(QWidget):
         tip = "If two inputs give a place, the result is drawn and fitted as a map."
         self.surface = Choice("Coordinates", tip, _SURFACES, partial(self._choose, "surface"))
         tip = "What was measured, and is to be predicted."
-        self.output = Choice("y column", tip, {}, self._choose_y)
+        self.output = Choice("y column", tip, {}, partial(self._choose, "y"))
         tip = "If the result counts successes: the column that says how many were tried."
         self.trials = Choice("Out of", tip, {}, partial(self._choose, "trials"))
         tip = "A column that marks the rows whose result is a limit, with the true value below it."
@@ -177,20 +177,7 @@ class RolesForm(QWidget):
         self.form.setRowVisible(self.warning, bool(sentence))
 
     def _choose_x(self, index: int) -> None:
-        """Choosing the result as x swaps the two, if the old x can be a result."""
-        old, columns = self.roles.x[0], self._table.columns if self._table else ()
-        if index == self.roles.y and old < len(columns) and may_be_result(columns[old]):
-            self._choose_y(old)
-        else:
-            self._choose("x", (index, *self.roles.x[1:]))
-
-    def _choose_y(self, index: int) -> None:
-        """Choosing x as the result swaps the two."""
-        x, y = self.roles.x, self.roles.y
-        if index == x[0] and self._table and may_be_input(self._table.columns[y]):
-            self._choose("y", index, x=(y, *x[1:]))
-        else:
-            self._choose("y", index)
+        self._choose("x", (index, *self.roles.x[1:]))
 
     def _choose_more(self, others: tuple[int, ...]) -> None:
         self._choose("x", (self.roles.x[0], *others))
@@ -210,7 +197,7 @@ class RolesForm(QWidget):
         crossed = (field == "y" and value == x) or (field == "x" and value[0] == y)
         return x if crossed and x < len(columns) and may_be_result(columns[x]) else None
 
-    def _choose(self, field: str, value: Any, **others: Any) -> None:
+    def _choose(self, field: str, value: Any) -> None:
         """Set one role. A column that gets it is no longer a further input or the subject."""
         roles = self.roles
         if (swapped := self._swapped(field, value)) is not None:
@@ -228,7 +215,7 @@ class RolesForm(QWidget):
                     return
         elif field == "trials" and value is not None:
             roles = replace(roles, error=None)
-        roles = replace(roles, **{field: value}, **others)
+        roles = replace(roles, **{field: value})
         taken = roles.x[0], roles.y, roles.error, roles.trials, roles.below, roles.above
         roles = replace(roles, x=(roles.x[0], *(i for i in roles.x[1:] if i not in taken)))
         roles = replace(roles, subject=None) if roles.subject in taken else roles
