@@ -55,11 +55,6 @@ class Draws:
 _DRAWN: WeakKeyDictionary[Fit, tuple[tuple[float, ...], Draws]] = WeakKeyDictionary()
 
 
-def along(data: Data) -> int:
-    """The input along which the curves run."""
-    return int(data.categorical.argmin())
-
-
 def places(data: Data, x: Array, group: int | Array = 0) -> Array:
     """The inputs (m, d) at each x, with the category held at `group` if there is one."""
     return np.where(data.categorical, np.reshape(group, (-1, 1)), x[:, None])
@@ -105,7 +100,7 @@ def _grids(
     """Even steps as x is modelled, and further ones across each sharp place."""
     if low < 0 and model.log_inputs:  # The model is level below 0, where it has no scale.
         yield np.linspace(low, high, _STEPS[0] + 1)
-    j, kernel = along(data), model.kernel.of_function
+    j, kernel = data.along, model.kernel.of_function
     first, last = model.placed(places(data, np.array([low, high])))[:, j]
     factors = [factor for factor in kernel.factors if factor.family.kind != "warp"]
 

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from gpdesk.analysis.curves import along, draws, draws_on
+from gpdesk.analysis.curves import draws, draws_on
 from gpdesk.analysis.planning.region import reaches
 from gpdesk.arrays import Array
 from gpdesk.cancel import checkpoint
@@ -108,7 +108,7 @@ def _is_smooth(fit: Fit) -> bool:
 
 def span(fit: Fit, low: float | None, high: float | None) -> tuple[float, float]:
     """Validate a range of x for one curve or for groups. It defaults to the ends of the data."""
-    data, j = fit.data, along(fit.data)
+    data, j = fit.data, fit.data.along
     if not data.is_series and data.group_input is None:
         raise InputError(_ONE_INPUT)
     if not len(data) and None in (low, high):

@@ -100,6 +100,11 @@ class Data:
         return self.dimensions == 1 and not self.levels
 
     @property
+    def along(self) -> int:
+        """The input along which curves run: the first that is not a category."""
+        return int(self.categorical.argmin())
+
+    @property
     def group_input(self) -> int | None:
         """The category whose levels are groups: it stands beside just one input of numbers."""
         grouped = self.dimensions == 2 and self.categorical.sum() == 1

@@ -85,11 +85,11 @@ def with_subjects(kernel: Kernel, data: Data) -> Kernel:
 def dilutions(data: Data) -> tuple[int, ...]:
     """The inputs that were set in steps of a factor, as the doses of a dilution series are."""
     x, group = thinned(data.x, 2000), data.group_input
-    groups = [x] if group is None else [x[x[:, group] == g] for g in np.unique(x[:, group])]
+    groups = [] if group is None else [x[x[:, group] == g] for g in np.unique(x[:, group])]
 
     def diluted(j: int) -> bool:
         # Each substance may have doses of its own, which together show no steps.
-        most = 2 * sum(_rises_by_factors(each[:, j]) for each in groups) >= len(groups)
+        most = 0 < len(groups) <= 2 * sum(_rises_by_factors(each[:, j]) for each in groups)
         assay = data.trials is not None and _spans_a_decade(x[:, j])
         return most or assay or _rises_by_factors(x[:, j])
 
@@ -103,7 +103,7 @@ def _rises_by_factors(x: Array) -> bool:
 
 
 def _spans_a_decade(x: Array) -> bool:
-    """Whether a few doses do, and thin out upwards. Bioassays are read on a log scale (Finney)."""
+    """Whether a few doses do, and thin out upwards. Bioassays are read on a log scale."""
     doses = np.unique(x[x > 0])
     few = _DOSES[0] <= len(doses) <= _DOSES[1]
     return few and bool(doses[-1] >= 10 * doses[0] and np.median(doses) < doses[-1] / 3)

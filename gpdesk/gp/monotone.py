@@ -34,7 +34,7 @@ class Knots:
 
     @classmethod
     def around(cls, x: Array, model: Model, data: Data) -> "Knots":
-        j = int(data.categorical.argmin())
+        j = data.along
         knots, ends = _along(j, model, data)
         groups, group = np.unique(x * data.categorical, axis=0, return_inverse=True)
         points = np.repeat(groups, len(knots), axis=0)

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from gpdesk.analysis.checks.finding import SIGNIFICANCE, Finding
-from gpdesk.analysis.curves import along
 from gpdesk.gp.fit import Fit
 from gpdesk.gp.model import Model
 from gpdesk.gp.sampling import thinned
@@ -22,7 +21,7 @@ def direction_finding(fit: Fit, names: list[str], unit: str) -> Finding | None:
     if not fit.model.direction:
         return None
     data, rising = fit.data, fit.model.direction == "rising"
-    free, j = replace(fit, model=_either_way(fit.model)), along(data)
+    free, j = replace(fit, model=_either_way(fit.model)), data.along
     sites = np.unique(data.x, axis=0)
     group = np.unique(sites * data.categorical, axis=0, return_inverse=True)[1].ravel()
     lines = [sites[thinned(np.flatnonzero(group == g), _PLACES)] for g in range(group.max() + 1)]

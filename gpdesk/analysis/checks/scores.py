@@ -74,9 +74,8 @@ def quantile_residuals(prediction: Prediction, y: Array) -> Array:
     from scipy.special import log_ndtr, ndtri_exp
 
     if len(row_blocks(len(y))) > 1:
-        return by_blocks(lambda rows: [quantile_residuals(prediction.part(rows), y[rows])], len(y))[
-            0
-        ]
+        (z,) = by_blocks(lambda rows: [quantile_residuals(prediction.part(rows), y[rows])], len(y))
+        return z
     if len(prediction.transforms) == 1 or prediction.outcome or prediction.sides(y).any():
         return prediction.standardised(y)
     own = np.array([scale.forward(scale.clip(y)) for scale in prediction.transforms])

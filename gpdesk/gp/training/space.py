@@ -80,7 +80,7 @@ def _least_gaps(model: Model, term: Term, data: Data) -> float:
     if term.of_subjects or (alone and is_own_shape(term, data)):
         return 1.5
     # Whoever repeats a few levels of x expects nothing to happen that lies wholly between them.
-    x = thinned(data.sites.x, 500)[:, data.categorical.argmin()]
+    x = thinned(data.sites.x, 500)[:, data.along]
     return float(not alone and len(np.unique(x)) <= _FEW_LEVELS)
 
 

@@ -11,7 +11,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gpdesk.analysis import features
-from gpdesk.analysis.curves import along
 from gpdesk.drawing import strokes
 from gpdesk.drawing.curves import paint_bands, paint_estimate
 from gpdesk.drawing.plot import Axes
@@ -149,7 +148,7 @@ class ShapeTab(QWidget):
         """An empty field stands for that end of the data, which it shows in grey."""
         if frame and frame.fit and frame.fit.data is not self._hinted:
             self._hinted = frame.fit.data
-            data, j = frame.fit.data, along(frame.fit.data)
+            data, j = frame.fit.data, frame.fit.data.along
             x = frame.recipe.measurements.inputs[j]
             ends = (data.x[:, j].min(), data.x[:, j].max()) if len(data) else ()
             hints = [end_text(end, x, data.span[j]) for end in ends] or ["", ""]

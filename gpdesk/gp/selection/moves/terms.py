@@ -92,7 +92,7 @@ def add_slow_difference(parent: Parent) -> Iterator[Model]:
     data = parent.data
     own = [each for each in parent.required if is_own_shape(each.term, data)]
     if len(own) == 1:
-        (each,), span = own, float(data.span[~data.categorical][0])
+        (each,), span = own, float(data.span[data.along])
         if (quick := each.of("wander")[0]).number("length") < _QUICK * span:
             factors = (f.guessing(span) if f is quick else f for f in each.term.factors)
             yield parent.changed(term_of(each.term.amplitude.number + data.spread / 10, *factors))
